@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.20)
+project(quern VERSION 0.1.0 LANGUAGES C ASM)
+
+option(QUERN_SANITIZE "Build the code outside the profiled process with ASan and UBSan" OFF)
+option(QUERN_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g") # Assertions stay on: a wrong figure is worse than a stop.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE QUERN_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(QUERN_WERROR)
+  add_compile_options(-Werror)
+endif()
+include_directories(src)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(zydis 4 REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdw libelf libzstd)
+find_library(IBERTY iberty REQUIRED)
+
+# Everything outside the profiled process, less the command line.
+set(CORE_FOLDERS base model analysis query symbols formats record terminal)
+list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
+add_library(quern-core STATIC ${CORE_SOURCES})
+target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES Zydis::Zydis ${IBERTY} Threads::Threads m)
+if(QUERN_SANITIZE)
+  set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_compile_options(quern-core PUBLIC ${SANITIZERS})
+  target_link_options(quern-core PUBLIC ${SANITIZERS})
+endif()
+
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(quern ${CLI_SOURCES})
+target_link_libraries(quern PRIVATE quern-core)
+set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+enable_testing()
+add_subdirectory(tests)

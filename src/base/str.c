@@ -1,0 +1,49 @@
+#include "base/str.h"
+
+#include <stdio.h>
+#include <string.h>
+
+Str str_from(const char *text) {
+  return text ? (Str){text, strlen(text)} : STR("");
+}
+
+bool str_equal(Str a, Str b) {
+  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+bool str_starts_with(Str str, Str prefix) {
+  return str.size >= prefix.size && str_equal((Str){str.data, prefix.size}, prefix);
+}
+
+bool str_ends_with(Str str, Str suffix) {
+  return suffix.size == 0 ||
+         (str.size >= suffix.size &&
+          str_equal((Str){str.data + str.size - suffix.size, suffix.size}, suffix));
+}
+
+Str str_copy(Arena *arena, Str str) {
+  char *copy = arena_new(arena, str.size + 1, 1);
+  if (str.size)
+    memcpy(copy, str.data, str.size);
+  return (Str){copy, str.size};
+}
+
+Str str_format_list(Arena *arena, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  int size = vsnprintf(NULL, 0, format, again);
+  va_end(again);
+  if (size < 0)
+    return STR("");
+  char *text = arena_new(arena, (size_t)size + 1, 1);
+  vsnprintf(text, (size_t)size + 1, format, arguments);
+  return (Str){text, (size_t)size};
+}
+
+Str str_format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Str text = str_format_list(arena, format, arguments);
+  va_end(arguments);
+  return text;
+}

@@ -1,0 +1,30 @@
+// A borrowed run of bytes. It need not end in NUL or be valid UTF-8.
+#pragma once
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  const char *data;
+  size_t size;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+
+// The two arguments that "%.*s" takes.
+#define STR_ARGS(str) (int)(str).size, (str).data
+
+// Null gives the empty string.
+Str str_from(const char *text);
+
+bool str_equal(Str a, Str b);
+bool str_starts_with(Str str, Str prefix);
+bool str_ends_with(Str str, Str suffix);
+
+// These two end their result with a NUL that `size` does not count.
+Str str_copy(Arena *arena, Str str);
+Str str_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+Str str_format_list(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));

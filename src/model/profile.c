@@ -1,0 +1,64 @@
+#include "model/profile.h"
+
+#include "base/memory.h"
+
+Profile *profile_new(void) {
+  Profile *profile = memory_new(1, sizeof *profile);
+  strings_init(&profile->strings);
+  VEC_RESIZE(&profile->objects, 1);
+  VEC_RESIZE(&profile->functions, 1);
+  VEC_RESIZE(&profile->inlines, 1);
+  VEC_RESIZE(&profile->locations, 1);
+  return profile;
+}
+
+void profile_free(Profile *profile) {
+  if (!profile)
+    return;
+  strings_free(&profile->strings);
+  VEC_FREE(&profile->events);
+  VEC_FREE(&profile->objects);
+  VEC_FREE(&profile->functions);
+  VEC_FREE(&profile->inlines);
+  VEC_FREE(&profile->locations);
+  VEC_FREE(&profile->parts);
+  VEC_FREE(&profile->threads);
+  VEC_FREE(&profile->costs);
+  VEC_FREE(&profile->calls);
+  VEC_FREE(&profile->jumps);
+  VEC_FREE(&profile->cost_values);
+  VEC_FREE(&profile->call_values);
+  VEC_FREE(&profile->sources);
+  VEC_FREE(&profile->code);
+  VEC_FREE(&profile->warnings);
+  arena_free(&profile->arena);
+  free(profile);
+}
+
+void profile_free_pointed(Profile **profile) {
+  profile_free(*profile);
+}
+
+int64_t *profile_add_cost(Profile *profile, Cost cost) {
+  size_t row = VEC_PUSH(&profile->costs, cost);
+  VEC_RESIZE(&profile->cost_values, (row + 1) * profile->events.count);
+  return profile_cost_values(profile, row);
+}
+
+int64_t *profile_add_call(Profile *profile, Call call) {
+  size_t row = VEC_PUSH(&profile->calls, call);
+  VEC_RESIZE(&profile->call_values, (row + 1) * profile->events.count);
+  return profile_call_values(profile, row);
+}
+
+void profile_warn(Profile *profile, const char *format, ...) {
+  AUTO_ARENA Arena arena = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  StringId warning = profile_intern(profile, str_format_list(&arena, format, arguments));
+  va_end(arguments);
+  VEC_EACH (known, &profile->warnings)
+    if (*known == warning)
+      return;
+  VEC_PUSH(&profile->warnings, warning);
+}

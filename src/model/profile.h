@@ -1,0 +1,191 @@
+// The one model that recorders and readers fill and that analysis reads: tables
+// of plain rows, joined by 32-bit ids, with interned strings.
+//
+// An id is a row's index. Row 0 of objects, functions, inlines and locations is
+// all zeroes and means "unknown" or "none"; so does string 0, and line 0.
+// Rows of costs, calls and jumps may repeat a key: their figures add up.
+#pragma once
+#include "base/arena.h"
+#include "base/strings.h"
+#include "base/vec.h"
+#include "model/instruction_class.h"
+
+#include <stdint.h>
+
+typedef uint32_t EventId;
+typedef uint32_t ObjectId;
+typedef uint32_t FunctionId;
+typedef uint32_t InlineId;
+typedef uint32_t LocationId;
+typedef uint32_t PartId;
+typedef uint32_t ThreadId;
+
+enum { OBJECT_UNKNOWN = 0, FUNCTION_UNKNOWN = 0, INLINE_NONE = 0, LOCATION_UNKNOWN = 0 };
+enum { PROFILE_EVENT_LIMIT = 1024 };
+
+typedef struct {
+  StringId name, unit, description;
+  uint32_t decimals; // A stored value is the true one times ten to this power.
+  StringId formula;  // Set when the values were derived from other events'.
+} Event;
+
+typedef enum {
+  OBJECT_IS_PROGRAM = 1 << 0,    // A process's main executable.
+  OBJECT_IS_SYSTEM = 1 << 1,     // Installed with the system rather than built by the user.
+  OBJECT_LACKS_SYMBOLS = 1 << 2, // Some of its functions have addresses for names.
+  OBJECT_LACKS_LINES = 1 << 3,
+} ObjectFlag;
+
+// An executable, a library, or a place for generated code.
+typedef struct {
+  StringId path, build_id; // The build id is in hexadecimal.
+  StringId debug_advice;   // How to get the names or lines that it lacks.
+  uint32_t flags;
+} Object;
+
+// A symbol: code that was inlined into it is its own.
+typedef struct {
+  uint64_t address;   // Of its entry, as in the object's file; 0 when unknown.
+  StringId name;      // "Index::add"
+  StringId full_name; // "void Index::add(std::string const&)"
+  ObjectId object;
+  StringId file;
+  uint32_t line;
+} Function;
+
+// One inlined call. A parent's id is smaller than its children's.
+typedef struct {
+  InlineId parent; // INLINE_NONE when the call stands in the function itself.
+  StringId name, full_name;
+  StringId file; // Where the inlined function is defined.
+  uint32_t line;
+  StringId call_file; // Where its parent calls it.
+  uint32_t call_line;
+} Inline;
+
+// An instruction, or a line where addresses are unknown, within one function.
+typedef struct {
+  uint64_t address; // As in the object's file; 0 when unknown.
+  FunctionId function;
+  StringId file; // The innermost position: within `inlined`, if there is one.
+  uint32_t line;
+  InlineId inlined;
+  uint32_t instruction_class;
+} Location;
+
+typedef enum { PART_IS_CUT_SHORT = 1 << 0 } PartFlag;
+
+// One program image in one process, or one dump of it.
+typedef struct {
+  uint32_t process_id, parent_process_id; // 0 when unknown.
+  uint32_t dump;                          // 0 when the run was not split into dumps.
+  StringId command;
+  StringId description; // Free text, a fact to a line.
+  uint32_t flags;
+} Part;
+
+typedef struct {
+  PartId part;
+  uint32_t number; // From 1 within the process, in order of creation; 0 when unknown.
+  StringId name;
+} Thread;
+
+// Self cost. Its values are in `cost_values`.
+typedef struct {
+  ThreadId thread;
+  LocationId location;
+} Cost;
+
+// Calls from one site to one function. Their inclusive cost is in `call_values`.
+typedef struct {
+  int64_t count;
+  int64_t recursive_count; // Those of `count` that found the callee already on the stack.
+  ThreadId thread;
+  LocationId site; // LOCATION_UNKNOWN, with no count, where a stack begins in `callee`.
+  FunctionId callee;
+} Call;
+
+// Jumps within a function. A conditional jump that was never taken needs no row.
+typedef struct {
+  int64_t taken;
+  int64_t executed; // Taken or not; 0 for a jump that is not conditional.
+  ThreadId thread;
+  LocationId from, to;
+} Jump;
+
+typedef struct {
+  Str text;
+  int64_t modified_s; // Since the epoch.
+  StringId file;
+} Source;
+
+// A run of machine code. A function may have several, such as a cold part.
+typedef struct {
+  Str bytes;
+  uint64_t address;
+  FunctionId function;
+} Code;
+
+typedef enum {
+  // Recursive calls carry no cost, and every stack has a root call, so the calls
+  // into a function add up to its exact inclusive cost. Imported graphs lack this.
+  PROFILE_HAS_EXACT_INCLUSIVE = 1 << 0,
+  PROFILE_HAS_CALL_COUNTS = 1 << 1,
+  PROFILE_HAS_JUMPS = 1 << 2,
+} ProfileFlag;
+
+typedef VEC(int64_t) Values;
+
+typedef struct {
+  StringId creator;      // "quern count", "callgrind-3.19.0"
+  StringId architecture; // "x86-64"; says how to decode `code`.
+  int64_t recorded_s;    // Since the epoch; 0 when unknown.
+  uint32_t flags;
+
+  Strings strings;
+  VEC(Event) events;
+  VEC(Object) objects;
+  VEC(Function) functions;
+  VEC(Inline) inlines;
+  VEC(Location) locations;
+  VEC(Part) parts;
+  VEC(Thread) threads;
+  VEC(Cost) costs;
+  VEC(Call) calls;
+  VEC(Jump) jumps;
+  Values cost_values, call_values; // One value for each event, row after row.
+  VEC(Source) sources;
+  VEC(Code) code;
+  VEC(StringId) warnings; // What is estimated, lost or cut short.
+  Arena arena;            // Holds the bytes of sources and code.
+} Profile;
+
+#define AUTO_PROFILE __attribute__((cleanup(profile_free_pointed)))
+
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+void profile_free_pointed(Profile **profile);
+
+// Both return the new row's values, zeroed, which hold until the next row is added.
+// The events must be complete by then.
+int64_t *profile_add_cost(Profile *profile, Cost cost);
+int64_t *profile_add_call(Profile *profile, Call call);
+
+// A warning that is already there is not repeated.
+void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static inline StringId profile_intern(Profile *profile, Str text) {
+  return strings_intern(&profile->strings, text);
+}
+
+static inline Str profile_string(const Profile *profile, StringId id) {
+  return strings_get(&profile->strings, id);
+}
+
+static inline int64_t *profile_cost_values(const Profile *profile, size_t row) {
+  return profile->cost_values.items + row * profile->events.count;
+}
+
+static inline int64_t *profile_call_values(const Profile *profile, size_t row) {
+  return profile->call_values.items + row * profile->events.count;
+}

@@ -1,0 +1,48 @@
+// An ELF executable or library, with its separate debug file if one is found.
+// Addresses are those of the file, before any load bias. One thread uses a
+// Binary at a time, but different Binaries are independent.
+#pragma once
+#include "base/error.h"
+#include "base/str.h"
+#include "model/profile.h"
+
+#include <stdint.h>
+
+typedef struct Binary Binary;
+
+typedef enum {
+  RANGE_FUNCTION, // A function, or a part of one that lies elsewhere, such as "f.cold".
+  RANGE_STUBS,    // Procedure linkage tables.
+} CodeRangeKind;
+
+typedef struct {
+  uint64_t start, end;
+  uint64_t entry; // Of the function that the range belongs to.
+  CodeRangeKind kind;
+} CodeRange;
+
+// Takes over `fd` and keeps it, so that the file may be deleted afterwards.
+Binary *binary_open(int fd, const char *path, Error *error);
+
+// For the vDSO. Copies `image`.
+Binary *binary_open_image(Str image, const char *name, Error *error);
+
+void binary_close(Binary *binary);
+
+// Finds the address at which the byte at `file_offset` is loaded, for an offset
+// in the pages of an executable segment.
+bool binary_address_of_offset(const Binary *binary, uint64_t file_offset, uint64_t *address);
+
+// Returns ranges sorted by address and disjoint, from symbols and unwind tables.
+// Code that has no known owner is left out, such as the nameless cold part of a
+// stripped function. The profiled program waits for this, so it reads no DWARF.
+const CodeRange *binary_code_ranges(Binary *binary, size_t *count);
+
+// Does ahead of time the slow part of binary_symbolize that needs no addresses.
+// Optional: a recorder calls it while the program runs.
+void binary_prepare(Binary *binary);
+
+// Completes the rows of `object`, of which the caller has set only the path and
+// OBJECT_IS_PROGRAM, its functions' addresses, and their locations' addresses.
+// Adds names, files, lines, inlined calls, machine code and warnings.
+void binary_symbolize(Binary *binary, Profile *profile, ObjectId object);

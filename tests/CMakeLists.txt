@@ -1,0 +1,22 @@
+# Each unit/NAME_test.c is a GLib test program; each cli/NAME.bats drives the built quern.
+set(TEST_ENVIRONMENT
+    "QUERN=$<TARGET_FILE:quern>"
+    "QUERN_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
+    "QUERN_PUBLIC_FILES=${PROJECT_SOURCE_DIR}/../shared/files/public")
+
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS unit/support/*.c)
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${UNIT_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source} ${SUPPORT_SOURCES})
+  target_link_libraries(${name} PRIVATE quern-core)
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 300)
+endforeach()
+
+file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats)
+foreach(source ${CLI_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME cli/${name} COMMAND bats --print-output-on-failure ${source})
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 600)
+endforeach()
