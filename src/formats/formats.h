@@ -1,0 +1,39 @@
+// The table of file formats, and reading a profile in any of them.
+#pragma once
+#include "base/error.h"
+#include "model/profile.h"
+
+#include <stdio.h>
+
+typedef struct Input Input;
+
+// Told now and then how far reading has come. `total_bytes` is 0 for a pipe.
+typedef struct {
+  void (*report)(void *context, uint64_t done_bytes, uint64_t total_bytes);
+  void *context;
+} ReadProgress;
+
+typedef struct {
+  const char *name;  // As typed after --to: "callgrind".
+  const char *title; // For people: "Callgrind".
+  // Whether a file that starts with `head` is of this format, whole or damaged.
+  bool (*recognize)(Str head);
+  bool (*read)(Input *input, Profile *profile, Error *error);
+  // Null for a format that is only read. A failure of the stream itself is left for
+  // output_commit() to report, since that knows the file's name.
+  bool (*write)(const Profile *profile, FILE *stream, Error *error);
+} Format;
+
+extern const Format FORMATS[];
+extern const size_t FORMAT_COUNT;
+
+// Reads a file of any format, known by its content; "-" is standard input. Returns a
+// validated profile (see model/validate.h), or null with an error that names the file.
+Profile *formats_read(const char *path, Error *error);
+Profile *formats_read_with_progress(const char *path, const ReadProgress *progress, Error *error);
+
+// Returns null, with an error that lists the choices, if no such format can be written.
+const Format *formats_find_writer(const char *name, Error *error);
+
+// Replaces `path` once the new file is whole; "-" is standard output.
+bool formats_write(const Format *format, const Profile *profile, const char *path, Error *error);
