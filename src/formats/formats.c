@@ -1,0 +1,84 @@
+#include "formats/formats.h"
+
+#include "base/memory.h"
+#include "formats/input.h"
+#include "formats/output.h"
+#include "formats/quern/read.h"
+#include "formats/quern/write.h"
+#include "model/validate.h"
+
+#include <string.h>
+
+enum { HEAD_SIZE = 128 * 1024 };
+
+const Format FORMATS[] = {
+    {"quern", "quern", quern_recognize, quern_read, quern_write},
+};
+const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
+
+static Str append_to_list(Arena *arena, Str list, const char *item) {
+  return str_format(arena, "%s%s%s", list.data, list.size ? ", " : "", item);
+}
+
+static bool fail_unknown(const Input *input, Str head, Error *error) {
+  if (!head.size)
+    return error_set(error, "%s: the file is empty", input_name(input));
+  AUTO_ARENA Arena arena = {0};
+  Str titles = STR("");
+  for (size_t i = 0; i < FORMAT_COUNT; i++)
+    titles = append_to_list(&arena, titles, FORMATS[i].title);
+  return error_set(error, "%s: not a profile in a known format; quern reads these: %s",
+                   input_name(input), titles.data);
+}
+
+static bool read_any(Input *input, Profile *profile, Error *error) {
+  Str head = input_peek(input, HEAD_SIZE);
+  for (size_t i = 0; i < FORMAT_COUNT; i++)
+    if (FORMATS[i].recognize(head))
+      return FORMATS[i].read(input, profile, error);
+  return fail_unknown(input, head, error);
+}
+
+Profile *formats_read_with_progress(const char *path, const ReadProgress *progress, Error *error) {
+  Input *input = input_open(path, progress, error);
+  if (!input)
+    return NULL;
+  Profile *profile = profile_new();
+  bool is_read = read_any(input, profile, error);
+  // A failed input looks cut short to the reader, so its cause overrules the reader's.
+  is_read = input_check(input, error) && is_read &&
+            (profile_validate(profile, error) || error_prefix(error, "%s: ", input_name(input)));
+  input_close(input);
+  if (is_read)
+    return profile;
+  profile_free(profile);
+  return NULL;
+}
+
+Profile *formats_read(const char *path, Error *error) {
+  return formats_read_with_progress(path, NULL, error);
+}
+
+const Format *formats_find_writer(const char *name, Error *error) {
+  AUTO_ARENA Arena arena = {0};
+  Str names = STR("");
+  for (const Format *format = FORMATS; format < FORMATS + FORMAT_COUNT; format++) {
+    if (!format->write)
+      continue;
+    if (strcmp(format->name, name) == 0)
+      return format;
+    names = append_to_list(&arena, names, format->name);
+  }
+  error_set(error, "cannot write the format '%s'; choose one of: %s", name, names.data);
+  return NULL;
+}
+
+bool formats_write(const Format *format, const Profile *profile, const char *path, Error *error) {
+  Output *output = output_open(path, error);
+  if (!output)
+    return false;
+  if (format->write(profile, output_stream(output), error))
+    return output_commit(output, error);
+  output_abandon(output);
+  return false;
+}

@@ -1,0 +1,157 @@
+#include "model/schema.h"
+
+#include "base/memory.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define FIELD(Row, field)                                                                          \
+  .name = #field, .offset = offsetof(Row, field), .size = sizeof((Row){0}.field)
+
+static const Column PROFILE_COLUMNS[] = {
+    {FIELD(Profile, creator), .kind = COLUMN_STRING},
+    {FIELD(Profile, architecture), .kind = COLUMN_STRING},
+    {FIELD(Profile, recorded_s)},
+    {FIELD(Profile, flags)},
+};
+
+static const Column EVENT_COLUMNS[] = {
+    {FIELD(Event, name), .kind = COLUMN_STRING},        {FIELD(Event, unit), .kind = COLUMN_STRING},
+    {FIELD(Event, description), .kind = COLUMN_STRING}, {FIELD(Event, decimals)},
+    {FIELD(Event, formula), .kind = COLUMN_STRING},
+};
+
+static const Column OBJECT_COLUMNS[] = {
+    {FIELD(Object, path), .kind = COLUMN_STRING},
+    {FIELD(Object, build_id), .kind = COLUMN_STRING},
+    {FIELD(Object, debug_advice), .kind = COLUMN_STRING},
+    {FIELD(Object, flags)},
+};
+
+static const Column FUNCTION_COLUMNS[] = {
+    {FIELD(Function, address)},
+    {FIELD(Function, name), .kind = COLUMN_STRING},
+    {FIELD(Function, full_name), .kind = COLUMN_STRING},
+    {FIELD(Function, object), .kind = COLUMN_ID, .target = TABLE_OBJECTS},
+    {FIELD(Function, file), .kind = COLUMN_STRING},
+    {FIELD(Function, line)},
+};
+
+static const Column INLINE_COLUMNS[] = {
+    {FIELD(Inline, parent), .kind = COLUMN_ID, .target = TABLE_INLINES},
+    {FIELD(Inline, name), .kind = COLUMN_STRING},
+    {FIELD(Inline, full_name), .kind = COLUMN_STRING},
+    {FIELD(Inline, file), .kind = COLUMN_STRING},
+    {FIELD(Inline, line)},
+    {FIELD(Inline, call_file), .kind = COLUMN_STRING},
+    {FIELD(Inline, call_line)},
+};
+
+static const Column PART_COLUMNS[] = {
+    {FIELD(Part, process_id)},
+    {FIELD(Part, parent_process_id)},
+    {FIELD(Part, dump)},
+    {FIELD(Part, command), .kind = COLUMN_STRING},
+    {FIELD(Part, description), .kind = COLUMN_STRING},
+    {FIELD(Part, flags)},
+};
+
+static const Column THREAD_COLUMNS[] = {
+    {FIELD(Thread, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
+    {FIELD(Thread, number)},
+    {FIELD(Thread, name), .kind = COLUMN_STRING},
+};
+
+static const Column WARNING_COLUMNS[] = {
+    {.name = "text", .size = sizeof(StringId), .kind = COLUMN_STRING},
+};
+
+static const Column LOCATION_COLUMNS[] = {
+    {FIELD(Location, address)},
+    {FIELD(Location, function), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
+    {FIELD(Location, file), .kind = COLUMN_STRING},
+    {FIELD(Location, line)},
+    {FIELD(Location, inlined), .kind = COLUMN_ID, .target = TABLE_INLINES},
+    {FIELD(Location, instruction_class)},
+};
+
+static const Column COST_COLUMNS[] = {
+    {FIELD(Cost, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Cost, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
+static const Column CALL_COLUMNS[] = {
+    {FIELD(Call, count)},
+    {FIELD(Call, recursive_count)},
+    {FIELD(Call, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Call, site), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Call, callee), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
+};
+
+static const Column JUMP_COLUMNS[] = {
+    {FIELD(Jump, taken)},
+    {FIELD(Jump, executed)},
+    {FIELD(Jump, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Jump, from), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Jump, to), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
+static const Column SOURCE_COLUMNS[] = {
+    {FIELD(Source, text), .kind = COLUMN_BYTES},
+    {FIELD(Source, modified_s)},
+    {FIELD(Source, file), .kind = COLUMN_STRING},
+};
+
+static const Column CODE_COLUMNS[] = {
+    {FIELD(Code, bytes), .kind = COLUMN_BYTES},
+    {FIELD(Code, address)},
+    {FIELD(Code, function), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
+};
+
+#define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
+#define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
+
+const Table TABLES[TABLE_COUNT] = {
+    [TABLE_PROFILE] = {.name = "profile", .row_size = sizeof(Profile), COLUMNS(PROFILE_COLUMNS)},
+    [TABLE_EVENTS] = {ROWS(events, Event), COLUMNS(EVENT_COLUMNS)},
+    [TABLE_OBJECTS] = {ROWS(objects, Object), COLUMNS(OBJECT_COLUMNS), .has_unknown_row = true},
+    [TABLE_FUNCTIONS] = {ROWS(functions, Function), COLUMNS(FUNCTION_COLUMNS),
+                         .has_unknown_row = true},
+    [TABLE_INLINES] = {ROWS(inlines, Inline), COLUMNS(INLINE_COLUMNS), .has_unknown_row = true},
+    [TABLE_PARTS] = {ROWS(parts, Part), COLUMNS(PART_COLUMNS)},
+    [TABLE_THREADS] = {ROWS(threads, Thread), COLUMNS(THREAD_COLUMNS)},
+    [TABLE_WARNINGS] = {ROWS(warnings, StringId), COLUMNS(WARNING_COLUMNS)},
+    [TABLE_LOCATIONS] = {ROWS(locations, Location), COLUMNS(LOCATION_COLUMNS),
+                         .has_unknown_row = true},
+    [TABLE_COSTS] = {ROWS(costs, Cost), COLUMNS(COST_COLUMNS),
+                     .values_offset = offsetof(Profile, cost_values)},
+    [TABLE_CALLS] = {ROWS(calls, Call), COLUMNS(CALL_COLUMNS),
+                     .values_offset = offsetof(Profile, call_values)},
+    [TABLE_JUMPS] = {ROWS(jumps, Jump), COLUMNS(JUMP_COLUMNS)},
+    [TABLE_SOURCES] = {ROWS(sources, Source), COLUMNS(SOURCE_COLUMNS)},
+    [TABLE_CODE] = {ROWS(code, Code), COLUMNS(CODE_COLUMNS)},
+};
+
+// Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.
+typedef VEC(char) AnyVec;
+
+Rows table_rows(const Table *table, const Profile *profile) {
+  if (table == &TABLES[TABLE_PROFILE])
+    return (Rows){(char *)profile, 1};
+  AnyVec vec;
+  memcpy(&vec, (const char *)profile + table->offset, sizeof vec);
+  return (Rows){vec.items, vec.count};
+}
+
+void table_grow(const Table *table, Profile *profile, size_t count) {
+  assert(table != &TABLES[TABLE_PROFILE]);
+  AnyVec vec;
+  memcpy(&vec, (char *)profile + table->offset, sizeof vec);
+  if (count > vec.count)
+    vec.items = vec_resize(vec.items, &vec.count, &vec.capacity, count, table->row_size);
+  memcpy((char *)profile + table->offset, &vec, sizeof vec);
+}
+
+Values *table_values(const Table *table, const Profile *profile) {
+  return table->values_offset ? (Values *)((char *)profile + table->values_offset) : NULL;
+}
