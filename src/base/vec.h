@@ -35,8 +35,7 @@
 // Loops with `item` pointing at each in turn. The body must not grow `vec`.
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here
 #define VEC_EACH(item, vec)                                                                        \
-  for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count;   \
-       item++)
+  for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define VEC_SORT(vec, compare)                                                                     \

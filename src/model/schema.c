@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define FIELD(Row, field)                                                                          \
-  .name = #field, .offset = offsetof(Row, field), .size = sizeof((Row){0}.field)
+  .name = #field, .offset = offsetof(Row, field), .size = sizeof(((Row *)0)->field)
 
 static const Column PROFILE_COLUMNS[] = {
     {FIELD(Profile, creator), .kind = COLUMN_STRING},
