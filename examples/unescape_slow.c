@@ -1,0 +1,38 @@
+// Decodes %XX escapes. Each character is appended with strncat, which first looks for the end of
+// the output, so the time grows with the square of the length. unescape_fast.c is the cure.
+//
+// Usage: unescape_slow [WORDS]
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int hex_value(char digit) {
+  return digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10;
+}
+
+void unescape(char *out, const char *in) {
+  out[0] = '\0';
+  while (*in) {
+    char next = *in++;
+    if (next == '%' && in[0] && in[1]) {
+      next = (char)(hex_value(in[0]) * 16 + hex_value(in[1]));
+      in += 2;
+    }
+    strncat(out, &next, 1);
+  }
+}
+
+int main(int argc, char **argv) {
+  static const char word[] = "one%2Ftwo%20";
+  size_t words = argc > 1 ? strtoul(argv[1], NULL, 10) : 10000;
+  char *escaped = calloc(words + 1, sizeof word);
+  char *plain = calloc(words + 1, sizeof word);
+  if (!escaped || !plain)
+    abort();
+  for (size_t i = 0; i < words; i++)
+    memcpy(escaped + i * strlen(word), word, sizeof word);
+  unescape(plain, escaped);
+  printf("%zu characters, beginning \"%.15s\"\n", strlen(plain), plain);
+  free(escaped);
+  free(plain);
+}
