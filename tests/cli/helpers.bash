@@ -1,0 +1,194 @@
+# shellcheck shell=bash
+# For the tests of `quern count`. Each test works in a folder of its own, where counting leaves
+# profile.quern, its report in report.json, and what the program printed in counted.out.
+
+bats_require_minimum_version 1.5.0
+
+PROGRAMS=$QUERN_SOURCE_DIR/tests/programs
+SUPPORT=$QUERN_SOURCE_DIR/tests/cli/support
+# Ends a hang, so that the other tests still run. No test comes near it.
+HANG_LIMIT_S=120
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  ulimit -c 0
+}
+
+fail() {
+  printf '%s\n' "$@" >&2
+  return 1
+}
+
+# assert_equal ACTUAL EXPECTED WHAT
+assert_equal() {
+  [[ $1 == "$2" ]] || fail "$3: expected $2, but got $1"
+}
+
+# assert_matches TEXT REGEX: regardless of case.
+assert_matches() {
+  grep -Eiq -- "$2" <<<"$1" || fail "expected to find /$2/ in:" "$1"
+}
+
+require_cpu_flag() {
+  grep -qw "$1" /proc/cpuinfo || skip "the processor lacks $1"
+}
+
+support() {
+  /usr/bin/python3 -B "$SUPPORT/$1.py" "${@:2}"
+}
+
+bounded() {
+  timeout --kill-after=5 "$HANG_LIMIT_S" "$@"
+}
+
+# Building
+
+# build NAME [FLAG...]: compiles a program of tests/programs into ./NAME, with $COMPILER if set.
+build() {
+  local source=$PROGRAMS/$1.c compiler=gcc
+  [[ -e $source ]] || source=$PROGRAMS/$1.cpp compiler=g++
+  "${COMPILER:-$compiler}" -g -O1 -D_GNU_SOURCE -pthread "$source" -o "$1" "${@:2}"
+}
+
+# assemble OUTPUT [FLAG...]: builds the assembly on standard input, with the macros of prelude.s.
+assemble() {
+  { cat "$PROGRAMS/prelude.s" - && echo end_function; } >"$1.s"
+  gcc "$1.s" -o "$1" "${@:2}"
+}
+
+# Counting
+
+# What holds for every profile.
+assert_consistent() {
+  local faults
+  faults=$(jq --raw-output '
+    (.events[] | select(.name == "Ir").total) as $total
+    | ([.functions[].self.Ir] | add) as $sum
+    | (select($total <= 0) | "the total is \($total)"),
+      (select($sum != $total) | "self costs add up to \($sum), not \($total)"),
+      (.functions[]
+       | (select(.self.Ir < 0 or .inclusive.Ir < .self.Ir or .inclusive.Ir > $total)
+          | "\(.name) has self \(.self.Ir) and inclusive \(.inclusive.Ir) of \($total)"),
+         (select(.name | test("\u0027[0-9]+$|<cycle|@plt|[.]cold$"))
+          | "\(.name) should not be a function"))' report.json)
+  [[ -s report.json && -z $faults ]] || fail "$faults"
+}
+
+read_profile() {
+  rm -f profile.callgrind
+  "$QUERN" report profile.quern --json >report.json
+  assert_consistent
+}
+
+# count_ending_with STATUS COMMAND...
+count_ending_with() {
+  local status=0
+  rm -f profile.quern
+  bounded "$QUERN" count -q -o profile.quern -- "${@:2}" >counted.out || status=$?
+  assert_equal "$status" "$1" "exit status under quern"
+  read_profile
+}
+
+# count COMMAND...: the command must succeed, and print what it does natively.
+count() {
+  bounded "$@" >native.out
+  count_ending_with 0 "$@"
+  cmp native.out counted.out || fail "$(diff native.out counted.out | head -n 20)"
+}
+
+# count_program NAME [ARGUMENT...]
+count_program() {
+  build "$1"
+  count "./$1" "${@:2}"
+}
+
+# count_assembly [FLAG]: counts the static program on standard input, and checks the count of each
+# of its instructions against single-stepping.
+count_assembly() {
+  assemble program -nostdlib "${1:--static}"
+  count ./program
+  assert_matches_single_stepping ./program
+}
+
+# The same at a low and at a high address: only one of them can be near the translated code.
+count_assembly_low_and_high() {
+  local source
+  source=$(cat)
+  count_assembly -static <<<"$source"
+  count_assembly -static-pie <<<"$source"
+}
+
+# Reading the profile
+
+counts() {
+  [[ -e profile.callgrind ]] || "$QUERN" convert profile.quern --to callgrind -o profile.callgrind
+  support counts profile.callgrind "$@"
+}
+
+total() {
+  jq '.events[] | select(.name == "Ir").total' report.json
+}
+
+# figure FUNCTION calls|self.Ir|inclusive.Ir
+figure() {
+  jq --raw-output --arg name "$1" "[.functions[] | select(.name == \$name)]
+    | if length == 1 then .[0].$2 else \"\(length) functions of that name\" end" report.json
+}
+
+assert_total() {
+  assert_equal "$(total)" "$1" "total"
+}
+
+assert_calls() {
+  assert_equal "$(figure "$1" calls)" "$2" "calls of $1"
+}
+
+assert_self() {
+  assert_equal "$(figure "$1" self.Ir)" "$2" "self cost of $1"
+}
+
+assert_inclusive() {
+  assert_equal "$(figure "$1" inclusive.Ir)" "$2" "inclusive cost of $1"
+}
+
+# assert_function NAME CALLS SELF INCLUSIVE
+assert_function() {
+  assert_calls "$1" "$2"
+  assert_self "$1" "$3"
+  assert_inclusive "$1" "$4"
+}
+
+assert_absent() {
+  assert_equal "$(figure "$1" name)" "0 functions of that name" "$1"
+}
+
+# assert_includes_only FUNCTION CALLEE...: its inclusive cost is its own and the callees' self cost.
+assert_includes_only() {
+  local name sum=0
+  for name; do
+    sum=$((sum + $(figure "$name" self.Ir)))
+  done
+  assert_inclusive "$1" "$sum"
+}
+
+# assert_edge CALLER CALLEE CALLS [INCLUSIVE]
+assert_edge() {
+  local calls cost
+  read -r calls cost <<<"$(counts edge "$1" "$2")"
+  assert_equal "$calls" "$3" "calls from $1 to $2"
+  assert_equal "$cost" "${4-$cost}" "cost of the calls from $1 to $2"
+}
+
+# assert_jumps FUNCTION TAKEN/EXECUTED...: its conditional jumps that were taken, in order.
+assert_jumps() {
+  assert_equal "$(counts jumps "$1")" "${*:2}" "jumps in $1"
+}
+
+# assert_matches_single_stepping PROGRAM [STATUS]
+assert_matches_single_stepping() {
+  local stepper=$BATS_FILE_TMPDIR/single_step status=0
+  [[ -e $stepper ]] || gcc -O1 "$PROGRAMS/single_step.c" -o "$stepper"
+  bounded "$stepper" steps.txt "$1" >stepped.out || status=$?
+  assert_equal "$status" "${2-0}" "exit status when single-stepped"
+  counts against-steps steps.txt
+}
