@@ -21,7 +21,7 @@ include_directories(src)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zydis 4 REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdw libelf libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdeflate libdw libelf libzstd)
 find_library(IBERTY iberty REQUIRED)
 
 # Everything outside the profiled process, less the command line.

@@ -1,0 +1,16 @@
+// What DWARF says of a function: its names, and where it is defined.
+#pragma once
+#include "symbols/demangle.h"
+#include "symbols/dwarf_units.h"
+
+typedef struct {
+  StringId file;
+  uint32_t line;
+} SourcePlace;
+
+// `entry` is a function or an inlined call of one. The names are empty if it has none.
+FunctionNames dwarf_function_names(DwarfUnits *units, Dwarf_Die *entry, Arena *arena);
+SourcePlace dwarf_function_place(DwarfUnits *units, Dwarf_Die *entry);
+
+// Returns 0 for a null attribute.
+uint32_t dwarf_line_attribute(Dwarf_Attribute *attribute);
