@@ -1,6 +1,8 @@
 #include "formats/formats.h"
 
 #include "base/memory.h"
+#include "formats/callgrind/read.h"
+#include "formats/callgrind/write.h"
 #include "formats/input.h"
 #include "formats/output.h"
 #include "formats/quern/read.h"
@@ -13,6 +15,8 @@ enum { HEAD_SIZE = 128 * 1024 };
 
 const Format FORMATS[] = {
     {"quern", "quern", quern_recognize, quern_read, quern_write},
+    {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, callgrind_write},
+    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, NULL},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 

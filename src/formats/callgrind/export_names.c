@@ -1,0 +1,123 @@
+#include "formats/callgrind/export_names.h"
+
+#include "formats/callgrind/notes.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define UNKNOWN_NAME STR("???")
+
+Str export_names_clean(ExportNames *names, Str text) {
+  char *clean = (char *)str_copy(&names->arena, text).data;
+  for (size_t i = 0; i < text.size; i++)
+    if (g_ascii_iscntrl(clean[i]))
+      clean[i] = ' ';
+  return str_from(g_strstrip(clean));
+}
+
+static Str clean_name(ExportNames *names, StringId name) {
+  Str clean = export_names_clean(names, profile_string(names->profile, name));
+  return clean.size ? clean : UNKNOWN_NAME;
+}
+
+// Remembers the names given out within each scope, and how often each was asked for.
+typedef struct {
+  Strings texts;
+  Map uses;
+} TakenNames;
+
+static Str make_distinct(ExportNames *names, TakenNames *taken, Str scope, Str name,
+                         const char *separator) {
+  StringId scope_id = strings_intern(&taken->texts, scope);
+  for (;;) {
+    uint32_t *uses =
+        map_slot(&taken->uses, (MapKey){scope_id, strings_intern(&taken->texts, name)});
+    *uses = *uses == MAP_ABSENT ? 1 : *uses + 1;
+    if (*uses == 1)
+      return name;
+    name = str_format(&names->arena, "%s%s%" PRIu32, name.data, separator, *uses);
+  }
+}
+
+static void name_events(ExportNames *names, TakenNames *taken) {
+  const Profile *profile = names->profile;
+  for (size_t id = 0; id < profile->events.count; id++) {
+    Str name = str_copy(&names->arena, clean_name(names, profile->events.items[id].name));
+    g_strdelimit((char *)name.data, " #", '_');
+    names->event_names[id] = make_distinct(names, taken, STR(""), name, "_");
+  }
+}
+
+// callgrind_annotate joins functions that differ only in their objects, and KCachegrind those
+// that differ only in their files' folders.
+static void name_functions(ExportNames *names, TakenNames *taken) {
+  const Profile *profile = names->profile;
+  for (size_t id = 0; id < profile->functions.count; id++) {
+    const Function *function = &profile->functions.items[id];
+    Str file = clean_name(names, function->file);
+    const char *slash = strrchr(file.data, '/');
+    Str name = clean_name(names, function->full_name ? function->full_name : function->name);
+    names->function_names[id] =
+        make_distinct(names, taken, slash ? str_from(slash + 1) : file, name, " ~");
+  }
+}
+
+void export_names_init(ExportNames *names, const Profile *profile, FILE *stream) {
+  *names = (ExportNames){.profile = profile, .stream = stream};
+  Arena *arena = &names->arena;
+  names->event_names = arena_new(arena, profile->events.count, sizeof(Str));
+  names->function_names = arena_new(arena, profile->functions.count, sizeof(Str));
+  names->object_is_defined = arena_new(arena, profile->objects.count, sizeof(bool));
+  names->file_is_defined = arena_new(arena, profile->strings.by_id.count, sizeof(bool));
+  names->function_is_defined = arena_new(arena, profile->functions.count, sizeof(bool));
+  TakenNames taken = {0};
+  strings_init(&taken.texts);
+  name_events(names, &taken);
+  name_functions(names, &taken);
+  strings_free(&taken.texts);
+  map_free(&taken.uses);
+}
+
+void export_names_free(ExportNames *names) {
+  arena_free(&names->arena);
+}
+
+// A name always follows an id, so one that itself starts like "(1)" is safe.
+static void define(ExportNames *names, const char *key, uint32_t id, bool *is_defined, Str name) {
+  fprintf(names->stream, "%s=(%" PRIu32 ") %s\n", key, id, name.data);
+  is_defined[id] = true;
+}
+
+static void refer(ExportNames *names, const char *key, uint32_t id) {
+  fprintf(names->stream, "%s=(%" PRIu32 ")\n", key, id);
+}
+
+void export_object(ExportNames *names, const char *key, ObjectId object) {
+  if (names->object_is_defined[object])
+    refer(names, key, object);
+  else
+    define(names, key, object, names->object_is_defined,
+           clean_name(names, names->profile->objects.items[object].path));
+}
+
+void export_file(ExportNames *names, const char *key, StringId file) {
+  if (names->file_is_defined[file]) {
+    refer(names, key, file);
+    return;
+  }
+  Str path = profile_string(names->profile, file), clean = clean_name(names, file);
+  if (file && (!str_equal(path, clean) || str_equal(path, UNKNOWN_NAME))) {
+    fprintf(names->stream, NOTE_MARK "file %" PRIu32, file);
+    notes_write_text(path, names->stream);
+    fputc('\n', names->stream);
+  }
+  define(names, key, file, names->file_is_defined, clean);
+}
+
+void export_function(ExportNames *names, const char *key, FunctionId function) {
+  if (names->function_is_defined[function])
+    refer(names, key, function);
+  else
+    define(names, key, function, names->function_is_defined, names->function_names[function]);
+}

@@ -1,0 +1,94 @@
+#include "formats/callgrind/scan.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define SYNTAX_ERROR "expected "
+enum { QUOTE_LIMIT = 40 };
+
+Str scan_word(Cursor *at, const char *stops) {
+  scan_blanks(at);
+  Cursor start = *at;
+  while (!is_field_end(**at) && !strchr(stops, **at))
+    ++*at;
+  return (Str){start, (size_t)(*at - start)};
+}
+
+Str scan_rest(Cursor *at) {
+  scan_blanks(at);
+  Str rest = str_from(*at);
+  *at += rest.size;
+  while (rest.size && is_blank(rest.data[rest.size - 1]))
+    rest.size--;
+  return rest;
+}
+
+bool scan_fail(Cursor at, const char *expected, Error *error) {
+  if (!*at)
+    return error_set(error, SYNTAX_ERROR "%s, but the line ends", expected);
+  char quote[QUOTE_LIMIT + 1] = {0};
+  for (size_t i = 0; i < QUOTE_LIMIT && at[i]; i++)
+    quote[i] = g_ascii_isprint(at[i]) ? at[i] : '?';
+  return error_set(error, SYNTAX_ERROR "%s, but found '%s'", expected, quote);
+}
+
+bool scan_error_is_syntax(const Error *error) {
+  return g_str_has_prefix(error->message, SYNTAX_ERROR);
+}
+
+bool scan_long_number(Cursor *at, uint64_t *number) {
+  Cursor digits = *at;
+  bool is_hexadecimal = digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X');
+  if (is_hexadecimal)
+    digits += strlen("0x");
+  const int base = is_hexadecimal ? 16 : 10;
+  Cursor end = digits;
+  uint64_t value = 0;
+  for (int digit; (digit = g_ascii_xdigit_value(*end)) >= 0 && digit < base; end++)
+    if (__builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
+      return false;
+  if (end == digits)
+    return false;
+  *at = end;
+  *number = value;
+  return true;
+}
+
+static bool fail_number(Cursor at, const char *expected, Error *error) {
+  Cursor digits = at + (*at == '-');
+  size_t size = strspn(digits, "0123456789");
+  if (size && is_field_end(digits[size]))
+    return error_set(error, "the number %.*s overflows 64 bits", MIN((int)size, QUOTE_LIMIT),
+                     digits);
+  return scan_fail(at, expected, error);
+}
+
+bool scan_count(Cursor *at, int64_t *count, Error *error) {
+  scan_blanks(at);
+  Cursor start = *at;
+  uint64_t number;
+  if (!scan_number(at, &number) || number > INT64_MAX || !(is_field_end(**at) || **at == '/'))
+    return fail_number(start, "a count", error);
+  *count = (int64_t)number;
+  return true;
+}
+
+bool scan_costs(Cursor *cursor, int64_t *costs, size_t limit, size_t *count, Error *error) {
+  Cursor at = *cursor;
+  size_t found = 0;
+  for (; !scan_end(&at); found++) {
+    Cursor start = at;
+    bool is_negative = scan_char(&at, '-');
+    uint64_t number = 0;
+    if (!(scan_number(&at, &number) || scan_char(&at, '.')) || number > INT64_MAX ||
+        !is_field_end(*at))
+      return fail_number(start, "a cost, as a whole number", error);
+    if (found == limit)
+      return error_set(error, "there are more costs than the %zu that the events: line names",
+                       limit);
+    costs[found] = is_negative ? -(int64_t)number : (int64_t)number;
+  }
+  *cursor = at;
+  *count = found;
+  return true;
+}
