@@ -1,5 +1,5 @@
-// Counts a static program's instructions by stepping through it: the slow and obvious way, against
-// which the translator is judged. Writes "ADDRESS COUNT" lines, with the file's addresses.
+// Steps through a static program: the slow and obvious way to count, against which the translator
+// is judged. For each instruction that runs, writes its address in the file and the stack pointer.
 // An instruction that faults has not run, and a rep instruction counts once.
 //
 // Usage: single_step OUTPUT PROGRAM
@@ -7,7 +7,6 @@
 #include <err.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
@@ -15,10 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ADDRESS_LIMIT = 8 << 20, OWN_FAILURE = 125 };
-enum { PREFIX_OPERAND = 0x66, PREFIX_ADDRESS = 0x67, PREFIX_REPNE = 0xf2, PREFIX_REP = 0xf3 };
+#define STEP_FORMAT "%#llx %#llx\n"
 
-static uint64_t counts[ADDRESS_LIMIT];
+enum { OWN_FAILURE = 125 };
+enum { PREFIX_OPERAND = 0x66, PREFIX_ADDRESS = 0x67, PREFIX_REPNE = 0xf2, PREFIX_REP = 0xf3 };
 
 static uint64_t entry_in_file(const char *path) {
   Elf64_Ehdr header;
@@ -29,8 +28,11 @@ static uint64_t entry_in_file(const char *path) {
   return header.e_entry;
 }
 
-static uint64_t next_address(pid_t child) {
-  return ptrace(PTRACE_PEEKUSER, child, offsetof(struct user, regs.rip), NULL);
+static struct user_regs_struct registers_of(pid_t child) {
+  struct user_regs_struct registers;
+  if (ptrace(PTRACE_GETREGS, child, NULL, &registers))
+    err(OWN_FAILURE, "cannot read the registers");
+  return registers;
 }
 
 // For an instruction that stayed where it was: a rep, rather than a jump to itself.
@@ -46,31 +48,26 @@ static bool stopped_at_int3(pid_t child) {
   return ptrace(PTRACE_GETSIGINFO, child, NULL, &info) == 0 && info.si_code == SI_KERNEL;
 }
 
-static void count(uint64_t address) {
-  if (address >= ADDRESS_LIMIT)
-    errx(OWN_FAILURE, "code ran outside the program, at %#lx", address);
-  counts[address]++;
-}
-
 // Returns the wait status with which the child ended.
-static int step_to_end(pid_t child, uint64_t entry) {
-  uint64_t address = next_address(child), bias = address - entry;
+static int step_to_end(pid_t child, uint64_t entry, FILE *output) {
+  struct user_regs_struct before = registers_of(child);
+  uint64_t bias = before.rip - entry;
   for (long delivered = 0;;) {
     int status;
     if (ptrace(PTRACE_SINGLESTEP, child, NULL, delivered) || waitpid(child, &status, 0) < 0)
       err(OWN_FAILURE, "cannot step");
     if (WIFEXITED(status))
-      count(address - bias);
+      fprintf(output, STEP_FORMAT, before.rip - bias, before.rsp);
     if (!WIFSTOPPED(status))
       return status;
 
     // A step that delivers a signal only goes to the start of its handler.
     bool trapped = WSTOPSIG(status) == SIGTRAP, ran = trapped && !delivered;
-    uint64_t next = next_address(child);
-    if (ran && !(next == address && is_repeated(child, address)))
-      count(address - bias);
+    struct user_regs_struct after = registers_of(child);
+    if (ran && !(after.rip == before.rip && is_repeated(child, before.rip)))
+      fprintf(output, STEP_FORMAT, before.rip - bias, before.rsp);
     delivered = !trapped || (ran && stopped_at_int3(child)) ? WSTOPSIG(status) : 0;
-    address = next;
+    before = after;
   }
 }
 
@@ -87,14 +84,11 @@ int main(int argc, char **argv) {
   if (child < 0 || waitpid(child, &status, 0) < 0 || !WIFSTOPPED(status))
     errx(OWN_FAILURE, "%s did not start", argv[2]);
   ptrace(PTRACE_SETOPTIONS, child, NULL, PTRACE_O_EXITKILL);
-  status = step_to_end(child, entry_in_file(argv[2]));
 
   FILE *output = fopen(argv[1], "w");
   if (!output)
     err(OWN_FAILURE, "%s", argv[1]);
-  for (size_t address = 0; address < ADDRESS_LIMIT; address++)
-    if (counts[address])
-      fprintf(output, "%#zx %lu\n", address, counts[address]);
+  status = step_to_end(child, entry_in_file(argv[2]), output);
   if (fclose(output))
     err(OWN_FAILURE, "%s", argv[1]);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

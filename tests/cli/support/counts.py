@@ -51,7 +51,9 @@ class OwnCode:
                     += calls
         for (source, address), taken in profile.taken.items():
             start, end = self.label(source), self.label(source._replace(address=address))
-            if start and end and not joins_cold_part(start, end):
+            if start and start == end:  # Callgrind shows each further round of a rep as a jump.
+                counts[f"executions of {show(start)}"] -= taken
+            elif start and end and not joins_cold_part(start, end):
                 counts[f"jumps from {show(start)} to {show(end)}"] += taken
         return counts
 
@@ -88,8 +90,7 @@ def against_steps(profile, steps_file):
     for place, cost in profile.costs.items():
         ours[f"executions of {place.address:#x}"] += cost
     with open(steps_file) as steps:
-        stepped = Counter({f"executions of {address}": int(count)
-                           for address, count in map(str.split, steps)})
+        stepped = Counter(f"executions of {step.split()[0]}" for step in steps)
     compare(ours, stepped, "single-stepping")
 
 
