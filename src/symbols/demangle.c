@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
+#include "symbols/clone_suffix.h"
 #include "symbols/short_name.h"
 
 #include <libiberty/demangle.h>
@@ -99,7 +100,7 @@ FunctionNames demangle_symbol(Arena *arena, Str symbol) {
   FunctionNames names;
   if (demangle(arena, symbol, &names))
     return names;
-  return (FunctionNames){short_name_without_clones(symbol), symbol};
+  return (FunctionNames){clone_suffix_drop(symbol), symbol};
 }
 
 Str demangle_shorten(Arena *arena, Str full_name) {

@@ -3,10 +3,12 @@
 #include "base/memory.h"
 
 #include <Zydis/Zydis.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MNEMONIC_WIDTH = 6, MNEMONIC_SIZE = 32, BITS_PER_BYTE = 8 };
+enum { MODRM_REGISTER = 3, X87_TO_REGISTER = 0xdc, X87_AND_POP = 0xde };
 
 typedef struct {
   ZydisDecodedInstruction instruction;
@@ -58,6 +60,36 @@ static const char *size_suffix(unsigned bits) {
   return bytes < COUNT_OF(by_bytes) && by_bytes[bytes] ? by_bytes[bytes] : "";
 }
 
+static const char *x87_suffix(const Decoded *decoded) {
+  static const char *const of_floats[] = {[4] = "s", [8] = "l", [10] = "t"};
+  static const char *const of_integers[] = {[2] = "s", [4] = "l", [8] = "ll"};
+  const ZydisDecodedOperand *operand = &decoded->operands[0];
+  for (size_t i = 1; i < decoded->instruction.operand_count; i++)
+    if (decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+      operand = &decoded->operands[i];
+  if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+    return "";
+  size_t bytes = operand->size / BITS_PER_BYTE;
+  const char *suffix = NULL;
+  if (g_str_has_prefix(ZydisMnemonicGetString(decoded->instruction.mnemonic), "fi"))
+    suffix = bytes < COUNT_OF(of_integers) ? of_integers[bytes] : NULL;
+  else if (operand->element_type != ZYDIS_ELEMENT_TYPE_LONGBCD)
+    suffix = bytes < COUNT_OF(of_floats) ? of_floats[bytes] : NULL;
+  return suffix ? suffix : "";
+}
+
+// AT&T syntax swaps "sub" with "subr", and "div" with "divr", where the result goes to %st(i).
+static const char *x87_name(const ZydisDecodedInstruction *instruction, const char *name) {
+  static const char *const pairs[][2] = {
+      {"fsub", "fsubr"}, {"fsubp", "fsubrp"}, {"fdiv", "fdivr"}, {"fdivp", "fdivrp"}};
+  bool is_swapped = instruction->raw.modrm.mod == MODRM_REGISTER &&
+                    (instruction->opcode == X87_TO_REGISTER || instruction->opcode == X87_AND_POP);
+  for (size_t i = 0; is_swapped && i < 2 * COUNT_OF(pairs); i++)
+    if (!strcmp(name, pairs[i / 2][i % 2]))
+      return pairs[i / 2][1 - i % 2];
+  return name;
+}
+
 // An integer instruction names its size when no register operand shows it.
 static const char *operand_suffix(const Decoded *decoded) {
   switch (decoded->instruction.meta.category) {
@@ -69,6 +101,8 @@ static const char *operand_suffix(const Decoded *decoded) {
   case ZYDIS_CATEGORY_SHIFT:
   case ZYDIS_CATEGORY_WIDENOP:
     break;
+  case ZYDIS_CATEGORY_X87_ALU:
+    return x87_suffix(decoded);
   default:
     return "";
   }
@@ -100,6 +134,11 @@ static void write_mnemonic(const Decoded *decoded, char text[MNEMONIC_SIZE]) {
              size_suffix(operands[0].size));
     return;
   }
+  if (decoded->instruction.meta.category == ZYDIS_CATEGORY_STRINGOP) {
+    snprintf(text, MNEMONIC_SIZE, "%.4s%s", name, size_suffix(decoded->instruction.operand_width));
+    return;
+  }
+  name = x87_name(&decoded->instruction, name);
   if (mnemonic == ZYDIS_MNEMONIC_MOV && decoded->instruction.raw.imm[0].size == 64)
     name = "movabs";
   for (size_t i = 0; i < COUNT_OF(renamed); i++)
@@ -117,6 +156,15 @@ static void write_mnemonic(const Decoded *decoded, char text[MNEMONIC_SIZE]) {
 static void append(Disassembly *result, const char *text) {
   size_t used = strlen(result->text);
   snprintf(result->text + used, sizeof result->text - used, "%s", text);
+}
+
+static void append_token(Disassembly *result, ZydisTokenType type, const char *value) {
+  char stack_register[] = "%st(0)";
+  if (type == ZYDIS_TOKEN_REGISTER && g_str_has_prefix(value, "%st") && value[strlen("%st")]) {
+    stack_register[strlen("%st(")] = value[strlen("%st")];
+    value = stack_register;
+  }
+  append(result, value);
 }
 
 static bool is_indirect_branch(const Decoded *decoded) {
@@ -157,7 +205,7 @@ static void write_text(const Decoded *decoded, uint64_t address, Disassembly *re
       if (after_mnemonic && !in_operands)
         start_operands(decoded, result);
       in_operands = after_mnemonic;
-      append(result, value);
+      append_token(result, type, value);
     }
   } while (ZYAN_SUCCESS(ZydisFormatterTokenNext(&token)));
 }

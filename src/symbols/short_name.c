@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
+#include "symbols/clone_suffix.h"
 
 #include <glib.h>
 #include <string.h>
@@ -96,6 +97,18 @@ static void read_operator(Shortener *shortener) {
   }
 }
 
+// clang numbers a unit's lambdas from "$_0".
+static bool read_clang_lambda(Shortener *shortener, Str word) {
+  enum { MOST_DIGITS = 9 };
+  Str rest = after(shortener->rest, word.size);
+  if (!skip(&word, "$_") || word.size > MOST_DIGITS || !str_starts_with(rest, STR("::operator()")))
+    return false;
+  g_autofree char *name = g_strdup_printf("{lambda#%lu}", strtoul(word.data, NULL, 10) + 1);
+  emit(shortener, str_from(name));
+  shortener->rest = rest;
+  return true;
+}
+
 static void read_word(Shortener *shortener) {
   static const char *const inline_namespaces[] = {"__cxx11::", "__1::", "_V2::"};
   if (last_char(shortener) == ':' &&
@@ -104,6 +117,8 @@ static void read_word(Shortener *shortener) {
   Str word = {shortener->rest.data, 0};
   while (word.size < shortener->rest.size && is_word_char(word.data[word.size]))
     word.size++;
+  if (read_clang_lambda(shortener, word))
+    return;
   copy(shortener, word.size);
   if (str_equal(word, STR("operator")))
     read_operator(shortener);
@@ -145,12 +160,26 @@ static void use_usual_alias(Shortener *shortener) {
   }
 }
 
+// Rust's newer scheme writes "<shop::Index>::add" where the older has "shop::Index::add".
+static bool unwrap_rust_type(Shortener *shortener, OpenList list) {
+  Str type = after(output(shortener), list.start);
+  if (list.start != 1 || !type.size || !is_word_char(type.data[0]) ||
+      !str_starts_with(shortener->rest, STR(">::")) || str_starts_with(type, STR("dyn ")) ||
+      memmem(type.data, type.size, " as ", strlen(" as ")))
+    return false;
+  memmove(shortener->out.items, type.data, type.size);
+  shortener->out.count = type.size;
+  return skip(&shortener->rest, ">");
+}
+
 static void close_list(Shortener *shortener) {
   OpenList list = shortener->lists.items[--shortener->lists.count];
   if (list.defaults)
     shortener->out.count = list.defaults;
   if (last_char(shortener) == ' ')
     shortener->out.count--;
+  if (unwrap_rust_type(shortener, list))
+    return;
   if (!list.is_rust_type && shortener->out.count - list.start > LONGEST_ARGUMENTS) {
     shortener->out.count = list.start;
     emit(shortener, STR("..."));
@@ -217,7 +246,7 @@ static bool read_token(Shortener *shortener) {
     shortener->after_operator = after_operator;
     return size > 0;
   } else if (next == '{' && skip(&shortener->rest, "{unnamed type")) {
-    emit(shortener, STR("{unnamed type"));
+    emit(shortener, STR("{unnamed type")); // Its space ends no return type.
   } else if (next == '<' && (after_operator || before != ')')) {
     open_list(shortener, after_operator);
   } else if (next == '>' && shortener->lists.count && before != '-') {
@@ -230,35 +259,6 @@ static bool read_token(Shortener *shortener) {
       shortener->name_start = shortener->out.count;
   }
   return true;
-}
-
-static bool is_number(Str text) {
-  for (size_t i = 0; i < text.size; i++)
-    if (!g_ascii_isdigit(text.data[i]))
-      return false;
-  return text.size > 0;
-}
-
-static bool is_clone_word(Str word) {
-  static const char *const words[] = {"isra",       "constprop", "part",   "cold",        "clone",
-                                      "localalias", "lto_priv",  "__uniq", "specialized", "llvm"};
-  for (size_t i = 0; i < COUNT_OF(words); i++)
-    if (str_equal(word, str_from(words[i])))
-      return true;
-  return false;
-}
-
-Str short_name_without_clones(Str symbol) {
-  Str rest = symbol;
-  for (const char *dot; rest.size && (dot = memrchr(rest.data, '.', rest.size));) {
-    Str field = after(rest, (size_t)(dot - rest.data) + 1);
-    rest.size -= field.size + 1;
-    if (is_clone_word(field) && rest.size)
-      symbol = rest;
-    else if (!is_number(field))
-      break;
-  }
-  return symbol;
 }
 
 static Str without_rust_hash(Str name) {
@@ -296,7 +296,7 @@ Str short_name(Arena *arena, Str full_name) {
     return full_name;
   Shortener shortener = {.rest = full_name};
   Str clones = cut_clones(&shortener.rest);
-  shortener.rest = without_rust_hash(short_name_without_clones(shortener.rest));
+  shortener.rest = without_rust_hash(clone_suffix_drop(shortener.rest));
   skip_any(&shortener.rest, introductions, COUNT_OF(introductions));
   Str introduction = {full_name.data, (size_t)(shortener.rest.data - full_name.data)};
 
@@ -307,7 +307,7 @@ Str short_name(Arena *arena, Str full_name) {
   Str result = full_name;
   if (balanced && !shortener.lists.count && start < shortener.out.count) {
     emit_clones(&shortener, clones);
-    Str name = short_name_without_clones(after(output(&shortener), start));
+    Str name = clone_suffix_drop(after(output(&shortener), start));
     result = introduction.size
                  ? str_format(arena, "%.*s%.*s", STR_ARGS(introduction), STR_ARGS(name))
                  : str_copy(arena, name);

@@ -1,0 +1,35 @@
+#include "symbols/clone_suffix.h"
+
+#include "base/memory.h"
+
+#include <glib.h>
+#include <string.h>
+
+static bool is_number(Str text) {
+  for (size_t i = 0; i < text.size; i++)
+    if (!g_ascii_isdigit(text.data[i]))
+      return false;
+  return text.size > 0;
+}
+
+static bool is_clone_word(Str word) {
+  static const char *const words[] = {"isra",       "constprop", "part",   "cold",        "clone",
+                                      "localalias", "lto_priv",  "__uniq", "specialized", "llvm"};
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    if (str_equal(word, str_from(words[i])))
+      return true;
+  return false;
+}
+
+Str clone_suffix_drop(Str symbol) {
+  Str rest = symbol;
+  for (const char *dot; rest.size && (dot = memrchr(rest.data, '.', rest.size));) {
+    Str field = {dot + 1, (size_t)(rest.data + rest.size - dot) - 1};
+    rest.size -= field.size + 1;
+    if (is_clone_word(field) && rest.size)
+      symbol = rest;
+    else if (!is_number(field))
+      break;
+  }
+  return symbol;
+}
