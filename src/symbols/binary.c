@@ -128,6 +128,11 @@ void binary_prepare(Binary *binary) {
     binary->dwarf = dwarf_file_open(file, &ignored);
 }
 
+static void drop_dwarf(Binary *binary) {
+  dwarf_file_close(binary->dwarf);
+  binary->dwarf = NULL;
+}
+
 static bool add_lines(Binary *binary, const ObjectRows *rows) {
   const char *path = object_rows_path(rows);
   const ElfFile *file = file_with_dwarf(binary);
@@ -173,13 +178,11 @@ void binary_symbolize(Binary *binary, Profile *profile, ObjectId object) {
     release_pages(binary);
     if (add_lines(binary, &rows))
       flags = 0;
-    dwarf_file_close(binary->dwarf);
-    binary->dwarf = NULL;
+    drop_dwarf(binary); // Before the code is copied, so that the two peaks do not add up.
     code_bytes_embed(binary->file, &binary->ranges, &rows);
     release_pages(binary);
   }
-  dwarf_file_close(binary->dwarf);
-  binary->dwarf = NULL;
+  drop_dwarf(binary);
   if (function_names_from_addresses(&rows))
     flags |= OBJECT_LACKS_SYMBOLS;
   describe_object(binary, &rows, flags);

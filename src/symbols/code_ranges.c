@@ -99,12 +99,22 @@ static bool looks_like_stubs(const ElfFile *file, const UnwindRange *range) {
          str_starts_with(code, bounded_jump_through_table);
 }
 
+// Assembly may open its unwind entry before it aligns the function.
+static bool is_padding(const Sweep *sweep, const Start *start, uint64_t end) {
+  enum { GREATEST_ALIGNMENT = 64 };
+  if (sweep->next_symbol == sweep->symbols->count)
+    return false;
+  const Symbol *next = &sweep->symbols->items[sweep->next_symbol];
+  return (next->flags & SYMBOL_IS_TYPED) && next->address < end &&
+         next->address - start->address < GREATEST_ALIGNMENT;
+}
+
 static void add_unwind_start(Sweep *sweep, const Start *start, uint64_t end) {
   sweep->unwind_end = end;
   if (!start->has_symbol && looks_like_stubs(sweep->file, start->unwind)) {
     advance(sweep, start->address);
     VEC_PUSH(&sweep->open, (OpenRange){end, start->address, RANGE_STUBS, false});
-  } else if (start->has_symbol || !start->unwind->is_fragment) {
+  } else if (start->has_symbol || !(start->unwind->is_fragment || is_padding(sweep, start, end))) {
     open_function(sweep, start, end);
   } else {
     advance(sweep, start->address);

@@ -166,10 +166,16 @@ static void open_shared(DwarfFile *result, const ElfFile *file) {
   Error ignored;
   result->shared = shared ? open_alone(shared, &ignored) : NULL;
   elf_file_close(shared);
-  if (result->shared)
+  if (result->shared) {
     dwarf_setalt(result->dwarf, result->shared->dwarf);
-  else
-    result->missing_shared = g_strdup(name);
+    return;
+  }
+  result->missing_shared = g_strdup(name);
+  // libdw would follow the link itself, and take a file of another build.
+  GElf_Shdr header;
+  Elf_Data *link = elf_getdata(elf_find_section(result->elf, ".gnu_debugaltlink", &header), NULL);
+  if (link)
+    link->d_size = 0;
 }
 
 DwarfFile *dwarf_file_open(const ElfFile *file, Error *error) {

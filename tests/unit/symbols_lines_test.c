@@ -35,7 +35,8 @@ static const Variant variants[] = {
     {"clang-5", CLANG "-gdwarf-5", NULL},
     {"clang-4", CLANG "-gdwarf-4", NULL},
     {"clang-lto", CLANG "-flto -fuse-ld=lld", NULL},
-    {"clang-split-5", "clang -O2 -g -gsplit-dwarf -c " TWO_UNITS "; clang *_unit.o -o subject",
+    {"clang-split-5",
+     CLANG KEEP_REFERENCE "clang -O2 -g -gsplit-dwarf -c " TWO_UNITS "; clang *_unit.o -o subject",
      NULL},
     {"mixed",
      "clang -O2 -g -c $SRC/first_unit.c; gcc -O2 -g first_unit.o $SRC/second_unit.c -o subject",
@@ -207,6 +208,15 @@ static void test_debug_file_of_another_build(void) {
   g_assert_cmphex(profile->objects.items[1].flags, ==, OBJECT_LACKS_SYMBOLS | OBJECT_LACKS_LINES);
 }
 
+static void test_shared_file_of_another_build(void) {
+  if (!binaries_need("dwz"))
+    return;
+  AUTO_PROFILE Profile *profile = profile_after(
+      GCC "; cp subject twin; dwz -m common.debug subject twin; cp twin common.debug");
+  g_assert_true(binaries_warns(profile, "its debug data needs common.debug"));
+  binaries_inline(profile, "(inlined function)");
+}
+
 static void test_package_of_split_units(void) {
   AUTO_PROFILE Profile *profile =
       profile_after(GCC "-gsplit-dwarf -gdwarf-4; dwp -e subject -o subject.dwp; rm *.dwo");
@@ -271,6 +281,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/rust/default", "", test_rust);
   g_test_add_data_func("/rust/v0", "-C symbol-mangling-version=v0", test_rust);
   g_test_add_func("/warnings/another-build", test_debug_file_of_another_build);
+  g_test_add_func("/warnings/dwz", test_shared_file_of_another_build);
   g_test_add_func("/warnings/dwp", test_package_of_split_units);
   g_test_add_func("/warnings/changed-sources", test_changed_sources);
   g_test_add_func("/sources/embedded", test_sources_are_embedded);
