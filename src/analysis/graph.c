@@ -1,0 +1,97 @@
+#include "analysis/graph.h"
+
+#include "analysis/imported.h"
+
+static void note_signs(Graph *graph, const Values *values) {
+  int64_t any = 0;
+  VEC_EACH (value, values)
+    any |= *value;
+  for (size_t i = 0; any < 0 && i < values->count; i++)
+    graph->is_signed[i % graph->width] |= values->items[i] < 0;
+}
+
+static void sum_self_costs(Graph *graph) {
+  const Profile *profile = graph->profile;
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    FunctionId function = profile->locations.items[profile->costs.items[row].location].function;
+    values_add(graph_self(graph, function), profile_cost_values(profile, row), graph->width);
+  }
+  const bool *apportioned = graph->view->apportioned_functions;
+  for (FunctionId function = 0; function < profile->functions.count; function++) {
+    values_add(graph->total, graph_self(graph, function), graph->width);
+    if (apportioned && apportioned[function])
+      graph->estimates[function] |= ESTIMATE_SELF;
+  }
+}
+
+static void count_calls(Graph *graph) {
+  const bool *apportioned = graph->view->apportioned_locations;
+  for (size_t row = 0; row < graph->profile->calls.count; row++) {
+    const Call *call = &graph->profile->calls.items[row];
+    graph->calls[call->callee] += call->count;
+    graph->recursive_calls[call->callee] += call->recursive_count;
+    graph->is_root[call->callee] |= call_is_root(call);
+    if (call->recursive_count)
+      graph->call_flags[row] |= CALL_REENTERS;
+    if (apportioned && apportioned[call->site])
+      graph->call_flags[row] |= CALL_IS_ESTIMATE;
+  }
+}
+
+static void sum_exact_inclusive_costs(Graph *graph) {
+  const Profile *profile = graph->profile;
+  graph->call_values = profile->call_values.items;
+  for (size_t row = 0; row < profile->calls.count; row++)
+    values_add(graph_inclusive(graph, profile->calls.items[row].callee),
+               graph_call_values(graph, row), graph->width);
+
+  // No call leads to cost that has no known place.
+  for (FunctionId function = 0; function < profile->functions.count; function++)
+    for (EventId event = 0; event < graph->width; event++) {
+      int64_t *inclusive = &graph_inclusive(graph, function)[event];
+      if (!graph->is_signed[event] && *inclusive < graph_self(graph, function)[event]) {
+        *inclusive = graph_self(graph, function)[event];
+        graph->is_root[function] = true;
+      }
+    }
+}
+
+Graph graph_new(const View *view) {
+  const Profile *profile = &view->profile;
+  size_t width = profile->events.count, function_count = profile->functions.count;
+  Graph graph = {.view = view, .profile = profile, .width = width};
+  graph.total = values_new(&graph.arena, 1, width);
+  graph.is_signed = arena_new(&graph.arena, width, sizeof(bool));
+  graph.self = values_new(&graph.arena, function_count, width);
+  graph.inclusive = values_new(&graph.arena, function_count, width);
+  graph.calls = values_new(&graph.arena, function_count, 1);
+  graph.recursive_calls = values_new(&graph.arena, function_count, 1);
+  graph.estimates = arena_new(&graph.arena, function_count, sizeof(uint8_t));
+  graph.is_root = arena_new(&graph.arena, function_count, sizeof(bool));
+  graph.call_flags = arena_new(&graph.arena, profile->calls.count, sizeof(uint8_t));
+
+  note_signs(&graph, &profile->cost_values);
+  note_signs(&graph, &profile->call_values);
+  sum_self_costs(&graph);
+  count_calls(&graph);
+  if (profile->flags & PROFILE_HAS_EXACT_INCLUSIVE)
+    sum_exact_inclusive_costs(&graph);
+  else
+    imported_settle(&graph);
+  return graph;
+}
+
+void graph_free(Graph *graph) {
+  arena_free(&graph->arena);
+}
+
+Digraph graph_links(Arena *arena, const Profile *profile) {
+  uint32_t *callers = arena_new(arena, profile->calls.count, sizeof *callers);
+  uint32_t *callees = arena_new(arena, profile->calls.count, sizeof *callees);
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Call *call = &profile->calls.items[row];
+    callers[row] = call_is_root(call) ? BUCKET_NONE : call_caller(profile, call);
+    callees[row] = call->callee;
+  }
+  return digraph_new(arena, profile->functions.count, callers, callees, profile->calls.count);
+}

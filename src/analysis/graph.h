@@ -1,0 +1,67 @@
+// What each function and each call costs. Whatever wrote the profile, a call here carries
+// only the cost of frames that were the callee's outermost, so no instruction is counted twice
+// in a function's inclusive cost.
+#pragma once
+#include "analysis/digraph.h"
+#include "analysis/values.h"
+#include "analysis/view.h"
+
+typedef enum {
+  CALL_REENTERS = 1 << 0,    // Some found the callee on the stack, and their cost is left out.
+  CALL_IS_ESTIMATE = 1 << 1, // Its cost was apportioned.
+} CallFlag;
+
+typedef struct {
+  const View *view;
+  const Profile *profile;
+  size_t width;    // The number of events.
+  int64_t *total;  // By event.
+  bool *is_signed; // By event: some cost is negative, so a part may exceed the whole.
+
+  // By function, and the first two by event within that.
+  int64_t *self, *inclusive;
+  int64_t *calls, *recursive_calls;
+  uint8_t *estimates;
+  bool *is_root; // Some stack begins in it.
+
+  // By call row.
+  const int64_t *call_values;
+  uint8_t *call_flags;
+
+  Arena arena;
+} Graph;
+
+#define AUTO_GRAPH __attribute__((cleanup(graph_free)))
+
+// The view must outlive the graph.
+Graph graph_new(const View *view);
+void graph_free(Graph *graph);
+
+// Returns the functions as nodes and the call rows as edges, less the root calls.
+Digraph graph_links(Arena *arena, const Profile *profile);
+
+static inline bool call_is_root(const Call *call) {
+  return call->site == LOCATION_UNKNOWN && !call->count;
+}
+
+static inline FunctionId call_caller(const Profile *profile, const Call *call) {
+  return profile->locations.items[call->site].function;
+}
+
+static inline int64_t *graph_self(const Graph *graph, FunctionId function) {
+  return graph->self + function * graph->width;
+}
+
+static inline int64_t *graph_inclusive(const Graph *graph, FunctionId function) {
+  return graph->inclusive + function * graph->width;
+}
+
+static inline const int64_t *graph_call_values(const Graph *graph, size_t row) {
+  return graph->call_values + row * graph->width;
+}
+
+// False for a function that never ran, or that the view leaves out.
+static inline bool graph_has(const Graph *graph, FunctionId function) {
+  return graph->calls[function] || !values_are_zero(graph_self(graph, function), graph->width) ||
+         !values_are_zero(graph_inclusive(graph, function), graph->width);
+}

@@ -1,0 +1,62 @@
+#include "analysis/own_code.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+bool own_code_is_system_file(Str path) {
+  static const char *const prefixes[] = {
+      "/usr/include/",   "/usr/lib/",   "/usr/lib64/",     "/usr/share/",
+      "/usr/src/debug/", "/nix/store/", "/usr/local/lib/", "/usr/local/include/",
+      "/usr/local/go/",  "/rustc/",     "/rust/deps/",
+  };
+  static const char *const folders[] = {
+      "/include/c++/",     "/lib/gcc/",         "/lib/clang/",  "/sysroot/usr/include/",
+      "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/", "/site-packages/",
+  };
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (str_starts_with(path, str_from(prefixes[i])))
+      return true;
+  for (size_t i = 0; i < COUNT_OF(folders); i++)
+    if (path.size && memmem(path.data, path.size, folders[i], strlen(folders[i])))
+      return true;
+  return false;
+}
+
+// A static library brings file names from the machine that built it, but not the files. So
+// where the profile holds any source of the user's, the files that it lacks are foreign.
+static bool find_embedded_files(const Profile *profile, bool *files) {
+  bool any = false;
+  VEC_EACH (source, &profile->sources) {
+    files[source->file] = !own_code_is_system_file(profile_string(profile, source->file));
+    any |= files[source->file];
+  }
+  return any;
+}
+
+static void find_named_files(const Profile *profile, bool *files) {
+  VEC_EACH (function, &profile->functions)
+    files[function->file] |= !(profile->objects.items[function->object].flags & OBJECT_IS_SYSTEM);
+  VEC_EACH (call, &profile->inlines)
+    files[call->file] = true;
+  files[STRING_EMPTY] = false;
+  for (StringId file = 0; file < profile->strings.by_id.count; file++)
+    if (files[file])
+      files[file] = !own_code_is_system_file(profile_string(profile, file));
+}
+
+OwnCode own_code_find(Arena *arena, const Profile *profile) {
+  OwnCode own = {
+      .files = arena_new(arena, profile->strings.by_id.count, sizeof(bool)),
+      .functions = arena_new(arena, profile->functions.count, sizeof(bool)),
+  };
+  if (!find_embedded_files(profile, own.files))
+    find_named_files(profile, own.files);
+  for (FunctionId id = 0; id < profile->functions.count; id++) {
+    const Function *function = &profile->functions.items[id];
+    uint32_t flags = profile->objects.items[function->object].flags;
+    own.functions[id] =
+        !(flags & OBJECT_IS_SYSTEM) && (own.files[function->file] || !function->file);
+  }
+  return own;
+}

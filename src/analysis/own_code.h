@@ -1,0 +1,13 @@
+// Tells the user's own code from the system's libraries and headers.
+#pragma once
+#include "model/profile.h"
+
+// Whether a source file came with the system, a compiler or a package manager.
+bool own_code_is_system_file(Str path);
+
+typedef struct {
+  bool *files;     // By string id.
+  bool *functions; // Defined in such a file, or with no file but in an object that the user built.
+} OwnCode;
+
+OwnCode own_code_find(Arena *arena, const Profile *profile);

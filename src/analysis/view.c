@@ -1,0 +1,129 @@
+#include "analysis/view.h"
+
+#include "analysis/fold.h"
+
+#include <string.h>
+
+View view_of(const Profile *profile) {
+  View view = {.profile = *profile};
+  VEC_EACH (warning, &profile->warnings)
+    VEC_PUSH(&view.warnings, profile_string(profile, *warning));
+  return view;
+}
+
+void view_warn(View *view, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  VEC_PUSH(&view->warnings, str_format_list(&view->arena, format, arguments));
+  va_end(arguments);
+}
+
+void view_free(View *view) {
+  VEC_FREE(&view->warnings);
+  arena_free(&view->arena);
+}
+
+// Gives a table empty storage of the view's own, with room enough that it never grows.
+#define REPLACE_TABLE(view, table, room)                                                           \
+  ((table)->items = arena_new(&(view)->arena, (room), sizeof *(table)->items),                     \
+   (table)->capacity = (room), (table)->count = 0)
+
+static void replace_rows(View *view, size_t cost_room, size_t call_room) {
+  Profile *profile = &view->profile;
+  REPLACE_TABLE(view, &profile->costs, cost_room);
+  REPLACE_TABLE(view, &profile->cost_values, cost_room * profile->events.count);
+  REPLACE_TABLE(view, &profile->calls, call_room);
+  REPLACE_TABLE(view, &profile->call_values, call_room * profile->events.count);
+}
+
+static void add_cost(View *view, Cost cost, const int64_t *values) {
+  size_t size = view->profile.events.count * sizeof *values;
+  memcpy(profile_add_cost(&view->profile, cost), values, size);
+}
+
+static void add_call(View *view, Call call, const int64_t *values) {
+  size_t size = view->profile.events.count * sizeof *values;
+  memcpy(profile_add_call(&view->profile, call), values, size);
+}
+
+void view_keep_threads(View *view, const bool *kept) {
+  const Profile all = view->profile;
+  replace_rows(view, all.costs.count, all.calls.count);
+  REPLACE_TABLE(view, &view->profile.jumps, all.jumps.count);
+  for (size_t row = 0; row < all.costs.count; row++)
+    if (kept[all.costs.items[row].thread])
+      add_cost(view, all.costs.items[row], profile_cost_values(&all, row));
+  for (size_t row = 0; row < all.calls.count; row++)
+    if (kept[all.calls.items[row].thread])
+      add_call(view, all.calls.items[row], profile_call_values(&all, row));
+  VEC_EACH (jump, &all.jumps)
+    if (kept[jump->thread])
+      view->profile.jumps.items[view->profile.jumps.count++] = *jump;
+}
+
+static void mark_apportioned(View *view, const Charge *charge) {
+  const Profile *profile = &view->profile;
+  if (!charge->site_is_estimate)
+    return;
+  if (!view->apportioned_locations) {
+    view->apportioned_locations = arena_new(&view->arena, profile->locations.count, sizeof(bool));
+    view->apportioned_functions = arena_new(&view->arena, profile->functions.count, sizeof(bool));
+  }
+  view->apportioned_locations[charge->site] = true;
+  if (charge->function_is_estimate)
+    view->apportioned_functions[profile->locations.items[charge->site].function] = true;
+}
+
+static void hide_functions(View *view, const bool *functions) {
+  const Profile all = view->profile;
+  size_t width = all.events.count;
+  AUTO_FOLD Fold fold = fold_new(&all, (FoldRequest){.functions = functions, .wants_calls = true});
+  replace_rows(view, all.costs.count + fold.charges.count, all.calls.count + fold.calls.count);
+  for (size_t row = 0; row < all.costs.count; row++)
+    if (!fold.moved_costs[row])
+      add_cost(view, all.costs.items[row], profile_cost_values(&all, row));
+  for (size_t row = 0; row < all.calls.count; row++)
+    if (!fold.moved_calls[row])
+      add_call(view, all.calls.items[row], profile_call_values(&all, row));
+  for (size_t i = 0; i < fold.charges.count; i++) {
+    const Charge *charge = &fold.charges.items[i];
+    add_cost(view, (Cost){charge->thread, charge->site}, fold.charge_values.items + i * width);
+    mark_apportioned(view, charge);
+  }
+  for (size_t i = 0; i < fold.calls.count; i++)
+    add_call(view, fold.calls.items[i], fold.call_values.items + i * width);
+}
+
+static void *copy_rows(View *view, const void *rows, size_t count, size_t row_size) {
+  return memcpy(arena_new(&view->arena, count, row_size), rows, count * row_size);
+}
+
+static void hide_inlines(View *view, const bool *hidden) {
+  Profile *profile = &view->profile;
+  Inline *inlines = copy_rows(view, profile->inlines.items, profile->inlines.count, sizeof(Inline));
+  profile->inlines.items = inlines;
+  profile->locations.items =
+      copy_rows(view, profile->locations.items, profile->locations.count, sizeof(Location));
+
+  // Parents come first, so a hidden parent already stands at a visible position.
+  VEC_EACH (call, &profile->inlines)
+    if (call->parent && hidden[call->parent]) {
+      const Inline *parent = &inlines[call->parent];
+      call->call_file = parent->call_file;
+      call->call_line = parent->call_line;
+      call->parent = parent->parent;
+    }
+  VEC_EACH (location, &profile->locations)
+    if (location->inlined && hidden[location->inlined]) {
+      const Inline *call = &inlines[location->inlined];
+      location->file = call->call_file;
+      location->line = call->call_line;
+      location->inlined = call->parent;
+    }
+}
+
+void view_hide(View *view, Hidden hidden) {
+  hide_functions(view, hidden.functions);
+  if (view->profile.inlines.count > 1)
+    hide_inlines(view, hidden.inlines);
+}

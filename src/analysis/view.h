@@ -1,0 +1,32 @@
+// A profile as the user chose to see it: some of its threads, with some of its code hidden
+// in the callers. The profile itself never changes, and must outlive the view.
+#pragma once
+#include "model/profile.h"
+
+typedef struct {
+  Profile profile; // Borrows its tables, from the original or from `arena`. Never grow or free it.
+  // Where hidden cost could only be shared out in proportion. Null while there is none.
+  bool *apportioned_functions, *apportioned_locations;
+  VEC(Str) warnings; // The profile's, and those that arise in reading it.
+  Arena arena;
+} View;
+
+#define AUTO_VIEW __attribute__((cleanup(view_free)))
+
+// What to hide, by id. A hidden function's cost becomes the self cost of the calls that led
+// to it, and hidden inlined code counts as the line that called it. The outermost function of
+// a stack has no caller, and so stays.
+typedef struct {
+  const bool *functions, *inlines;
+} Hidden;
+
+View view_of(const Profile *profile);
+void view_free(View *view);
+
+void view_warn(View *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// `kept` is by thread.
+void view_keep_threads(View *view, const bool *kept);
+
+// At most once, and after the threads are chosen.
+void view_hide(View *view, Hidden hidden);

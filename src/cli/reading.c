@@ -1,0 +1,152 @@
+#include "cli/reading.h"
+
+#include "cli/messages.h"
+#include "formats/formats.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const GOptionEntry *reading_options(Reading *reading) {
+  Choice *choice = &reading->choice;
+  const GOptionEntry entries[] = {
+      {"event", 'e', 0, G_OPTION_ARG_FILENAME, &reading->event_name,
+       "Show and sort by this event instead of the first", "NAME"},
+      {"hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->hidden,
+       "Count a library, file or function in its callers", "PATTERN"},
+      {"hide-system", 0, 0, G_OPTION_ARG_NONE, &reading->hides_system,
+       "Hide all the system's libraries and headers", NULL},
+      {"process", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->processes,
+       "Keep only this process, by id or program name", "PID"},
+      {"thread", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->threads,
+       "Keep only this thread, by number or name", "N"},
+      {"part", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->parts,
+       "Keep only this part; --by thread lists them all", "N"},
+      {"exe", 0, 0, G_OPTION_ARG_FILENAME, &reading->executable,
+       "Take machine code that the profile lacks from here", "PROGRAM"},
+      {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->source_files.folders,
+       "Look here for source that the profile lacks", "DIR"},
+      G_OPTION_ENTRY_NULL,
+  };
+  return memcpy(arena_new(&reading->arena, 1, sizeof entries), entries, sizeof entries);
+}
+
+static bool is_later(struct timespec a, struct timespec b) {
+  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+static char *find_newest_profile(void) {
+  g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+  char *newest = NULL;
+  struct timespec newest_time = {0};
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    struct stat status;
+    if (!g_str_has_suffix(name, ".quern") || stat(name, &status) != 0 || !S_ISREG(status.st_mode))
+      continue;
+    if (!newest || is_later(status.st_mtim, newest_time) ||
+        (!is_later(newest_time, status.st_mtim) && strverscmp(name, newest) > 0)) {
+      g_free(newest);
+      newest = g_strdup(name);
+      newest_time = status.st_mtim;
+    }
+  }
+  return newest;
+}
+
+static bool choose_path(Reading *reading, const char *path, Error *error) {
+  reading->path = path ? g_strdup(path) : find_newest_profile();
+  if (!reading->path)
+    return error_set(error, "there is no .quern file in this folder; name a profile, or record "
+                            "one with 'quern count -- PROGRAM'");
+  if (!path)
+    cli_note("reading %s, the newest profile in this folder", reading->path);
+  return true;
+}
+
+static bool check_paths(const Reading *reading, Error *error) {
+  if (reading->executable && access(reading->executable, R_OK) != 0)
+    return error_set(error, "--exe %s: %s", reading->executable, strerror(errno));
+  for (char **folder = reading->source_files.folders; folder && *folder; folder++)
+    if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+      return error_set(error, "--source-dir %s: no such folder", *folder);
+  return true;
+}
+
+static void report_progress(void *context, uint64_t done_bytes, uint64_t total_bytes) {
+  progress_advance(context, done_bytes, total_bytes);
+}
+
+static bool load(Reading *reading, Error *error) {
+  reading->progress = progress_start(str_format(&reading->arena, "Reading %s", reading->path).data);
+  ReadProgress reporter = {report_progress, reading->progress};
+  reading->profile = formats_read_with_progress(reading->path, &reporter, error);
+  progress_change(reading->progress, "Adding up");
+  return reading->profile;
+}
+
+static void prepare_sources(Reading *reading) {
+  struct stat status;
+  SourceFiles *files = &reading->source_files;
+  files->view = &reading->view;
+  files->recorded_s = reading->profile->recorded_s;
+  if (!files->recorded_s && stat(reading->path, &status) == 0)
+    files->recorded_s = status.st_mtime;
+  reading->source =
+      (SourceText){.profile = reading->profile, .find = source_files_find, .context = files};
+}
+
+bool reading_open(Reading *reading, const char *path) {
+  Error error;
+  if (!check_paths(reading, &error) || !choose_path(reading, path, &error) ||
+      !load(reading, &error)) {
+    progress_stop(&reading->progress);
+    cli_fail(STATUS_BAD_USE, "%s", error.message);
+    return false;
+  }
+  reading->view = view_of(reading->profile);
+  reading->choice.hides_system = reading->hides_system;
+  prepare_sources(reading);
+  if (choice_event(reading->profile, reading->event_name, &reading->event, &error) &&
+      choice_apply(&reading->choice, &reading->view, &error))
+    return true;
+  reading_fail(reading, &error);
+  return false;
+}
+
+int reading_fail(Reading *reading, const Error *error) {
+  progress_stop(&reading->progress);
+  return cli_fail(STATUS_BAD_USE, "%s: %s", reading->path, error->message);
+}
+
+void reading_print_warnings(const Reading *reading) {
+  VEC_EACH (warning, &reading->view.warnings)
+    cli_note("warning: %.*s", STR_ARGS(*warning));
+}
+
+bool reading_parse_top(const char *text, size_t *top) {
+  const guint base = 10;
+  guint64 count = SIZE_MAX;
+  if (text && !g_ascii_string_to_unsigned(text, base, 0, SIZE_MAX, &count, NULL)) {
+    cli_fail(STATUS_BAD_USE, "--top takes a number of rows, not '%s'", text);
+    return false;
+  }
+  *top = count;
+  return true;
+}
+
+void reading_free(Reading *reading) {
+  progress_stop(&reading->progress);
+  source_text_free(&reading->source);
+  source_files_free(&reading->source_files);
+  view_free(&reading->view);
+  profile_free(reading->profile);
+  g_free(reading->path);
+  g_free(reading->event_name);
+  g_free(reading->executable);
+  g_strfreev(reading->choice.hidden);
+  g_strfreev(reading->choice.processes);
+  g_strfreev(reading->choice.threads);
+  g_strfreev(reading->choice.parts);
+  arena_free(&reading->arena);
+}

@@ -1,0 +1,46 @@
+// What the commands that read a profile share: their options, finding and loading the file, and
+// the view of it that the options ask for.
+#pragma once
+#include "analysis/graph.h"
+#include "cli/source_files.h"
+#include "query/choice.h"
+#include "query/source_text.h"
+#include "terminal/progress.h"
+
+#include <glib.h>
+
+// Start from a zeroed one, and do not move it.
+typedef struct {
+  char *event_name, *executable;
+  Choice choice;
+  gboolean hides_system;
+  SourceFiles source_files;
+
+  // Set by reading_open().
+  char *path;
+  Profile *profile;
+  EventId event;
+  View view;
+  SourceText source;
+  Progress *progress; // Runs on through the analysis. Stop it before printing.
+
+  Arena arena;
+} Reading;
+
+#define AUTO_READING __attribute__((cleanup(reading_free)))
+
+// Returns the entries of the shared options, which set fields of `reading`.
+const GOptionEntry *reading_options(Reading *reading);
+
+// Reads `path`, or the newest .quern file of the current folder if that is null. Prints any error.
+bool reading_open(Reading *reading, const char *path);
+
+// Prints an error about the profile, and returns the status for it.
+int reading_fail(Reading *reading, const Error *error);
+
+void reading_print_warnings(const Reading *reading);
+
+// Reads the value of --top, or prints an error. Null gives SIZE_MAX.
+bool reading_parse_top(const char *text, size_t *top);
+
+void reading_free(Reading *reading);

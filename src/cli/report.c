@@ -1,0 +1,258 @@
+// quern report
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "cli/reading.h"
+#include "query/answer_json.h"
+#include "query/relatives.h"
+#include "terminal/report_text.h"
+
+#include <string.h>
+
+enum { ROWS_ON_A_TERMINAL = 20 };
+
+typedef struct {
+  char *by, *sort, *threshold, *top, *callers, *callees;
+  char **filters;
+  gboolean is_reversed, wants_all, wants_json;
+} Options;
+
+// The callers or the callees of a function.
+typedef struct {
+  const char *name; // Null unless they were asked for.
+  RowList subjects;
+  Page page;
+} Relatives;
+
+typedef struct {
+  Reading *reading;
+  const Graph *graph;
+  Breakdown breakdown;
+  Paging paging;
+  Relatives callers, callees;
+} Report;
+
+static void options_free(Options *options) {
+  g_free(options->by);
+  g_free(options->sort);
+  g_free(options->threshold);
+  g_free(options->top);
+  g_free(options->callers);
+  g_free(options->callees);
+  g_strfreev(options->filters);
+}
+
+static bool parse_threshold(const char *text, double *percent) {
+  if (!text)
+    return true;
+  char *end;
+  *percent = g_ascii_strtod(text, &end);
+  if (end != text && (!*end || !strcmp(end, "%")) && *percent >= 0 && *percent <= 100)
+    return true;
+  cli_fail(STATUS_BAD_USE, "--threshold takes a percentage from 0 to 100, not '%s'", text);
+  return false;
+}
+
+static bool interpret(const Options *options, Report *report) {
+  size_t breakdown, sort;
+  Paging *paging = &report->paging;
+  if (!options_choose("--by", options->by, BREAKDOWN_NAMES, BREAKDOWN_COUNT, &breakdown) ||
+      !options_choose("--sort", options->sort, SORT_NAMES, SORT_COUNT, &sort) ||
+      !parse_threshold(options->threshold, &paging->threshold) ||
+      !reading_parse_top(options->top, &paging->top))
+    return false;
+  report->breakdown = (Breakdown)breakdown;
+  report->callers.name = options->callers;
+  report->callees.name = options->callees;
+  paging->sort = (SortKey)sort;
+  paging->is_reversed = options->is_reversed;
+  paging->filters = options->filters;
+  bool is_limited = options->top || options->threshold;
+  if (options->wants_all)
+    *paging = (Paging){.sort = paging->sort,
+                       .is_reversed = paging->is_reversed,
+                       .filters = paging->filters,
+                       .top = SIZE_MAX};
+  else if (!is_limited && !options->wants_json && terminal_of(stdout).is_interactive)
+    paging->top = ROWS_ON_A_TERMINAL;
+  return true;
+}
+
+static bool find_relatives(Report *report, Relatives *relatives,
+                           RowList (*find)(Arena *, const Scope *), Error *error) {
+  Arena *arena = &report->reading->arena;
+  Scope scope;
+  if (!relatives->name)
+    return true;
+  if (!scope_find(arena, report->graph, str_from(relatives->name), &scope, error))
+    return false;
+  Paging all = {.event = report->paging.event, .sort = SORT_INCLUSIVE, .top = SIZE_MAX};
+  relatives->subjects = rows_page(arena, report->graph, scope_rows(arena, &scope), &all).rows;
+  relatives->page = rows_page(arena, report->graph, find(arena, &scope), &report->paging);
+  return true;
+}
+
+static Page page_of(const Report *report, Breakdown breakdown) {
+  Arena *arena = &report->reading->arena;
+  RowList rows = breakdown_rows(arena, report->graph, breakdown);
+  return rows_page(arena, report->graph, rows, &report->paging);
+}
+
+// Someone who looks for a function by name need not know that it was inlined.
+static bool searches_inlined(const Report *report) {
+  return report->breakdown == BY_FUNCTION && report->paging.filters &&
+         report->graph->profile->inlines.count > 1;
+}
+
+static Page inlined_page(const Report *report) {
+  Arena *arena = &report->reading->arena;
+  RowList rows = breakdown_rows(arena, report->graph, BY_INLINE);
+  size_t count = 0;
+  for (size_t i = 0; i < rows.count; i++)
+    if (rows.items[i].is_inlined)
+      rows.items[count++] = rows.items[i];
+  return rows_page(arena, report->graph, (RowList){rows.items, count}, &report->paging);
+}
+
+static void print_json(const Report *report) {
+  const Graph *graph = report->graph;
+  Page functions = page_of(report, BY_FUNCTION);
+  Page groups = report->breakdown != BY_FUNCTION ? page_of(report, report->breakdown) : (Page){0};
+  Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
+  progress_stop(&report->reading->progress);
+
+  Json json = {.stream = stdout};
+  json_begin_object(&json);
+  answer_events(&json, graph);
+  answer_rows(&json, graph, BY_FUNCTION, functions.rows);
+  if (report->breakdown != BY_FUNCTION)
+    answer_rows(&json, graph, report->breakdown, groups.rows);
+  if (searches_inlined(report))
+    answer_rows(&json, graph, BY_INLINE, inlined.rows);
+  if (report->callers.name)
+    answer_calls(&json, graph, "callers", report->callers.page.rows);
+  if (report->callees.name)
+    answer_calls(&json, graph, "callees", report->callees.page.rows);
+  json_begin_array(json_key(&json, "findings"));
+  json_end_array(&json);
+  answer_warnings(&json, graph);
+  json_end_object(&json);
+}
+
+static void print_relatives(Figures *figures, const Relatives *relatives, const char *title,
+                            const char *if_none) {
+  fputc('\n', stdout);
+  report_print_calls(figures, title, relatives->page.rows);
+  report_print_left_out(figures, relatives->page);
+  if (!relatives->page.rows.count && !relatives->page.left_out)
+    terminal_say(figures->terminal, STYLE_PLAIN, "%s",
+                 figures->graph->profile->calls.count ? if_none : "The profile has no calls.");
+}
+
+static void print_call_tables(const Report *report, Figures *figures) {
+  const Relatives *callers = &report->callers, *callees = &report->callees;
+  progress_stop(&report->reading->progress);
+  report_print_heading(figures, report->reading->path);
+  if (callers->name) {
+    report_print_rows(figures, BY_FUNCTION, callers->subjects, NULL);
+    print_relatives(figures, callers, "Caller", "No callers.");
+  }
+  if (callees->name && g_strcmp0(callers->name, callees->name)) {
+    if (callers->name)
+      fputc('\n', stdout);
+    report_print_rows(figures, BY_FUNCTION, callees->subjects, NULL);
+  }
+  if (callees->name)
+    print_relatives(figures, callees, "Callee", "No callees.");
+}
+
+static void print_cost_tables(const Report *report, Figures *figures) {
+  Page page = page_of(report, report->breakdown);
+  Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
+  progress_stop(&report->reading->progress);
+  report_print_heading(figures, report->reading->path);
+  report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
+  report_print_left_out(figures, page);
+  if (inlined.rows.count) {
+    if (page.rows.count || page.left_out)
+      fputc('\n', stdout);
+    report_print_rows(figures, BY_INLINE, inlined.rows, NULL);
+    report_print_left_out(figures, inlined);
+  } else if (!page.rows.count && !page.left_out) {
+    terminal_say(figures->terminal, STYLE_PLAIN, "%s",
+                 report->paging.filters ? "Nothing matches the filter." : "The profile is empty.");
+  }
+}
+
+static int run(Report *report, bool wants_json) {
+  Reading *reading = report->reading;
+  Error error;
+  report->paging.event = reading->event;
+  if (!find_relatives(report, &report->callers, relatives_callers, &error) ||
+      !find_relatives(report, &report->callees, relatives_callees, &error))
+    return reading_fail(reading, &error);
+  if (wants_json) {
+    print_json(report);
+    return STATUS_OK;
+  }
+  AUTO_TERMINAL Terminal terminal = terminal_of(stdout);
+  Figures figures = {.terminal = &terminal, .graph = report->graph, .event = reading->event};
+  if (report->callers.name || report->callees.name)
+    print_call_tables(report, &figures);
+  else
+    print_cost_tables(report, &figures);
+  figures_print_legend(&figures);
+  reading_print_warnings(reading);
+  return STATUS_OK;
+}
+
+int report_main(int argc, char **argv) {
+  AUTO_READING Reading reading = {0};
+  __attribute__((cleanup(options_free))) Options options = {0};
+  const GOptionEntry entries[] = {
+      {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
+       "function, inline, line, file, object, class or thread", "WHAT"},
+      {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
+       "List the lines that call this function", "FUNCTION"},
+      {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",
+       "FUNCTION"},
+      {"filter", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.filters,
+       "Keep the rows whose names hold this, inlined or not", "PATTERN"},
+      {"sort", 's', 0, G_OPTION_ARG_FILENAME, &options.sort,
+       "self (the default), inclusive, calls or name", "KEY"},
+      {"reverse", 'r', 0, G_OPTION_ARG_NONE, &options.is_reversed, "Reverse the order", NULL},
+      {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &options.threshold,
+       "Leave out the rows below this share of the total", "PERCENT"},
+      {"top", 'n', 0, G_OPTION_ARG_FILENAME, &options.top,
+       "Show the first N rows (on a terminal, 20 by default)", "N"},
+      {"all", 'a', 0, G_OPTION_ARG_NONE, &options.wants_all, "Show every row", NULL},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &options.wants_json, "Print JSON, with every event", NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  const Usage usage = {
+      .command = "report",
+      .operands = "[FILE]",
+      .description =
+          "Shows where the cost is. Self cost is that of a row's own instructions; inclusive\n"
+          "cost adds all that they call. FILE is a profile of any supported format, and by\n"
+          "default the newest .quern file in this folder.\n",
+      .examples =
+          "  quern report --by line --hide-system   The lines of your own code that cost most\n"
+          "  quern report --callers malloc          Who allocates\n"
+          "  quern report --sort inclusive --threshold 5\n",
+      .options = entries,
+      .shared_options = reading_options(&reading),
+  };
+  g_auto(GStrv) operands = NULL;
+  int status;
+  if (!options_parse(&usage, argc, argv, &operands, &status))
+    return status;
+  if (g_strv_length(operands) > 1)
+    return options_fail(&usage, "report reads one file, but '%s' is a second", operands[1]);
+  Report report = {.reading = &reading};
+  if (!interpret(&options, &report) || !reading_open(&reading, operands[0]))
+    return STATUS_BAD_USE;
+  AUTO_GRAPH Graph graph = graph_new(&reading.view);
+  report.graph = &graph;
+  return run(&report, options.wants_json);
+}

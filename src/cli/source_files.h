@@ -1,0 +1,15 @@
+// Finds on disk the source files that a profile does not hold.
+#pragma once
+#include "analysis/view.h"
+
+typedef struct {
+  char **folders;     // From --source-dir; a list for g_strfreev(), or null.
+  int64_t recorded_s; // A file that changed later earns a warning,
+  View *view;         // which goes here.
+  VEC(char *) texts;
+} SourceFiles;
+
+// A SourceFinder. Tries ever shorter ends of the path in each folder, then the path itself.
+Str source_files_find(void *files, Str path);
+
+void source_files_free(SourceFiles *files);

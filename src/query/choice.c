@@ -1,0 +1,138 @@
+#include "query/choice.h"
+
+#include "analysis/own_code.h"
+#include "base/decimal.h"
+#include "query/names.h"
+#include "query/pattern.h"
+
+#include <string.h>
+
+enum { EVENTS_LISTED = 24 };
+
+bool choice_event(const Profile *profile, const char *name, EventId *event, Error *error) {
+  for (*event = 0; *event < profile->events.count; ++*event)
+    if (!name ||
+        str_equal(str_from(name), profile_string(profile, profile->events.items[*event].name)))
+      return true;
+
+  AUTO_ARENA Arena arena = {0};
+  Str list = STR("");
+  for (EventId id = 0; id < profile->events.count && id < EVENTS_LISTED; id++)
+    list = str_format(&arena, "%s%s%s", list.data, id ? ", " : "",
+                      profile_string(profile, profile->events.items[id].name).data);
+  return error_set(error, "no event is named '%s'; the profile has %s%s", name, list.data,
+                   profile->events.count > EVENTS_LISTED ? " and more" : "");
+}
+
+// Whether the list is empty, or has the number or a pattern for one of the names.
+static bool is_chosen(char **list, uint32_t number, Str name, Str other_name) {
+  for (char **item = list; item && *item; item++) {
+    Str pattern = str_from(*item);
+    if (!strcmp(*item, decimal_plain(number, 0).text) ||
+        (name.size && (pattern_matches(pattern, name) || pattern_matches(pattern, other_name))))
+      return true;
+  }
+  return !list;
+}
+
+static Str program_name(Str command) {
+  const char *space = memchr(command.data, ' ', command.size);
+  return name_of_path(space ? (Str){command.data, (size_t)(space - command.data)} : command);
+}
+
+static bool choose_threads(const Choice *choice, View *view, Error *error) {
+  const Profile *profile = &view->profile;
+  bool *kept = arena_new(&view->arena, profile->threads.count, sizeof *kept);
+  bool any = false;
+  for (ThreadId id = 0; id < profile->threads.count; id++) {
+    const Thread *thread = &profile->threads.items[id];
+    const Part *part = &profile->parts.items[thread->part];
+    Str command = profile_string(profile, part->command);
+    Str name = profile_string(profile, thread->name);
+    kept[id] = is_chosen(choice->processes, part->process_id, command, program_name(command)) &&
+               is_chosen(choice->threads, thread->number, name, name) &&
+               is_chosen(choice->parts, thread->part + 1, STR(""), STR(""));
+    any |= kept[id];
+  }
+  if (!any)
+    return error_set(error, "no thread fits the choice of --process, --thread and --part; "
+                            "'quern report --by thread' lists them");
+  view_keep_threads(view, kept);
+  return true;
+}
+
+// "std" and "std::" cover std::sort, "/usr" covers what lies below it, and "libc" covers
+// libc.so.6 but not libcrypto.so.3.
+static bool covers(Str pattern, Str text, const char *separators) {
+  if (!text.size || !pattern.size)
+    return false;
+  if (str_starts_with(text, pattern) &&
+      (text.size == pattern.size || strchr(separators, text.data[pattern.size]) ||
+       strchr(":/", pattern.data[pattern.size - 1])))
+    return true;
+  return pattern_has_wildcards(pattern) && pattern_matches(pattern, text);
+}
+
+static bool covers_name(const Profile *profile, Str pattern, StringId name, StringId full_name) {
+  return covers(pattern, profile_string(profile, name), ":<") ||
+         covers(pattern, profile_string(profile, full_name), "(");
+}
+
+static bool covers_path(const Profile *profile, Str pattern, StringId id, const char *separators) {
+  Str path = profile_string(profile, id);
+  return covers(pattern, path, "/") || covers(pattern, name_of_path(path), separators);
+}
+
+static bool hide_pattern(const Profile *profile, Str pattern, bool *functions, bool *inlines) {
+  bool any = false;
+  for (FunctionId id = 1; id < profile->functions.count; id++) {
+    const Function *function = &profile->functions.items[id];
+    const Object *object = &profile->objects.items[function->object];
+    // A program often shares its name with one of its functions, and cannot itself be hidden.
+    bool is_library = !(object->flags & OBJECT_IS_PROGRAM);
+    if (covers_name(profile, pattern, function->name, function->full_name) ||
+        covers_path(profile, pattern, function->file, "") ||
+        (is_library && covers_path(profile, pattern, object->path, ".-")))
+      any = functions[id] = true;
+  }
+  for (InlineId id = 1; id < profile->inlines.count; id++) {
+    const Inline *call = &profile->inlines.items[id];
+    if (covers_name(profile, pattern, call->name, call->full_name) ||
+        covers_path(profile, pattern, call->file, ""))
+      any = inlines[id] = true;
+  }
+  return any;
+}
+
+static void hide_system(const Profile *profile, bool *functions, bool *inlines) {
+  AUTO_ARENA Arena scratch = {0};
+  OwnCode own = own_code_find(&scratch, profile);
+  for (FunctionId id = 1; id < profile->functions.count; id++)
+    functions[id] |= !own.functions[id];
+  for (InlineId id = 1; id < profile->inlines.count; id++)
+    inlines[id] |= !own.files[profile->inlines.items[id].file];
+}
+
+static void choose_hidden(const Choice *choice, View *view) {
+  const Profile *profile = &view->profile;
+  AUTO_ARENA Arena scratch = {0};
+  bool *functions = arena_new(&scratch, profile->functions.count, sizeof *functions);
+  bool *inlines = arena_new(&scratch, profile->inlines.count, sizeof *inlines);
+  for (char **pattern = choice->hidden; pattern && *pattern; pattern++)
+    if (!hide_pattern(profile, str_from(*pattern), functions, inlines))
+      view_warn(view, "--hide '%s' matches no function, source file or library", *pattern);
+  if (choice->hides_system)
+    hide_system(profile, functions, inlines);
+  if (!profile->calls.count)
+    view_warn(view, "the profile has no calls, so no function can be hidden in its callers");
+  view_hide(view, (Hidden){functions, inlines});
+}
+
+bool choice_apply(const Choice *choice, View *view, Error *error) {
+  if ((choice->processes || choice->threads || choice->parts) &&
+      !choose_threads(choice, view, error))
+    return false;
+  if (choice->hidden || choice->hides_system)
+    choose_hidden(choice, view);
+  return true;
+}

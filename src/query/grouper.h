@@ -1,0 +1,26 @@
+// Builds rows from groups of locations that are told apart by a key.
+#pragma once
+#include "analysis/groups.h"
+#include "query/rows.h"
+
+// Set `graph` and zero the rest.
+typedef struct {
+  const Graph *graph;
+  Map ids;
+  VEC(Row) rows; // By group.
+} Grouper;
+
+#define AUTO_GROUPER __attribute__((cleanup(grouper_free)))
+
+// Appends the key's group to `groups`. If the group is new, returns its row to be described;
+// the pointer holds until the next call.
+Row *grouper_add(Grouper *grouper, MapKey key, GroupIds *groups);
+
+// Which calls a row counts.
+typedef enum { COUNT_NO_CALLS, COUNT_CALLS_IN, COUNT_CALLS_OUT } CallCounting;
+
+// Runs `classify`, which adds the groups, and returns their rows in the order of their ids.
+RowList grouper_measure(Arena *arena, Grouper *grouper, Classify *classify, void *context,
+                        CallCounting counting);
+
+void grouper_free(Grouper *grouper);

@@ -1,0 +1,201 @@
+#include "query/listing.h"
+
+#include "query/call_rows.h"
+
+enum { LONGEST_IDLE_RUN = 24 };
+
+typedef struct {
+  int64_t *self, *inclusive;
+} Sums;
+
+typedef struct {
+  uint32_t instruction;
+  ListedJump jump;
+} PlacedJump;
+
+typedef struct {
+  Arena *arena;
+  const Scope *scope;
+  const Graph *graph;
+  Map ids; // By function and address.
+  VEC(Instruction) instructions;
+  VEC(Sums) sums; // Beside `instructions`.
+} Lister;
+
+// Returns MAP_ABSENT for a location that is outside the scope or has no address.
+static uint32_t instruction_at(Lister *lister, LocationId id) {
+  const Graph *graph = lister->graph;
+  const Location *location = &graph->profile->locations.items[id];
+  Placement placement;
+  if (!location->address || !scope_place(lister->scope, location, &placement))
+    return MAP_ABSENT;
+  uint32_t *slot = map_slot(&lister->ids, (MapKey){location->function, location->address});
+  if (*slot == MAP_ABSENT) {
+    Sums sums = {values_new(lister->arena, 1, graph->width),
+                 values_new(lister->arena, 1, graph->width)};
+    VEC_PUSH(&lister->sums, sums);
+    Instruction instruction = {
+        .function = location->function,
+        .address = location->address,
+        .ran = true,
+        .own = placement.frame,
+        .innermost = frame_innermost(graph->profile, location),
+        .self = sums.self,
+        .inclusive = sums.inclusive,
+    };
+    *slot = (uint32_t)VEC_PUSH(&lister->instructions, instruction);
+  }
+  const bool *apportioned = graph->view->apportioned_locations;
+  if (apportioned && apportioned[id])
+    lister->instructions.items[*slot].estimates |= ESTIMATE_SELF;
+  return *slot;
+}
+
+static void add_costs(Lister *lister) {
+  const Profile *profile = lister->graph->profile;
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    uint32_t id = instruction_at(lister, profile->costs.items[row].location);
+    if (id == MAP_ABSENT)
+      continue;
+    const int64_t *values = profile_cost_values(profile, row);
+    values_add(lister->sums.items[id].self, values, lister->graph->width);
+    values_add(lister->sums.items[id].inclusive, values, lister->graph->width);
+  }
+}
+
+static int compare_calls(const void *left, const void *right) {
+  const Row *a = left, *b = right;
+  if (a->id != b->id)
+    return a->id < b->id ? -1 : 1;
+  return (a->calls < b->calls) - (a->calls > b->calls);
+}
+
+// Under recursion, the instruction's own inner runs are in its calls' cost as well.
+static void add_call_costs(Lister *lister, const Row *call) {
+  const Graph *graph = lister->graph;
+  Instruction *instruction = &lister->instructions.items[call->id];
+  int64_t *inclusive = lister->sums.items[call->id].inclusive;
+  values_add(inclusive, call->inclusive, graph->width);
+  instruction->estimates |= call->estimates;
+  for (EventId event = 0; event < graph->width; event++) {
+    int64_t limit = graph_inclusive(graph, instruction->function)[event];
+    if (!graph->is_signed[event])
+      inclusive[event] = value_min(inclusive[event], limit);
+  }
+}
+
+static void add_calls(Lister *lister) {
+  const Graph *graph = lister->graph;
+  AUTO_ARENA Arena scratch = {0};
+  const uint32_t *cycles = graph_links(&scratch, graph->profile).components;
+  CallRows rows = {.graph = graph};
+  for (size_t row = 0; row < graph->profile->calls.count; row++) {
+    const Call *call = &graph->profile->calls.items[row];
+    Row first = row_of_function(graph, call->callee);
+    first.id = instruction_at(lister, call->site);
+    if (first.id == MAP_ABSENT)
+      continue;
+    call_rows_add(lister->arena, &rows, (MapKey){first.id, call->callee}, first, row);
+    if (cycles[call->callee] == cycles[call_caller(graph->profile, call)])
+      lister->instructions.items[first.id].estimates |= ESTIMATE_INCLUSIVE;
+  }
+  VEC_SORT(&rows.rows, compare_calls);
+  RowList calls = call_rows_finish(lister->arena, &rows, (RowList){0});
+  for (Row *call = calls.items; call < calls.items + calls.count; call++) {
+    RowList *list = &lister->instructions.items[call->id].calls;
+    if (!list->count++)
+      list->items = call;
+    add_call_costs(lister, call);
+  }
+}
+
+static int compare_jumps(const void *left, const void *right) {
+  const PlacedJump *a = left, *b = right;
+  if (a->instruction != b->instruction)
+    return a->instruction < b->instruction ? -1 : 1;
+  if (a->jump.taken != b->jump.taken)
+    return a->jump.taken > b->jump.taken ? -1 : 1;
+  return (a->jump.to > b->jump.to) - (a->jump.to < b->jump.to);
+}
+
+static void add_jumps(Lister *lister) {
+  const Profile *profile = lister->graph->profile;
+  AUTO_MAP Map ids = {0};
+  AUTO_VEC VEC(PlacedJump) placed = {0};
+  VEC_EACH (jump, &profile->jumps) {
+    uint32_t from = instruction_at(lister, jump->from);
+    if (from == MAP_ABSENT)
+      continue;
+    const Location *to = &profile->locations.items[jump->to];
+    uint32_t target = map_get(&lister->ids, (MapKey){to->function, to->address});
+    if (target != MAP_ABSENT && jump->taken)
+      lister->instructions.items[target].is_jump_target = true;
+    uint32_t *id = map_slot(&ids, (MapKey){from, to->address});
+    if (*id == MAP_ABSENT)
+      *id = (uint32_t)VEC_PUSH(&placed, (PlacedJump){from, {.to = to->address}});
+    placed.items[*id].jump.taken += jump->taken;
+    placed.items[*id].jump.executed += jump->executed;
+  }
+  VEC_SORT(&placed, compare_jumps);
+  ListedJump *jumps = arena_new(lister->arena, placed.count, sizeof *jumps);
+  for (size_t i = 0; i < placed.count; i++) {
+    Instruction *instruction = &lister->instructions.items[placed.items[i].instruction];
+    jumps[i] = placed.items[i].jump;
+    if (!instruction->jump_count++)
+      instruction->jumps = &jumps[i];
+  }
+}
+
+static int compare_instructions(const void *left, const void *right) {
+  const Instruction *a = left, *b = right;
+  if (a->function != b->function)
+    return a->function < b->function ? -1 : 1;
+  return (a->address > b->address) - (a->address < b->address);
+}
+
+typedef VEC(Instruction) Instructions;
+
+// Appends what lies between the last instruction and `next`, if it is short and meets `next`.
+static void fill_gap(Instructions *all, const Instruction *next, const int64_t *zeroes,
+                     Decoder *decode, void *context) {
+  size_t start = all->count;
+  const Instruction *last = &all->items[start - 1];
+  if (last->function != next->function || !last->code.size)
+    return;
+  Instruction idle = {.function = next->function,
+                      .address = last->address + last->code.size,
+                      .self = zeroes,
+                      .inclusive = zeroes};
+  while (idle.address < next->address && all->count - start < LONGEST_IDLE_RUN &&
+         decode(context, idle.function, idle.address, &idle.code)) {
+    VEC_PUSH(all, idle);
+    idle.address += idle.code.size;
+  }
+  if (idle.address != next->address)
+    all->count = start;
+}
+
+Listing listing_new(Arena *arena, const Scope *scope, Decoder *decode, void *context) {
+  Lister lister = {.arena = arena, .scope = scope, .graph = scope->graph};
+  add_costs(&lister);
+  add_calls(&lister);
+  add_jumps(&lister);
+  VEC_SORT(&lister.instructions, compare_instructions);
+
+  const int64_t *zeroes = values_new(arena, 1, scope->graph->width);
+  AUTO_VEC Instructions all = {0};
+  VEC_EACH (instruction, &lister.instructions) {
+    // What lies between the pieces of an inlined copy is its host's, and may well have run.
+    if (all.count && scope->functions[instruction->function])
+      fill_gap(&all, instruction, zeroes, decode, context);
+    decode(context, instruction->function, instruction->address, &instruction->code);
+    VEC_PUSH(&all, *instruction);
+  }
+  Listing listing = {arena_new(arena, all.count, sizeof(Instruction)), 0};
+  VEC_EACH (instruction, &all)
+    listing.items[listing.count++] = *instruction;
+  map_free(&lister.ids);
+  VEC_FREE(&lister.instructions);
+  VEC_FREE(&lister.sums);
+  return listing;
+}

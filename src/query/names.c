@@ -1,0 +1,75 @@
+#include "query/names.h"
+
+#include <string.h>
+
+enum { SEPARATOR_SIZE = 2 }; // "::", or PHP's "->".
+
+Str name_or_unknown(const Profile *profile, StringId id) {
+  return id ? profile_string(profile, id) : NAME_UNKNOWN;
+}
+
+static Str after(Str text, size_t size) {
+  return (Str){text.data + size, text.size - size};
+}
+
+// What follows "operator" may be any punctuation, or a type with scopes of its own.
+static bool is_operator(Str rest) {
+  Str keyword = STR("operator");
+  return str_starts_with(rest, keyword) && rest.size > keyword.size &&
+         strchr(" <>()[]=!+-*/%&|^~,\"", rest.data[keyword.size]);
+}
+
+static size_t member_start(Str name) {
+  size_t start = 0, depth = 0;
+  for (size_t at = 0; at < name.size; at++) {
+    Str rest = after(name, at);
+    char c = rest.data[0];
+    if (at == start && is_operator(rest))
+      break;
+    if (str_starts_with(rest, STR("::")) || str_starts_with(rest, STR("->"))) {
+      at++;
+      if (!depth)
+        start = at + 1;
+    } else if (c == '<' || c == '(' || c == '[' || c == '{') {
+      depth++;
+    } else if (depth && (c == '>' || c == ')' || c == ']' || c == '}')) {
+      depth--;
+    }
+  }
+  return start;
+}
+
+Str name_class(Str name) {
+  size_t start = member_start(name);
+  return (Str){name.data, start ? start - SEPARATOR_SIZE : 0};
+}
+
+Str name_member(Str name) {
+  return after(name, member_start(name));
+}
+
+Str name_without_templates(Arena *arena, Str name) {
+  if (!name.size || !memchr(name.data, '<', name.size))
+    return name;
+  Str member = name_member(name);
+  size_t verbatim_from = is_operator(member) ? name.size - member.size : name.size;
+  char *text = arena_new(arena, name.size + 1, 1);
+  size_t size = 0, depth = 0;
+  for (size_t at = 0; at < name.size; at++) {
+    char c = name.data[at];
+    if (at < verbatim_from && c == '<')
+      depth++;
+    else if (depth && c == '>')
+      depth--;
+    else if (!depth)
+      text[size++] = c;
+  }
+  return (Str){text, size};
+}
+
+Str name_of_path(Str path) {
+  size_t start = path.size;
+  while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
+    start--;
+  return start == path.size ? path : after(path, start);
+}

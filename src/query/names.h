@@ -1,0 +1,20 @@
+// The parts of names and paths that tables show and that users type.
+#pragma once
+#include "model/profile.h"
+
+#define NAME_UNKNOWN STR("(unknown)")
+
+// The text of `id`, or NAME_UNKNOWN if it is empty.
+Str name_or_unknown(const Profile *profile, StringId id);
+
+// "std::vector<int>" of "std::vector<int>::push_back". Empty for a free function.
+Str name_class(Str name);
+
+// "push_back" of the same.
+Str name_member(Str name);
+
+// "std::vector::push_back" of the same. The result is `name` or lives in `arena`.
+Str name_without_templates(Arena *arena, Str name);
+
+// The last component of a path.
+Str name_of_path(Str path);

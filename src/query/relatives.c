@@ -1,0 +1,89 @@
+#include "query/relatives.h"
+
+#include "query/call_rows.h"
+#include "query/grouper.h"
+
+typedef struct {
+  Grouper grouper;
+  const Scope *scope;
+} Context;
+
+static RowList measure_inlined(Arena *arena, const Scope *scope, Classify *classify) {
+  Context context = {.grouper.graph = scope->graph, .scope = scope};
+  RowList rows = grouper_measure(arena, &context.grouper, classify, &context, COUNT_NO_CALLS);
+  grouper_free(&context.grouper);
+  return rows;
+}
+
+static MapKey calling_line_key(const Profile *profile, const Location *site) {
+  Frame frame = frame_outermost(profile, site);
+  return (MapKey){site->function, map_pack(frame.file, frame.line)};
+}
+
+static Row calling_line_row(const Graph *graph, const Location *site) {
+  Frame frame = frame_outermost(graph->profile, site);
+  Row row = row_of_function(graph, site->function);
+  row.file = profile_string(graph->profile, frame.file);
+  row.file_id = frame.file;
+  row.line = frame.line;
+  return row;
+}
+
+static void classify_by_host(void *data, const Location *location, GroupIds *groups) {
+  Context *context = data;
+  const Graph *graph = context->scope->graph;
+  Placement placement;
+  if (!scope_place(context->scope, location, &placement) || !placement.frame.inlined)
+    return;
+  Row *row = grouper_add(&context->grouper, calling_line_key(graph->profile, location), groups);
+  if (row)
+    *row = calling_line_row(graph, location);
+}
+
+RowList relatives_callers(Arena *arena, const Scope *scope) {
+  const Graph *graph = scope->graph;
+  const Profile *profile = graph->profile;
+  CallRows rows = {.graph = graph};
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Call *call = &profile->calls.items[row];
+    if (!scope->functions[call->callee])
+      continue;
+    const Location *site = &profile->locations.items[call->site];
+    MapKey key = {UINT64_MAX, 0};
+    Row first = {.name = STR("(start of a thread)"), .full_name = STR("(start of a thread)")};
+    if (!call_is_root(call)) {
+      key = calling_line_key(profile, site);
+      first = calling_line_row(graph, site);
+    }
+    call_rows_add(arena, &rows, key, first, row);
+  }
+  return call_rows_finish(arena, &rows, measure_inlined(arena, scope, classify_by_host));
+}
+
+static void classify_by_child(void *data, const Location *location, GroupIds *groups) {
+  Context *context = data;
+  const Graph *graph = context->scope->graph;
+  Placement placement;
+  if (!scope_place(context->scope, location, &placement) || !placement.child)
+    return;
+  const Inline *call = &graph->profile->inlines.items[placement.child];
+  MapKey key = {map_pack(call->name, call->file), call->line};
+  Row *row = grouper_add(&context->grouper, key, groups);
+  if (row)
+    *row = row_of_inline(graph, placement.child);
+}
+
+RowList relatives_callees(Arena *arena, const Scope *scope) {
+  const Graph *graph = scope->graph;
+  const Profile *profile = graph->profile;
+  CallRows rows = {.graph = graph};
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Call *call = &profile->calls.items[row];
+    Placement placement;
+    if (!call_is_root(call) &&
+        scope_place(scope, &profile->locations.items[call->site], &placement))
+      call_rows_add(arena, &rows, (MapKey){call->callee, 0}, row_of_function(graph, call->callee),
+                    row);
+  }
+  return call_rows_finish(arena, &rows, measure_inlined(arena, scope, classify_by_child));
+}

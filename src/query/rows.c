@@ -1,0 +1,129 @@
+#include "query/rows.h"
+
+#include "query/names.h"
+#include "query/pattern.h"
+
+#include <string.h>
+
+const char *const SORT_NAMES[SORT_COUNT] = {"self", "inclusive", "calls", "name"};
+
+static Row named_row(const Profile *profile, StringId name, StringId full_name, StringId file,
+                     uint32_t line) {
+  return (Row){
+      .name = name_or_unknown(profile, name),
+      .full_name = name_or_unknown(profile, full_name ? full_name : name),
+      .file = profile_string(profile, file),
+      .file_id = file,
+      .line = line,
+      .calls = CALLS_UNKNOWN,
+  };
+}
+
+Row row_of_function(const Graph *graph, FunctionId id) {
+  const Profile *profile = graph->profile;
+  const Function *function = &profile->functions.items[id];
+  Row row = named_row(profile, function->name, function->full_name, function->file, function->line);
+  row.id = id;
+  row.object = profile_string(profile, profile->objects.items[function->object].path);
+  row.self = graph_self(graph, id);
+  row.inclusive = graph_inclusive(graph, id);
+  row.estimates = graph->estimates[id];
+  if (profile->flags & PROFILE_HAS_CALL_COUNTS) {
+    row.calls = graph->calls[id];
+    row.recursive_calls = graph->recursive_calls[id];
+  }
+  return row;
+}
+
+Row row_of_inline(const Graph *graph, InlineId id) {
+  const Inline *call = &graph->profile->inlines.items[id];
+  Row row = named_row(graph->profile, call->name, call->full_name, call->file, call->line);
+  row.is_inlined = true;
+  return row;
+}
+
+typedef struct {
+  int64_t keys[3];
+  const Row *row;
+} Ranked;
+
+static int compare_texts(Str a, Str b) {
+  size_t common = a.size < b.size ? a.size : b.size;
+  int order = common ? memcmp(a.data, b.data, common) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static int compare_ranked(const void *left, const void *right) {
+  const Ranked *a = left, *b = right;
+  for (size_t i = 0; i < sizeof a->keys / sizeof *a->keys; i++)
+    if (a->keys[i] != b->keys[i])
+      return a->keys[i] > b->keys[i] ? -1 : 1;
+  int order = compare_texts(a->row->name, b->row->name);
+  if (!order)
+    order = compare_texts(a->row->file, b->row->file);
+  if (!order)
+    order = (a->row->line > b->row->line) - (a->row->line < b->row->line);
+  return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static int64_t self_of(const Row *row, EventId event) {
+  return row->self ? row->self[event] : row->inclusive[event];
+}
+
+static Ranked rank(const Row *row, const Paging *paging) {
+  int64_t self = self_of(row, paging->event), inclusive = row->inclusive[paging->event];
+  switch (paging->sort) {
+  case SORT_SELF:
+    return (Ranked){{self, inclusive}, row};
+  case SORT_INCLUSIVE:
+    return (Ranked){{inclusive, self}, row};
+  case SORT_CALLS:
+    return (Ranked){{row->calls, self, inclusive}, row};
+  default:
+    return (Ranked){.row = row};
+  }
+}
+
+static bool passes_filters(const Row *row, char **filters) {
+  for (char **filter = filters; filter && *filter; filter++) {
+    Str pattern = str_from(*filter);
+    // A folder's name is searched only on request, or "sort" would find all of /home/me/sort.
+    bool wants_path = strchr(*filter, '/');
+    if (pattern_finds(pattern, row->name) ||
+        (strchr(*filter, '(') && pattern_finds(pattern, row->full_name)) ||
+        (wants_path
+             ? pattern_finds(pattern, row->file) || pattern_finds(pattern, row->object)
+             : pattern_matches(pattern, name_of_path(row->file)) ||
+                   (strchr(*filter, '.') && pattern_finds(pattern, name_of_path(row->object)))))
+      return true;
+  }
+  return !filters;
+}
+
+static bool reaches_threshold(const Graph *graph, const Row *row, const Paging *paging) {
+  EventId event = paging->event;
+  int64_t cost = paging->sort == SORT_INCLUSIVE ? row->inclusive[event] : self_of(row, event);
+  return (double)value_magnitude(cost) * 100 >=
+         paging->threshold * (double)value_magnitude(graph->total[event]);
+}
+
+Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *paging) {
+  AUTO_VEC VEC(Ranked) ranked = {0};
+  for (size_t i = 0; i < rows.count; i++)
+    if (passes_filters(&rows.items[i], paging->filters))
+      VEC_PUSH(&ranked, rank(&rows.items[i], paging));
+  VEC_SORT(&ranked, compare_ranked);
+
+  size_t room = ranked.count < paging->top ? ranked.count : paging->top;
+  Page page = {.rows.items = arena_new(arena, room, sizeof(Row))};
+  for (size_t i = 0; i < ranked.count; i++) {
+    const Row *row = ranked.items[paging->is_reversed ? ranked.count - 1 - i : i].row;
+    if (page.rows.count < room && reaches_threshold(graph, row, paging)) {
+      page.rows.items[page.rows.count++] = *row;
+    } else {
+      page.left_out++;
+      page.left_out_self = value_sum(page.left_out_self, row->self ? row->self[paging->event] : 0);
+    }
+  }
+  return page;
+}

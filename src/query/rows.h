@@ -1,0 +1,48 @@
+// The rows that every table of costs is made of, and the choice of a page of them.
+#pragma once
+#include "analysis/graph.h"
+
+enum { CALLS_UNKNOWN = -1 };
+
+// Its texts and costs are borrowed from the profile, the graph and the query's arena.
+typedef struct {
+  Str name, full_name, object;
+  Str file;
+  StringId file_id;
+  uint32_t line;
+  uint32_t id; // The function or thread, for rows of those.
+  int64_t calls, recursive_calls;
+  const int64_t *self, *inclusive; // By event. A row of calls has no self cost.
+  uint8_t estimates;
+  bool is_inlined; // Some of it is.
+} Row;
+
+typedef struct {
+  Row *items;
+  size_t count;
+} RowList;
+
+typedef enum { SORT_SELF, SORT_INCLUSIVE, SORT_CALLS, SORT_NAME, SORT_COUNT } SortKey;
+
+extern const char *const SORT_NAMES[SORT_COUNT];
+
+typedef struct {
+  EventId event;
+  SortKey sort;
+  bool is_reversed;
+  char **filters;   // Null, or patterns ending with a null: a row's names or paths must hold one.
+  double threshold; // The least percentage of the total: inclusive if sorted so, otherwise self.
+  size_t top;       // SIZE_MAX for all.
+} Paging;
+
+typedef struct {
+  RowList rows;
+  size_t left_out; // By the threshold and `top`.
+  int64_t left_out_self;
+} Page;
+
+Row row_of_function(const Graph *graph, FunctionId function);
+Row row_of_inline(const Graph *graph, InlineId call);
+
+// Filters and sorts, with the most costly first.
+Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *paging);

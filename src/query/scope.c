@@ -1,0 +1,164 @@
+#include "query/scope.h"
+
+#include "query/grouper.h"
+#include "query/names.h"
+#include "query/pattern.h"
+#include "query/suggest.h"
+
+#include <string.h>
+
+typedef enum { MATCH_EXACT, MATCH_LOOSE, MATCH_PATTERN, MATCH_KIND_COUNT } MatchKind;
+
+typedef struct {
+  Str name, place; // An empty place is anywhere.
+  MatchKind kind;
+} Wanted;
+
+static bool ends_with_scoped(Str name, Str ending) {
+  if (!str_ends_with(name, ending))
+    return false;
+  Str scopes = {name.data, name.size - ending.size};
+  return !scopes.size || str_ends_with(scopes, STR("::")) || str_ends_with(scopes, STR("->")) ||
+         str_ends_with(scopes, STR("."));
+}
+
+static bool names_match(Wanted wanted, const Row *row) {
+  if (wanted.kind == MATCH_EXACT)
+    return str_equal(wanted.name, row->name) || str_equal(wanted.name, row->full_name);
+  if (wanted.kind == MATCH_PATTERN)
+    return pattern_has_wildcards(wanted.name) && (pattern_matches(wanted.name, row->name) ||
+                                                  pattern_matches(wanted.name, row->full_name));
+  AUTO_ARENA Arena scratch = {0};
+  return ends_with_scoped(row->name, wanted.name) ||
+         ends_with_scoped(name_without_templates(&scratch, row->name), wanted.name);
+}
+
+static bool is_at(Str place, Str path) {
+  return str_ends_with(path, place) &&
+         (path.size == place.size || path.data[path.size - place.size - 1] == '/');
+}
+
+static bool matches(Wanted wanted, Row row) {
+  return (!wanted.place.size || is_at(wanted.place, row.file) || is_at(wanted.place, row.object)) &&
+         names_match(wanted, &row);
+}
+
+static bool *find_inlines_that_ran(Arena *arena, const Profile *profile) {
+  bool *ran = arena_new(arena, profile->inlines.count, sizeof *ran);
+  VEC_EACH (cost, &profile->costs)
+    ran[profile->locations.items[cost->location].inlined] = true;
+  for (InlineId id = (InlineId)profile->inlines.count; --id;)
+    ran[profile->inlines.items[id].parent] |= ran[id];
+  ran[INLINE_NONE] = false;
+  return ran;
+}
+
+static bool mark_matches(Scope *scope, const bool *inlines_ran, Wanted wanted) {
+  const Graph *graph = scope->graph;
+  bool any = false;
+  for (wanted.kind = 0; !any && wanted.name.size && wanted.kind < MATCH_KIND_COUNT; wanted.kind++) {
+    for (FunctionId id = 0; id < graph->profile->functions.count; id++)
+      if (graph_has(graph, id) && matches(wanted, row_of_function(graph, id)))
+        any = scope->functions[id] = true;
+    for (InlineId id = 0; id < graph->profile->inlines.count; id++)
+      if (inlines_ran[id] && matches(wanted, row_of_inline(graph, id)))
+        any = scope->inlines[id] = true;
+  }
+  return any;
+}
+
+static void offer(Suggestions *suggestions, const Profile *profile, bool *offered, StringId id) {
+  if (offered[id])
+    return;
+  offered[id] = true;
+  Str name = profile_string(profile, id);
+  suggest_offer(suggestions, name, name_member(name));
+  suggest_offer(suggestions, name, name);
+}
+
+static bool fail_with_suggestions(const Graph *graph, const bool *inlines_ran, Str name,
+                                  Error *error) {
+  const Profile *profile = graph->profile;
+  AUTO_ARENA Arena scratch = {0};
+  bool *offered = arena_new(&scratch, profile->strings.by_id.count, sizeof *offered);
+  Suggestions suggestions = {.wanted = name};
+  for (FunctionId id = 0; id < profile->functions.count; id++)
+    if (graph_has(graph, id))
+      offer(&suggestions, profile, offered, profile->functions.items[id].name);
+  for (InlineId id = 0; id < profile->inlines.count; id++)
+    if (inlines_ran[id])
+      offer(&suggestions, profile, offered, profile->inlines.items[id].name);
+  return error_set(
+      error, "no function named '%.*s' ran; %s", STR_ARGS(name),
+      suggest_text(&scratch, &suggestions, "'quern report --by inline' lists those that did"));
+}
+
+bool scope_find(Arena *arena, const Graph *graph, Str name, Scope *scope, Error *error) {
+  const Profile *profile = graph->profile;
+  *scope = (Scope){graph, arena_new(arena, profile->functions.count, sizeof(bool)),
+                   arena_new(arena, profile->inlines.count, sizeof(bool))};
+  const bool *inlines_ran = find_inlines_that_ran(arena, profile);
+  if (mark_matches(scope, inlines_ran, (Wanted){.name = name}))
+    return true;
+  const char *colon = memchr(name.data, ':', name.size);
+  if (colon) {
+    size_t size = (size_t)(colon - name.data);
+    Wanted placed = {.place = {name.data, size}, .name = {colon + 1, name.size - size - 1}};
+    if (mark_matches(scope, inlines_ran, placed))
+      return true;
+  }
+  return fail_with_suggestions(graph, inlines_ran, name, error);
+}
+
+bool scope_place(const Scope *scope, const Location *location, Placement *placement) {
+  const Profile *profile = scope->graph->profile;
+  Placement here = {frame_innermost(profile, location), INLINE_NONE};
+  bool found = false;
+  do {
+    if (here.frame.inlined ? scope->inlines[here.frame.inlined]
+                           : scope->functions[location->function]) {
+      *placement = here;
+      found = true;
+    }
+    here.child = here.frame.inlined;
+  } while (frame_step_out(profile, &here.frame));
+  return found;
+}
+
+typedef struct {
+  Grouper grouper;
+  const Scope *scope;
+} Copies;
+
+static void classify_copies(void *data, const Location *location, GroupIds *groups) {
+  Copies *copies = data;
+  Placement placement;
+  if (!scope_place(copies->scope, location, &placement) || !placement.frame.inlined)
+    return;
+  const Graph *graph = copies->scope->graph;
+  const Inline *call = &graph->profile->inlines.items[placement.frame.inlined];
+  MapKey key = {map_pack(call->name, call->file), call->line};
+  Row *row = grouper_add(&copies->grouper, key, groups);
+  if (row)
+    *row = row_of_inline(graph, placement.frame.inlined);
+}
+
+RowList scope_rows(Arena *arena, const Scope *scope) {
+  const Graph *graph = scope->graph;
+  Copies copies = {.grouper.graph = graph, .scope = scope};
+  RowList inlined = {0};
+  if (memchr(scope->inlines, true, graph->profile->inlines.count))
+    inlined = grouper_measure(arena, &copies.grouper, classify_copies, &copies, COUNT_NO_CALLS);
+  grouper_free(&copies.grouper);
+
+  size_t count = inlined.count;
+  for (FunctionId id = 0; id < graph->profile->functions.count; id++)
+    count += scope->functions[id];
+  RowList rows = {arena_new(arena, count, sizeof(Row)), 0};
+  for (FunctionId id = 0; id < graph->profile->functions.count; id++)
+    if (scope->functions[id])
+      rows.items[rows.count++] = row_of_function(graph, id);
+  for (size_t i = 0; i < inlined.count; i++)
+    rows.items[rows.count++] = inlined.items[i];
+  return rows;
+}

@@ -1,0 +1,54 @@
+#include "query/source_text.h"
+
+static Str find_text(SourceText *text, StringId file) {
+  VEC_EACH (source, &text->profile->sources)
+    if (source->file == file)
+      return source->text;
+  return text->find && file ? text->find(text->context, profile_string(text->profile, file))
+                            : STR("");
+}
+
+// Compilers end a line at LF, CR LF or a lone CR.
+static SourceLines split_lines(Str text) {
+  SourceLines lines = {0};
+  Str byte_order_mark = STR("\xef\xbb\xbf");
+  size_t start = str_starts_with(text, byte_order_mark) ? byte_order_mark.size : 0;
+  while (start < text.size) {
+    size_t end = start;
+    while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r')
+      end++;
+    VEC_PUSH(&lines, (Str){text.data + start, end - start});
+    start = end + (str_starts_with((Str){text.data + end, text.size - end}, STR("\r\n")) ? 2 : 1);
+  }
+  return lines;
+}
+
+static const SourceLines *lines_of(SourceText *text, StringId file) {
+  uint32_t *id = map_slot(&text->ids, (MapKey){file, 0});
+  if (*id == MAP_ABSENT)
+    *id = (uint32_t)VEC_PUSH(&text->files, split_lines(find_text(text, file)));
+  return &text->files.items[*id];
+}
+
+uint32_t source_text_line_count(SourceText *text, StringId file) {
+  return (uint32_t)lines_of(text, file)->count;
+}
+
+Str source_text_line(SourceText *text, StringId file, uint32_t line) {
+  const SourceLines *lines = lines_of(text, file);
+  return line && line <= lines->count ? lines->items[line - 1] : STR("");
+}
+
+Str source_text_trimmed(SourceText *text, StringId file, uint32_t line) {
+  Str rest = source_text_line(text, file, line);
+  while (rest.size && (rest.data[0] == ' ' || rest.data[0] == '\t'))
+    rest = (Str){rest.data + 1, rest.size - 1};
+  return rest;
+}
+
+void source_text_free(SourceText *text) {
+  VEC_EACH (lines, &text->files)
+    VEC_FREE(lines);
+  VEC_FREE(&text->files);
+  map_free(&text->ids);
+}

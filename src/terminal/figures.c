@@ -1,0 +1,90 @@
+#include "terminal/figures.h"
+
+#include "base/decimal.h"
+#include "query/names.h"
+
+static const double HOT_SHARE = 0.10, WARM_SHARE = 0.01;
+
+double figures_share(const Figures *figures, int64_t cost) {
+  int64_t total = figures->graph->total[figures->event];
+  return total ? (double)cost / (double)total : 0;
+}
+
+static const char *mark(Figures *figures, bool is_estimate) {
+  figures->showed_estimate |= is_estimate;
+  return is_estimate ? "~" : "";
+}
+
+Str figures_percent(Figures *figures, int64_t cost, bool is_estimate) {
+  if (!figures->graph->total[figures->event])
+    return STR("-");
+  return str_format(&figures->terminal->arena, "%s%.1f%%", mark(figures, is_estimate),
+                    100 * figures_share(figures, cost));
+}
+
+static Decimal format_cost(const Figures *figures, EventId event, int64_t cost) {
+  return decimal_grouped(cost, figures->graph->profile->events.items[event].decimals);
+}
+
+Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
+  int64_t cost = values[figures->event];
+  double share = figures_share(figures, cost);
+  return (Cell){
+      .text = str_format(&figures->terminal->arena, "%s%s %6s", mark(figures, is_estimate),
+                         format_cost(figures, figures->event, cost).text,
+                         figures_percent(figures, cost, false).data),
+      .brief = figures_percent(figures, cost, is_estimate),
+      .style = share >= HOT_SHARE    ? STYLE_HOT
+               : share >= WARM_SHARE ? STYLE_WARM
+                                     : STYLE_PLAIN,
+  };
+}
+
+static Str abbreviate(Arena *arena, int64_t count) {
+  const double step = 1000, rounds_to_step = 999.5;
+  const char *prefix = "kMGTPE";
+  double scaled = (double)count / step;
+  for (; scaled >= rounds_to_step; prefix++)
+    scaled /= step;
+  return str_format(arena, "%.3g%c", scaled, *prefix);
+}
+
+Cell figures_count(Figures *figures, int64_t count) {
+  const int64_t least_abbreviated = 10000;
+  if (count == CALLS_UNKNOWN)
+    return (Cell){0};
+  Arena *arena = &figures->terminal->arena;
+  Str text = str_copy(arena, str_from(decimal_grouped(count, 0).text));
+  return (Cell){.text = text, .brief = count < least_abbreviated ? text : abbreviate(arena, count)};
+}
+
+Str figures_total(Figures *figures, EventId id) {
+  const Profile *profile = figures->graph->profile;
+  const Event *event = &profile->events.items[id];
+  Decimal total = format_cost(figures, id, figures->graph->total[id]);
+  Str name = profile_string(profile, event->name), unit = profile_string(profile, event->unit);
+  if (!unit.size || str_equal(unit, name) || str_equal(unit, STR("count")))
+    return str_format(&figures->terminal->arena, "%s %s", total.text, name.data);
+  return str_format(&figures->terminal->arena, "%s %s (%s)", total.text, unit.data, name.data);
+}
+
+Str figures_place(Figures *figures, const Row *row) {
+  Str file = name_of_path(row->file.size ? row->file : row->object);
+  if (!row->file.size || !row->line)
+    return str_copy(&figures->terminal->arena, file);
+  return str_format(&figures->terminal->arena, "%.*s:%u", STR_ARGS(file), row->line);
+}
+
+Str figures_plural(Figures *figures, int64_t count, const char *noun) {
+  return str_format(&figures->terminal->arena, "%s %s%s", decimal_grouped(count, 0).text, noun,
+                    count == 1 ? "" : "s");
+}
+
+void figures_print_legend(const Figures *figures) {
+  if (!figures->showed_estimate)
+    return;
+  fputc('\n', figures->terminal->stream);
+  terminal_say(figures->terminal, STYLE_DIM,
+               "~ is an estimate: the call graph cannot divide the cost of recursion or "
+               "callbacks exactly.");
+}

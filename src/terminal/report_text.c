@@ -1,0 +1,137 @@
+#include "terminal/report_text.h"
+
+#include "base/memory.h"
+#include "query/names.h"
+
+#include <string.h>
+
+enum { COMMAND_WIDTH = 100 };
+
+static Str describe_run(Figures *figures) {
+  const Profile *profile = figures->graph->profile;
+  Terminal *terminal = figures->terminal;
+  if (!profile->parts.count || !profile->parts.items[0].command)
+    return STR("");
+  Str command =
+      terminal_clean(&terminal->arena, profile_string(profile, profile->parts.items[0].command));
+  Str head = terminal_head(command, COMMAND_WIDTH);
+  return str_format(&terminal->arena, ": %.*s%s", STR_ARGS(head),
+                    head.size < command.size ? terminal->glyphs->ellipsis : "");
+}
+
+void report_print_heading(Figures *figures, const char *path) {
+  Terminal *terminal = figures->terminal;
+  terminal_say(terminal, STYLE_PLAIN, "%s%s", path, describe_run(figures).data);
+  terminal_say(terminal, STYLE_BOLD, "Total: %s", figures_total(figures, figures->event).data);
+  const Profile *profile = figures->graph->profile;
+  Str others = STR("");
+  for (EventId id = 0; id < profile->events.count; id++)
+    if (id != figures->event)
+      others = str_format(&terminal->arena, "%s %s", others.data,
+                          profile_string(profile, profile->events.items[id].name).data);
+  if (others.size)
+    terminal_say(terminal, STYLE_DIM, "Other events, for --event:%s", others.data);
+  fputc('\n', terminal->stream);
+}
+
+static Cell name_cell(Figures *figures, const Row *row) {
+  if (!row->is_inlined)
+    return (Cell){.text = row->name};
+  return (Cell){.text =
+                    str_format(&figures->terminal->arena, "%.*s (inlined)", STR_ARGS(row->name))};
+}
+
+static Cell place_cell(Figures *figures, const Row *row) {
+  return (Cell){.text = figures_place(figures, row), .style = STYLE_DIM};
+}
+
+enum { SELF, INCLUSIVE, CALLS, FIRST_TEXT, SECOND_TEXT, THIRD_TEXT, COLUMN_COUNT };
+
+// The columns that follow the figures. Each breakdown fills them in describe_row().
+static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
+    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 24, 0},
+                     {"Where", CUT_START, 14, 3},
+                     {"Object", CUT_END, 20, 1}},
+    [BY_INLINE] = {{"Function", CUT_MIDDLE, 32, 0}, {"Where", CUT_START, 14, 3}},
+    [BY_LINE] = {{"Line", CUT_START, 18, 0},
+                 {"Function", CUT_MIDDLE, 20, 3},
+                 {"Source", CUT_END, 30, 5}},
+    [BY_FILE] = {{"File", CUT_START, 36, 0}},
+    [BY_OBJECT] = {{"Object", CUT_START, 36, 0}},
+    [BY_CLASS] = {{"Class", CUT_MIDDLE, 36, 0}},
+    [BY_THREAD] = {{"Thread", CUT_END, 44, 0}, {"Command", CUT_END, 16, 5}},
+};
+
+static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, SourceText *source,
+                         Cell *cells) {
+  const Profile *profile = figures->graph->profile;
+  cells[FIRST_TEXT] = name_cell(figures, row);
+  if (breakdown == BY_FUNCTION || breakdown == BY_INLINE)
+    cells[SECOND_TEXT] = place_cell(figures, row);
+  if (breakdown == BY_FUNCTION && row->file.size)
+    cells[THIRD_TEXT] = (Cell){.text = name_of_path(row->object), .style = STYLE_DIM};
+  if (breakdown == BY_LINE) {
+    cells[CALLS] = (Cell){0};
+    cells[FIRST_TEXT].text = figures_place(figures, row);
+    cells[SECOND_TEXT] = (Cell){.text = row->name, .style = STYLE_DIM};
+    cells[THIRD_TEXT].text = source_text_trimmed(source, row->file_id, row->line);
+  }
+  if (breakdown == BY_THREAD) {
+    StringId command = profile->parts.items[profile->threads.items[row->id].part].command;
+    cells[INCLUSIVE] = (Cell){0};
+    cells[SECOND_TEXT] = (Cell){.text = profile_string(profile, command), .style = STYLE_DIM};
+  }
+}
+
+void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, SourceText *source) {
+  TextColumn columns[COLUMN_COUNT] = {
+      [SELF] = {"Self", .brief_rank = 4},
+      [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
+      [CALLS] = {"Calls", .brief_rank = 2},
+  };
+  memcpy(&columns[FIRST_TEXT], TEXT_COLUMNS[breakdown], sizeof TEXT_COLUMNS[breakdown]);
+  TextTable table = {
+      .terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT};
+  for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
+    Cell cells[COLUMN_COUNT] = {
+        [SELF] = figures_cost(figures, row->self, row->estimates & ESTIMATE_SELF),
+        [INCLUSIVE] = figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
+        [CALLS] = figures_count(figures, row->calls),
+    };
+    describe_row(figures, breakdown, row, source, cells);
+    text_table_add(&table, cells);
+  }
+  text_table_print(&table);
+}
+
+void report_print_calls(Figures *figures, const char *title, RowList rows) {
+  const TextColumn columns[] = {
+      {"Inclusive", .brief_rank = 3}, {"Calls", .brief_rank = 1},  {"Recursive", .brief_rank = 1},
+      {title, CUT_MIDDLE, 28, 0},     {"Where", CUT_START, 16, 4},
+  };
+  TextTable table = {
+      .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};
+  for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
+    Cell cells[] = {
+        figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
+        row->is_inlined ? (Cell){STR("inlined"), STR("inlined"), STYLE_DIM}
+                        : figures_count(figures, row->calls),
+        figures_count(figures, row->recursive_calls ? row->recursive_calls : CALLS_UNKNOWN),
+        {.text = row->name},
+        place_cell(figures, row),
+    };
+    text_table_add(&table, cells);
+  }
+  text_table_print(&table);
+}
+
+void report_print_left_out(Figures *figures, Page page) {
+  if (!page.left_out)
+    return;
+  Str rows = figures_plural(figures, (int64_t)page.left_out, "more row");
+  if (page.left_out_self)
+    rows = str_format(&figures->terminal->arena, "%s with %s of the total", rows.data,
+                      figures_percent(figures, page.left_out_self, false).data);
+  terminal_say(figures->terminal, STYLE_DIM, "%s %s (--all shows them)",
+               figures->terminal->glyphs->ellipsis, rows.data);
+}

@@ -1,0 +1,9 @@
+// What a recorder says after a run: the total, the top functions, the hottest line of the
+// user's own code, any warnings, and what to type next.
+#pragma once
+#include "model/profile.h"
+
+#include <stdio.h>
+
+// `path` is where the profile was saved. Its sources should be embedded by now.
+void summary_print(const Profile *profile, const char *path, FILE *stream);

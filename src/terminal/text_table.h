@@ -1,0 +1,34 @@
+// Columns of text that fit the terminal. When they do not, columns fall back to their brief
+// forms in a set order, and then the longest texts are cut.
+#pragma once
+#include "base/vec.h"
+#include "terminal/terminal.h"
+
+typedef enum { CUT_NEVER, CUT_END, CUT_MIDDLE, CUT_START } Cut; // Figures are never cut.
+
+typedef struct {
+  const char *title;
+  Cut cut;
+  size_t least_width;  // Other columns turn brief before this one is cut shorter.
+  unsigned brief_rank; // From 1, when it turns brief; 0 for never.
+} TextColumn;
+
+typedef struct {
+  Str text;
+  Str brief; // A column whose cells are all empty is left out.
+  Style style;
+} Cell;
+
+// Set the first three and zero the rest.
+typedef struct {
+  Terminal *terminal;
+  const TextColumn *columns;
+  size_t column_count;
+  VEC(Cell) cells;
+} TextTable;
+
+// Adds a row of `column_count` cells, and cleans their texts.
+void text_table_add(TextTable *table, const Cell *cells);
+
+// Prints the titles and the rows, and frees them.
+void text_table_print(TextTable *table);
