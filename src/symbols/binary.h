@@ -44,5 +44,6 @@ void binary_prepare(Binary *binary);
 
 // Completes the rows of `object`, of which the caller has set only the path and
 // OBJECT_IS_PROGRAM, its functions' addresses, and their locations' addresses.
-// Adds names, files, lines, inlined calls, machine code and warnings.
+// Adds names, files, lines, inlined calls, machine code and warnings. Each call scans
+// the profile's locations once. A function that already has a name keeps it.
 void binary_symbolize(Binary *binary, Profile *profile, ObjectId object);

@@ -52,9 +52,8 @@ static bool skip_any(Str *text, const char *const *prefixes, size_t count) {
 }
 
 static void emit(Shortener *shortener, Str text) {
-  VEC_RESERVE(&shortener->out, shortener->out.count + text.size + 1);
-  memcpy(shortener->out.items + shortener->out.count, text.data, text.size);
-  shortener->out.count += text.size;
+  for (size_t i = 0; i < text.size; i++)
+    VEC_PUSH(&shortener->out, text.data[i]);
 }
 
 static void copy(Shortener *shortener, size_t size) {

@@ -1,6 +1,7 @@
 #include "symbols/source_paths.h"
 
 #include "base/memory.h"
+#include "symbols/line_table.h"
 #include "symbols/sources.h"
 
 #include <glib.h>
@@ -58,15 +59,15 @@ static bool fails_checksum(const char *path, const uint8_t *md5) {
     return false;
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
   g_checksum_update(checksum, (const guchar *)text, (gssize)size);
-  size_t digest_size = (size_t)g_checksum_type_get_length(G_CHECKSUM_MD5);
-  g_autofree uint8_t *digest = g_malloc(digest_size);
+  uint8_t digest[MD5_SIZE];
+  size_t digest_size = sizeof digest;
   g_checksum_get_digest(checksum, digest, &digest_size);
   return memcmp(digest, md5, digest_size) != 0;
 }
 
 // Assemblers write zeroes for a file whose checksum they do not have.
 static bool is_checksum(const uint8_t *md5) {
-  static const uint8_t unknown[16];
+  static const uint8_t unknown[MD5_SIZE];
   return md5 && memcmp(md5, unknown, sizeof unknown) != 0;
 }
 

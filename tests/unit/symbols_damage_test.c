@@ -20,7 +20,7 @@ static size_t pick_offset(GRand *random, Str original) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)original.data;
   const Elf64_Shdr *section =
       (const Elf64_Shdr *)(original.data + header->e_shoff) + random_below(random, header->e_shnum);
-  if (section->sh_type == SHT_NULL || !(section->sh_flags & SHF_ALLOC) != !section->sh_addr)
+  if (section->sh_type == SHT_NULL)
     return random_below(random, header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr));
   if (section->sh_type == SHT_NOBITS || !section->sh_size || (section->sh_flags & SHF_WRITE))
     return header->e_shoff + random_below(random, header->e_shnum * sizeof *section);
