@@ -2,6 +2,8 @@
 
 #include "analysis/imported.h"
 
+#include <string.h>
+
 static void note_signs(Graph *graph, const Values *values) {
   int64_t any = 0;
   VEC_EACH (value, values)
@@ -56,7 +58,7 @@ static void sum_exact_inclusive_costs(Graph *graph) {
     }
 }
 
-Graph graph_new(const View *view) {
+static Graph measure(const View *view) {
   const Profile *profile = &view->profile;
   size_t width = profile->events.count, function_count = profile->functions.count;
   Graph graph = {.view = view, .profile = profile, .width = width};
@@ -78,6 +80,27 @@ Graph graph_new(const View *view) {
     sum_exact_inclusive_costs(&graph);
   else
     imported_settle(&graph);
+  return graph;
+}
+
+// Hiding changes no visible function's inclusive cost, so apportioning must not blur it.
+static void restore_inclusive_costs(Graph *graph) {
+  View unhidden = {.profile = *graph->view->unhidden};
+  AUTO_GRAPH Graph original = measure(&unhidden);
+  for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
+    if (graph->view->hidden_functions[id])
+      continue;
+    memcpy(graph_inclusive(graph, id), graph_inclusive(&original, id),
+           graph->width * sizeof(int64_t));
+    graph->estimates[id] = (graph->estimates[id] & ESTIMATE_SELF) | original.estimates[id];
+    graph->is_root[id] = original.is_root[id];
+  }
+}
+
+Graph graph_new(const View *view) {
+  Graph graph = measure(view);
+  if (view->unhidden)
+    restore_inclusive_costs(&graph);
   return graph;
 }
 

@@ -96,6 +96,7 @@ static void add_partial_function(Measurer *measurer, uint32_t id) {
       measurer->set ? nested_by_walk(measurer, portion->function) : nested_alone(measurer, id);
   if (nested == ALWAYS_NESTED)
     return;
+
   int64_t *entering = measurer->entering;
   memcpy(entering, measurer->portions->held.items + id * graph->width,
          graph->width * sizeof *entering);
@@ -203,7 +204,7 @@ static GroupCosts costs_new(Arena *arena, size_t count, size_t width) {
   return costs;
 }
 
-GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
+static GroupCosts measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
   AUTO_ARENA Arena scratch = {0};
   Digraph links = graph_links(&scratch, graph->profile);
   AUTO_PORTIONS Portions portions = portions_new(graph, &links, classify, context);
@@ -234,4 +235,54 @@ GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, 
     }
   }
   return measurer.costs;
+}
+
+typedef struct {
+  Classify *classify;
+  void *context;
+  const bool *hidden_functions;
+} Visible;
+
+static void classify_visible(void *data, const Location *location, GroupIds *groups) {
+  const Visible *visible = data;
+  if (!visible->hidden_functions[location->function])
+    visible->classify(visible->context, location, groups);
+}
+
+// Hiding changes no inclusive cost of visible code, but apportioned calls would blur it.
+static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, Visible visible) {
+  View unhidden = {.profile = *graph->view->unhidden};
+  unhidden.profile.locations = graph->profile->locations;
+  AUTO_GRAPH Graph original = graph_new(&unhidden);
+  GroupCosts restored = measure(&original.arena, &original, classify_visible, &visible);
+
+  // Stacks that begin in hidden code keep their first function.
+  bool *holds_hidden = arena_new(&original.arena, costs.count, sizeof *holds_hidden);
+  AUTO_VEC GroupIds groups = {0};
+  VEC_EACH (cost, &graph->profile->costs) {
+    const Location *location = &graph->profile->locations.items[cost->location];
+    groups.count = 0;
+    if (visible.hidden_functions[location->function])
+      visible.classify(visible.context, location, &groups);
+    VEC_EACH (group, &groups)
+      holds_hidden[*group] = true;
+  }
+  for (GroupId group = 0; group < costs.count; group++) {
+    GroupCost *cost = &costs.items[group];
+    if (group >= restored.count || holds_hidden[group]) {
+      if (memcmp(cost->inclusive, graph->total, graph->width * sizeof(int64_t)))
+        cost->estimates |= ESTIMATE_INCLUSIVE;
+      continue;
+    }
+    memcpy(cost->inclusive, restored.items[group].inclusive, graph->width * sizeof(int64_t));
+    cost->estimates = (cost->estimates & ESTIMATE_SELF) | restored.items[group].estimates;
+  }
+}
+
+GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
+  GroupCosts costs = measure(arena, graph, classify, context);
+  if (graph->view->apportioned_locations)
+    restore_inclusive_costs(costs, graph,
+                            (Visible){classify, context, graph->view->hidden_functions});
+  return costs;
 }

@@ -52,8 +52,7 @@ static bool find_own_locations(Finder *finder) {
   const Profile *profile = finder->profile;
   bool *may_be_own = arena_new(&finder->arena, profile->functions.count, sizeof(bool));
   for (FunctionId id = 0; id < profile->functions.count; id++)
-    may_be_own[id] =
-        !(profile->objects.items[profile->functions.items[id].object].flags & OBJECT_IS_SYSTEM);
+    may_be_own[id] = finder->own.objects[profile->functions.items[id].object];
   finder->is_own = arena_new(&finder->arena, profile->locations.count, sizeof(bool));
   bool any = false;
   for (LocationId id = 0; id < profile->locations.count; id++)

@@ -1,5 +1,7 @@
 #include "analysis/imported.h"
 
+#include <string.h>
+
 // One event's sums for a function or a whole cycle. Calls to the caller itself are in none.
 typedef struct {
   int64_t own;     // Self cost, and calls that leave the cycle.
@@ -14,6 +16,8 @@ typedef struct {
   Digraph links;
   Flow *functions, *cycles;
   int64_t *call_values;
+  bool *is_cycle;           // By component: it has several functions.
+  bool *is_never_reentered; // By function.
 } Settler;
 
 typedef enum { CALL_ACROSS, CALL_WITHIN_CYCLE, CALL_TO_ITSELF } Reach;
@@ -57,7 +61,7 @@ static void sum_flows(Settler *settler, EventId event) {
   }
 }
 
-static void settle_function(Settler *settler, FunctionId function, EventId event, bool in_cycle) {
+static void settle_function(Settler *settler, FunctionId function, EventId event) {
   Graph *graph = settler->graph;
   Flow *flow = &settler->functions[function];
   const Flow *cycle = &settler->cycles[settler->links.components[function]];
@@ -67,7 +71,7 @@ static void settle_function(Settler *settler, FunctionId function, EventId event
   int64_t whole = is_signed ? cycle->own : value_max(cycle->own, cycle->entered);
   int64_t uncalled = value_difference(whole, cycle->entered);
   int64_t inclusive = whole;
-  if (in_cycle) {
+  if (settler->is_cycle[settler->links.components[function]]) {
     int64_t surplus = value_difference(value_sum(flow->own, flow->inner_out),
                                        value_sum(flow->entered, flow->inner_in));
     uncalled = value_max(0, value_min(uncalled, surplus));
@@ -75,7 +79,10 @@ static void settle_function(Settler *settler, FunctionId function, EventId event
     int64_t least = is_signed ? outermost : value_max(outermost, flow->own);
     inclusive = value_max(least, value_min(whole, value_sum(outermost, flow->inner_in)));
     flow->inner_first = value_difference(inclusive, outermost);
-    if (inclusive != least || (is_signed && cycle->inner_weight))
+    bool is_exact = settler->is_never_reentered[function]
+                        ? flow->inner_first == flow->inner_in
+                        : inclusive == least && !(is_signed && cycle->inner_weight);
+    if (!is_exact)
       graph->estimates[function] |= ESTIMATE_INCLUSIVE;
   }
   if (!is_signed && inclusive > graph->total[event]) {
@@ -125,6 +132,26 @@ static bool *survey_components(Arena *arena, Settler *settler) {
   return is_cycle;
 }
 
+static bool names_recursion_level(Str name) {
+  const char *quote = name.size ? memrchr(name.data, '\'', name.size) : NULL;
+  return quote && quote[1] && !quote[1 + strspn(quote + 1, "0123456789")];
+}
+
+// Callgrind names the deeper levels of a recursive function f'2 and so on, unless told not to.
+// In a file that has such names, the others are never on a stack twice.
+static bool *find_outermost_levels(Arena *arena, const Profile *profile) {
+  bool *is_outermost = arena_new(arena, profile->functions.count, sizeof *is_outermost);
+  bool has_levels = false;
+  for (FunctionId id = 1; id < profile->functions.count; id++) {
+    is_outermost[id] =
+        !names_recursion_level(profile_string(profile, profile->functions.items[id].name));
+    has_levels |= !is_outermost[id];
+  }
+  if (!has_levels || !str_starts_with(profile_string(profile, profile->creator), STR("callgrind")))
+    memset(is_outermost, false, profile->functions.count);
+  return is_outermost;
+}
+
 // Every function must be reachable from a root, even in a cycle that nothing calls.
 static void root_the_unreached(Arena *arena, Settler *settler) {
   Graph *graph = settler->graph;
@@ -147,11 +174,12 @@ void imported_settle(Graph *graph) {
   settler.call_values = values_new(&graph->arena, graph->profile->calls.count, graph->width);
   graph->call_values = settler.call_values;
 
-  const bool *is_cycle = survey_components(&scratch, &settler);
+  settler.is_cycle = survey_components(&scratch, &settler);
+  settler.is_never_reentered = find_outermost_levels(&scratch, graph->profile);
   for (EventId event = 0; event < graph->width; event++) {
     sum_flows(&settler, event);
     for (FunctionId function = 0; function < links->node_count; function++)
-      settle_function(&settler, function, event, is_cycle[links->components[function]]);
+      settle_function(&settler, function, event);
     settle_calls(&settler, event);
   }
   root_the_unreached(&scratch, &settler);

@@ -23,6 +23,14 @@ bool own_code_is_system_file(Str path) {
   return false;
 }
 
+static bool is_system_object(const Profile *profile, ObjectId id) {
+  const Object *object = &profile->objects.items[id];
+  Str path = profile_string(profile, object->path);
+  // Other tools' files give only the path.
+  return object->flags & OBJECT_IS_SYSTEM || str_starts_with(path, STR("/lib/")) ||
+         str_starts_with(path, STR("/lib64/")) || own_code_is_system_file(path);
+}
+
 // A static library brings file names from the machine that built it, but not the files. So
 // where the profile holds any source of the user's, the files that it lacks are foreign.
 static bool find_embedded_files(const Profile *profile, bool *files) {
@@ -34,9 +42,9 @@ static bool find_embedded_files(const Profile *profile, bool *files) {
   return any;
 }
 
-static void find_named_files(const Profile *profile, bool *files) {
+static void find_named_files(const Profile *profile, const bool *objects, bool *files) {
   VEC_EACH (function, &profile->functions)
-    files[function->file] |= !(profile->objects.items[function->object].flags & OBJECT_IS_SYSTEM);
+    files[function->file] |= objects[function->object];
   VEC_EACH (call, &profile->inlines)
     files[call->file] = true;
   files[STRING_EMPTY] = false;
@@ -47,16 +55,19 @@ static void find_named_files(const Profile *profile, bool *files) {
 
 OwnCode own_code_find(Arena *arena, const Profile *profile) {
   OwnCode own = {
+      .objects = arena_new(arena, profile->objects.count, sizeof(bool)),
       .files = arena_new(arena, profile->strings.by_id.count, sizeof(bool)),
       .functions = arena_new(arena, profile->functions.count, sizeof(bool)),
   };
+  for (ObjectId id = 0; id < profile->objects.count; id++)
+    own.objects[id] = !is_system_object(profile, id);
   if (!find_embedded_files(profile, own.files))
-    find_named_files(profile, own.files);
+    find_named_files(profile, own.objects, own.files);
   for (FunctionId id = 0; id < profile->functions.count; id++) {
     const Function *function = &profile->functions.items[id];
-    uint32_t flags = profile->objects.items[function->object].flags;
+
     own.functions[id] =
-        !(flags & OBJECT_IS_SYSTEM) && (own.files[function->file] || !function->file);
+        own.objects[function->object] && (own.files[function->file] || !function->file);
   }
   return own;
 }

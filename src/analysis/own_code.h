@@ -6,6 +6,7 @@
 bool own_code_is_system_file(Str path);
 
 typedef struct {
+  bool *objects;   // By id.
   bool *files;     // By string id.
   bool *functions; // Defined in such a file, or with no file but in an object that the user built.
 } OwnCode;

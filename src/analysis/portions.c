@@ -67,6 +67,7 @@ static void add_cost(Divider *divider, uint32_t row) {
   VEC_EACH (id, &divider->found) {
     Portion *portion = &portions->items.items[*id];
     portion->rows++;
+
     values_add(portions->held.items + *id * graph->width, values, graph->width);
     if (id == divider->found.items) {
       portion->self_is_estimate |= is_apportioned;

@@ -123,6 +123,9 @@ static void hide_inlines(View *view, const bool *hidden) {
 }
 
 void view_hide(View *view, Hidden hidden) {
+  view->unhidden = copy_rows(view, &view->profile, 1, sizeof(Profile));
+  view->hidden_functions =
+      copy_rows(view, hidden.functions, view->profile.functions.count, sizeof(bool));
   hide_functions(view, hidden.functions);
   if (view->profile.inlines.count > 1)
     hide_inlines(view, hidden.inlines);

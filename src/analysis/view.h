@@ -7,6 +7,9 @@ typedef struct {
   Profile profile; // Borrows its tables, from the original or from `arena`. Never grow or free it.
   // Where hidden cost could only be shared out in proportion. Null while there is none.
   bool *apportioned_functions, *apportioned_locations;
+  // Null unless code is hidden: which functions are, and the tables from before.
+  const bool *hidden_functions;
+  const Profile *unhidden;
   VEC(Str) warnings; // The profile's, and those that arise in reading it.
   Arena arena;
 } View;

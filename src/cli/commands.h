@@ -1,5 +1,6 @@
 // The commands. Each takes the arguments from its own name on, and returns the exit status.
 #pragma once
 
+int annotate_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int report_main(int argc, char **argv);

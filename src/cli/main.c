@@ -17,6 +17,7 @@ typedef struct {
 
 static const Command COMMANDS[] = {
     {"report", "Show where the cost is: by function, line, file and more", report_main},
+    {"annotate", "Show a function's source or machine code with its costs", annotate_main},
     {"convert", "Write a profile in another format", convert_main},
 };
 

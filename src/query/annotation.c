@@ -1,5 +1,6 @@
 #include "query/annotation.h"
 
+#include "analysis/own_code.h"
 #include "query/call_rows.h"
 #include "query/grouper.h"
 
@@ -20,6 +21,13 @@ static MapKey line_key(Frame frame) {
   return (MapKey){frame.file, frame.line};
 }
 
+// Other tools' files do not mark inlined code, but a library's header gives itself away.
+static bool is_unmarked_inline(const Profile *profile, const Location *location) {
+  StringId home = profile->functions.items[location->function].file;
+  return profile->inlines.count == 1 && home && location->file != home &&
+         own_code_is_system_file(profile_string(profile, location->file));
+}
+
 static void classify_by_line(void *data, const Location *location, GroupIds *groups) {
   Annotator *annotator = data;
   const Graph *graph = annotator->graph;
@@ -38,7 +46,8 @@ static void classify_by_line(void *data, const Location *location, GroupIds *gro
       row->line = frame.line;
       VEC_PUSH(&annotator->is_own, false);
     }
-    annotator->is_own.items[groups->items[groups->count - 1]] |= is_own;
+    annotator->is_own.items[groups->items[groups->count - 1]] |=
+        is_own && !is_unmarked_inline(graph->profile, location);
   }
 }
 

@@ -105,6 +105,9 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
   case BY_THREAD:
     write_thread(json, graph, row);
     break;
+  case BY_FILE:
+    json_string(json_key(json, "name"), row->name);
+    break;
   default:
     json_string(json_key(json, "name"), row->name);
     write_count(json, "calls", row->calls != CALLS_UNKNOWN, row->calls);

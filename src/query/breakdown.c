@@ -143,7 +143,7 @@ RowList breakdown_rows(Arena *arena, const Graph *graph, Breakdown breakdown) {
   case BY_LINE:
     return group_rows(arena, graph, classify_by_line, COUNT_CALLS_OUT);
   case BY_FILE:
-    return group_rows(arena, graph, classify_by_file, COUNT_CALLS_IN);
+    return group_rows(arena, graph, classify_by_file, COUNT_NO_CALLS);
   case BY_OBJECT:
     return group_rows(arena, graph, classify_by_object, COUNT_CALLS_IN);
   case BY_CLASS:

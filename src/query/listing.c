@@ -38,6 +38,7 @@ static uint32_t instruction_at(Lister *lister, LocationId id) {
         .function = location->function,
         .address = location->address,
         .ran = true,
+        .is_conditional_jump = location->instruction_class == INSTRUCTION_CONDITIONAL_JUMP,
         .own = placement.frame,
         .innermost = frame_innermost(graph->profile, location),
         .self = sums.self,
@@ -47,7 +48,7 @@ static uint32_t instruction_at(Lister *lister, LocationId id) {
   }
   const bool *apportioned = graph->view->apportioned_locations;
   if (apportioned && apportioned[id])
-    lister->instructions.items[*slot].estimates |= ESTIMATE_SELF;
+    lister->instructions.items[*slot].estimates |= ESTIMATE_SELF | ESTIMATE_INCLUSIVE;
   return *slot;
 }
 
@@ -118,6 +119,16 @@ static int compare_jumps(const void *left, const void *right) {
   return (a->jump.to > b->jump.to) - (a->jump.to < b->jump.to);
 }
 
+// Callgrind leaves out the runs of a jump in contexts where it was never taken, but the count
+// of instructions has them all.
+static void complete_executions(const Lister *lister, const Instruction *instruction,
+                                ListedJump *jump) {
+  const Profile *profile = lister->graph->profile;
+  for (EventId event = 0; jump->executed && event < profile->events.count; event++)
+    if (str_equal(profile_string(profile, profile->events.items[event].name), STR("Ir")))
+      jump->executed = value_max(jump->executed, instruction->self[event]);
+}
+
 static void add_jumps(Lister *lister) {
   const Profile *profile = lister->graph->profile;
   AUTO_MAP Map ids = {0};
@@ -141,6 +152,7 @@ static void add_jumps(Lister *lister) {
   for (size_t i = 0; i < placed.count; i++) {
     Instruction *instruction = &lister->instructions.items[placed.items[i].instruction];
     jumps[i] = placed.items[i].jump;
+    complete_executions(lister, instruction, &jumps[i]);
     if (!instruction->jump_count++)
       instruction->jumps = &jumps[i];
   }

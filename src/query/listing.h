@@ -27,7 +27,7 @@ typedef struct {
   Frame innermost;
   const int64_t *self, *inclusive;
   uint8_t estimates;
-  bool is_jump_target;
+  bool is_conditional_jump, is_jump_target;
   RowList calls;
   ListedJump *jumps; // Most taken first.
   size_t jump_count;

@@ -85,6 +85,5 @@ void figures_print_legend(const Figures *figures) {
     return;
   fputc('\n', figures->terminal->stream);
   terminal_say(figures->terminal, STYLE_DIM,
-               "~ is an estimate: the call graph cannot divide the cost of recursion or "
-               "callbacks exactly.");
+               "~ marks an estimate, where the call graph does not determine the cost.");
 }

@@ -5,23 +5,20 @@
 
 #include <string.h>
 
-enum { COMMAND_WIDTH = 100 };
-
-static Str describe_run(Figures *figures) {
+static void print_run(Figures *figures, const char *path) {
   const Profile *profile = figures->graph->profile;
   Terminal *terminal = figures->terminal;
-  if (!profile->parts.count || !profile->parts.items[0].command)
-    return STR("");
-  Str command =
-      terminal_clean(&terminal->arena, profile_string(profile, profile->parts.items[0].command));
-  Str head = terminal_head(command, COMMAND_WIDTH);
-  return str_format(&terminal->arena, ": %.*s%s", STR_ARGS(head),
-                    head.size < command.size ? terminal->glyphs->ellipsis : "");
+  Str command = profile_string(profile, profile->parts.count ? profile->parts.items[0].command : 0);
+  static const TextColumn columns[] = {{.cut = CUT_START, .least_width = 1},
+                                       {.cut = CUT_END, .least_width = 1}};
+  TextTable table = {.terminal = terminal, .columns = columns, .column_count = COUNT_OF(columns)};
+  text_table_add(&table, (Cell[]){{.text = str_from(path)}, {.text = command, .style = STYLE_DIM}});
+  text_table_print(&table);
 }
 
 void report_print_heading(Figures *figures, const char *path) {
   Terminal *terminal = figures->terminal;
-  terminal_say(terminal, STYLE_PLAIN, "%s%s", path, describe_run(figures).data);
+  print_run(figures, path);
   terminal_say(terminal, STYLE_BOLD, "Total: %s", figures_total(figures, figures->event).data);
   const Profile *profile = figures->graph->profile;
   Str others = STR("");
@@ -49,10 +46,10 @@ enum { SELF, INCLUSIVE, CALLS, FIRST_TEXT, SECOND_TEXT, THIRD_TEXT, COLUMN_COUNT
 
 // The columns that follow the figures. Each breakdown fills them in describe_row().
 static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
-    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 24, 0},
-                     {"Where", CUT_START, 14, 3},
+    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 26, 0},
+                     {"Where", CUT_START, 12, 3},
                      {"Object", CUT_END, 20, 1}},
-    [BY_INLINE] = {{"Function", CUT_MIDDLE, 32, 0}, {"Where", CUT_START, 14, 3}},
+    [BY_INLINE] = {{"Function", CUT_MIDDLE, 32, 0}, {"Where", CUT_START, 12, 3}},
     [BY_LINE] = {{"Line", CUT_START, 18, 0},
                  {"Function", CUT_MIDDLE, 20, 3},
                  {"Source", CUT_END, 30, 5}},

@@ -12,7 +12,7 @@
 typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARM, STYLE_HOT, STYLE_ACCENT } Style;
 
 typedef struct {
-  const char *ellipsis, *call, *up, *down, *bar;
+  const char *ellipsis, *call, *up, *down;
 } Glyphs;
 
 typedef struct {

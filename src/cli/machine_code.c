@@ -1,0 +1,98 @@
+#include "cli/machine_code.h"
+
+#include "query/names.h"
+#include "symbols/disassemble.h"
+
+#include <string.h>
+
+static void index_code(MachineCode *machine) {
+  const Profile *profile = &machine->view->profile;
+  uint32_t *functions = arena_new(&machine->arena, profile->code.count, sizeof *functions);
+  for (size_t i = 0; i < profile->code.count; i++)
+    functions[i] = profile->code.items[i].function;
+  machine->code =
+      buckets_new(&machine->arena, functions, profile->code.count, profile->functions.count);
+  machine->files = arena_new(&machine->arena, profile->objects.count, sizeof *machine->files);
+  machine->was_tried = arena_new(&machine->arena, profile->objects.count, sizeof(bool));
+}
+
+static bool is_executable_for(const MachineCode *machine, const Object *object) {
+  Str name = name_of_path(profile_string(&machine->view->profile, object->path));
+  return machine->executable && (object->flags & OBJECT_IS_PROGRAM || !name.size ||
+                                 str_equal(name, name_of_path(str_from(machine->executable))));
+}
+
+// Returns why the file's code would be the wrong code, or null.
+static const char *find_fault(const MachineCode *machine, const Object *object,
+                              const ElfFile *file) {
+  if (!file)
+    return "cannot be read as a program; --exe says where it is";
+  if (file->header.e_machine != EM_X86_64)
+    return "is not for x86-64";
+  if (object->build_id &&
+      strcmp(profile_string(&machine->view->profile, object->build_id).data, file->build_id))
+    return "is not the build that was profiled";
+  return NULL;
+}
+
+static ElfFile *open_object(MachineCode *machine, const Object *object) {
+  Str recorded_path = name_or_unknown(&machine->view->profile, object->path);
+  const char *path = is_executable_for(machine, object) ? machine->executable : recorded_path.data;
+  ElfFile *file = elf_file_try(path);
+  const char *fault = find_fault(machine, object, file);
+  if (fault) {
+    view_warn(machine->view, "no machine code: %s %s", path, fault);
+    if (file)
+      elf_file_close(file);
+    return NULL;
+  }
+  if (!object->build_id && machine->recorded_s && file->status.st_mtime > machine->recorded_s)
+    view_warn(machine->view, "%s is newer than the profile, so its code may not match", path);
+  return file;
+}
+
+static bool decode_from_file(MachineCode *machine, ObjectId object, uint64_t address,
+                             Disassembly *result) {
+  if (!machine->was_tried[object]) {
+    machine->was_tried[object] = true;
+    machine->files[object] = open_object(machine, &machine->view->profile.objects.items[object]);
+  }
+  if (!machine->files[object])
+    return false;
+  Code code = {.bytes = elf_file_bytes(machine->files[object], address), .address = address};
+  return disassemble_instruction(&code, address, result);
+}
+
+static bool decode(MachineCode *machine, FunctionId function, uint64_t address,
+                   Disassembly *result) {
+  const Profile *profile = &machine->view->profile;
+  if (!buckets_size(&machine->code, function))
+    return decode_from_file(machine, profile->functions.items[function].object, address, result);
+  if (disassemble_supports(profile_string(profile, profile->architecture)))
+    BUCKET_EACH (index, &machine->code, function)
+      if (disassemble_instruction(&profile->code.items[*index], address, result))
+        return true;
+  return false;
+}
+
+bool machine_code_decode(void *context, FunctionId function, uint64_t address, Decoded *decoded) {
+  MachineCode *machine = context;
+  if (!machine->files)
+    index_code(machine);
+  Disassembly result;
+  if (!decode(machine, function, address, &result))
+    return false;
+  *decoded = (Decoded){
+      .text = str_copy(&machine->arena, str_from(result.text)),
+      .size = result.size,
+      .branch_target = result.target_kind == TARGET_BRANCH ? result.target : 0,
+  };
+  return true;
+}
+
+void machine_code_free(MachineCode *machine) {
+  for (ObjectId id = 0; machine->files && id < machine->view->profile.objects.count; id++)
+    if (machine->files[id])
+      elf_file_close(machine->files[id]);
+  arena_free(&machine->arena);
+}
