@@ -249,7 +249,8 @@ static void classify_visible(void *data, const Location *location, GroupIds *gro
     visible->classify(visible->context, location, groups);
 }
 
-// Hiding changes no inclusive cost of visible code, but apportioned calls would blur it.
+// Hiding changes no inclusive cost of visible code, but calls that were apportioned, or
+// that were moved before their recursion was settled, would blur it.
 static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, Visible visible) {
   View unhidden = {.profile = *graph->view->unhidden};
   unhidden.profile.locations = graph->profile->locations;
@@ -281,7 +282,8 @@ static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, Visibl
 
 GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
   GroupCosts costs = measure(arena, graph, classify, context);
-  if (graph->view->apportioned_locations)
+  bool is_imported = !(graph->profile->flags & PROFILE_HAS_EXACT_INCLUSIVE);
+  if (graph->view->apportioned_locations || (graph->view->unhidden && is_imported))
     restore_inclusive_costs(costs, graph,
                             (Visible){classify, context, graph->view->hidden_functions});
   return costs;
