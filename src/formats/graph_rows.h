@@ -4,17 +4,30 @@
 #include "base/map.h"
 #include "model/profile.h"
 
+// A hash table of the locations in one function, file and inlined call. A file names these
+// together, so a small table for each stays in the cache where one for all would not.
+typedef struct {
+  LocationId *slots; // LOCATION_UNKNOWN marks a free one.
+  uint32_t count, capacity;
+} ContextIndex;
+
+// Rows that have this location, each plus one, or 0. They spare most look-ups in a map.
+typedef struct {
+  uint32_t latest_cost, first_call, first_jump;
+} LocationRows;
+
 // Zeroed, with `profile` set, it is ready. It must add all of the profile's locations, costs,
 // calls and jumps.
 typedef struct {
   Profile *profile;
-  Map contexts; // A function, a file and an inlined call, as one id.
-  Map locations;
-  LocationId last_location;
+  Map context_ids;
+  VEC(ContextIndex) contexts;
   uint32_t last_context;
-  VEC(uint32_t) first_costs; // By location: its first cost's row plus one, or 0.
-  Map later_costs;           // The same locations in other threads.
-  Map calls, jumps;
+  LocationId last_location;
+  VEC(LocationRows) by_location;
+  ThreadId newest_thread;
+  Map costs; // Empty as long as threads come one after another.
+  Map later_calls, later_jumps;
 } GraphRows;
 
 void graph_rows_free(GraphRows *rows);

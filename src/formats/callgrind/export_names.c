@@ -1,5 +1,6 @@
 #include "formats/callgrind/export_names.h"
 
+#include "base/memory.h"
 #include "formats/callgrind/notes.h"
 
 #include <glib.h>
@@ -49,11 +50,38 @@ static void name_events(ExportNames *names, TakenNames *taken) {
   }
 }
 
+typedef struct {
+  int64_t self_cost;
+  FunctionId function;
+} Claim;
+
+static int compare_claims(const void *first, const void *second) {
+  const Claim *a = first, *b = second;
+  if (a->self_cost != b->self_cost)
+    return a->self_cost > b->self_cost ? -1 : 1;
+  return (a->function > b->function) - (a->function < b->function);
+}
+
+// The costliest function has the first claim to a name.
+static Claim *order_claims(const Profile *profile) {
+  Claim *claims = memory_new(profile->functions.count, sizeof *claims);
+  for (FunctionId id = 0; id < profile->functions.count; id++)
+    claims[id].function = id;
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    FunctionId function = profile->locations.items[profile->costs.items[row].location].function;
+    claims[function].self_cost += profile_cost_values(profile, row)[0];
+  }
+  qsort(claims, profile->functions.count, sizeof *claims, compare_claims);
+  return claims;
+}
+
 // callgrind_annotate joins functions that differ only in their objects, and KCachegrind those
 // that differ only in their files' folders.
 static void name_functions(ExportNames *names, TakenNames *taken) {
   const Profile *profile = names->profile;
-  for (size_t id = 0; id < profile->functions.count; id++) {
+  AUTO_FREE Claim *claims = order_claims(profile);
+  for (size_t i = 0; i < profile->functions.count; i++) {
+    FunctionId id = claims[i].function;
     const Function *function = &profile->functions.items[id];
     Str file = clean_name(names, function->file);
     const char *slash = strrchr(file.data, '/');

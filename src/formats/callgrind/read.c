@@ -57,7 +57,7 @@ static bool read_line(Reader *reader, Str line, Error *error) {
   Cursor at = line.data;
   scan_blanks(&at);
   if (memchr(line.data, '\0', line.size))
-    return scan_fail("a NUL byte", "text", error);
+    return error_set(error, "the line holds a NUL byte, so the file is damaged");
   if (is_digit(*at) || *at == '+' || *at == '-' || *at == '*')
     return body_read_costs(reader, at, error);
   line = (Str){at, line.size - (size_t)(at - line.data)};
@@ -78,13 +78,13 @@ static bool read_line(Reader *reader, Str line, Error *error) {
 }
 
 // A last line that has no line end and makes no sense was cut, not damaged. Cutting cannot
-// make a number too large or a list too long, so those stay errors.
+// make a number too large or a list too long, so those stay errors. A crash can leave zeroes.
 static bool read_lines(Reader *reader, bool *is_cut_short, Error *error) {
   for (Str line; input_next_line(reader->input, &line);) {
     if (read_line(reader, line, error))
       continue;
     *is_cut_short = input_line_is_unfinished(reader->input) && reader->events.columns.count &&
-                    scan_error_is_syntax(error);
+                    (scan_error_is_syntax(error) || strlen(line.data) < line.size);
     return *is_cut_short || input_fail(reader->input, error, "%s", error->message);
   }
   return true;

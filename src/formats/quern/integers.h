@@ -10,7 +10,7 @@ enum { INTEGER_SIZE_LIMIT = 10, INTEGER_GROUP_BITS = 7, INTEGER_CONTINUES = 0x80
 // Returns the end of what it wrote.
 static inline uint8_t *integer_put(uint8_t *at, uint64_t value) {
   uint64_t rest = value << 1 ^ -(value >> SIGN_BIT);
-  for (; rest >= INTEGER_CONTINUES; rest >>= INTEGER_GROUP_BITS)
+  for (; __builtin_expect(rest >= INTEGER_CONTINUES, 0); rest >>= INTEGER_GROUP_BITS)
     *at++ = (uint8_t)(rest | INTEGER_CONTINUES);
   *at++ = (uint8_t)rest;
   return at;

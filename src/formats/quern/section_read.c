@@ -2,16 +2,16 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
-#include "formats/quern/crc32.h"
 
 #include <endian.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <zstd.h>
 
 struct SectionReader {
   Input *input;
-  Crc32 checksum;
+  uint32_t checksum; // Of all bytes so far, checksums left out.
   ZSTD_DCtx *decompressor;
   VEC(char) unpacked;
   uint64_t total_size; // Of all content so far.
@@ -40,8 +40,8 @@ static bool take_checked(SectionReader *reader, size_t size, Str *bytes, Error *
                      "%s: byte %" PRIu64 ": the file is truncated here; copy or record it again",
                      input_name(reader->input), input_offset(reader->input));
   memcpy(&checksum, taken.data + size, sizeof checksum);
-  crc32_add(&reader->checksum, *bytes);
-  if (le32toh(checksum) != reader->checksum.value)
+  reader->checksum = libdeflate_crc32(reader->checksum, bytes->data, size);
+  if (le32toh(checksum) != reader->checksum)
     return error_set(error,
                      "%s: bytes %" PRIu64 " to %" PRIu64
                      ": the file is damaged (wrong checksum); copy or record it again",
@@ -69,7 +69,6 @@ SectionReader *section_reader_start(Input *input, Error *error) {
   reader->decompressor = ZSTD_createDCtx();
   if (!reader->decompressor)
     memory_exhausted();
-  crc32_start(&reader->checksum);
   if (read_file_header(reader, error))
     return reader;
   section_reader_free(reader);

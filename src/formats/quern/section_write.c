@@ -2,31 +2,33 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
-#include "formats/quern/crc32.h"
 
 #include <assert.h>
 #include <endian.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <zstd.h>
 
-// Writing counts toward the time of a recording, so speed comes before size.
-enum { COMPRESSION_LEVEL = 1, LEAST_COMPRESSED_SIZE = 128 };
+// Writing counts toward the time of a recording, so speed comes before size. Machine code
+// takes three times as long at level 1, and the file shrinks by a fifth.
+enum { LEVEL_FOR_INTEGERS = 1, LEVEL_FOR_BYTES = -10, LEAST_COMPRESSED_SIZE = 128 };
 
 struct SectionWriter {
   FILE *stream;
-  Crc32 checksum;
+  uint32_t checksum; // Of all bytes so far, checksums left out.
   ZSTD_CCtx *compressor;
   VEC(char) compressed;
 };
 
 static void put(SectionWriter *writer, Str bytes) {
-  crc32_add(&writer->checksum, bytes);
-  if (bytes.size)
-    fwrite(bytes.data, 1, bytes.size, writer->stream);
+  if (!bytes.size) // A null pointer would restart the checksum.
+    return;
+  writer->checksum = libdeflate_crc32(writer->checksum, bytes.data, bytes.size);
+  fwrite(bytes.data, 1, bytes.size, writer->stream);
 }
 
 static void put_checksum(SectionWriter *writer) {
-  uint32_t checksum = htole32(writer->checksum.value);
+  uint32_t checksum = htole32(writer->checksum);
   fwrite(&checksum, sizeof checksum, 1, writer->stream);
 }
 
@@ -36,7 +38,6 @@ SectionWriter *section_writer_start(FILE *stream) {
   writer->compressor = ZSTD_createCCtx();
   if (!writer->compressor)
     memory_exhausted();
-  crc32_start(&writer->checksum);
   uint32_t version = htole32(QUERN_FORMAT_VERSION);
   put(writer, QUERN_SIGNATURE);
   put(writer, (Str){(const char *)&version, sizeof version});
@@ -45,13 +46,14 @@ SectionWriter *section_writer_start(FILE *stream) {
 }
 
 // Returns `content` itself unless compressing makes it smaller.
-static Str compress(SectionWriter *writer, Str content) {
+static Str compress(SectionWriter *writer, SectionType type, Str content) {
   if (content.size < LEAST_COMPRESSED_SIZE)
     return content;
+  int level = type == SECTION_BYTES ? LEVEL_FOR_BYTES : LEVEL_FOR_INTEGERS;
   VEC_RESERVE(&writer->compressed, ZSTD_compressBound(content.size));
-  size_t size =
-      ZSTD_compressCCtx(writer->compressor, writer->compressed.items, writer->compressed.capacity,
-                        content.data, content.size, COMPRESSION_LEVEL);
+  size_t size = ZSTD_compressCCtx(writer->compressor, writer->compressed.items,
+                                  writer->compressed.capacity, content.data, content.size,
+                                  level);
   return ZSTD_isError(size) || size >= content.size ? content
                                                     : (Str){writer->compressed.items, size};
 }
@@ -59,7 +61,7 @@ static Str compress(SectionWriter *writer, Str content) {
 void section_write(SectionWriter *writer, Section section) {
   Str name = str_from(section.name);
   assert(name.size <= SECTION_NAME_LIMIT && section.content.size <= SECTION_SIZE_LIMIT);
-  Str stored = compress(writer, section.content);
+  Str stored = compress(writer, section.type, section.content);
   SectionHeader header = {
       .type = (uint8_t)section.type,
       .flags = section.is_required ? SECTION_IS_REQUIRED : 0,

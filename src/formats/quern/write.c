@@ -32,15 +32,23 @@ static void flush(Writer *writer, SectionType type, size_t count, const uint8_t 
   section_write(writer->sections, (Section){writer->name, type, true, count, content});
 }
 
-static void write_numbers(Writer *writer, Column column, Cells rows) {
-  uint8_t *end = writer->buffer;
+// Inlined with a constant size, so that the loop does not test it.
+static inline __attribute__((always_inline)) uint8_t *put_differences(uint8_t *end, Cells cells,
+                                                                      size_t size) {
   uint64_t previous = 0;
-  for (size_t i = 0; i < rows.count; i++) {
-    uint64_t value = column_get(&column, rows.first + i * rows.stride);
+  for (size_t i = 0; i < cells.count; i++) {
+    uint64_t value = column_get(&(Column){.size = size}, cells.first + i * cells.stride);
     end = integer_put(end, value - previous);
     previous = value;
   }
-  flush(writer, SECTION_DIFFERENCES, rows.count, end);
+  return end;
+}
+
+static void write_numbers(Writer *writer, Cells cells, size_t size) {
+  uint8_t *end = size == sizeof(uint32_t)
+                     ? put_differences(writer->buffer, cells, sizeof(uint32_t))
+                     : put_differences(writer->buffer, cells, sizeof(uint64_t));
+  flush(writer, SECTION_DIFFERENCES, cells.count, end);
 }
 
 // Event by event: neighbouring instructions mostly have the same count.
@@ -104,16 +112,15 @@ static void write_strs(Writer *writer, const char *table, const char *column, Ce
 static void write_table(Writer *writer, const Profile *profile, const Table *table) {
   Rows rows = table_rows(table, profile);
   for (size_t start = 0; start < rows.count; start += BATCH_ROWS) {
-    Cells batch = {rows.first + start * table->row_size, smaller(rows.count - start, BATCH_ROWS),
-                   table->row_size};
     for (size_t i = 0; i < table->column_count; i++) {
       const Column *column = &table->columns[i];
+      Cells cells = {rows.first + start * table->row_size + column->offset,
+                     smaller(rows.count - start, BATCH_ROWS), table->row_size};
       if (column->kind == COLUMN_BYTES) {
-        Cells strs = {batch.first + column->offset, batch.count, batch.stride};
-        write_strs(writer, table->name, column->name, strs);
+        write_strs(writer, table->name, column->name, cells);
       } else {
         set_name(writer, table->name, column->name, "");
-        write_numbers(writer, *column, batch);
+        write_numbers(writer, cells, column->size);
       }
     }
   }
