@@ -36,6 +36,7 @@ typedef struct {
   ColumnKind kind;
   TableId target;
   size_t offset, size; // Within a row.
+  bool is_optional;    // A release that does not know it may still read the file.
 } Column;
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
   size_t row_size;
   size_t values_offset; // Of its Values within Profile; 0 if it has none.
   bool has_unknown_row; // Row 0 is all zeroes.
+  bool is_optional;     // As for a column.
 } Table;
 
 extern const Table TABLES[TABLE_COUNT];

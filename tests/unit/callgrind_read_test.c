@@ -29,10 +29,11 @@ static const char SAMPLE[] = "# callgrind format\nversion: 1\ncreator: callgrind
                              "cob=(2) libc\ncfi=(2) é.c\ncfn=(2) puts\ncalls=2 0x90 40\n+4 * 20\n"
                              "fi=(3) a.h\n+1 -3 4\ncfn=(3) helper\ncalls=1 +9 +1\n* * 6 6\n"
                              "fe=(1)\n-5 +3 1\ntotals: 8 1\n";
-static const char SAMPLE_GRAPH[] = "call T0 app|a.c|main a.c:5@14 > libc|{c3}{a9}.c|puts = 2 0 20 0\n"
-                                   "call T0 app|a.c|main a.h:2@15 > app|a.h|helper = 1 0 6 6\n"
-                                   "cost T0 app|a.c|main a.c:5@10 = 4 1\n"
-                                   "cost T0 app|a.c|main a.h:2@15 = 4 0\n";
+static const char SAMPLE_GRAPH[] =
+    "call T0 app|a.c|main a.c:5@14 > libc|{c3}{a9}.c|puts = 2 0 20 0\n"
+    "call T0 app|a.c|main a.h:2@15 > app|a.h|helper = 1 0 6 6\n"
+    "cost T0 app|a.c|main a.c:5@10 = 4 1\n"
+    "cost T0 app|a.c|main a.h:2@15 = 4 0\n";
 
 static void test_compression_and_defaults(void) {
   assert_graph(SAMPLE, SAMPLE_GRAPH);
@@ -40,8 +41,12 @@ static void test_compression_and_defaults(void) {
 }
 
 static void test_files_as_people_save_them(void) {
-  const char *changes[][2] = {{"\n", "\r\n"}, {"\n", "\n\n"},        {"\n", " \t\n"},
-                              {"\n", "\n  "}, {"\n", "\n# note\n"}, {"8 1\n", "8 1"},
+  const char *changes[][2] = {{"\n", "\r\n"},
+                              {"\n", "\n\n"},
+                              {"\n", " \t\n"},
+                              {"\n", "\n  "},
+                              {"\n", "\n# note\n"},
+                              {"8 1\n", "8 1"},
                               {"# callgrind", "\xef\xbb\xbf# callgrind"}};
   for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
     g_autoptr(GString) file = g_string_new(SAMPLE);
@@ -129,14 +134,18 @@ static void test_every_cut_gives_a_warning(void) {
     g_assert_cmpuint(profile->parts.items[0].flags, ==, PART_IS_CUT_SHORT);
   }
   assert_graph_of(STR("events: A\nfn=f\n1 2\ncfn=g\ncalls=1 1\n"), "cost T0 ||f :1 = 2\n", 1);
-  assert_graph_of(STR("desc: I1 cache:\ncmd: a\nevents: A\nfn=f\n1 2\n"), "cost T0 ||f :1 = 2\n", 1);
+  assert_graph_of(STR("desc: I1 cache:\ncmd: a\nevents: A\nfn=f\n1 2\n"), "cost T0 ||f :1 = 2\n",
+                  1);
 }
 
 static void test_damage(void) {
-  assert_refused("events: A\nfn=f\n1 2x\n", "line 3: expected a cost, as a whole number, but found '2x'");
+  assert_refused("events: A\nfn=f\n1 2x\n",
+                 "line 3: expected a cost, as a whole number, but found '2x'");
   assert_refused("events: A\nfn=f\n1 2 3\n", "line 3: there are more costs than the 1");
-  assert_refused("events: A\n\nfn=(4)\n", "line 3: the name (4) is used before it is defined");
-  assert_refused("events: A\n1 1\n\x1b[2J\n", "line 3: expected costs, a name, a call or a jump, but found '?[2J'");
+  assert_refused("events: A\n\nfn=(4)\n",
+                 "line 3: expected a name, or an id that is already defined, but found '(4)'");
+  assert_refused("events: A\n1 1\n\x1b[2J\n",
+                 "line 3: expected costs, a name, a call or a jump, but found '?[2J'");
   assert_refused("events: A\nfn=f\ncalls=1 1\n1 1\n", "line 3: there is no cfn=");
   assert_refused("events: A\ncfn=f\ncalls=-1 1\n1 1\n", "line 3: expected a count");
   assert_refused("events: A\ncfn=f\ncalls=1 1\nfn=g\n", "line 4: the calls= line before");
@@ -149,7 +158,8 @@ static void test_damage(void) {
 
 static void test_limits(void) {
   assert_graph("events: A\n1 9223372036854775807\n", "cost T0 || :1 = 9223372036854775807\n");
-  assert_refused("events: A\n1 9223372036854775808", "line 2: the number 9223372036854775808 overflows");
+  assert_refused("events: A\n1 9223372036854775808",
+                 "line 2: the number 9223372036854775808 overflows");
   assert_refused("events: A\n1 18446744073709551617\n", "overflows 64 bits");
   assert_refused("events: A\n1 9223372036854775807\n1 1\n", "line 3: the total cost overflows");
   assert_refused("events: A\n1 9223372036854775807\n2 1\n", "the total cost in A overflows");
@@ -157,7 +167,8 @@ static void test_limits(void) {
   for (int i = 0; i < 1024; i++)
     g_string_append_printf(events, " e%d", i);
   assert_graph(events->str, "");
-  assert_refused(g_string_append(events, " more")->str, "line 1: there are more events than the limit");
+  assert_refused(g_string_append(events, " more")->str,
+                 "line 1: there are more events than the limit");
 }
 
 static void damage(GString *file, GRand *random) {

@@ -78,8 +78,8 @@ static char *annotate(const Profile *profile, char *option) {
   g_autofree char *path = profile_files_path("export");
   Error error;
   g_assert_true(formats_write(formats_find_writer("callgrind", &error), profile, path, &error));
-  char *command[] = {"callgrind_annotate", "--auto=no", "--threshold=100", "--show=Ir",
-                     option, path, NULL};
+  char *command[] = {
+      "callgrind_annotate", "--auto=no", "--threshold=100", "--show=Ir", option, path, NULL};
   g_autofree char *output = NULL;
   g_autofree char *complaints = NULL;
   g_assert_true(g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,

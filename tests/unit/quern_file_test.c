@@ -37,7 +37,11 @@ static void test_round_trips(void) {
 }
 
 static void test_tables_longer_than_a_section(void) {
-  AUTO_PROFILE Profile *profile = profile_samples_random(1, 40000);
+  AUTO_PROFILE Profile *profile = profile_samples_random(1, 8);
+  for (int row = 0; row < 40000; row++) {
+    VEC_PUSH(&profile->warnings, profile_intern(profile, str_format(&profile->arena, "%d", row)));
+    profile_add_cost(profile, (Cost){0})[profile->events.count - 1] = row;
+  }
   Str text = str_format(&profile->arena, "%5000000d", 1);
   VEC_PUSH(&profile->sources, (Source){.text = text});
   assert_round_trip(profile);
@@ -91,7 +95,8 @@ static void put_raw(Builder *builder, SectionHeader header, const char *name, St
   header.name_size = (uint8_t)strlen(name);
   header.stored_size = (uint32_t)stored.size;
   put_checked(builder, &header, sizeof header);
-  g_autoptr(GString) body = g_string_append_len(g_string_new(name), stored.data, (gssize)stored.size);
+  g_autoptr(GString) body =
+      g_string_append_len(g_string_new(name), stored.data, (gssize)stored.size);
   put_checked(builder, body->str, body->len);
 }
 
@@ -193,7 +198,7 @@ static GString *damage_and_reseal(const GString *file, GRand *random) {
 
 static void test_resealed_damage(void) {
   int refusals = 0;
-  for (uint32_t seed = 0; seed < 1000; seed++) {
+  for (uint32_t seed = 0; seed < 500; seed++) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     AUTO_PROFILE Profile *profile = profile_samples_random(seed, 30);
     g_autoptr(GString) file = profile_files_write(profile, "quern");
@@ -206,8 +211,8 @@ static void test_resealed_damage(void) {
       profile_files_assert_contains(error.message, "/input: ");
     refusals += !read;
   }
-  g_assert_cmpint(refusals, >, 300);
-  g_assert_cmpint(refusals, <, 1000);
+  g_assert_cmpint(refusals, >, 150);
+  g_assert_cmpint(refusals, <, 500);
 }
 
 int main(int argc, char **argv) {

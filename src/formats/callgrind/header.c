@@ -89,8 +89,10 @@ bool header_lacks_last_line(const Reader *reader) {
   Str creator = profile_string(reader->profile, header->creator);
   if (str_starts_with(creator, STR("callgrind-")) || str_starts_with(creator, STR("quern")))
     return !header->totals.is_given;
-  bool is_cachegrind = header->has_description && header->part.command && !header->has_version &&
-                       !creator.size && !reader->profile->calls.count;
+  // Cachegrind's header has only desc:, cmd: and events: lines.
+  bool is_cachegrind = header->has_description && header->part.command && !header->part.dump &&
+                       !header->part.process_id && !header->has_version && !creator.size &&
+                       !reader->profile->calls.count;
   if (is_cachegrind || str_starts_with(creator, STR("xdebug")))
     return !header->summary.is_given && !header->totals.is_given;
   return false;

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "symbols/demangle.h"
 
-#include <inttypes.h>
-
 #define UNKNOWN_NAME STR("???")
 
 // A key in `by_id` beside the kinds of names.
@@ -49,7 +47,7 @@ bool names_read(Names *names, NameKind kind, Cursor at, Name *name, Error *error
   else if (text.size || (*known == MAP_ABSENT && has_blank)) // "(7) " defines an empty name.
     *known = intern_name(names, kind, text);
   if (*known == MAP_ABSENT)
-    return error_set(error, "the name (%" PRIu64 ") is used before it is defined", id);
+    return scan_fail(start, "a name, or an id that is already defined", error);
   *name = (Name){*known, id < NAME_HAS_NO_ID ? (uint32_t)id : NAME_HAS_NO_ID};
   return true;
 }

@@ -136,9 +136,12 @@ static bool read_root(Reader *reader, Cursor at, Error *error) {
 static void start(Reader *reader, Cursor at) {
   uint64_t version;
   scan_blanks(&at);
-  if (scan_number(&at, &version) && version == NOTES_VERSION && !reader->profile->threads.count &&
-      reader->events.columns.count)
-    reader->notes.are_active = reader->names.ids_are_rows = true;
+  if (!scan_number(&at, &version) || version != NOTES_VERSION || reader->profile->threads.count ||
+      !reader->events.columns.count)
+    return;
+  reader->notes.are_active = reader->names.ids_are_rows = true;
+  VEC_EACH (event, &reader->events.notes)
+    event->description = STRING_EMPTY; // The notes have the exact text.
 }
 
 bool notes_read_line(Reader *reader, Cursor at, Error *error) {

@@ -67,6 +67,8 @@ bool scan_count(Cursor *at, int64_t *count, Error *error) {
   scan_blanks(at);
   Cursor start = *at;
   uint64_t number;
+  if (*start == '-')
+    return scan_fail(start, "a count", error);
   if (!scan_number(at, &number) || number > INT64_MAX || !(is_field_end(**at) || **at == '/'))
     return fail_number(start, "a count", error);
   *count = (int64_t)number;

@@ -52,8 +52,7 @@ static Str compress(SectionWriter *writer, SectionType type, Str content) {
   int level = type == SECTION_BYTES ? LEVEL_FOR_BYTES : LEVEL_FOR_INTEGERS;
   VEC_RESERVE(&writer->compressed, ZSTD_compressBound(content.size));
   size_t size = ZSTD_compressCCtx(writer->compressor, writer->compressed.items,
-                                  writer->compressed.capacity, content.data, content.size,
-                                  level);
+                                  writer->compressed.capacity, content.data, content.size, level);
   return ZSTD_isError(size) || size >= content.size ? content
                                                     : (Str){writer->compressed.items, size};
 }

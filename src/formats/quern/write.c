@@ -14,7 +14,8 @@ enum { BATCH_ROWS = 16 * 1024, BUFFER_SIZE = BATCH_ROWS * INTEGER_SIZE_LIMIT };
 typedef struct {
   SectionWriter *sections;
   uint8_t *buffer;
-  char name[SECTION_NAME_LIMIT + 1];
+  char name[SECTION_NAME_LIMIT + 1]; // Of the current column.
+  bool is_optional;
 } Writer;
 
 // Items of one column, `stride` bytes apart.
@@ -29,7 +30,8 @@ static void set_name(Writer *writer, const char *table, const char *column, cons
 
 static void flush(Writer *writer, SectionType type, size_t count, const uint8_t *end) {
   Str content = {(const char *)writer->buffer, (size_t)(end - writer->buffer)};
-  section_write(writer->sections, (Section){writer->name, type, true, count, content});
+  section_write(writer->sections,
+                (Section){writer->name, type, !writer->is_optional, count, content});
 }
 
 // Inlined with a constant size, so that the loop does not test it.
@@ -116,6 +118,7 @@ static void write_table(Writer *writer, const Profile *profile, const Table *tab
       const Column *column = &table->columns[i];
       Cells cells = {rows.first + start * table->row_size + column->offset,
                      smaller(rows.count - start, BATCH_ROWS), table->row_size};
+      writer->is_optional = table->is_optional || column->is_optional;
       if (column->kind == COLUMN_BYTES) {
         write_strs(writer, table->name, column->name, cells);
       } else {
@@ -130,6 +133,7 @@ static void write_table(Writer *writer, const Profile *profile, const Table *tab
   if (!values || !event_count)
     return;
   set_name(writer, table->name, "values", "");
+  writer->is_optional = table->is_optional;
   size_t batch_rows = BATCH_ROWS / event_count;
   for (size_t start = 0; start < rows.count; start += batch_rows)
     write_values(writer, values->items + start * event_count,

@@ -24,7 +24,8 @@ static void add(GString *out, const Profile *profile, const char *format, ...) {
     else if (*at == 'u')
       g_string_append_printf(out, "%" PRIu32, va_arg(arguments, uint32_t));
     else
-      g_string_append_printf(out, *at == 'd' ? "%" PRId64 : "%" PRIx64, va_arg(arguments, uint64_t));
+      g_string_append_printf(out, *at == 'd' ? "%" PRId64 : "%" PRIx64,
+                             va_arg(arguments, uint64_t));
   }
   va_end(arguments);
 }
@@ -64,7 +65,8 @@ static char *describe_rows(const Profile *p) {
     add(out, p, "call %d %d %u %u %u\n", row->count, row->recursive_count, row->thread, row->site,
         row->callee);
   VEC_EACH (row, &p->jumps)
-    add(out, p, "jump %d %d %u %u %u\n", row->taken, row->executed, row->thread, row->from, row->to);
+    add(out, p, "jump %d %d %u %u %u\n", row->taken, row->executed, row->thread, row->from,
+        row->to);
   VEC_EACH (row, &p->sources) {
     add(out, p, "\nsource %s %d ", row->file, row->modified_s);
     add_bytes(out, row->text);
@@ -140,7 +142,8 @@ static gboolean add_line(void *key, void *value, void *out) {
 }
 
 char *profile_describe_graph(const Profile *p) {
-  g_autoptr(GTree) sums = g_tree_new_full(compare_keys, NULL, g_free, (GDestroyNotify)g_array_unref);
+  g_autoptr(GTree) sums =
+      g_tree_new_full(compare_keys, NULL, g_free, (GDestroyNotify)g_array_unref);
   VEC_EACH (cost, &p->costs) {
     g_autoptr(GString) key = start_key(p, "cost", cost->thread, cost->location);
     if (p->locations.items[cost->location].instruction_class)

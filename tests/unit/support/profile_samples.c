@@ -23,9 +23,11 @@ static void add_version_1_names(Profile *p) {
   VEC_PUSH(&p->functions, (Function){0x1000, text(p, "main"), text(p, "main"), 1, source, 2});
   VEC_PUSH(&p->functions,
            (Function){0x1100, text(p, "Tree::walk"), text(p, "Tree::walk(int)"), 1, source, 1});
-  VEC_PUSH(&p->functions, (Function){0xffffffffff600000, text(p, "time"), text(p, "time"), 2, 0, 0});
+  VEC_PUSH(&p->functions,
+           (Function){0xffffffffff600000, text(p, "time"), text(p, "time"), 2, 0, 0});
   VEC_PUSH(&p->inlines, (Inline){0, text(p, "twice"), text(p, "twice(int)"), header, 7, source, 3});
-  VEC_PUSH(&p->inlines, (Inline){1, text(p, "add"), text(p, "add(int, int)"), header, 4, header, 8});
+  VEC_PUSH(&p->inlines,
+           (Inline){1, text(p, "add"), text(p, "add(int, int)"), header, 4, header, 8});
   VEC_PUSH(&p->locations, (Location){0x1000, 1, source, 2, 0, INSTRUCTION_CALL});
   VEC_PUSH(&p->locations, (Location){0x1005, 1, header, 5, 2, INSTRUCTION_CONDITIONAL_JUMP});
   VEC_PUSH(&p->locations, (Location){0x1100, 2, source, 1, 0, INSTRUCTION_INDIRECT_CALL});
@@ -54,7 +56,8 @@ Profile *profile_samples_version_1(void) {
   set_two(profile_add_call(p, (Call){0, 0, 1, 1, 3}), 7, 1);
   VEC_PUSH(&p->jumps, (Jump){9, 30, 0, 2, 1});
   // Long and repetitive enough to be stored compressed.
-  Str source = str_format(&p->arena, "void Tree::walk(int) {}\nint main() {\n%200s\n}\n", "twice(1);");
+  Str source =
+      str_format(&p->arena, "void Tree::walk(int) {}\nint main() {\n%200s\n}\n", "twice(1);");
   VEC_PUSH(&p->sources, (Source){source, 1690000000, text(p, "demo.cpp")});
   VEC_PUSH(&p->code, (Code){STR("\xe8\xfb\x00\x00\x00\x75\xf9"), 0x1000, 1});
   profile_warn(p, "process 4322 was still running");
@@ -72,9 +75,10 @@ static uint64_t any_number(GRand *random, int bits) {
 }
 
 static StringId any_text(GRand *random, Profile *profile) {
-  const Str pieces[] = {STR("main"), STR("(1)"), STR("(2) "), STR("\n"),   STR("\r"),     STR(" "),
-                        STR("\t"),   STR("???"), STR("\\x0a"), STR("\0"),  STR("#"),      STR("a/"),
-                        STR("\xff"), STR("é"),   STR(":"),    STR("fn=f"), STR("<int>()"), STR(" ~2")};
+  const Str pieces[] = {STR("main"), STR("(1)"),     STR("(2) "), STR("\n"),    STR("\r"),
+                        STR(" "),    STR("\t"),      STR("???"),  STR("\\x0a"), STR("\0"),
+                        STR("#"),    STR("a/"),      STR("\xff"), STR("é"),     STR(":"),
+                        STR("fn=f"), STR("<int>()"), STR(" ~2")};
   g_autoptr(GString) string = g_string_new("");
   for (uint32_t count = below(random, 4); count; count--) {
     Str piece = pieces[below(random, COUNT_OF(pieces))];
@@ -93,11 +97,11 @@ static Str any_bytes(GRand *random, Profile *profile) {
 
 static void add_random_names(GRand *r, Profile *p) {
   VEC_PUSH(&p->objects, (Object){any_text(r, p), any_text(r, p), any_text(r, p), below(r, 16)});
-  Function function = {any_number(r, 64), any_text(r, p), any_text(r, p),
+  Function function = {any_number(r, 64),          any_text(r, p), any_text(r, p),
                        below(r, p->objects.count), any_text(r, p), any_number(r, 32)};
   VEC_PUSH(&p->functions, function);
-  Inline inlined = {below(r, p->inlines.count), any_text(r, p), any_text(r, p), any_text(r, p),
-                    any_number(r, 32), any_text(r, p), any_number(r, 32)};
+  Inline inlined = {below(r, p->inlines.count), any_text(r, p), any_text(r, p),   any_text(r, p),
+                    any_number(r, 32),          any_text(r, p), any_number(r, 32)};
   VEC_PUSH(&p->inlines, inlined);
   VEC_PUSH(&p->parts, (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p),
                              any_text(r, p), below(r, 2)});
@@ -109,7 +113,7 @@ static void add_random_names(GRand *r, Profile *p) {
 
 static void add_random_location(GRand *r, Profile *p) {
   Location location = {any_number(r, 64), below(r, p->functions.count), any_text(r, p),
-                       any_number(r, 32), below(r, p->inlines.count), 0};
+                       any_number(r, 32), below(r, p->inlines.count),   0};
   // One place has one class, and the unknown place is row 0 alone.
   location.instruction_class = location.line % INSTRUCTION_CLASS_COUNT;
   if (location.function || location.address)

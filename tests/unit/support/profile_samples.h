@@ -7,4 +7,3 @@ Profile *profile_samples_version_1(void);
 
 // A valid profile with awkward names and numbers, and about `size` rows a table.
 Profile *profile_samples_random(uint32_t seed, int size);
-
