@@ -110,20 +110,20 @@ class Bench:
         return [Figure(f"Time for true / Callgrind's ({quern_ms:.0f} / {callgrind_ms:.0f} ms)",
                        quern_ms / callgrind_ms, highest=0.5)]
 
-    def growth(self) -> list[Figure]:
-        """Natively these take as much memory for a long run as for a short one.
+    def added_mebibytes(self, command: list[str]) -> float:
+        """Sampling can miss a brief peak, so each side is the largest of its runs."""
+        native, counted = (max(peak_memory(run, self.folder) for _ in range(self.repetitions))
+                           for run in (command, self.quern + command))
+        return (counted - native) / MEBIBYTE
 
-        The 5% that is allowed is for the sampling, which can miss a brief peak.
-        """
+    def growth(self) -> list[Figure]:
+        """What quern adds to the program's own memory. One MiB is allowed for noise."""
         figures = []
         for short, long in (("lua5.4 trees.lua 20", "lua5.4 trees.lua 200"),
                             ("./fib 38", "./fib 43")):
-            before, after = (max(peak_memory(self.quern + command.split(), self.folder)
-                                 for _ in range(self.repetitions)) / MEBIBYTE
-                             for command in (short, long))
-            figures.append(Figure(f"Memory of a 10 times longer {short.split()[0]} run "
-                                  f"({after:.1f} / {before:.1f} MiB)", after / before,
-                                  highest=1.05))
+            before, after = self.added_mebibytes(short.split()), self.added_mebibytes(long.split())
+            figures.append(Figure(f"MiB more for 10 times as long a run of {short.split()[0]} "
+                                  f"({after:.1f} - {before:.1f})", after - before, highest=1))
         return figures
 
 
