@@ -41,5 +41,16 @@ add_executable(quern ${CLI_SOURCES})
 target_link_libraries(quern PRIVATE quern-core)
 set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
+# Runs inside the profiled process, so it is never sanitized. Its signal handler runs on the
+# program's FS base, where there may be no stack canary and where lazy binding would fail.
+file(GLOB_RECURSE TRANSLATOR_SOURCES CONFIGURE_DEPENDS src/translator/*.c src/translator/*.S)
+add_executable(translator ${TRANSLATOR_SOURCES})
+target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=none -fPIE)
+target_link_options(translator PRIVATE -pie -Wl,-z,now)
+target_link_libraries(translator PRIVATE Zydis::Zydis)
+set_target_properties(translator PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/quern)
+add_dependencies(quern translator)
+
 enable_testing()
 add_subdirectory(tests)

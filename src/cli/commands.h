@@ -3,4 +3,5 @@
 
 int annotate_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
+int count_main(int argc, char **argv);
 int report_main(int argc, char **argv);

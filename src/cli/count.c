@@ -1,0 +1,92 @@
+#include "record/count/count.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "formats/output.h"
+#include "formats/quern/write.h"
+#include "record/launch.h"
+#include "terminal/progress.h"
+#include "terminal/summary.h"
+
+#include <unistd.h>
+
+// With our process id in it, runs that start together cannot choose the same.
+static char *new_file_name(const char *program) {
+  g_autofree char *name = g_path_get_basename(program);
+  g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+", '_');
+  char *path = g_strdup_printf("%.64s.%d.quern", name, getpid());
+  for (int attempt = 2; g_file_test(path, G_FILE_TEST_EXISTS); attempt++) {
+    g_free(path);
+    path = g_strdup_printf("%.64s.%d-%d.quern", name, getpid(), attempt);
+  }
+  return path;
+}
+
+static void show_progress(void *progress) {
+  if (progress)
+    *(Progress **)progress = progress_start("Reading symbols");
+}
+
+static bool save(const Profile *profile, Output *output, Error *error) {
+  if (quern_write(profile, output_stream(output), error))
+    return output_commit(output, error);
+  output_abandon(output);
+  return false;
+}
+
+static int count(char **command, const char *output_path, bool is_quiet) {
+  Error error;
+  g_autofree char *program = launch_find_program(command[0], &error);
+  if (!program)
+    return cli_fail(STATUS_NOT_FOUND, "%s", error.message);
+  Output *output = output_open(output_path, &error);
+  if (!output)
+    return cli_fail(STATUS_RECORDER_FAILED, "%s", error.message);
+
+  Progress *progress = NULL;
+  CountOptions options = {program, command, show_progress, is_quiet ? NULL : &progress};
+  CountOutcome outcome;
+  AUTO_PROFILE Profile *profile = count_run(&options, &outcome, &error);
+  progress_change(progress, "Saving the profile");
+  bool is_saved = profile && save(profile, output, &error);
+  progress_stop(&progress);
+  if (!profile)
+    output_abandon(output);
+  if (!is_saved)
+    return cli_fail(outcome.failure_status, "%s", error.message);
+  if (!is_quiet)
+    summary_print(profile, output_path, stderr);
+  return launch_end_alike(outcome.wait_status);
+}
+
+int count_main(int argc, char **argv) {
+  g_autofree char *output_path = NULL;
+  gboolean is_quiet = false;
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+       "Where to save the profile (default: a new file here)", "FILE"},
+      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary", NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  const Usage usage = {
+      .command = "count",
+      .operands = "[--] PROGRAM [ARGUMENT...]",
+      .description =
+          "Runs a program and counts every instruction, jump and call, exactly, in all its\n"
+          "threads and children. The program needs no rebuild; -g gives it source lines.\n"
+          "Its input, output and exit status are left alone.\n",
+      .examples = "  quern count -- ./program input.txt\n"
+                  "  quern count -o before.quern -- python3 script.py\n",
+      .options = entries,
+      .runs_program = true,
+  };
+  g_auto(GStrv) command = NULL;
+  int status;
+  if (!options_parse(&usage, argc, argv, &command, &status))
+    return status;
+  if (!command[0])
+    return options_fail(&usage, "no program to run");
+  if (!output_path)
+    output_path = new_file_name(command[0]);
+  return count(command, output_path, is_quiet);
+}

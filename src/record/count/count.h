@@ -1,0 +1,20 @@
+// Runs a program under the translator, and turns its counters into a profile.
+#pragma once
+#include "base/error.h"
+#include "model/profile.h"
+
+typedef struct {
+  const char *path; // Of the program, which may be a script.
+  char *const *arguments;
+  void (*program_ended)(void *context); // Symbols, which can take a while, come after.
+  void *context;
+} CountOptions;
+
+typedef struct {
+  int wait_status;
+  int failure_status; // 125, 126 or 127, with an error.
+} CountOutcome;
+
+// Returns when the first process ends. Signals that would end us stay blocked, so
+// that the caller can save the profile.
+Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error);

@@ -1,0 +1,223 @@
+#include "record/count/harvest.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_BLOCK = UINT8_MAX };
+
+typedef struct {
+  Process *process;
+  Recording *recording;
+  const Journal *journal;
+  const ThreadArea *area;
+  // The program could scribble on the journal, so every id is checked against these.
+  uint32_t function_count, call_count, block_count, exit_count;
+  bool is_damaged;
+  ThreadId thread;
+  int64_t total;
+} Harvest;
+
+static uint32_t checked(Harvest *harvest, uint64_t id, uint64_t count) {
+  harvest->is_damaged |= id >= count;
+  return id < count ? (uint32_t)id : 0;
+}
+
+static int64_t counter(Harvest *harvest, Slot slot) {
+  const int64_t *words = (const int64_t *)harvest->area;
+  return words[checked(harvest, slot, AREA_SLOTS_END) / sizeof *words];
+}
+
+static FunctionId profile_function(Harvest *harvest, uint32_t id) {
+  FunctionId *known = &harvest->process->functions.items[id];
+  if (!*known && id) {
+    const JournalFunction *function = &harvest->journal->functions[id];
+    Tally *tally = &harvest->recording->tally;
+    ObjectId object = objects_row(harvest->recording->objects, function->object, tally->profile);
+    *known = tally_function(tally, object, function->entry - function->bias);
+  }
+  return *known;
+}
+
+// Children come after their parents, so one pass backwards settles every uncounted edge.
+static void count_exits(Harvest *harvest, int64_t *counts) {
+  AUTO_FREE int64_t *unexplained = memory_new(harvest->block_count, sizeof *unexplained);
+  const JournalExit *exits = harvest->journal->exits;
+  for (uint32_t id = 1; id < harvest->exit_count; id++) {
+    counts[id] = exits[id].slot ? counter(harvest, exits[id].slot) : 0;
+    if (counts[id]) {
+      unexplained[checked(harvest, exits[id].block, harvest->block_count)] += counts[id];
+      unexplained[checked(harvest, exits[id].to_block, harvest->block_count)] -= counts[id];
+    }
+  }
+  for (uint32_t id = harvest->exit_count - 1; id > 0; id--) {
+    if (exits[id].slot)
+      continue;
+    // A thread that was killed within a block entered it once more than it left.
+    int64_t count = unexplained[checked(harvest, exits[id].to_block, harvest->block_count)];
+    counts[id] = count > 0 ? count : 0;
+    unexplained[checked(harvest, exits[id].block, harvest->block_count)] += counts[id];
+  }
+}
+
+typedef struct {
+  TallyPlace start;
+  const uint8_t *instructions;
+  uint64_t bias;
+  int64_t entries;
+  int64_t left_after[LONGEST_BLOCK + 1];
+} BlockFlow;
+
+static TallyPlace place_after(const BlockFlow *flow, uint32_t executed) {
+  TallyPlace place = flow->start;
+  for (uint32_t i = 0; i < executed; i++)
+    place.address += flow->instructions[i] & INSTRUCTION_LENGTH_MASK;
+  return place;
+}
+
+static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flow) {
+  Tally *tally = &harvest->recording->tally;
+  TallyPlace site = {flow->start.thread, flow->start.function, block->charged_to - flow->bias};
+  int64_t remaining = flow->entries;
+  for (uint32_t first = 0, end = 0; remaining && end <= LONGEST_BLOCK; end++) {
+    if (!flow->left_after[end])
+      continue;
+    harvest->total += remaining * (end - first);
+    if (end > first && block->charged_to)
+      tally_add_charge(tally, site, remaining * (end - first));
+    else if (end > first)
+      tally_add_run(tally, place_after(flow, first), flow->instructions + first, end - first,
+                    remaining);
+    remaining -= flow->left_after[end];
+    flow->left_after[end] = 0;
+    first = end;
+  }
+}
+
+static void add_blocks(Harvest *harvest, const int64_t *counts) {
+  const Journal *journal = harvest->journal;
+  AUTO_FREE uint32_t *first_exit = memory_new(harvest->block_count, sizeof *first_exit);
+  AUTO_FREE uint32_t *next_exit = memory_new(harvest->exit_count, sizeof *next_exit);
+  for (uint32_t id = 1; id < harvest->exit_count; id++) {
+    if (counts[id]) {
+      uint32_t block = checked(harvest, journal->exits[id].block, harvest->block_count);
+      next_exit[id] = first_exit[block];
+      first_exit[block] = id;
+    }
+  }
+  BlockFlow flow = {0};
+  for (uint32_t block_id = 1; block_id < harvest->block_count; block_id++) {
+    if (!first_exit[block_id])
+      continue;
+    const JournalBlock *block = &journal->blocks[block_id];
+    uint32_t function = checked(harvest, block->function, harvest->function_count);
+    uint32_t first = checked(harvest, block->first_instruction, INSTRUCTION_LIMIT - LONGEST_BLOCK);
+    flow.bias = journal->functions[function].bias;
+    flow.start = (TallyPlace){harvest->thread, profile_function(harvest, function),
+                              block->address - flow.bias};
+    flow.instructions = &journal->instructions[first];
+    flow.entries = 0;
+    for (uint32_t id = first_exit[block_id]; id; id = next_exit[id]) {
+      const JournalExit *exit = &journal->exits[id];
+      uint32_t executed = checked(harvest, exit->executed, LONGEST_BLOCK + 1);
+      flow.left_after[executed] += counts[id];
+      flow.entries += counts[id];
+      if (exit->jump_target && executed)
+        tally_add_jump(&harvest->recording->tally, place_after(&flow, executed - 1),
+                       exit->jump_target - flow.bias, counts[id]);
+    }
+    add_runs(harvest, block, &flow);
+  }
+}
+
+static void add_call(Harvest *harvest, const JournalCall *call, CallCounts counts) {
+  uint32_t caller = checked(harvest, call->caller, harvest->function_count);
+  uint32_t callee = checked(harvest, call->callee, harvest->function_count);
+  TallyPlace site = {harvest->thread, profile_function(harvest, caller),
+                     call->site - harvest->journal->functions[caller].bias};
+  tally_add_call(&harvest->recording->tally, site, profile_function(harvest, callee), counts);
+}
+
+static void add_calls(Harvest *harvest) {
+  for (uint32_t id = 1; id < harvest->call_count; id++) {
+    const JournalCall *call = &harvest->journal->calls[id];
+    CallCounts counts = {counter(harvest, call->slot + CALL_COUNT),
+                         counter(harvest, call->slot + CALL_RECURSIVE),
+                         counter(harvest, call->slot + CALL_INCLUSIVE)};
+    if (counts.count || counts.inclusive)
+      add_call(harvest, call, counts);
+  }
+}
+
+static void close_frames(Harvest *harvest) {
+  const ThreadArea *area = harvest->area;
+  uint64_t used = area->address + AREA_SIZE - area->top;
+  size_t depth = checked(harvest, used, AREA_SIZE - AREA_SLOTS_END) / sizeof(Frame);
+  const Frame *bottom = (const Frame *)((const char *)area + AREA_SIZE);
+  AUTO_FREE bool *is_open = memory_new(harvest->function_count, sizeof *is_open);
+  for (const Frame *frame = bottom - 1; frame >= bottom - depth; frame--) {
+    // A process that is still running may have made newer calls.
+    uint64_t id = frame->call;
+    if (!id || id >= harvest->call_count)
+      continue;
+    const JournalCall *call = &harvest->journal->calls[id];
+    bool *is_recursive = &is_open[checked(harvest, call->callee, harvest->function_count)];
+    int64_t cost = harvest->total - (int64_t)frame->total;
+    add_call(harvest, call,
+             *is_recursive ? (CallCounts){.recursive_count = 1}
+                           : (CallCounts){.inclusive = cost > 0 ? cost : 0});
+    *is_recursive = true;
+  }
+}
+
+static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
+  const ThreadArea *area = harvest->area;
+  const char *command = harvest->journal->command;
+  TallyThread thread = {.serial = harvest->process->serial,
+                        .process_id = area->process_id,
+                        .parent_process_id = area->parent_process_id,
+                        .number = area->number,
+                        .command = {command, strnlen(command, TEXT_SIZE)},
+                        .name = {area->name, strnlen(area->name, THREAD_NAME_SIZE)},
+                        .is_cut_short = is_cut_short};
+  return tally_thread(&harvest->recording->tally, &thread);
+}
+
+static void check_result(const Harvest *harvest, bool is_cut_short) {
+  Recording *recording = harvest->recording;
+  // The running total is kept apart from the counters, so each is a check on the other.
+  bool disagrees =
+      !is_cut_short && harvest->area->is_settled && harvest->total != (int64_t)harvest->area->total;
+  if (!harvest->is_damaged && !disagrees)
+    return;
+  recording->has_failed = true;
+  error_set(&recording->failure,
+            "the counters of process %u do not add up (%" PRId64 " against %" PRIu64
+            "): either the program wrote over them, or this is a bug in quern",
+            harvest->area->process_id, harvest->total, harvest->area->total);
+}
+
+void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
+                    Recording *recording) {
+  // It was killed before it began.
+  if (!area->process_id)
+    return;
+  const JournalCounts *counts = &process->journal->counts;
+  Harvest harvest = {
+      .process = process, .recording = recording, .journal = process->journal, .area = area};
+  // In this order, so that a running process's rows refer only to rows that we know.
+  harvest.exit_count = checked(&harvest, counts->exits - 1, EXIT_LIMIT) + 1;
+  harvest.call_count = checked(&harvest, counts->calls - 1, CALL_LIMIT) + 1;
+  harvest.block_count = checked(&harvest, counts->blocks - 1, BLOCK_LIMIT) + 1;
+  harvest.function_count = checked(&harvest, counts->functions - 1, FUNCTION_LIMIT) + 1;
+  VEC_RESIZE(&process->functions, harvest.function_count);
+  harvest.thread = add_thread(&harvest, is_cut_short);
+
+  AUTO_FREE int64_t *exit_counts = memory_new(harvest.exit_count, sizeof *exit_counts);
+  count_exits(&harvest, exit_counts);
+  add_blocks(&harvest, exit_counts);
+  add_calls(&harvest);
+  close_frames(&harvest);
+  check_result(&harvest, is_cut_short);
+}

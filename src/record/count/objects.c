@@ -1,0 +1,187 @@
+#include "record/count/objects.h"
+
+#include "base/memory.h"
+#include "symbols/binary.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Debug data that is read ahead takes memory until the end, so only the first few are.
+enum { MOST_PREPARED = 16 };
+
+typedef struct {
+  Binary *binary; // Null for generated code, and for a file that is no ELF object.
+  char *path;
+  uint32_t first_bounds, bounds_count;
+  ObjectId row;
+  bool is_program;
+} Mapped;
+
+struct Objects {
+  VEC(Mapped) mapped;
+  Map by_file;
+  uint32_t bounds_used;
+  GThreadPool *preparer;
+  Error problem; // The first object whose code had to go without names.
+};
+
+static void prepare(void *binary, void *unused) {
+  (void)unused;
+  binary_prepare(binary);
+}
+
+Objects *objects_new(void) {
+  Objects *objects = memory_new(1, sizeof *objects);
+  VEC_PUSH(&objects->mapped, (Mapped){.path = g_strdup("[generated code]")});
+  objects->preparer = g_thread_pool_new(prepare, NULL, 1, false, NULL);
+  return objects;
+}
+
+static void stop_preparing(Objects *objects) {
+  if (objects->preparer)
+    g_thread_pool_free(g_steal_pointer(&objects->preparer), true, true);
+}
+
+void objects_free(Objects *objects) {
+  stop_preparing(objects);
+  VEC_EACH (mapped, &objects->mapped) {
+    if (mapped->binary)
+      binary_close(mapped->binary);
+    g_free(mapped->path);
+  }
+  VEC_FREE(&objects->mapped);
+  map_free(&objects->by_file);
+  free(objects);
+}
+
+static uint32_t add(Objects *objects, Binary *binary, const char *path, Session *session) {
+  if (!binary)
+    return OBJECT_GENERATED;
+  size_t count = 0;
+  const CodeRange *ranges = binary_code_ranges(binary, &count);
+  if (count > BOUNDS_LIMIT - objects->bounds_used) {
+    error_set(&objects->problem, "%s: the run has over %d functions", path, BOUNDS_LIMIT);
+    count = 0;
+  }
+  Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, 0, false};
+  for (const CodeRange *range = ranges; range < ranges + count; range++)
+    session->bounds[objects->bounds_used++] =
+        (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS};
+  if (objects->mapped.count <= MOST_PREPARED)
+    g_thread_pool_push(objects->preparer, binary, NULL);
+  return (uint32_t)VEC_PUSH(&objects->mapped, mapped);
+}
+
+// Every process has the same vDSO as ours.
+static uint32_t find_vdso(Objects *objects, Session *session) {
+  uint32_t *id = map_slot(&objects->by_file, (MapKey){0, 0});
+  const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+  if (*id == MAP_ABSENT && header) {
+    Str image = {(const char *)header, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
+    *id = add(objects, binary_open_image(image, "[vdso]", &objects->problem), "[vdso]", session);
+  }
+  return header ? *id : OBJECT_GENERATED;
+}
+
+static int open_if_same(const char *path, const Request *request, struct stat *status) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0)
+    return -1;
+  if (fstat(fd, status) == 0 && status->st_dev == request->device &&
+      status->st_ino == request->inode)
+    return fd;
+  close(fd);
+  return -1;
+}
+
+// The program's limit on descriptors should not be ours too: it is running by now.
+static void allow_many_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static bool is_elf(int fd) {
+  char magic[SELFMAG];
+  return pread(fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
+static uint32_t find_file(Objects *objects, const Request *request, Session *session) {
+  allow_many_files();
+  // The path fails for a deleted file, and the descriptor for a process that hides from /proc.
+  g_autofree char *by_descriptor =
+      g_strdup_printf("/proc/%" PRIu32 "/fd/%" PRId32, request->process_id, request->fd);
+  struct stat status;
+  int fd = open_if_same(request->text, request, &status);
+  if (fd < 0)
+    fd = open_if_same(by_descriptor, request, &status);
+  if (fd < 0) {
+    error_set(&objects->problem, "%s: the recorder cannot open it", request->text);
+    return OBJECT_GENERATED;
+  }
+  // A file that was written over in place is another object.
+  uint64_t modified_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+  MapKey key = {status.st_ino, status.st_dev << 32 ^ modified_ns};
+  uint32_t id = map_get(&objects->by_file, key);
+  if (id != MAP_ABSENT || !is_elf(fd)) {
+    close(fd);
+    return id == MAP_ABSENT ? OBJECT_GENERATED : id;
+  }
+  id = add(objects, binary_open(fd, request->text, &objects->problem), request->text, session);
+  return *map_slot(&objects->by_file, key) = id;
+}
+
+void objects_answer(Objects *objects, Request *request, Session *session) {
+  bool is_vdso = request->kind == REQUEST_VDSO;
+  uint32_t id = is_vdso ? find_vdso(objects, session) : find_file(objects, request, session);
+  Mapped *mapped = &objects->mapped.items[id];
+  bool is_code =
+      mapped->binary && binary_address_of_offset(mapped->binary, is_vdso ? 0 : request->file_offset,
+                                                 &request->file_address);
+  mapped->is_program |= is_code && !is_vdso && request->is_program;
+  request->object = is_code ? id : OBJECT_GENERATED;
+  request->first_bounds = mapped->first_bounds;
+  request->bounds_count = mapped->bounds_count;
+}
+
+ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile) {
+  Mapped *mapped = &objects->mapped.items[object < objects->mapped.count ? object : 0];
+  if (!mapped->row) {
+    Object row = {.path = profile_intern(profile, str_from(mapped->path))};
+    mapped->row = (ObjectId)VEC_PUSH(&profile->objects, row);
+  }
+  return mapped->row;
+}
+
+static void name_generated_code(Profile *profile, ObjectId object) {
+  profile->objects.items[object].flags |= OBJECT_LACKS_SYMBOLS | OBJECT_LACKS_LINES;
+  VEC_EACH (function, &profile->functions) {
+    if (function->object == object) {
+      g_autofree char *name = g_strdup_printf("generated+%#" PRIx64, function->address);
+      function->name = function->full_name = profile_intern(profile, str_from(name));
+    }
+  }
+}
+
+void objects_symbolize(Objects *objects, Profile *profile) {
+  stop_preparing(objects);
+  VEC_EACH (mapped, &objects->mapped) {
+    if (!mapped->row)
+      continue;
+    profile->objects.items[mapped->row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;
+    if (mapped->binary)
+      binary_symbolize(mapped->binary, profile, mapped->row);
+    else
+      name_generated_code(profile, mapped->row);
+    if (mapped->binary)
+      binary_close(g_steal_pointer(&mapped->binary));
+  }
+  if (objects->problem.message[0])
+    profile_warn(profile, "some code has no names: %s", objects->problem.message);
+}

@@ -1,0 +1,20 @@
+// The executables and libraries that a run maps. Each file is opened once, and
+// kept open, so that it still has names if it is deleted or rebuilt meanwhile.
+#pragma once
+#include "base/error.h"
+#include "model/profile.h"
+#include "translator/protocol.h"
+
+typedef struct Objects Objects;
+
+Objects *objects_new(void);
+void objects_free(Objects *objects);
+
+// Fills in the reply to REQUEST_OBJECT or REQUEST_VDSO.
+void objects_answer(Objects *objects, Request *request, Session *session);
+
+// Returns the profile's row for an object named in a reply, adding it if it is new.
+ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile);
+
+// Names the functions and locations of every object that has a row.
+void objects_symbolize(Objects *objects, Profile *profile);

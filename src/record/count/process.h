@@ -1,0 +1,46 @@
+// One program image in one process, as the recorder sees it: a journal and the
+// areas of its threads.
+#pragma once
+#include "record/count/objects.h"
+#include "record/count/tally.h"
+
+#include <sys/types.h>
+
+// What all processes add to.
+typedef struct {
+  Tally tally;
+  Objects *objects;
+  bool has_failed; // Counts were lost, so there must be no profile.
+  Error failure;
+} Recording;
+
+typedef struct {
+  char *start;
+  size_t count;
+} Areas;
+
+typedef struct {
+  Journal *journal;
+  int segment;
+  pid_t process_id;
+  uint32_t serial;
+  VEC(Areas) areas;
+  VEC(FunctionId) functions; // The profile's, for each of the journal's that has been needed.
+} Process;
+
+// Returns null with errno set. `size` may be null.
+void *process_attach_segment(int segment, size_t *size);
+
+// Returns false if the process is gone already, or cannot be attached.
+bool process_attach(Process *process, int segment, Recording *recording);
+
+void process_attach_areas(Process *process, int segment, Recording *recording);
+
+// True once the process has exited, was killed, or has executed another program.
+bool process_has_ended(const Process *process);
+
+// Reads the threads that have exited, and frees their areas for new ones.
+void process_harvest_finished(Process *process, Recording *recording);
+
+// Reads every thread, and lets go of the process.
+void process_finish(Process *process, bool has_ended, Recording *recording);

@@ -1,0 +1,147 @@
+#include "record/count/server.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <linux/futex.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct Server {
+  Session *session;
+  int session_id;
+  Recording *recording;
+  VEC(Process) processes;
+  GThread *thread;
+  atomic_bool is_finishing;
+  struct robust_list_head robust_list;
+  struct robust_list robust_entry;
+};
+
+static void wake(_Atomic uint32_t *word) {
+  syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+static void wait_while(_Atomic uint32_t *word, uint32_t value) {
+  syscall(SYS_futex, word, FUTEX_WAIT, value, NULL);
+}
+
+// However this thread ends, the kernel then clears its id from the session.
+static void announce_recorder(Server *server) {
+  server->robust_entry.next = &server->robust_list.list;
+  server->robust_list =
+      (struct robust_list_head){.list.next = &server->robust_entry,
+                                .futex_offset = (long)((uintptr_t)&server->session->recorder -
+                                                       (uintptr_t)&server->robust_entry)};
+  syscall(SYS_set_robust_list, &server->robust_list, sizeof server->robust_list);
+  server->session->recorder = (uint32_t)gettid();
+  wake(&server->session->recorder);
+}
+
+static Process *find_process(Server *server, int segment) {
+  VEC_EACH (process, &server->processes)
+    if (process->segment == segment)
+      return process;
+  Process process;
+  if (!process_attach(&process, segment, server->recording))
+    return NULL;
+  VEC_PUSH(&server->processes, process);
+  return &server->processes.items[server->processes.count - 1];
+}
+
+static void harvest_ended_processes(Server *server) {
+  size_t kept = 0;
+  VEC_EACH (process, &server->processes) {
+    if (process_has_ended(process))
+      process_finish(process, true, server->recording);
+    else
+      server->processes.items[kept++] = *process;
+  }
+  server->processes.count = kept;
+}
+
+static void answer(Server *server, int segment) {
+  Process *process = find_process(server, segment);
+  if (!process)
+    return;
+  Request *request = &process->journal->request;
+  request->text[TEXT_SIZE - 1] = '\0';
+  RequestKind kind = request->kind;
+  if (kind == REQUEST_OBJECT || kind == REQUEST_VDSO)
+    objects_answer(server->recording->objects, request, server->session);
+  else if (kind == REQUEST_AREAS)
+    process_attach_areas(process, request->segment, server->recording);
+  else if (kind == REQUEST_HARVEST)
+    process_harvest_finished(process, server->recording);
+  else if (kind == REQUEST_WARNING)
+    profile_warn(server->recording->tally.profile, "%s", request->text);
+  request->is_answered = true;
+  wake(&request->is_answered);
+  // Looking whenever one begins keeps the ended ones as few as the running ones.
+  if (kind == REQUEST_HELLO)
+    harvest_ended_processes(server);
+}
+
+static void *serve(void *context) {
+  Server *server = context;
+  Session *session = server->session;
+  announce_recorder(server);
+  for (uint32_t rings = session->doorbell; !server->is_finishing; rings = session->doorbell) {
+    for (size_t i = 0; i < INBOX_SIZE; i++)
+      if (session->inbox[i])
+        answer(server, (int)(atomic_exchange(&session->inbox[i], 0) - 1));
+    wait_while(&session->doorbell, rings);
+  }
+  return NULL;
+}
+
+Server *server_start(const char *translator_path, Recording *recording, Error *error) {
+  enum { OWNER_ONLY = 0600 };
+  int id = shmget(IPC_PRIVATE, sizeof(Session), SHM_NORESERVE | OWNER_ONLY);
+  Session *session = id < 0 ? NULL : process_attach_segment(id, NULL);
+  if (!session)
+    error_set(error, "cannot get System V shared memory: %s; see `ipcs -l` and `ulimit -v`",
+              strerror(errno));
+  // It lasts while it is attached, and translators can still attach it.
+  shmctl(id, IPC_RMID, NULL);
+  if (!session)
+    return NULL;
+  g_strlcpy(session->translator_path, translator_path, sizeof session->translator_path);
+
+  Server *server = memory_new(1, sizeof *server);
+  *server = (Server){.session = session, .session_id = id, .recording = recording};
+  server->thread = g_thread_new("server", serve, server);
+  while (!session->recorder)
+    wait_while(&session->recorder, 0);
+  return server;
+}
+
+int server_session_id(const Server *server) {
+  return server->session_id;
+}
+
+int server_finish(Server *server, pid_t first_process, Error *error) {
+  Session *session = server->session;
+  server->is_finishing = true;
+  session->doorbell++;
+  wake(&session->doorbell);
+  g_thread_join(server->thread);
+
+  VEC_EACH (process, &server->processes) {
+    bool has_ended = process->process_id == first_process || process_has_ended(process);
+    process_finish(process, has_ended, server->recording);
+  }
+  int failure = (int)session->failure_status;
+  if (failure) {
+    error_set(error, "%.*s", TEXT_SIZE, session->failure);
+  } else if (server->recording->has_failed) {
+    failure = FAILURE_INTERNAL;
+    *error = server->recording->failure;
+  }
+  shmdt(session);
+  VEC_FREE(&server->processes);
+  free(server);
+  return failure;
+}

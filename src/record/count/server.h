@@ -1,0 +1,15 @@
+// The recorder's side of the session: a thread that answers the translators, and
+// reads the counters of each process as it ends.
+#pragma once
+#include "record/count/process.h"
+
+typedef struct Server Server;
+
+// Only the server may touch `recording` until it has finished.
+Server *server_start(const char *translator_path, Recording *recording, Error *error);
+
+int server_session_id(const Server *server);
+
+// Stops answering, reads what is left, and frees the server. Returns 0, or the
+// status with which a translator gave up, with its reason.
+int server_finish(Server *server, pid_t first_process, Error *error);

@@ -1,0 +1,102 @@
+#include "record/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SIGNAL_STATUS_BASE = 128 };
+
+char *launch_find_program(const char *name, Error *error) {
+  if (strchr(name, '/'))
+    return g_strdup(name);
+  const char *search_path = g_getenv("PATH");
+  g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "/bin:/usr/bin", ":", -1);
+  g_autofree char *not_executable = NULL;
+  for (char **folder = folders; *name && *folder; folder++) {
+    g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+      continue;
+    if (access(path, X_OK) == 0)
+      return g_steal_pointer(&path);
+    if (!not_executable)
+      not_executable = g_steal_pointer(&path);
+  }
+  if (not_executable)
+    return g_steal_pointer(&not_executable);
+  if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
+    error_set(error, "cannot run %s: command not found; for the file here, write ./%s", name, name);
+  else
+    error_set(error, "cannot run %s: command not found in PATH", name);
+  return NULL;
+}
+
+// All but our own faults, and the signals that stop a job, which should stop us with it.
+static sigset_t handled_signals(void) {
+  static const int LEFT_ALONE[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,
+                                   SIGTRAP, SIGTSTP, SIGTTIN, SIGTTOU};
+  sigset_t signals;
+  sigfillset(&signals);
+  for (size_t i = 0; i < G_N_ELEMENTS(LEFT_ALONE); i++)
+    sigdelset(&signals, LEFT_ALONE[i]);
+  return signals;
+}
+
+void launch_prepare(Launch *launch) {
+  sigset_t signals = handled_signals();
+  sigprocmask(SIG_BLOCK, &signals, &launch->original_mask);
+  // If it were ignored, the kernel would discard the program's status.
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->original_child_action);
+}
+
+bool launch_start(Launch *launch, const char *path, char *const *arguments,
+                  char *const *environment, Error *error) {
+  int report[2];
+  if (pipe2(report, O_CLOEXEC) != 0)
+    return error_set(error, "cannot make a pipe: %s", strerror(errno));
+  launch->process = fork();
+  int cause = launch->process < 0 ? errno : 0;
+  if (launch->process == 0) {
+    sigaction(SIGCHLD, &launch->original_child_action, NULL);
+    sigprocmask(SIG_SETMASK, &launch->original_mask, NULL);
+    execve(path, arguments, environment);
+    cause = errno;
+    _exit(write(report[1], &cause, sizeof cause) > 0);
+  }
+  close(report[1]);
+  if (read(report[0], &cause, sizeof cause) > 0)
+    waitpid(launch->process, NULL, 0);
+  close(report[0]);
+  return cause == 0 || error_set(error, "cannot start %s: %s", path, strerror(cause));
+}
+
+int launch_wait(const Launch *launch) {
+  sigset_t signals = handled_signals();
+  int status = 0;
+  while (waitpid(launch->process, &status, WNOHANG) == 0) {
+    siginfo_t signal;
+    // What the terminal or the program sent to the whole group, the program has already.
+    if (sigwaitinfo(&signals, &signal) > 0 && signal.si_code <= SI_USER &&
+        signal.si_pid != launch->process)
+      kill(launch->process, signal.si_signo);
+  }
+  return status;
+}
+
+int launch_end_alike(int wait_status) {
+  if (!WIFSIGNALED(wait_status))
+    return WEXITSTATUS(wait_status);
+  int number = WTERMSIG(wait_status);
+  // Our core would replace the program's.
+  prctl(PR_SET_DUMPABLE, 0);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  kill(getpid(), number);
+  return SIGNAL_STATUS_BASE + number;
+}

@@ -1,0 +1,29 @@
+// Starts the program that a recorder measures, and stands in for it: signals sent
+// to the recorder go on to the program, and the recorder ends as the program did.
+#pragma once
+#include "base/error.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+typedef struct {
+  pid_t process;
+  sigset_t original_mask;
+  struct sigaction original_child_action;
+} Launch;
+
+// Finds a command as a shell would. A name with a slash is returned unchecked.
+// Returns a path for g_free(), or null with an error.
+char *launch_find_program(const char *name, Error *error);
+
+// Call before starting any thread, so that only launch_wait receives signals.
+void launch_prepare(Launch *launch);
+
+bool launch_start(Launch *launch, const char *path, char *const *arguments,
+                  char *const *environment, Error *error);
+
+// Returns the status as waitpid gives it.
+int launch_wait(const Launch *launch);
+
+// Dies by the program's signal, or returns its exit status.
+int launch_end_alike(int wait_status);

@@ -1,0 +1,73 @@
+#include "translator/cache/cache.h"
+
+#include "translator/host/channel.h"
+#include "translator/host/system.h"
+
+#include <sys/mman.h>
+
+enum {
+  HOT_SIZE = 320 * MEBIBYTE,
+  COLD_SIZE = 112 * MEBIBYTE,
+  DATA_SIZE = 64 * MEBIBYTE,
+  CACHE_SIZE = HOT_SIZE + COLD_SIZE + DATA_SIZE,
+  LARGEST_BLOCK = 16 * 1024,
+  // A huge page is cleared and counted whole, which a small program should not pay for.
+  SMALL_PAGES_SIZE = 2 * MEBIBYTE,
+};
+
+Cache cache;
+
+static uint8_t *start;
+static uint64_t *next_data;
+
+void cache_init(void) {
+  int64_t memory =
+      SYSTEM_CALL(SYS_mmap, CACHE_PREFERRED_START, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WORD(-1));
+  if (system_failed(memory))
+    channel_fail("cannot map writable, executable memory for translated code");
+  start = (uint8_t *)memory;
+  cache.hot.at = start + CACHE_LINE;
+  cache.cold.at = start + HOT_SIZE;
+  next_data = (uint64_t *)(start + HOT_SIZE + COLD_SIZE);
+  SYSTEM_CALL(SYS_madvise, memory + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
+  SYSTEM_CALL(SYS_madvise, WORD(cache.cold.at) + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE,
+              MADV_HUGEPAGE);
+}
+
+bool cache_overlaps(uint64_t first, uint64_t end) {
+  return first < WORD(start) + CACHE_SIZE && end > WORD(start);
+}
+
+static _Noreturn void fail_full(void) {
+  channel_fail("the program ran more code than the translator's %d MiB can hold",
+               CACHE_SIZE / MEBIBYTE);
+}
+
+void cache_make_room(void) {
+  if (cache.hot.at + LARGEST_BLOCK > start + HOT_SIZE ||
+      cache.cold.at + LARGEST_BLOCK > start + HOT_SIZE + COLD_SIZE)
+    fail_full();
+}
+
+uint64_t *cache_new_data(size_t count) {
+  uint64_t *data = next_data;
+  next_data += count;
+  if ((uint8_t *)next_data > start + CACHE_SIZE)
+    fail_full();
+  return data;
+}
+
+uint64_t *cache_constant(uint64_t value) {
+  uint64_t *word = cache_new_data(1);
+  *word = value;
+  return word;
+}
+
+CacheOffset cache_offset(const void *pointer) {
+  return (CacheOffset)((const uint8_t *)pointer - start);
+}
+
+uint8_t *cache_pointer(CacheOffset offset) {
+  return start + offset;
+}

@@ -1,0 +1,26 @@
+// The code between blocks. What a jump counts as is decided here, once its target
+// is known: a jump within the function, a tail call, or a way through a stub.
+// Everything is written at the end of the hot code, and needs the lock.
+#pragma once
+#include "translator/cache/emit.h"
+#include "translator/cache/exits.h"
+#include "translator/guest/shadow.h"
+
+// The instruction that an exit's calls come from: for a stub, the one that used it.
+CallSite edge_site(const Exit *exit);
+
+// While translating: writes a direct jump, linked already if that is best.
+void edge_jump(Exit exit, Condition condition);
+
+// Writes a call and its landing, and returns the return address.
+uint64_t edge_call(const Exit *exit, uint64_t target, FunctionId callee, EdgeState state);
+
+// Writes the way from `exit` to `target`, translating what it needs.
+void edge_write(const Exit *exit, uint64_t target, bool is_saved);
+
+// Takes back an exit's jump if it is the last thing written, so that the exit
+// can run straight into what comes next.
+bool edge_take_back_jump(const Exit *exit);
+
+// Links a direct exit, and returns where a thread that took it goes on.
+const uint8_t *edge_link(Exit *exit);

@@ -1,0 +1,5 @@
+// Retires the translations of code that is about to go or change. Needs the lock.
+#pragma once
+#include <stdint.h>
+
+void invalidate_range(uint64_t start, uint64_t end);

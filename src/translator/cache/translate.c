@@ -1,0 +1,297 @@
+#include "translator/cache/translate.h"
+
+#include "translator/cache/edges.h"
+#include "translator/cache/emit.h"
+#include "translator/cache/indirect.h"
+#include "translator/cache/liveness.h"
+#include "translator/x86/opcodes.h"
+#include "translator/x86/relocate.h"
+
+#include <assert.h>
+
+enum { MOST_INSTRUCTIONS = 64, MOST_CHECKED_INSTRUCTIONS = 24, WINDOW_SIZE = 320 };
+
+// Code after a call is translated before it is known to run, up to this many calls on.
+enum { MOST_CHAINED_CALLS = 16 };
+
+typedef struct {
+  BlockId id;
+  Place place;
+  uint8_t bytes[WINDOW_SIZE + sizeof(uint64_t)];
+  Instruction instructions[MOST_INSTRUCTIONS];
+  uint32_t count;
+  uint64_t end;
+  bool meets_bad_code;
+  uint32_t loop_exit; // How many instructions lead to the last jump back to the start, or 0.
+  uint8_t *loop_edge;
+  bool ends_in_landing;
+} Draft;
+
+static bool is_call_for_address(const Instruction *instruction) {
+  return instruction->shape.flow == FLOW_CALL && instruction_immediate(instruction) == 0;
+}
+
+static bool ends_block(const Instruction *instruction) {
+  Flow flow = instruction->shape.flow;
+  return flow != FLOW_NEXT && flow != FLOW_BRANCH && flow != FLOW_COUNTED_BRANCH &&
+         !is_call_for_address(instruction);
+}
+
+static void read_instructions(Draft *draft, const BlockRequest *request) {
+  const Region *region = draft->place.region;
+  draft->end = request->address;
+  draft->meets_bad_code = !region;
+  if (!region || draft->place.function != request->function)
+    return;
+  if (draft->place.is_stubs && request->stub.kind == STUB_NONE)
+    return;
+
+  size_t wanted = draft->place.end - request->address + LONGEST_INSTRUCTION;
+  size_t size = regions_fetch(region, draft->bytes, request->address,
+                              wanted < WINDOW_SIZE ? wanted : WINDOW_SIZE);
+  uint32_t most = region->is_checked ? MOST_CHECKED_INSTRUCTIONS : MOST_INSTRUCTIONS;
+  while (draft->count < most && draft->end < draft->place.end) {
+    size_t at = draft->end - request->address;
+    Instruction *next = &draft->instructions[draft->count];
+    if (decode(draft->bytes + at, size - at, draft->end, next) != DECODED ||
+        next->shape.flow == FLOW_UNSUPPORTED) {
+      draft->meets_bad_code = draft->count == 0;
+      return;
+    }
+    draft->count++;
+    draft->end = instruction_end(next);
+    Flow flow = next->shape.flow;
+    if ((flow == FLOW_BRANCH || flow == FLOW_JUMP) && instruction_target(next) == request->address)
+      draft->loop_exit = draft->count;
+    if (next->shape.loads_stack_pointer)
+      function_get(request->function)->loads_stack_pointer = true;
+    if (ends_block(next))
+      return;
+  }
+}
+
+static Exit exit_after(const Draft *draft, uint32_t executed, ExitKind kind, uint64_t target) {
+  return (Exit){.target = target, .block = draft->id, .executed = executed, .kind = kind};
+}
+
+static void translate_jump(Draft *draft, uint32_t executed, Condition condition) {
+  const Instruction *jump = &draft->instructions[executed - 1];
+  if (draft->loop_edge && executed == draft->loop_exit)
+    x86_jump(&cache.hot, condition, draft->loop_edge);
+  else
+    edge_jump(exit_after(draft, executed, EXIT_JUMP, instruction_target(jump)), condition);
+}
+
+//   loop taken; jmp done; taken: jmp target; done:
+static void translate_counted_branch(Draft *draft, uint32_t executed) {
+  const Instruction *branch = &draft->instructions[executed - 1];
+  x86_bytes(&cache.hot, branch->bytes, branch->shape.length);
+  uint8_t *taken = cache.hot.at - 1;
+  uint8_t *done = x86_skip(&cache.hot, ALWAYS);
+  x86_land(&cache.hot, taken);
+  ExitId id = exit_jump(&cache.hot, ALWAYS,
+                        exit_after(draft, executed, EXIT_JUMP, instruction_target(branch)));
+  exit_get(id)->is_last = false;
+  x86_land(&cache.hot, done);
+}
+
+static void translate_call(Draft *draft, uint32_t executed) {
+  const Instruction *call = &draft->instructions[executed - 1];
+  emit_push_address(&cache.hot, instruction_end(call));
+  if (is_call_for_address(call))
+    return;
+  Exit exit = exit_after(draft, executed, EXIT_STUB_CALL, instruction_target(call));
+  Place place = place_of(exit.target, NO_FUNCTION);
+  if (place.is_stubs) {
+    exit_jump(&cache.hot, ALWAYS, exit);
+    return;
+  }
+  // Looking ahead into another image would go stale without this block's knowing.
+  bool flags_live = place.region != draft->place.region || flags_live_at(exit.target);
+  edge_call(&exit, exit.target, place.function, (EdgeState){.flags_live = flags_live});
+  draft->ends_in_landing = true;
+}
+
+static void translate_indirect(Draft *draft, uint32_t executed) {
+  const Instruction *instruction = &draft->instructions[executed - 1];
+  bool pushes = instruction->shape.flow == FLOW_INDIRECT_CALL;
+  emit_save_r11(&cache.hot);
+  relocate_target(&cache.hot, instruction, R11);
+  if (pushes)
+    emit_push_address(&cache.hot, instruction_end(instruction));
+  emit_save_flags(&cache.hot);
+  bool is_call = pushes || block_get(draft->id)->stub.kind == STUB_CALLED;
+  indirect_add_site(
+      exit_after(draft, executed, is_call ? EXIT_INDIRECT_CALL : EXIT_INDIRECT_JUMP, 0));
+}
+
+static void translate_return(Draft *draft, uint32_t executed) {
+  Count count = {journal_new_slots(1), block_get(draft->id)->potential + (int32_t)executed};
+  journal_add_exit((JournalExit){.block = draft->id, .slot = count.slot, .executed = executed});
+  emit_return(&cache.hot, count,
+              (uint16_t)instruction_immediate(&draft->instructions[executed - 1]));
+}
+
+// Returns the register that is borrowed wherever the translation can fault.
+static Register translate_instruction(Draft *draft, uint32_t executed) {
+  const Instruction *instruction = &draft->instructions[executed - 1];
+  Exit exit;
+  switch ((Flow)instruction->shape.flow) {
+  case FLOW_NEXT:
+  case FLOW_TRAP:
+  case FLOW_UNSUPPORTED:
+    return relocate(&cache.hot, instruction, AREA_FIELD(saved_scratch));
+  case FLOW_BRANCH:
+    translate_jump(draft, executed, instruction->shape.opcode & (ALWAYS - 1));
+    break;
+  case FLOW_TRANSACTION:
+    // Counting would conflict within a transaction, so each aborts at once, as any may.
+    x86_load_constant(&cache.hot, RAX, 0);
+    translate_jump(draft, executed, ALWAYS);
+    break;
+  case FLOW_JUMP:
+    translate_jump(draft, executed, ALWAYS);
+    break;
+  case FLOW_COUNTED_BRANCH:
+    translate_counted_branch(draft, executed);
+    break;
+  case FLOW_CALL:
+    translate_call(draft, executed);
+    break;
+  case FLOW_INDIRECT_JUMP:
+  case FLOW_INDIRECT_CALL:
+    translate_indirect(draft, executed);
+    return R11;
+  case FLOW_RETURN:
+    translate_return(draft, executed);
+    return R11;
+  case FLOW_SYSTEM_CALL:
+    exit = exit_after(draft, executed, EXIT_SYSTEM_CALL, instruction_end(instruction));
+    exit.detail = exit_slot(draft->id, executed);
+    exit_jump(&cache.hot, ALWAYS, exit);
+    break;
+  }
+  return NO_REGISTER;
+}
+
+static BlockId describe_in_journal(const Draft *draft, const BlockRequest *request) {
+  uint8_t described[MOST_INSTRUCTIONS];
+  for (uint32_t i = 0; i < draft->count; i++)
+    described[i] = instruction_class(&draft->instructions[i]) << INSTRUCTION_LENGTH_BITS |
+                   draft->instructions[i].shape.length;
+  JournalBlock block = {request->address, request->stub.site, request->function, 0};
+  return journal_add_block(block, described, draft->count);
+}
+
+// A loop's counting goes just before its head, so that a round takes no more
+// jumps than it does natively.
+static void place_loop_edge(Draft *draft, const Block *block, bool follows_edge) {
+  enum { LOOP_ALIGNMENT = 32 };
+  uint8_t *over = follows_edge ? x86_skip(&cache.hot, ALWAYS) : NULL;
+  cache.hot.at += -WORD(cache.hot.at) % LOOP_ALIGNMENT;
+  draft->loop_edge = cache.hot.at;
+  Count count = {journal_new_slots(1), (int32_t)draft->loop_exit};
+  journal_add_exit(
+      (JournalExit){block->address, draft->id, draft->id, count.slot, draft->loop_exit});
+  emit_count(&cache.hot, count, (EdgeState){.flags_live = block->flags_live});
+  if (over)
+    x86_land(&cache.hot, over);
+}
+
+static void translate_head(Draft *draft, const BlockRequest *request, Block *block) {
+  if (request->is_called) {
+    block->prologue = cache_offset(cache.hot.at);
+    emit_prologue(&cache.hot, request->function, block->flags_live);
+  } else if (draft->loop_exit && request->stub.kind == STUB_NONE) {
+    place_loop_edge(draft, block, request->follows_edge);
+  }
+  block->code = cache_offset(cache.hot.at);
+  if (draft->count && draft->place.region->is_checked) {
+    const uint8_t *changed = cache.cold.at;
+    exit_jump(&cache.cold, ALWAYS, exit_after(draft, 0, EXIT_CHANGED_CODE, request->address));
+    emit_check(&cache.hot, request->address, draft->bytes, draft->end - request->address, changed);
+    block->check_size = cache_offset(cache.hot.at) - block->code;
+  }
+}
+
+static void translate_one(Draft *draft, const BlockRequest *request) {
+  cache_make_room();
+  draft->place = place_of(request->address, request->function);
+  draft->count = draft->loop_exit = 0;
+  draft->loop_edge = NULL;
+  draft->ends_in_landing = false;
+  read_instructions(draft, request);
+  draft->id = describe_in_journal(draft, request);
+
+  const Instruction *last = draft->count ? &draft->instructions[draft->count - 1] : NULL;
+  Block block = {
+      .address = request->address,
+      .stub = request->stub,
+      .function = request->function,
+      .potential = request->potential,
+      .instruction_count = draft->count,
+      .copies = request->copies,
+      .is_root = request->is_root,
+      .flags_live = flags_live_at(request->address),
+      .falls_through = !last || !ends_block(last) || last->shape.flow == FLOW_TRAP,
+  };
+  translate_head(draft, request, &block);
+  Translation *translations = block_add(draft->id, &block);
+  for (uint32_t i = 0; i < draft->count; i++) {
+    const uint8_t *start = cache.hot.at;
+    translations[i].borrowed = translate_instruction(draft, i + 1);
+    translations[i].size = (uint8_t)(cache.hot.at - start);
+    assert(cache.hot.at - start <= UINT8_MAX || (i + 1 == draft->count && !block.falls_through));
+  }
+  if (draft->meets_bad_code)
+    exit_jump(&cache.hot, ALWAYS, exit_after(draft, 0, EXIT_BAD_CODE, draft->end));
+  else if (block.falls_through)
+    exit_jump(&cache.hot, ALWAYS, exit_after(draft, draft->count, EXIT_FALL_THROUGH, draft->end));
+}
+
+// Jumps to the code after a call, unless it should be translated right here.
+static bool jump_to_continuation(BlockId caller, uint64_t address, bool may_translate) {
+  BlockId known = block_find(address, block_get(caller)->function);
+  if (known && block_get(known)->is_root)
+    x86_jump(&cache.hot, ALWAYS, cache_pointer(block_get(known)->code));
+  else if (!may_translate)
+    exit_jump(&cache.hot, ALWAYS,
+              (Exit){.target = address, .block = caller, .kind = EXIT_CONTINUATION});
+  else
+    return false;
+  return true;
+}
+
+static BlockRequest continuation_request(uint64_t address, FunctionId function) {
+  return (BlockRequest){
+      .address = address, .function = function, .is_root = true, .follows_edge = true};
+}
+
+BlockId translate_block(BlockRequest request) {
+  static Draft draft;
+  translate_one(&draft, &request);
+  BlockId first = draft.id;
+  for (int calls = 1; draft.ends_in_landing; calls++) {
+    bool may_translate = calls < MOST_CHAINED_CALLS && draft.end < draft.place.end;
+    if (jump_to_continuation(draft.id, draft.end, may_translate))
+      break;
+    request = continuation_request(draft.end, request.function);
+    translate_one(&draft, &request);
+  }
+  return first;
+}
+
+BlockId translate_root(uint64_t address, FunctionId function, bool is_called) {
+  BlockId id = block_find(address, function);
+  if (id && block_get(id)->is_root && (!is_called || block_get(id)->prologue))
+    return id;
+  enum { FUNCTION_ALIGNMENT = 16 };
+  cache.hot.at += -WORD(cache.hot.at) % FUNCTION_ALIGNMENT;
+  return translate_block((BlockRequest){
+      .address = address, .function = function, .is_root = true, .is_called = is_called});
+}
+
+void translate_continuation(const Exit *exit, uint64_t return_address) {
+  if (!jump_to_continuation(exit->block, return_address, true))
+    translate_block(continuation_request(return_address, block_get(exit->block)->function));
+}

@@ -1,0 +1,124 @@
+#include "translator/dispatch.h"
+
+#include "translator/cache/edges.h"
+#include "translator/cache/indirect.h"
+#include "translator/cache/translate.h"
+#include "translator/guest/bad_code.h"
+#include "translator/guest/binding.h"
+#include "translator/guest/transfer.h"
+#include "translator/kernel/signal_frame.h"
+#include "translator/kernel/system_calls.h"
+
+static void restore_saved(Thread *thread) {
+  restore_saved_registers(&thread->registers[RAX], &thread->registers[R11], &thread->flags,
+                          thread->area);
+}
+
+// Such a jump may skip frames or change stacks, which only the translator can follow.
+static bool may_leave_frame(const Thread *thread, const Exit *exit, uint64_t target) {
+  const Block *from = block_get(exit->block);
+  if (exit->kind != EXIT_INDIRECT_JUMP || from->stub.kind != STUB_NONE)
+    return false;
+  Place place = place_of(target, from->function);
+  bool is_own = place.function == from->function &&
+                place.is_bounded == place_of(from->address, from->function).is_bounded;
+  if (is_own)
+    return false;
+  uint64_t stack_pointer = thread->registers[RSP];
+  uint64_t frame = shadow_top(thread)->stack_pointer;
+  bool may_switch = function_get(from->function)->loads_stack_pointer;
+  return stack_pointer > frame ||
+         (may_switch && place.function != from->function && stack_pointer != frame);
+}
+
+static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
+  const Exit *exit = exit_get(id);
+  uint64_t target = thread->registers[R11];
+  bool is_binding = binding_is_step(thread, exit, target);
+  if (!is_binding && !may_leave_frame(thread, exit, target))
+    return indirect_link(id, target);
+
+  restore_saved(thread);
+  exit_count(thread, exit->block, exit->executed);
+  thread->pc = target;
+  if (is_binding)
+    return binding_step(thread, id);
+  transfer_jump(thread, edge_site(exit));
+  return NULL;
+}
+
+static void take_unmatched_return(Thread *thread) {
+  uint64_t stack_pointer = thread->registers[RAX];
+  thread->pc = thread->registers[R11];
+  restore_saved(thread);
+  transfer_return(thread, stack_pointer);
+}
+
+static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
+  exit_count(thread, block, executed);
+  thread->pc = block_address_after(block, executed);
+  thread->function = block_get(block)->function;
+}
+
+// Returns where to go on, or null to go on at the thread's `pc`.
+static const uint8_t *take_exit(Thread *thread, ExitId id) {
+  Exit *exit = exit_get(id);
+  if (id == EXIT_ID_RETURN) {
+    take_unmatched_return(thread);
+  } else if (id == EXIT_ID_SIGNAL) {
+    stop_within(thread, thread->interrupted_block, thread->interrupted_after);
+  } else if (id == EXIT_ID_START) {
+    thread->function = function_at(thread->pc, NO_FUNCTION);
+    shadow_call(thread, (CallSite){0}, thread->function, thread->registers[RSP]);
+  } else if (exit->kind == EXIT_INDIRECT_JUMP || exit->kind == EXIT_INDIRECT_CALL) {
+    return take_indirect_exit(thread, id);
+  } else if (exit->kind == EXIT_BAD_CODE) {
+    stop_within(thread, exit->block, exit->executed);
+    bad_code_reached(thread, exit->block);
+  } else {
+    return edge_link(exit);
+  }
+  return NULL;
+}
+
+static const uint8_t *code_at_pc(const Thread *thread) {
+  return cache_pointer(block_get(translate_root(thread->pc, thread->function, false))->code);
+}
+
+// Most system calls need no lock, so threads do not queue for them.
+static const uint8_t *take_system_call(Thread *thread, Exit *exit) {
+  thread->pc = exit->target;
+  thread->function = block_get(exit->block)->function;
+  system_calls_run(thread, exit);
+  if (thread->pc != exit->target || thread->function != block_get(exit->block)->function ||
+      thread->pending.number)
+    return NULL;
+  if (!exit->linked) {
+    system_lock();
+    exit->linked = cache_offset(code_at_pc(thread));
+    system_unlock();
+  }
+  return cache_pointer(exit->linked);
+}
+
+const uint8_t *dispatch(Thread *thread) {
+  thread->fs_base = system_enter_host();
+  ExitId id = (ExitId)thread->area->exit;
+  const uint8_t *code;
+  if (id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_SYSTEM_CALL) {
+    code = take_system_call(thread, exit_get(id));
+  } else {
+    system_lock();
+    code = take_exit(thread, id);
+    system_unlock();
+  }
+  if (!code) {
+    while (thread->pending.number)
+      signal_deliver(thread);
+    system_lock();
+    code = code_at_pc(thread);
+    system_unlock();
+  }
+  system_leave_host(thread->fs_base);
+  return code;
+}

@@ -1,0 +1,70 @@
+#include "translator/guest/functions.h"
+
+#include "translator/host/system.h"
+#include "translator/host/table.h"
+
+static Function *functions;
+static Table by_entry;
+
+void functions_init(void) {
+  functions = system_reserve(FUNCTION_LIMIT * sizeof *functions);
+}
+
+Function *function_get(FunctionId id) {
+  return &functions[id];
+}
+
+static FunctionId intern(uint64_t entry, ImageId image_id) {
+  FunctionId id = table_get(&by_entry, entry, image_id);
+  if (!id) {
+    const Image *image = image_get(image_id);
+    id = journal_add_function((JournalFunction){entry, image->bias, image->object});
+    functions[id] = (Function){.depth = journal_new_slots(1), .image = image_id};
+    table_set(&by_entry, entry, image_id, id);
+  }
+  return id;
+}
+
+static const Bounds *first_ending_after(const Image *image, uint64_t address) {
+  // Most questions are about the function of the one before.
+  static const Bounds *recent;
+  const Bounds *low = image->bounds;
+  const Bounds *end = low + image->bounds_count;
+  if (recent >= low && recent < end && recent->start <= address && address < recent->end)
+    return recent;
+  for (const Bounds *high = end; low < high;) {
+    const Bounds *middle = low + (high - low) / 2;
+    if (middle->end > address)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return recent = low < end ? low : NULL;
+}
+
+Place place_of(uint64_t address, FunctionId from) {
+  Place place = {.region = regions_find(address), .function = from};
+  ImageId image_id = place.region ? place.region->image : IMAGE_GENERATED;
+  const Image *image = image_get(image_id);
+  place.end = place.region ? place.region->end : address;
+
+  const Bounds *bounds = first_ending_after(image, address - image->bias);
+  if (bounds) {
+    place.is_bounded = bounds->start + image->bias <= address;
+    place.is_stubs = place.is_bounded && bounds->is_stubs;
+    uint64_t end = (place.is_bounded ? bounds->end : bounds->start) + image->bias;
+    if (end < place.end)
+      place.end = end;
+    if (place.is_bounded && !place.is_stubs)
+      place.function = intern(bounds->entry + image->bias, image_id);
+  }
+  bool is_foreign = place.region && functions[from].image != image_id;
+  if (!place.is_bounded && (from == NO_FUNCTION || is_foreign))
+    place.function = intern(address, image_id);
+  return place;
+}
+
+FunctionId function_at(uint64_t address, FunctionId from) {
+  Place place = place_of(address, from);
+  return place.function ? place.function : intern(address, place.region->image);
+}

@@ -1,0 +1,32 @@
+// Which function an address belongs to. The recorder supplies bounds from symbols
+// and unwind tables. Code outside them starts a function where it is called, and
+// otherwise belongs to whichever function jumps to it. Needs the lock.
+#pragma once
+#include "translator/guest/regions.h"
+#include "translator/host/journal.h"
+
+typedef struct {
+  Slot depth; // How many frames it has on a thread's shadow stack.
+  ImageId image;
+  bool loads_stack_pointer;
+} Function;
+
+typedef struct {
+  const Region *region; // Null where nothing can execute.
+  uint64_t end;         // Where the same answer stops holding.
+  FunctionId function;
+  bool is_bounded, is_stubs;
+} Place;
+
+enum { NO_FUNCTION = 0 };
+
+void functions_init(void);
+
+Function *function_get(FunctionId id);
+
+// `from` is the function that jumps or returns there, or NO_FUNCTION for a call.
+// Linkage stubs are always `from`'s.
+Place place_of(uint64_t address, FunctionId from);
+
+// Like place_of, where stubs too must have a function to run in.
+FunctionId function_at(uint64_t address, FunctionId from);

@@ -1,0 +1,122 @@
+#include "translator/guest/parked.h"
+
+#include <string.h>
+
+// A stack is found by its innermost frames, near which it will resume: buckets
+// are chosen by the page of the innermost one.
+enum { BUCKET_COUNT = 1 << 16, SEARCHED_PAGES = 2 };
+enum { SMALLEST_CLASS = 8, CLASS_COUNT = 32, CHUNK_SIZE = 256 * 1024 };
+static const size_t BYTE_LIMIT = (size_t)256 * MEBIBYTE;
+
+typedef struct Parked {
+  struct Parked *next_in_bucket, *older, *newer;
+  uint32_t size_class, count;
+  Frame frames[];
+} Parked;
+
+static Parked *buckets[BUCKET_COUNT];
+static Parked by_age = {.older = &by_age, .newer = &by_age}; // A ring; its `newer` is the oldest.
+static Parked *free_lists[CLASS_COUNT];
+static size_t bytes_held;
+
+static Parked **bucket_of(uint64_t stack_pointer) {
+  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  return &buckets[(stack_pointer / PAGE_BYTES * golden_ratio >> 32) % BUCKET_COUNT];
+}
+
+static Parked *allocate(size_t count) {
+  uint32_t size_class = SMALLEST_CLASS;
+  while (WORD(1) << size_class < sizeof(Parked) + count * sizeof(Frame))
+    size_class++;
+  size_t size = WORD(1) << size_class;
+  if (!free_lists[size_class]) {
+    size_t chunk_size = size > CHUNK_SIZE ? size : CHUNK_SIZE;
+    char *chunk = system_reserve(chunk_size);
+    for (size_t offset = 0; offset < chunk_size; offset += size) {
+      ((Parked *)(chunk + offset))->next_in_bucket = free_lists[size_class];
+      free_lists[size_class] = (Parked *)(chunk + offset);
+    }
+  }
+  Parked *parked = free_lists[size_class];
+  free_lists[size_class] = parked->next_in_bucket;
+  *parked = (Parked){.size_class = size_class, .count = (uint32_t)count};
+  bytes_held += size;
+  return parked;
+}
+
+static void unlist(Parked *parked) {
+  Parked **link = bucket_of(parked->frames[0].stack_pointer);
+  while (*link != parked)
+    link = &(*link)->next_in_bucket;
+  *link = parked->next_in_bucket;
+  parked->older->newer = parked->newer;
+  parked->newer->older = parked->older;
+}
+
+static void release(Parked *parked) {
+  bytes_held -= WORD(1) << parked->size_class;
+  parked->next_in_bucket = free_lists[parked->size_class];
+  free_lists[parked->size_class] = parked;
+}
+
+static void drop(Parked *parked) {
+  unlist(parked);
+  release(parked);
+}
+
+void parked_add(Thread *thread) {
+  size_t count = shadow_depth(thread);
+  if (count == 0)
+    return;
+  const Frame *top = shadow_top(thread);
+  Parked **bucket = bucket_of(top->stack_pointer);
+  // A stack that stopped at the same place has ended since, and its memory was used again.
+  for (Parked *old = *bucket, *next; old; old = next) {
+    next = old->next_in_bucket;
+    if (old->frames[0].stack_pointer == top->stack_pointer)
+      drop(old);
+  }
+  while (bytes_held > BYTE_LIMIT && by_age.newer != &by_age)
+    drop(by_age.newer);
+
+  Parked *parked = allocate(count);
+  memcpy(parked->frames, top, count * sizeof *top);
+  parked->next_in_bucket = *bucket;
+  *bucket = parked;
+  parked->older = by_age.older;
+  parked->newer = &by_age;
+  by_age.older = by_age.older->newer = parked;
+  shadow_suspend(thread);
+}
+
+// A stack resumes in the caller of one of its frames, just above that frame.
+static bool resumes_at(const Parked *parked, uint64_t stack_pointer, uint64_t target) {
+  const Frame *frame = parked->frames;
+  const Frame *end = frame + parked->count;
+  while (frame < end && frame->stack_pointer < stack_pointer)
+    frame++;
+  if (frame == parked->frames || frame == end || !frame[-1].call)
+    return false;
+  FunctionId caller = journal->calls[frame[-1].call].caller;
+  return caller != NO_FUNCTION && place_of(target, caller).function == caller;
+}
+
+bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target) {
+  Parked *found = NULL;
+  for (uint64_t page = 0; page < SEARCHED_PAGES; page++)
+    for (Parked *parked = *bucket_of(stack_pointer - page * PAGE_BYTES); parked;
+         parked = parked->next_in_bucket) {
+      uint64_t distance = stack_pointer - parked->frames[0].stack_pointer;
+      if (distance <= WORD(SEARCHED_PAGES) * PAGE_BYTES &&
+          (!found || distance < stack_pointer - found->frames[0].stack_pointer) &&
+          resumes_at(parked, stack_pointer, target))
+        found = parked;
+    }
+  if (!found)
+    return false;
+  unlist(found);
+  parked_add(thread);
+  shadow_resume(thread, (SavedStack){found->frames, found->count});
+  release(found);
+  return true;
+}

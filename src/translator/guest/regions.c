@@ -1,0 +1,147 @@
+#include "translator/guest/regions.h"
+
+#include "translator/cache/invalidate.h"
+#include "translator/guest/memory.h"
+#include "translator/host/channel.h"
+#include "translator/host/journal.h"
+#include "translator/kernel/paths.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum { REGION_LIMIT = 1 << 20, IMAGE_LIMIT = 1 << 20 };
+
+static Region *regions; // Sorted and disjoint.
+static size_t region_count;
+static Image *images;
+static ImageId image_count = 1;
+
+void regions_init(void) {
+  regions = system_reserve(REGION_LIMIT * sizeof *regions);
+  images = system_reserve(IMAGE_LIMIT * sizeof *images);
+}
+
+const Image *image_get(ImageId id) {
+  return &images[id];
+}
+
+static size_t first_ending_after(uint64_t address) {
+  size_t low = 0;
+  for (size_t high = region_count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (regions[middle].end > address)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+const Region *regions_find(uint64_t address) {
+  size_t at = first_ending_after(address);
+  bool found = at < region_count && regions[at].start <= address && regions[at].is_executable;
+  return found ? &regions[at] : NULL;
+}
+
+size_t regions_fetch(const Region *region, uint8_t *to, uint64_t address, size_t size) {
+  if (region->end - address < size && !regions_find(region->end))
+    size = region->end - address;
+  return guest_read_some(to, address, size);
+}
+
+static void insert(size_t at, Region region) {
+  if (region_count == REGION_LIMIT)
+    channel_fail("the program made over %d executable mappings", REGION_LIMIT);
+  memmove(&regions[at + 1], &regions[at], (region_count++ - at) * sizeof region);
+  regions[at] = region;
+}
+
+static void erase(size_t first, size_t end) {
+  memmove(&regions[first], &regions[end], (region_count - end) * sizeof *regions);
+  region_count -= end - first;
+}
+
+// Returns the first region from `address` on, splitting one that straddles it.
+static size_t split_at(uint64_t address) {
+  size_t at = first_ending_after(address);
+  if (at == region_count || regions[at].start >= address)
+    return at;
+  insert(at, regions[at]);
+  regions[at].end = regions[at + 1].start = address;
+  return at + 1;
+}
+
+// Blocks look ahead into their neighbours, so a change makes a whole image stale.
+static void forget_translations(const Region *region) {
+  if (region->image != IMAGE_GENERATED && !region->is_checked)
+    invalidate_range(images[region->image].start, images[region->image].end);
+}
+
+void regions_unmap(uint64_t start, uint64_t end) {
+  size_t first = split_at(start);
+  size_t after = split_at(end);
+  for (size_t at = first; at < after; at++)
+    forget_translations(&regions[at]);
+  erase(first, after);
+}
+
+static ImageId add_image(RequestKind kind, uint64_t start, uint64_t end) {
+  const Request *reply = &journal->request;
+  if (!channel_request(kind) || reply->object == OBJECT_GENERATED)
+    return IMAGE_GENERATED;
+  if (image_count == IMAGE_LIMIT)
+    channel_fail("the program loaded libraries over %d times", IMAGE_LIMIT);
+  images[image_count] = (Image){start,
+                                end,
+                                start - reply->file_address,
+                                channel_session()->bounds + reply->first_bounds,
+                                reply->bounds_count,
+                                reply->object};
+  return image_count++;
+}
+
+static void add_region(uint64_t start, uint64_t end, ImageId image, bool may_change) {
+  regions_unmap(start, end);
+  insert(split_at(start),
+         (Region){start, end, image, true, may_change || image == IMAGE_GENERATED});
+}
+
+void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset, bool may_change,
+                      bool is_program) {
+  ImageId image = IMAGE_GENERATED;
+  struct stat status;
+  if (fd >= 0 && SYSTEM_CALL(SYS_fstat, fd, WORD(&status)) == 0 && S_ISREG(status.st_mode)) {
+    Request *request = &journal->request;
+    request->fd = fd;
+    request->file_offset = file_offset;
+    request->device = status.st_dev;
+    request->inode = status.st_ino;
+    request->is_program = is_program;
+    path_of_descriptor(fd, request->text, sizeof request->text);
+    image = add_image(REQUEST_OBJECT, start, end);
+  }
+  add_region(start, end, image, may_change);
+}
+
+void regions_map_vdso(uint64_t start, uint64_t end) {
+  add_region(start, end, add_image(REQUEST_VDSO, start, end), false);
+}
+
+void regions_protect(uint64_t start, uint64_t end, int protection) {
+  bool is_executable = protection & PROT_EXEC;
+  size_t at = split_at(start);
+  split_at(end);
+  for (uint64_t done = start; done < end; done = regions[at++].end) {
+    uint64_t next = at < region_count && regions[at].start < end ? regions[at].start : end;
+    if (next == end && !is_executable)
+      break;
+    if (next > done && is_executable)
+      insert(at, (Region){done, next, IMAGE_GENERATED, true, true});
+    Region *region = &regions[at];
+    if (!is_executable || protection & PROT_WRITE)
+      forget_translations(region);
+    region->is_executable = is_executable;
+    region->is_checked |= (protection & PROT_WRITE) != 0;
+  }
+}

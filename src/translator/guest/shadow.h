@@ -1,0 +1,56 @@
+// The shadow stack, for all that translated code does not do by itself: the start
+// of a stack, signals, lazy binding, and jumps and returns that skip frames.
+//
+// The function that a thread is running always has a frame, so no function's
+// self cost exceeds its inclusive cost. Everything here needs the lock, and acts
+// where the thread's running total is exact.
+#pragma once
+#include "translator/guest/thread.h"
+
+typedef struct {
+  uint64_t address;
+  FunctionId function;
+} CallSite;
+
+// A frame with no call marks a place. Its kind is kept as the landing, and a note as the total.
+typedef enum { MARK_BOTTOM, MARK_SIGNAL, MARK_BINDING } Mark;
+
+static inline Frame *shadow_top(const Thread *thread) {
+  return (Frame *)thread->area->top;
+}
+
+static inline bool frame_is_mark(const Frame *frame, Mark mark) {
+  return !frame->call && frame->landing == mark;
+}
+
+void shadow_init(Thread *thread);
+
+// Opens a frame whose return address lies at `stack_pointer`. With no function
+// at `site`, it begins a stack.
+void shadow_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer);
+
+// Like shadow_call, but a function that is on the stack gets no further frame.
+void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer);
+
+void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointer);
+
+// Closes the frames above `frame`.
+void shadow_pop_to(Thread *thread, const Frame *frame);
+
+// Makes every open frame return through the translator, and not to its landing.
+void shadow_forget_landings(Thread *thread);
+
+// A stack's frames, innermost first, copied out of an area.
+typedef struct {
+  Frame *frames;
+  size_t count;
+} SavedStack;
+
+// The number of frames above the bottom mark.
+size_t shadow_depth(const Thread *thread);
+
+// Closes every frame for now, without counting it as returned.
+void shadow_suspend(Thread *thread);
+
+// Opens the frames again on an empty stack. Their cost counts from now.
+void shadow_resume(Thread *thread, SavedStack stack);

@@ -1,0 +1,155 @@
+#include "translator/guest/thread.h"
+
+#include "translator/cache/exits.h"
+#include "translator/guest/shadow.h"
+#include "translator/host/channel.h"
+#include "translator/kernel/signal_mask.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+static_assert(offsetof(ThreadArea, thread) == AREA_THREAD, "switch.h");
+static_assert(offsetof(ThreadArea, resume) == AREA_RESUME, "switch.h");
+static_assert(offsetof(ThreadArea, saved_rsp) == AREA_SAVED_RSP, "switch.h");
+static_assert(offsetof(Thread, flags) == THREAD_FLAGS, "switch.h");
+static_assert(offsetof(Thread, pending.number) == THREAD_PENDING_SIGNAL, "switch.h");
+static_assert(offsetof(Thread, vector_state) == THREAD_VECTOR_STATE, "switch.h");
+static_assert(VECTOR_COMPONENTS == SAVED_VECTOR_COMPONENTS, "switch.h");
+
+// One mapping holds the stack, the Thread and the stack for our signal handler.
+enum { THREAD_SIZE = 16 * 1024, SIGNAL_STACK_SIZE = 64 * 1024 };
+enum { THREAD_MAPPING_SIZE = THREAD_STACK_SIZE + THREAD_SIZE + SIGNAL_STACK_SIZE };
+static_assert(sizeof(Thread) <= THREAD_SIZE, "a Thread fits its place");
+
+// The kernel allows few segments, so each holds more areas than the last.
+enum { LARGEST_SEGMENT_AREAS = 64, SEGMENT_LIMIT = 4096 };
+
+// Reading finished areas takes a round trip to the recorder, so a few are let pile up.
+enum { HARVEST_BATCH = 4 };
+
+VectorSupport vector_support;
+
+static Thread *threads; // Running, finished and free.
+static uint32_t thread_count, last_number;
+static _Atomic uint32_t running_count;
+static char *segments[SEGMENT_LIMIT];
+static uint32_t segment_count, spare_area_count;
+static char *spare_areas;
+
+static ThreadArea *new_area(void) {
+  if (thread_count == 0)
+    return (ThreadArea *)journal->first_area;
+  if (spare_area_count == 0) {
+    if (segment_count == SEGMENT_LIMIT)
+      channel_fail("the program has over %u threads at once", thread_count);
+    Request *request = &journal->request;
+    spare_area_count = thread_count < LARGEST_SEGMENT_AREAS ? thread_count : LARGEST_SEGMENT_AREAS;
+    spare_areas = channel_new_segment(WORD(spare_area_count) * AREA_SIZE, &request->segment);
+    segments[segment_count++] = spare_areas;
+    request->area_count = spare_area_count;
+    channel_request(REQUEST_AREAS);
+  }
+  return (ThreadArea *)(spare_areas + WORD(--spare_area_count) * AREA_SIZE);
+}
+
+static void add_to_list(Thread *thread) {
+  thread->area = new_area();
+  // A shadow stack that overflows must fault before it reaches the counters.
+  SYSTEM_CALL(SYS_mprotect, WORD(thread->area) + AREA_SLOTS_END, PAGE_BYTES, PROT_NONE);
+  thread->next = threads;
+  threads = thread;
+  thread_count++;
+}
+
+static Thread *find_thread(AreaState state) {
+  for (Thread *thread = threads; thread; thread = thread->next)
+    if (thread->area->state == state)
+      return thread;
+  return NULL;
+}
+
+static Thread *reuse_thread(void) {
+  uint32_t idle_count = thread_count - running_count;
+  Thread *thread = idle_count ? find_thread(AREA_FREE) : NULL;
+  if (thread || idle_count < HARVEST_BATCH)
+    return thread;
+  if (channel_request(REQUEST_HARVEST))
+    return find_thread(AREA_FREE);
+  // With no recorder, stale counters do no harm.
+  return find_thread(AREA_FINISHED);
+}
+
+static void prepare_area(Thread *thread) {
+  *thread->area =
+      (ThreadArea){.thread = WORD(thread), .address = WORD(thread->area), .number = ++last_number};
+  shadow_init(thread);
+  thread->area->state = AREA_RUNNING;
+  running_count++;
+}
+
+Thread *thread_new(void) {
+  Thread *thread = reuse_thread();
+  if (!thread) {
+    thread = (Thread *)((char *)system_reserve(THREAD_MAPPING_SIZE) + THREAD_STACK_SIZE);
+    add_to_list(thread);
+  }
+  thread->pending.number = thread->postponed.si_signo = 0;
+  thread->is_holding_signals = thread->is_vfork_child = false;
+  thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
+  prepare_area(thread);
+  return thread;
+}
+
+void thread_discard(Thread *thread) {
+  thread->area->state = AREA_FINISHED;
+  running_count--;
+}
+
+void thread_note_name(Thread *thread) {
+  SYSTEM_CALL(SYS_prctl, PR_GET_NAME, WORD(thread->area->name));
+}
+
+static void move_in(Thread *thread) {
+  system_set_gs_base(WORD(thread->area));
+  thread->area->process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
+  thread->area->parent_process_id = (uint32_t)SYSTEM_CALL(SYS_getppid, 0);
+  thread_note_name(thread);
+}
+
+void thread_begin(Thread *thread) {
+  move_in(thread);
+  stack_t stack = {.ss_sp = (char *)thread + THREAD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
+  SYSTEM_CALL(SYS_sigaltstack, WORD(&stack));
+  thread->area->exit = EXIT_ID_START;
+  system_leave_host(thread->fs_base);
+  signal_mask_set(thread->mask_at_start);
+  switch_start(thread);
+}
+
+void thread_exit(Thread *thread, uint64_t status) {
+  thread_note_name(thread);
+  // A vfork child's parent takes the thread back, however the child ends.
+  running_count -= !thread->is_vfork_child;
+  switch_exit(status, &thread->area->state, thread->is_vfork_child ? AREA_RUNNING : AREA_FINISHED);
+}
+
+void thread_fork(Thread *thread) {
+  for (Thread *other = threads, *next; other; other = next) {
+    next = other->next;
+    if (other != thread)
+      system_release((char *)other - THREAD_STACK_SIZE, THREAD_MAPPING_SIZE);
+  }
+  while (segment_count)
+    SYSTEM_CALL(SYS_shmdt, WORD(segments[--segment_count]));
+  threads = NULL;
+  thread_count = last_number = running_count = spare_area_count = 0;
+  add_to_list(thread);
+  prepare_area(thread);
+  move_in(thread);
+}
+
+bool thread_is_alone(void) {
+  return running_count == 1;
+}

@@ -1,0 +1,62 @@
+// A thread of the program, while it is outside translated code.
+#pragma once
+#include "translator/guest/functions.h"
+#include "translator/host/switch.h"
+#include "translator/kernel/signal_types.h"
+#include "translator/x86/encode.h"
+#include "translator/x86/vector_state.h"
+
+typedef struct Thread {
+  uint64_t registers[REGISTER_COUNT];
+  uint64_t flags;
+  PendingSignal pending;
+  VectorState vector_state;
+  uint64_t fs_base;
+
+  // Where the program is, when that is an instruction of its own and not the middle of an edge.
+  uint64_t pc;
+  FunctionId function;
+
+  // Where a signal took it out of translated code.
+  BlockId interrupted_block;
+  uint32_t interrupted_after;
+
+  SignalActions *actions;    // Shared by a process's threads.
+  SignalActions own_actions; // For the first thread of a process.
+  SignalMask mask_at_start;
+  stack_t alternate_stack;
+  siginfo_t postponed; // A signal that cannot be held off, and came while another was pending.
+  volatile bool is_holding_signals;
+  bool is_vfork_child;
+
+  ThreadArea *area;
+  void *exec_buffer;
+  struct Thread *next;
+} Thread;
+
+enum { THREAD_STACK_SIZE = 128 * 1024 };
+
+extern VectorSupport vector_support;
+
+// Returns a thread with its area ready and nothing on its shadow stack. Needs the lock.
+Thread *thread_new(void);
+
+// Takes back a thread that never started, or a vfork child that is done.
+void thread_discard(Thread *thread);
+
+// Runs `thread` from its `pc`, as the calling kernel thread. Signals must be blocked.
+_Noreturn void thread_begin(Thread *thread);
+
+_Noreturn void thread_exit(Thread *thread, uint64_t status);
+
+// In a forked child: forgets the other threads, and moves `thread` to an empty area.
+void thread_fork(Thread *thread);
+
+// Says whether no other thread can be in translated code. Needs the lock.
+bool thread_is_alone(void);
+
+void thread_note_name(Thread *thread);
+
+static inline uint64_t *thread_counter(const Thread *thread, Slot slot) {
+  return (uint64_t *)((char *)thread->area + slot);
+}

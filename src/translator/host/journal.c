@@ -1,0 +1,94 @@
+#include "translator/host/journal.h"
+
+#include "translator/host/channel.h"
+#include "translator/host/system.h"
+
+#include <stdio.h>
+#include <string.h>
+
+Journal *journal;
+
+static int segment;
+static Slot next_slot = AREA_SLOTS_START;
+
+// Kept apart from the shared counts, which a forked child's parent goes on changing.
+static struct { uint32_t functions, calls, blocks, exits, instructions; } counts = {1, 1, 1, 1, 0};
+
+static void check_room(uint32_t used, uint32_t limit, const char *what) {
+  if (used >= limit)
+    channel_fail("the program ran more code than the translator can hold: over %u %s", limit, what);
+}
+
+static void publish(void) {
+  JournalCounts *shared = &journal->counts;
+  atomic_store_explicit(&shared->functions, counts.functions, memory_order_release);
+  atomic_store_explicit(&shared->instructions, counts.instructions, memory_order_release);
+  atomic_store_explicit(&shared->blocks, counts.blocks, memory_order_release);
+  atomic_store_explicit(&shared->calls, counts.calls, memory_order_release);
+  atomic_store_explicit(&shared->exits, counts.exits, memory_order_release);
+}
+
+void journal_open(char *const *arguments) {
+  journal = channel_new_segment(sizeof *journal, &segment);
+  for (size_t used = 0; *arguments && used < TEXT_SIZE; arguments++)
+    used += snprintf(journal->command + used, TEXT_SIZE - used, used ? " %s" : "%s", *arguments);
+  publish();
+  channel_request(REQUEST_HELLO);
+}
+
+void journal_fork(void) {
+  Journal *parent = journal;
+  journal = channel_new_segment(sizeof *journal, &segment);
+  memcpy(journal->command, parent->command, TEXT_SIZE);
+  memcpy(journal->functions, parent->functions, counts.functions * sizeof(JournalFunction));
+  memcpy(journal->calls, parent->calls, counts.calls * sizeof(JournalCall));
+  memcpy(journal->blocks, parent->blocks, counts.blocks * sizeof(JournalBlock));
+  memcpy(journal->exits, parent->exits, counts.exits * sizeof(JournalExit));
+  memcpy(journal->instructions, parent->instructions, counts.instructions);
+  SYSTEM_CALL(SYS_shmdt, WORD(parent));
+  publish();
+  channel_request(REQUEST_HELLO);
+}
+
+int journal_segment(void) {
+  return segment;
+}
+
+Slot journal_new_slots(uint32_t count) {
+  Slot first = next_slot;
+  next_slot += count * sizeof(uint64_t);
+  check_room(next_slot / sizeof(uint64_t), AREA_SLOTS_END / sizeof(uint64_t), "counters");
+  return first;
+}
+
+FunctionId journal_add_function(JournalFunction function) {
+  check_room(counts.functions, FUNCTION_LIMIT, "functions");
+  journal->functions[counts.functions++] = function;
+  publish();
+  return counts.functions - 1;
+}
+
+CallId journal_add_call(uint64_t site, FunctionId caller, FunctionId callee) {
+  check_room(counts.calls, CALL_LIMIT, "call sites");
+  Slot slot = journal_new_slots(CALL_SLOTS);
+  journal->calls[counts.calls++] = (JournalCall){site, caller, callee, slot};
+  publish();
+  return counts.calls - 1;
+}
+
+BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count) {
+  check_room(counts.blocks, BLOCK_LIMIT, "blocks");
+  check_room(counts.instructions + count, INSTRUCTION_LIMIT, "instructions");
+  block.first_instruction = counts.instructions;
+  memcpy(journal->instructions + counts.instructions, instructions, count);
+  counts.instructions += count;
+  journal->blocks[counts.blocks++] = block;
+  publish();
+  return counts.blocks - 1;
+}
+
+void journal_add_exit(JournalExit exit) {
+  check_room(counts.exits, EXIT_LIMIT, "branches");
+  journal->exits[counts.exits++] = exit;
+  publish();
+}

@@ -1,0 +1,23 @@
+// Writes down what was translated, for the recorder to make sense of the
+// counters. Everything here needs the lock, but rows may be read without it.
+#pragma once
+#include "translator/protocol.h"
+
+typedef uint32_t FunctionId;
+typedef uint32_t CallId;
+typedef uint32_t BlockId;
+
+extern Journal *journal;
+
+void journal_open(char *const *arguments);
+
+// In a forked child: goes on in a copy, and lets go of the parent's.
+void journal_fork(void);
+
+int journal_segment(void);
+
+Slot journal_new_slots(uint32_t count);
+FunctionId journal_add_function(JournalFunction function);
+CallId journal_add_call(uint64_t site, FunctionId caller, FunctionId callee);
+BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count);
+void journal_add_exit(JournalExit exit);

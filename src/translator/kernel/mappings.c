@@ -1,0 +1,146 @@
+// The lock is not held across these calls, which can wait on another thread. So a
+// region is removed before its memory goes, and added after its memory comes.
+#include "translator/kernel/mappings.h"
+
+#include "translator/cache/cache.h"
+#include "translator/host/channel.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+
+// Lower addresses are left to the heap of a program at a fixed address, and to MAP_32BIT.
+enum { LOWEST_PLACE = 0x44000000 };
+
+static uint64_t lowest_placed = CACHE_PREFERRED_START;
+static uint64_t break_start, break_end;
+
+uint64_t mappings_place_object(uint64_t size) {
+  size = page_ceiling(size);
+  if (size > lowest_placed - LOWEST_PLACE)
+    return 0;
+  return lowest_placed -= size;
+}
+
+void mappings_emulate_break(uint64_t start) {
+  break_start = break_end = start;
+}
+
+static bool move_break(uint64_t old_end, uint64_t new_end) {
+  if (new_end < old_end)
+    system_release((void *)new_end, old_end - new_end);
+  return new_end <= old_end ||
+         !system_failed(SYSTEM_CALL(SYS_mmap, old_end, new_end - old_end, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, WORD(-1)));
+}
+
+int64_t mappings_break(Thread *thread, const SystemCall *call) {
+  if (!break_start)
+    return switch_system_call(call, thread);
+  uint64_t wanted = call->arguments[0];
+  system_lock();
+  if (wanted >= break_start && page_ceiling(wanted) >= wanted &&
+      move_break(page_ceiling(break_end), page_ceiling(wanted)))
+    break_end = wanted;
+  uint64_t end = break_end;
+  system_unlock();
+  return (int64_t)end;
+}
+
+static void forget_range(uint64_t start, uint64_t size) {
+  uint64_t end = page_ceiling(start + size);
+  if (start != page_floor(start) || end <= start)
+    return;
+  if (cache_overlaps(start, end))
+    channel_fail("the program claims the addresses from %#lx to %#lx, where translated code lies",
+                 start, end);
+  system_lock();
+  regions_unmap(start, end);
+  system_unlock();
+}
+
+static void add_code(uint64_t start, uint64_t size, int fd, uint64_t offset, bool may_change) {
+  system_lock();
+  regions_map_code(start, page_ceiling(start + size), fd, offset, may_change, false);
+  system_unlock();
+}
+
+int64_t mappings_map(Thread *thread, const SystemCall *call) {
+  SystemCall placed = *call;
+  uint64_t size = call->arguments[1];
+  int protection = (int)call->arguments[2];
+  int flags = (int)call->arguments[3];
+  if (flags & MAP_FIXED) {
+    forget_range(call->arguments[0], size);
+  } else if (!call->arguments[0] && flags & MAP_DENYWRITE) {
+    // Only dynamic loaders still pass this flag.
+    system_lock();
+    placed.arguments[0] = mappings_place_object(size);
+    system_unlock();
+  }
+  int64_t start = flags & MAP_FIXED ? system_call(&placed) : switch_system_call(&placed, thread);
+  if (!system_failed(start) && protection & PROT_EXEC)
+    add_code(start, size, flags & MAP_ANONYMOUS ? -1 : (int)call->arguments[4], call->arguments[5],
+             protection & PROT_WRITE || flags & MAP_SHARED);
+  return start;
+}
+
+int64_t mappings_unmap(Thread *thread, const SystemCall *call) {
+  (void)thread;
+  uint64_t start = call->arguments[0];
+  forget_range(start, call->arguments[1]);
+  int64_t result = system_call(call);
+  system_lock();
+  if (result == 0 && start == lowest_placed)
+    lowest_placed = page_ceiling(start + call->arguments[1]);
+  system_unlock();
+  return result;
+}
+
+void mappings_note_protection(uint64_t start, uint64_t end, int protection) {
+  enum { DEEPEST_STACK = 1024 * MEBIBYTE };
+  if (protection & PROT_GROWSDOWN) {
+    struct rlimit limit = {0};
+    SYSTEM_CALL(SYS_getrlimit, RLIMIT_STACK, WORD(&limit));
+    start -= page_floor(limit.rlim_cur < DEEPEST_STACK ? limit.rlim_cur : DEEPEST_STACK);
+  }
+  regions_protect(start, end, protection);
+}
+
+int64_t mappings_protect(Thread *thread, const SystemCall *call) {
+  uint64_t start = call->arguments[0];
+  int64_t result = switch_system_call(call, thread);
+  if (result == 0) {
+    system_lock();
+    mappings_note_protection(start, page_ceiling(start + call->arguments[1]),
+                             (int)call->arguments[2]);
+    system_unlock();
+  }
+  return result;
+}
+
+int64_t mappings_remap(Thread *thread, const SystemCall *call) {
+  (void)thread;
+  system_lock();
+  bool is_executable = regions_find(call->arguments[0]);
+  system_unlock();
+  if (call->arguments[3] & MREMAP_FIXED)
+    forget_range(call->arguments[4], call->arguments[2]);
+  if (is_executable)
+    forget_range(call->arguments[0], call->arguments[1]);
+  int64_t start = system_call(call);
+  if (is_executable && system_failed(start))
+    add_code(call->arguments[0], call->arguments[1], -1, 0, true);
+  else if (is_executable)
+    add_code(start, call->arguments[2], -1, 0, true);
+  return start;
+}
+
+int64_t mappings_attach(Thread *thread, const SystemCall *call) {
+  int64_t start = switch_system_call(call, thread);
+  struct shmid_ds segment;
+  if (!system_failed(start) && call->arguments[2] & SHM_EXEC &&
+      SYSTEM_CALL(SYS_shmctl, call->arguments[0], IPC_STAT, WORD(&segment)) == 0)
+    add_code(start, segment.shm_segsz, -1, 0, true);
+  return start;
+}

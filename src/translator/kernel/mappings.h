@@ -1,0 +1,21 @@
+// The system calls that change the program's address space.
+#pragma once
+#include "translator/guest/thread.h"
+
+// Suggests an address just below the code cache for an object of `size` bytes, or 0.
+// Needs the lock.
+uint64_t mappings_place_object(uint64_t size);
+
+// Gives a program at a fixed address its heap right after it, as the kernel would.
+// Other programs have the process's own break, which the translator never uses.
+void mappings_emulate_break(uint64_t start);
+
+// Follows an mprotect that has succeeded. Needs the lock.
+void mappings_note_protection(uint64_t start, uint64_t end, int protection);
+
+int64_t mappings_break(Thread *thread, const SystemCall *call);
+int64_t mappings_map(Thread *thread, const SystemCall *call);
+int64_t mappings_unmap(Thread *thread, const SystemCall *call);
+int64_t mappings_protect(Thread *thread, const SystemCall *call);
+int64_t mappings_remap(Thread *thread, const SystemCall *call);
+int64_t mappings_attach(Thread *thread, const SystemCall *call);

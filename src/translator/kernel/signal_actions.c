@@ -1,0 +1,77 @@
+#include "translator/kernel/signal_actions.h"
+
+#include "translator/cache/invalidate.h"
+#include "translator/cache/liveness.h"
+#include "translator/guest/memory.h"
+#include "translator/guest/shadow.h"
+#include "translator/kernel/signal_catch.h"
+
+#include <errno.h>
+
+static const SignalMask UNCATCHABLE = SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP);
+static const SignalMask HARMLESS_BY_DEFAULT =
+    SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
+    SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
+
+static bool is_caught(int number, const SignalAction *action) {
+  if (SIGNAL_BIT(number) & UNCATCHABLE)
+    return false;
+  // Stepping needs SIGTRAP, whatever the program thinks of it.
+  if (action_has_handler(action) || number == SIGTRAP)
+    return true;
+  return action->handler == WORD(SIG_DFL) && number <= SIGSYS &&
+         !(SIGNAL_BIT(number) & HARMLESS_BY_DEFAULT);
+}
+
+void signal_actions_expose(int number, const SignalAction *action) {
+  SYSTEM_CALL(SYS_rt_sigaction, number, WORD(action), 0, sizeof(SignalMask));
+}
+
+void signal_actions_install(int number, const SignalAction *action) {
+  uint64_t kept = action_has_handler(action)
+                      ? action->flags & (SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT)
+                      : SA_RESTART;
+  SignalAction ours = {WORD(signal_catch), kept | SA_SIGINFO | SA_ONSTACK | ACTION_HAS_RESTORER,
+                       WORD(switch_return_from_signal), ALL_SIGNALS};
+  signal_actions_expose(number, is_caught(number, action) ? &ours : action);
+}
+
+void signal_actions_init(SignalActions *actions) {
+  for (int number = 1; number <= LAST_SIGNAL; number++) {
+    SYSTEM_CALL(SYS_rt_sigaction, number, 0, WORD(&actions->of[number]), sizeof(SignalMask));
+    if (is_caught(number, &actions->of[number]))
+      signal_actions_install(number, &actions->of[number]);
+  }
+}
+
+static void prepare_for_fault_handlers(Thread *thread) {
+  if (liveness_mind_faults()) {
+    invalidate_range(0, INT64_MAX);
+    shadow_forget_landings(thread);
+  }
+}
+
+int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
+  int number = (int)call->arguments[0];
+  uint64_t new_address = call->arguments[1];
+  uint64_t old_address = call->arguments[2];
+  SignalAction action;
+  if (call->arguments[3] != sizeof(SignalMask))
+    return -EINVAL;
+  if (new_address && !guest_read(&action, new_address, sizeof action))
+    return -EFAULT;
+  if (number < 1 || number > LAST_SIGNAL || (new_address && SIGNAL_BIT(number) & UNCATCHABLE))
+    return -EINVAL;
+
+  system_lock();
+  SignalAction old = thread->actions->of[number];
+  if (new_address) {
+    action.mask &= ~UNCATCHABLE;
+    thread->actions->of[number] = action;
+    signal_actions_install(number, &action);
+    if (action_has_handler(&action) && SIGNAL_BIT(number) & FAULT_SIGNALS)
+      prepare_for_fault_handlers(thread);
+  }
+  system_unlock();
+  return old_address && !guest_write(old_address, &old, sizeof old) ? -EFAULT : 0;
+}

@@ -1,0 +1,139 @@
+#include "translator/kernel/signal_catch.h"
+
+#include "translator/cache/emit.h"
+#include "translator/cache/exits.h"
+#include "translator/host/channel.h"
+#include "translator/kernel/signal_frame.h"
+#include "translator/kernel/signal_mask.h"
+#include "translator/x86/opcodes.h"
+
+#include <string.h>
+#include <ucontext.h>
+
+static uint64_t *field(ucontext_t *context, int name) {
+  return (uint64_t *)&context->uc_mcontext.gregs[name];
+}
+
+static bool is_between(uint64_t pc, const void *start, const void *end) {
+  return pc >= WORD(start) && pc < WORD(end);
+}
+
+static void make_pending(Thread *thread, const siginfo_t *info, ucontext_t *context,
+                         bool is_fault) {
+  SignalMask mask;
+  memcpy(&mask, &context->uc_sigmask, sizeof mask);
+  thread->pending = (PendingSignal){
+      .number = info->si_signo,
+      .info = *info,
+      .mask = mask,
+      .mask_in_effect = mask,
+      .error_code = is_fault ? *field(context, REG_ERR) : 0,
+      .trap_number = is_fault ? *field(context, REG_TRAPNO) : 0,
+      .fault_address = *field(context, REG_CR2),
+      .resume_flag = is_fault ? *field(context, REG_EFL) & FLAG_RESUME : 0,
+      .is_fault = is_fault,
+  };
+  mask = HELD_SIGNALS;
+  memcpy(&context->uc_sigmask, &mask, sizeof mask);
+}
+
+static void leave_at(Thread *thread, ucontext_t *context, BlockPosition position) {
+  thread->interrupted_block = position.block;
+  thread->interrupted_after = position.executed;
+  thread->area->exit = EXIT_ID_SIGNAL;
+  *field(context, REG_RIP) = WORD(switch_leave);
+}
+
+static void head_for_translator(Thread *thread, ucontext_t *context) {
+  uint64_t *pc = field(context, REG_RIP);
+  *field(context, REG_EFL) &= ~WORD(FLAG_TRAP);
+  if (cache_overlaps(*pc, *pc + 1)) {
+    BlockPosition position = block_position((const uint8_t *)*pc);
+    // A stub could not be resumed: its last jump belongs to the call before it.
+    if (position.is_whole && block_get(position.block)->stub.kind == STUB_NONE)
+      leave_at(thread, context, position);
+    else
+      *field(context, REG_EFL) |= FLAG_TRAP;
+  } else if (is_between(*pc, switch_entered, switch_end)) {
+    *field(context, REG_EFL) |= FLAG_TRAP;
+  } else if (is_between(*pc, switch_enter, switch_entered)) {
+    *pc = WORD(switch_enter);
+  } else if (is_between(*pc, switch_system_call, switch_call_instruction + 1)) {
+    // Before its first instruction has run, rcx may hold anything.
+    *field(context, REG_RCX) *= *pc != WORD(switch_system_call);
+    *pc = WORD(switch_call_cancelled);
+  }
+}
+
+static _Noreturn void fail_in_translator(const Thread *thread, const siginfo_t *info, uint64_t pc) {
+  system_enter_host();
+  if (page_floor(WORD(info->si_addr)) == WORD(thread->area) + AREA_SLOTS_END)
+    channel_fail("the program's calls are nested more than %zu deep",
+                 (AREA_SIZE - AREA_SLOTS_END - PAGE_BYTES) / sizeof(Frame));
+  channel_fail("the translator crashed with signal %d at %#lx (%+ld from its entry), touching %p",
+               info->si_signo, pc, (long)(pc - WORD(switch_leave)), info->si_addr);
+}
+
+static void catch_fault(Thread *thread, siginfo_t *info, ucontext_t *context) {
+  uint64_t pc = *field(context, REG_RIP);
+  if (pc == WORD(switch_copy_instruction)) {
+    *field(context, REG_RIP) = WORD(switch_copy_done);
+    return;
+  }
+  bool is_on_shadow_stack = *field(context, REG_RSP) - WORD(thread->area) < AREA_SIZE;
+  if (!cache_overlaps(pc, pc + 1) || is_on_shadow_stack)
+    fail_in_translator(thread, info, pc);
+
+  BlockPosition position = block_position((const uint8_t *)pc);
+  if (position.is_checking)
+    restore_saved_registers(field(context, REG_RAX), field(context, REG_R11),
+                            field(context, REG_EFL), thread->area);
+  if (position.borrowed != NO_REGISTER)
+    *field(context, SIGNAL_CONTEXT_INDEX[position.borrowed]) = thread->area->saved_scratch;
+  if (WORD(info->si_addr) == pc)
+    info->si_addr = (void *)block_address_after(position.block, position.executed);
+  // After a signal that came first, the instruction runs again and faults again.
+  if (!thread->pending.number)
+    make_pending(thread, info, context, true);
+  *field(context, REG_EFL) &= ~WORD(FLAG_TRAP);
+  leave_at(thread, context, position);
+}
+
+void signal_catch(int number, siginfo_t *info, void *context) {
+  Thread *thread;
+  __asm__("mov %%gs:%c1, %0" : "=r"(thread) : "i"(AREA_THREAD));
+  bool is_fault_signal = SIGNAL_BIT(number) & FAULT_SIGNALS;
+  bool is_step = number == SIGTRAP && info->si_code == TRAP_TRACE && thread->pending.number;
+  if (is_fault_signal && info->si_code > 0 && !is_step) {
+    catch_fault(thread, info, context);
+    return;
+  }
+  if (is_fault_signal && !is_step && (thread->pending.number || thread->is_holding_signals)) {
+    thread->postponed = *info;
+    return;
+  }
+  if (!is_step)
+    make_pending(thread, info, context, false);
+  head_for_translator(thread, context);
+}
+
+void signal_raise_fault(Thread *thread, int number, int code, uint64_t address) {
+  enum { TRAP_INVALID_OPCODE = 6, TRAP_PAGE_FAULT = 14 };
+  enum { PAGE_WAS_PRESENT = 0x1, FROM_USER_FETCH = 0x14 };
+  SignalMask mask;
+  if (!signal_mask_hold(thread, &mask))
+    return;
+  thread->pending = (PendingSignal){.number = number,
+                                    .info = {.si_signo = number, .si_code = code},
+                                    .mask = mask,
+                                    .mask_in_effect = mask,
+                                    .trap_number = TRAP_INVALID_OPCODE,
+                                    .resume_flag = FLAG_RESUME,
+                                    .is_fault = true};
+  thread->pending.info.si_addr = (void *)address;
+  if (number == SIGSEGV) {
+    thread->pending.trap_number = TRAP_PAGE_FAULT;
+    thread->pending.error_code = FROM_USER_FETCH | (code == SEGV_ACCERR ? PAGE_WAS_PRESENT : 0);
+    thread->pending.fault_address = address;
+  }
+}

@@ -1,0 +1,14 @@
+// Our one signal handler. It never runs the program's: it makes the signal pending,
+// and brings the thread to the translator with the program's state whole.
+//
+//   a fault in translated code   is traced back to the start of its instruction
+//   between two instructions     the thread leaves at once
+//   within our own sequences     it is single-stepped to the next instruction
+//   in the translator            a system call that has not begun is cancelled
+#pragma once
+#include "translator/guest/thread.h"
+
+void signal_catch(int number, siginfo_t *info, void *context);
+
+// Makes a fault pending that the processor would have raised at the thread's `pc`.
+void signal_raise_fault(Thread *thread, int number, int code, uint64_t address);

@@ -1,0 +1,183 @@
+#include "translator/kernel/system_calls.h"
+
+#include "translator/guest/memory.h"
+#include "translator/kernel/clone.h"
+#include "translator/kernel/exec.h"
+#include "translator/kernel/mappings.h"
+#include "translator/kernel/paths.h"
+#include "translator/kernel/signal_actions.h"
+#include "translator/kernel/signal_frame.h"
+#include "translator/kernel/signal_mask.h"
+
+#include <asm/prctl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+
+// A result for a call that has set every register itself.
+enum { CALL_SET_REGISTERS = CALL_TO_RESTART - 1 };
+
+static int64_t set_base(uint64_t *base, uint64_t value) {
+  const uint64_t end_of_user_space = (WORD(1) << 47) - PAGE_BYTES;
+  if (value >= end_of_user_space)
+    return -EPERM;
+  *base = value;
+  return 0;
+}
+
+static int64_t control_architecture(Thread *thread, const SystemCall *call) {
+  uint64_t value = call->arguments[1];
+  switch ((int)call->arguments[0]) {
+  case ARCH_SET_FS:
+    return set_base(&thread->fs_base, value);
+  case ARCH_SET_GS:
+    return set_base(&thread->area->guest_gs_base, value);
+  case ARCH_GET_FS:
+    return guest_write(value, &thread->fs_base, sizeof value) ? 0 : -EFAULT;
+  case ARCH_GET_GS:
+    return guest_write(value, &thread->area->guest_gs_base, sizeof value) ? 0 : -EFAULT;
+  default:
+    return switch_system_call(call, thread);
+  }
+}
+
+static int64_t control_process(Thread *thread, const SystemCall *call) {
+  int64_t result = switch_system_call(call, thread);
+  if (call->arguments[0] == PR_SET_NAME)
+    thread_note_name(thread);
+  return result;
+}
+
+static int64_t end_thread(Thread *thread, const SystemCall *call) {
+  SignalMask mask;
+  if (!signal_mask_hold(thread, &mask))
+    return CALL_NOT_STARTED;
+  signal_mask_set(ALL_SIGNALS);
+  thread_exit(thread, call->arguments[0]);
+}
+
+// A handler that ends such a wait starts from the wait's mask, which the kernel does not report.
+static int64_t wait_with_mask(Thread *thread, const SystemCall *call, uint64_t mask_address) {
+  SignalMask mask;
+  bool has_mask = mask_address && guest_read(&mask, mask_address, sizeof mask);
+  int64_t result = switch_system_call(call, thread);
+  if (result == -EINTR && has_mask && thread->pending.number)
+    thread->pending.mask_in_effect = mask;
+  return result;
+}
+
+static int64_t wait_with_boxed_mask(Thread *thread, const SystemCall *call, uint64_t box) {
+  uint64_t mask_address = 0;
+  if (box)
+    guest_read(&mask_address, box, sizeof mask_address);
+  return wait_with_mask(thread, call, mask_address);
+}
+
+static int64_t follow_unless(uint64_t does_not_follow, Thread *thread, const SystemCall *call,
+                             int index) {
+  return does_not_follow ? switch_system_call(call, thread) : paths_follow(thread, call, index);
+}
+
+static int64_t run(Thread *thread, const SystemCall *call) {
+  const uint64_t *arguments = call->arguments;
+  switch ((int)call->number) {
+  case SYS_brk:
+    return mappings_break(thread, call);
+  case SYS_mmap:
+    return mappings_map(thread, call);
+  case SYS_munmap:
+    return mappings_unmap(thread, call);
+  case SYS_mprotect:
+  case SYS_pkey_mprotect:
+    return mappings_protect(thread, call);
+  case SYS_mremap:
+    return mappings_remap(thread, call);
+  case SYS_shmat:
+    return mappings_attach(thread, call);
+
+  case SYS_rt_sigaction:
+    return signal_actions_change(thread, call);
+  case SYS_sigaltstack:
+    return signal_stack_change(thread, call);
+  case SYS_rt_sigreturn:
+    return signal_return(thread) ? CALL_SET_REGISTERS : CALL_NOT_STARTED;
+  case SYS_rt_sigsuspend:
+    return wait_with_mask(thread, call, arguments[0]);
+  case SYS_ppoll:
+    return wait_with_mask(thread, call, arguments[3]);
+  case SYS_epoll_pwait:
+  case SYS_epoll_pwait2:
+    return wait_with_mask(thread, call, arguments[4]);
+  case SYS_pselect6:
+  case SYS_io_pgetevents:
+    return wait_with_boxed_mask(thread, call, arguments[5]);
+
+  case SYS_fork:
+  case SYS_vfork:
+  case SYS_clone:
+  case SYS_clone3:
+    return clone_run(thread, call);
+  case SYS_execve:
+  case SYS_execveat:
+    return exec_run(thread, call);
+  case SYS_exit:
+    return end_thread(thread, call);
+  case SYS_arch_prctl:
+    return control_architecture(thread, call);
+  case SYS_prctl:
+    return control_process(thread, call);
+  case SYS_rseq:
+    // The kernel would look for its critical sections at the program's addresses.
+    return -ENOSYS;
+
+  case SYS_readlink:
+    return paths_read_link(thread, call, 0);
+  case SYS_readlinkat:
+    return paths_read_link(thread, call, 1);
+  case SYS_stat:
+    return paths_follow(thread, call, 0);
+  case SYS_open:
+    return follow_unless(arguments[1] & O_NOFOLLOW, thread, call, 0);
+  case SYS_openat:
+    return follow_unless(arguments[2] & O_NOFOLLOW, thread, call, 1);
+  case SYS_newfstatat:
+    return follow_unless(arguments[3] & AT_SYMLINK_NOFOLLOW, thread, call, 1);
+  case SYS_statx:
+    return follow_unless(arguments[2] & AT_SYMLINK_NOFOLLOW, thread, call, 1);
+  default:
+    return switch_system_call(call, thread);
+  }
+}
+
+static void count(Thread *thread, const Exit *exit, int64_t times) {
+  *thread_counter(thread, exit->detail) += times;
+  thread->area->total += times * exit_pending(exit);
+}
+
+void system_calls_run(Thread *thread, const Exit *exit) {
+  uint64_t *registers = thread->registers;
+  SystemCall call = {registers[RAX],
+                     {registers[RDI], registers[RSI], registers[RDX], registers[R10], registers[R8],
+                      registers[R9]}};
+  // Counted first, as the call may never return.
+  count(thread, exit, 1);
+  thread->area->is_settled = true;
+  int64_t result = run(thread, &call);
+  thread->area->is_settled = false;
+
+  if (result == CALL_SET_REGISTERS)
+    return;
+  if (result == CALL_NOT_STARTED) {
+    count(thread, exit, -1);
+    system_lock();
+    exit_count(thread, exit->block, exit->executed - 1);
+    system_unlock();
+  } else {
+    registers[RCX] = thread->pc;
+    registers[R11] = thread->flags;
+  }
+  if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART)
+    thread->pc = block_address_after(exit->block, exit->executed - 1);
+  else
+    registers[RAX] = result;
+}

@@ -1,0 +1,112 @@
+// The translator: runs a program in this process, from a cache of its code with
+// counting added. It is executed with the program's own arguments, so the kernel
+// has already built the program's stack, and /proc shows the right command line.
+#include "translator/cache/emit.h"
+#include "translator/cache/indirect.h"
+#include "translator/guest/loader.h"
+#include "translator/host/channel.h"
+#include "translator/kernel/exec.h"
+#include "translator/kernel/signal_actions.h"
+#include "translator/x86/opcodes.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+typedef struct {
+  int session, fd;
+  char name[TEXT_SIZE];
+} Launch;
+
+static void reveal(char *variable) {
+  static const char *const PREFIXES[] = {HIDDEN_VARIABLE_PREFIXES, NULL};
+  if (variable[0] != HIDDEN_VARIABLE_MARK)
+    return;
+  for (const char *const *prefix = PREFIXES; *prefix; prefix++)
+    if (strncmp(variable + 1, *prefix + 1, strlen(*prefix + 1)) == 0)
+      variable[0] = **prefix;
+}
+
+static bool read_launch(char *variable, Launch *launch) {
+  if (strncmp(variable, LAUNCH_VARIABLE "=", strlen(LAUNCH_VARIABLE "=")) != 0)
+    return false;
+  char *rest = variable + strlen(LAUNCH_VARIABLE);
+  launch->session = (int)strtol(rest + 1, &rest, 0);
+  if (*rest == ',')
+    launch->fd = (int)strtol(rest + 1, &rest, 0);
+  if (*rest != ',')
+    return false;
+  snprintf(launch->name, sizeof launch->name, "%s", rest + 1);
+  memset(variable, 0, strlen(variable));
+  return true;
+}
+
+// Leaves the environment as the program was given it. Returns the auxiliary
+// vector, which must follow it directly, or null if no recorder started us.
+static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
+  char **end = environment;
+  for (; *end; end++)
+    reveal(*end);
+  if (end == environment || !read_launch(end[-1], launch))
+    return NULL;
+  const Elf64_auxv_t *last = (Elf64_auxv_t *)(end + 1);
+  while (last->a_type != AT_NULL)
+    last++;
+  memmove(end - 1, end, (const char *)(last + 1) - (const char *)end);
+  return (Elf64_auxv_t *)end;
+}
+
+static void take_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  SYSTEM_CALL(SYS_prctl, PR_SET_NAME, WORD(slash ? slash + 1 : path));
+}
+
+static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer) {
+  Thread *thread = thread_new();
+  thread->pc = entry;
+  thread->registers[RSP] = stack_pointer;
+  thread->flags = FLAGS_AT_START;
+  vector_state_reset(&thread->vector_state);
+  SignalMask all = ALL_SIGNALS;
+  SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, WORD(&all), WORD(&thread->mask_at_start),
+              sizeof all);
+  thread->actions = &thread->own_actions;
+  signal_actions_init(thread->actions);
+  thread_begin(thread);
+}
+
+int main(int count, char **arguments, char **environment) {
+  (void)count;
+  static Launch launch;
+  system_init();
+  Elf64_auxv_t *auxiliary_vector = restore_environment(environment, &launch);
+  if (!auxiliary_vector)
+    channel_fail("this is the translator that `quern count` starts; run that instead");
+  if (!channel_open(launch.session)) {
+    // The recorder ended while this process was on its way here.
+    SYSTEM_CALL(SYS_fcntl, launch.fd, F_SETFD, FD_CLOEXEC);
+    SYSTEM_CALL(SYS_execveat, launch.fd, WORD(""), WORD(arguments), WORD(environment),
+                AT_EMPTY_PATH);
+    channel_fail("cannot run %s: the recorder has gone", launch.name);
+  }
+  if (!vector_state_probe(&vector_support))
+    channel_fail("this processor lacks XSAVE, which the translator needs");
+  if (launch.fd < 0)
+    launch.fd =
+        exec_first(&(ExecRequest){AT_FDCWD, 0, launch.name, WORD(arguments), WORD(environment)});
+
+  take_name(launch.name);
+  journal_open(arguments);
+  regions_init();
+  functions_init();
+  blocks_init();
+  indirect_init();
+  // A program at a fixed address has the first choice of addresses.
+  uint64_t entry = loader_load(launch.fd, launch.name, auxiliary_vector);
+  cache_init();
+  exits_init();
+  emit_init();
+  start_first_thread(entry, WORD(arguments - 1));
+}

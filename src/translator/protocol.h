@@ -1,0 +1,172 @@
+// The memory that the translator shares with the recorder, and all that the two
+// have in common. It is System V shared memory, which needs no descriptor: the
+// program may close them all, and sees none of ours.
+//
+//   Session     one for the run: a doorbell, and tables of function bounds
+//   Journal     one for each program image: what was translated, append only
+//   ThreadArea  one for each thread: its counters and shadow stack
+//
+// The translator never reports a count. The recorder reads them when a thread or
+// process has ended, however it ended.
+#pragma once
+#include <stdatomic.h>
+#include <stdint.h>
+
+// The last variable of the translator's environment: "=SESSION,FD,PATH". FD is
+// the open program, or -1 on the first launch, when PATH may be a script.
+#define LAUNCH_VARIABLE "QUERN_LAUNCH"
+
+// Replaces the first letter of variables that are meant for the program's
+// dynamic loader, so that the translator's own loader ignores them.
+#define HIDDEN_VARIABLE_MARK '\1'
+#define HIDDEN_VARIABLE_PREFIXES "LD_", "GLIBC_TUNABLES="
+
+enum { MEBIBYTE = 1 << 20, PAGE_BYTES = 4096, TEXT_SIZE = 4096 };
+
+// The exit statuses with which a translator gives up.
+enum { FAILURE_INTERNAL = 125, FAILURE_CANNOT_RUN = 126, FAILURE_NOT_FOUND = 127 };
+
+// ---- Session ----
+
+typedef struct {
+  uint64_t start, end, entry; // As in the object's file.
+  uint64_t is_stubs;
+} Bounds;
+
+enum { INBOX_SIZE = 64, BOUNDS_LIMIT = 32 << 20 };
+
+typedef struct {
+  // A robust futex that the recorder holds: the kernel marks it if the recorder dies.
+  _Atomic uint32_t recorder;
+  _Atomic uint32_t doorbell;
+  _Atomic uint32_t inbox[INBOX_SIZE]; // One more than the id of a journal with a request.
+  _Atomic uint32_t failure_status;    // Nonzero once a translator has given up.
+  char failure[TEXT_SIZE];
+  char translator_path[TEXT_SIZE];
+  Bounds bounds[BOUNDS_LIMIT];
+} Session;
+
+// ---- Threads ----
+
+// A counter, named by its offset in every ThreadArea.
+typedef uint32_t Slot;
+
+// The shadow stack is a machine stack: translated code pushes and returns through it.
+typedef struct {
+  uint64_t total; // The thread's running total when the call began.
+  uint64_t return_address;
+  uint64_t stack_pointer; // Where the program keeps the return address.
+  uint64_t landing;       // Where translated code goes on after the call.
+  uint64_t call;          // Indexes the journal's calls; 0 for a frame that only marks a place.
+} Frame;
+
+typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
+
+enum {
+  AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
+  AREA_SLOTS_START = PAGE_BYTES,
+  AREA_SLOTS_END = 64 * MEBIBYTE,
+  THREAD_NAME_SIZE = 16,
+};
+
+// The start of a thread's area, to which its GS base points.
+typedef struct {
+  uint64_t total; // Instructions so far, less the potential of the block in hand.
+  uint64_t top;   // The address of the innermost Frame.
+  uint64_t saved_scratch, saved_rax, saved_flags;
+  uint64_t exit; // Why translated code was left.
+  uint64_t thread, resume, saved_rsp;
+  uint64_t guest_gs_base;
+
+  uint64_t address; // Of this area in the program, to make sense of `top`.
+  _Atomic uint32_t state;
+  uint32_t is_settled; // Outside translated code, with `total` and the counters in agreement.
+  uint32_t process_id, parent_process_id, number;
+  char name[THREAD_NAME_SIZE];
+} ThreadArea;
+
+// ---- Journal. Row 0 of each table means "none". Addresses are the running program's. ----
+
+enum { OBJECT_GENERATED = 0 };
+
+typedef struct {
+  uint64_t entry, bias;
+  uint32_t object; // As the recorder named it in a reply.
+} JournalFunction;
+
+// A superblock: consecutive instructions with one entry and any number of exits.
+typedef struct {
+  uint64_t address;
+  uint64_t charged_to; // For a linkage stub, the instruction that called it.
+  uint32_t function;
+  uint32_t first_instruction;
+} JournalBlock;
+
+// An instruction is one byte: its InstructionClass above its length.
+enum { INSTRUCTION_LENGTH_BITS = 4, INSTRUCTION_LENGTH_MASK = 0xf };
+
+// A way out of a block. One without a slot is the edge that found `to_block`: its
+// count is what left that block, less what entered it by counted edges.
+typedef struct {
+  uint64_t jump_target; // Set for a taken jump within a function.
+  uint32_t block;
+  uint32_t to_block; // 0 where the target does not need to know what entered it.
+  Slot slot;
+  uint32_t executed; // How many of the block's instructions have run by then.
+} JournalExit;
+
+// The offsets of a call's counters from its slot.
+enum { CALL_COUNT = 0, CALL_INCLUSIVE = 8, CALL_RECURSIVE = 16, CALL_SLOTS = 3 };
+
+typedef struct {
+  uint64_t site;
+  uint32_t caller, callee; // No caller where a stack begins.
+  Slot slot;
+} JournalCall;
+
+typedef enum {
+  REQUEST_HELLO,   // Attach this journal.
+  REQUEST_OBJECT,  // Describe the code at `file_offset` of descriptor `fd`, named `text`.
+  REQUEST_VDSO,    // Describe the vDSO.
+  REQUEST_AREAS,   // Attach `segment`, which holds `area_count` more areas.
+  REQUEST_HARVEST, // Read the finished areas, and free them.
+  REQUEST_WARNING, // Put `text` in the profile.
+} RequestKind;
+
+typedef struct {
+  _Atomic uint32_t is_answered;
+  uint32_t kind;
+  uint32_t process_id;
+  int32_t fd, segment;
+  uint32_t area_count, is_program;
+  uint64_t file_offset, device, inode;
+  char text[TEXT_SIZE];
+
+  uint32_t object; // The reply. OBJECT_GENERATED when the file is no ELF object.
+  uint32_t first_bounds, bounds_count;
+  uint64_t file_address;
+} Request;
+
+enum {
+  FUNCTION_LIMIT = 2 << 20,
+  CALL_LIMIT = 2 << 20,
+  BLOCK_LIMIT = 4 << 20,
+  EXIT_LIMIT = 8 << 20,
+  INSTRUCTION_LIMIT = 64 << 20,
+};
+
+typedef struct {
+  _Atomic uint32_t functions, calls, blocks, exits, instructions;
+} JournalCounts;
+
+typedef struct {
+  _Alignas(PAGE_BYTES) char first_area[AREA_SIZE];
+  JournalCounts counts; // A row is whole before it is counted.
+  Request request;
+  char command[TEXT_SIZE];
+  JournalFunction functions[FUNCTION_LIMIT];
+  JournalCall calls[CALL_LIMIT];
+  JournalBlock blocks[BLOCK_LIMIT];
+  JournalExit exits[EXIT_LIMIT];
+  uint8_t instructions[INSTRUCTION_LIMIT];
+} Journal;

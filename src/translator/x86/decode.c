@@ -1,0 +1,292 @@
+#include "translator/x86/decode.h"
+
+#include "translator/x86/encode.h"
+#include "translator/x86/opcodes.h"
+
+#include <Zydis/Zydis.h>
+#include <string.h>
+
+// Shapes are remembered by the bytes before any displacement or immediate. No
+// such run is a prefix of another, so trying each length finds at most one.
+enum { MEMO_BITS = 13, LONGEST_KEY = 7 };
+
+typedef struct {
+  uint64_t key;
+  Shape shape;
+} Memo;
+
+static Memo memos[1 << MEMO_BITS];
+
+static uint64_t memo_key(const uint8_t *bytes, size_t length) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return word << (64 - 8 * length) | length;
+}
+
+static Memo *memo_for(uint64_t key) {
+  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  return &memos[(key ^ key >> 32) * golden_ratio >> (64 - MEMO_BITS)];
+}
+
+static bool touches_gs(const ZydisDecodedInstruction *decoded) {
+  enum { SEGMENT_GS = 5, MOVE_TO_SEGMENT = 0x8e, POP_GS = 0xa9 };
+  switch (decoded->mnemonic) {
+  case ZYDIS_MNEMONIC_RDGSBASE:
+  case ZYDIS_MNEMONIC_WRGSBASE:
+  case ZYDIS_MNEMONIC_LGS:
+    return true;
+  case ZYDIS_MNEMONIC_MOV:
+    if (decoded->opcode == MOVE_TO_SEGMENT && decoded->raw.modrm.reg == SEGMENT_GS)
+      return true;
+    break;
+  case ZYDIS_MNEMONIC_POP:
+    if (decoded->opcode == POP_GS)
+      return true;
+    break;
+  default:
+    break;
+  }
+  return decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS;
+}
+
+static Flow flow_of(const ZydisDecodedInstruction *decoded) {
+  if (touches_gs(decoded) || decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+    return FLOW_UNSUPPORTED;
+  bool is_direct = decoded->raw.imm[0].is_relative;
+  switch (decoded->mnemonic) {
+  case ZYDIS_MNEMONIC_JMP:
+    return is_direct ? FLOW_JUMP : FLOW_INDIRECT_JUMP;
+  case ZYDIS_MNEMONIC_CALL:
+    return is_direct ? FLOW_CALL : FLOW_INDIRECT_CALL;
+  case ZYDIS_MNEMONIC_RET:
+    return FLOW_RETURN;
+  case ZYDIS_MNEMONIC_SYSCALL:
+    return FLOW_SYSTEM_CALL;
+  case ZYDIS_MNEMONIC_XBEGIN:
+    return FLOW_TRANSACTION;
+  case ZYDIS_MNEMONIC_JRCXZ:
+  case ZYDIS_MNEMONIC_JECXZ:
+  case ZYDIS_MNEMONIC_LOOP:
+  case ZYDIS_MNEMONIC_LOOPE:
+  case ZYDIS_MNEMONIC_LOOPNE:
+    return FLOW_COUNTED_BRANCH;
+  case ZYDIS_MNEMONIC_UD0:
+  case ZYDIS_MNEMONIC_UD1:
+  case ZYDIS_MNEMONIC_UD2:
+  case ZYDIS_MNEMONIC_HLT:
+  case ZYDIS_MNEMONIC_INT3:
+    return FLOW_TRAP;
+  case ZYDIS_MNEMONIC_INT:
+  case ZYDIS_MNEMONIC_SYSENTER:
+  case ZYDIS_MNEMONIC_IRET:
+  case ZYDIS_MNEMONIC_IRETD:
+  case ZYDIS_MNEMONIC_IRETQ:
+    return FLOW_UNSUPPORTED;
+  default:
+    return is_direct ? FLOW_BRANCH : FLOW_NEXT;
+  }
+}
+
+// Only instructions whose every flag is defined, whatever their operands, end a
+// flag's life: a shift by zero or a rep of no rounds leaves the flags alone.
+static uint16_t flags_always_written(const ZydisDecodedInstruction *decoded) {
+  switch (decoded->mnemonic) {
+  case ZYDIS_MNEMONIC_ADD:
+  case ZYDIS_MNEMONIC_SUB:
+  case ZYDIS_MNEMONIC_CMP:
+  case ZYDIS_MNEMONIC_NEG:
+  case ZYDIS_MNEMONIC_COMISS:
+  case ZYDIS_MNEMONIC_COMISD:
+  case ZYDIS_MNEMONIC_UCOMISS:
+  case ZYDIS_MNEMONIC_UCOMISD:
+  // The manuals leave the adjust flag undefined after these; processors clear it.
+  case ZYDIS_MNEMONIC_AND:
+  case ZYDIS_MNEMONIC_OR:
+  case ZYDIS_MNEMONIC_XOR:
+  case ZYDIS_MNEMONIC_TEST:
+    return FLAGS_ARITHMETIC;
+  case ZYDIS_MNEMONIC_INC:
+  case ZYDIS_MNEMONIC_DEC:
+    return FLAGS_ARITHMETIC & ~ZYDIS_CPUFLAG_CF;
+  default:
+    return 0;
+  }
+}
+
+static bool has_memory_operand(const ZydisDecodedInstruction *decoded) {
+  return (decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) && decoded->raw.modrm.mod != MODE_REGISTER;
+}
+
+static bool may_fault(const ZydisDecodedInstruction *decoded) {
+  enum { FIRST_ABSOLUTE_MOVE = 0xa0, LAST_ABSOLUTE_MOVE = 0xa3 };
+  if (decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && decoded->opcode >= FIRST_ABSOLUTE_MOVE &&
+      decoded->opcode <= LAST_ABSOLUTE_MOVE)
+    return true;
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_DIV || decoded->mnemonic == ZYDIS_MNEMONIC_IDIV)
+    return true;
+  switch (decoded->meta.category) {
+  case ZYDIS_CATEGORY_NOP:
+  case ZYDIS_CATEGORY_WIDENOP:
+  case ZYDIS_CATEGORY_CET:
+  case ZYDIS_CATEGORY_UNCOND_BR:
+    return false;
+  case ZYDIS_CATEGORY_BINARY:
+  case ZYDIS_CATEGORY_LOGICAL:
+  case ZYDIS_CATEGORY_DATAXFER:
+  case ZYDIS_CATEGORY_SHIFT:
+  case ZYDIS_CATEGORY_CONVERT:
+    return has_memory_operand(decoded) || (decoded->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED);
+  default:
+    return decoded->mnemonic != ZYDIS_MNEMONIC_LEA;
+  }
+}
+
+static bool loads_stack_pointer(const ZydisDecodedInstruction *decoded, uint8_t rex) {
+  const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_POP)
+    return decoded->opcode == (OPCODE_POP_REGISTER | RSP) && !(rex & REX_B);
+  bool is_direct = raw->modrm.mod == MODE_REGISTER;
+  unsigned field = raw->modrm.reg | (rex & REX_R ? R8 : 0);
+  unsigned base = (!is_direct && raw->modrm.rm == RM_SIB ? raw->sib.base : raw->modrm.rm) |
+                  (rex & REX_B ? R8 : 0);
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_XCHG)
+    return decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM
+               ? field == RSP || (is_direct && base == RSP)
+               : decoded->opcode == (OPCODE_NOP | RSP) && !(rex & REX_B);
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA)
+    return field == RSP && base != RSP && base != RBP;
+  if (decoded->mnemonic != ZYDIS_MNEMONIC_MOV)
+    return false;
+  if (decoded->opcode == STORE)
+    return is_direct && base == RSP && field != RBP;
+  return decoded->opcode == LOAD && field == RSP && !(is_direct && base == RBP);
+}
+
+// VEX, XOP and EVEX keep these fields inverted, in the same places.
+static void read_extensions(const ZydisDecodedInstruction *decoded, const uint8_t *bytes,
+                            Shape *shape) {
+  const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+  const uint8_t *prefix = bytes + raw->prefix_count;
+  if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
+      decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW) {
+    if (decoded->attributes & ZYDIS_ATTRIB_HAS_REX)
+      shape->rex = bytes[raw->rex.offset] & (REX_W | REX_R | REX_X | REX_B);
+  } else if (prefix[0] == PREFIX_VEX_2) {
+    shape->rex = ~prefix[1] >> 5 & REX_R;
+    shape->vex_register = ~prefix[1] >> 3 & 7;
+  } else {
+    shape->rex = ~prefix[1] >> 5 & (REX_R | REX_X | REX_B);
+    shape->vex_register = ~prefix[2] >> 3 & 7;
+  }
+}
+
+static Shape shape_of(const ZydisDecodedInstruction *decoded, const uint8_t *bytes) {
+  const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+  Shape shape = {
+      .flags_read = decoded->cpu_flags ? decoded->cpu_flags->tested & FLAGS_ARITHMETIC : 0,
+      .flags_written = flags_always_written(decoded),
+      .length = decoded->length,
+      .flow = flow_of(decoded),
+      .opcode = decoded->opcode,
+      .modrm_offset = decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM ? raw->modrm.offset : 0,
+      .immediate_offset = raw->imm[0].offset,
+      .immediate_size = raw->imm[0].size / 8,
+      .is_rip_relative =
+          raw->disp.size && raw->modrm.mod == MODE_NO_DISPLACEMENT && raw->modrm.rm == RM_RIP,
+      .is_wide_lea = decoded->mnemonic == ZYDIS_MNEMONIC_LEA && decoded->operand_width == 64,
+      .has_fs_prefix = (decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS) != 0,
+      .has_short_address = decoded->address_width == 32,
+      .may_fault = may_fault(decoded),
+  };
+  read_extensions(decoded, bytes, &shape);
+  shape.loads_stack_pointer = loads_stack_pointer(decoded, shape.rex);
+  return shape;
+}
+
+static DecodeResult decode_anew(const uint8_t *bytes, size_t available, Shape *shape) {
+  ZydisDecoder decoder;
+  ZydisDecodedInstruction decoded;
+  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  ZyanStatus status = ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, available, &decoded);
+  if (status == ZYDIS_STATUS_NO_MORE_DATA)
+    return DECODE_NEEDS_MORE;
+  if (!ZYAN_SUCCESS(status))
+    return DECODE_INVALID;
+  *shape = shape_of(&decoded, bytes);
+
+  size_t key_length = decoded.raw.disp.size     ? decoded.raw.disp.offset
+                      : decoded.raw.imm[0].size ? decoded.raw.imm[0].offset
+                                                : decoded.length;
+  // 3DNow! keeps its opcode last.
+  if (key_length <= LONGEST_KEY && decoded.encoding != ZYDIS_INSTRUCTION_ENCODING_3DNOW) {
+    uint64_t key = memo_key(bytes, key_length);
+    *memo_for(key) = (Memo){key, *shape};
+  }
+  return DECODED;
+}
+
+DecodeResult decode(const uint8_t *bytes, size_t available, uint64_t address,
+                    Instruction *instruction) {
+  instruction->address = address;
+  instruction->bytes = bytes;
+  for (size_t length = 1; length <= LONGEST_KEY; length++) {
+    uint64_t key = memo_key(bytes, length);
+    const Memo *memo = memo_for(key);
+    if (memo->key == key && memo->shape.length <= available) {
+      instruction->shape = memo->shape;
+      return DECODED;
+    }
+  }
+  return available ? decode_anew(bytes, available, &instruction->shape) : DECODE_NEEDS_MORE;
+}
+
+static int64_t read_signed(const uint8_t *bytes, size_t size) {
+  int16_t half;
+  int32_t word;
+  switch (size) {
+  case sizeof(int8_t):
+    return (int8_t)*bytes;
+  case sizeof half:
+    memcpy(&half, bytes, sizeof half);
+    return half;
+  case sizeof word:
+    memcpy(&word, bytes, sizeof word);
+    return word;
+  default:
+    return 0;
+  }
+}
+
+int64_t instruction_immediate(const Instruction *instruction) {
+  const Shape *shape = &instruction->shape;
+  return read_signed(instruction->bytes + shape->immediate_offset, shape->immediate_size);
+}
+
+uint64_t instruction_operand_address(const Instruction *instruction) {
+  const uint8_t *displacement = instruction->bytes + instruction->shape.modrm_offset + 1;
+  uint64_t address = instruction_end(instruction) + read_signed(displacement, sizeof(int32_t));
+  return instruction->shape.has_short_address ? (uint32_t)address : address;
+}
+
+InstructionClass instruction_class(const Instruction *instruction) {
+  switch (instruction->shape.flow) {
+  case FLOW_JUMP:
+    return INSTRUCTION_JUMP;
+  case FLOW_BRANCH:
+  case FLOW_COUNTED_BRANCH:
+  case FLOW_TRANSACTION:
+    return INSTRUCTION_CONDITIONAL_JUMP;
+  case FLOW_CALL:
+    return INSTRUCTION_CALL;
+  case FLOW_INDIRECT_JUMP:
+    return INSTRUCTION_INDIRECT_JUMP;
+  case FLOW_INDIRECT_CALL:
+    return INSTRUCTION_INDIRECT_CALL;
+  case FLOW_RETURN:
+    return INSTRUCTION_RETURN;
+  case FLOW_SYSTEM_CALL:
+    return INSTRUCTION_SYSTEM_CALL;
+  default:
+    return INSTRUCTION_PLAIN;
+  }
+}
