@@ -4,11 +4,15 @@
 
 #include <string.h>
 
-bool own_code_is_system_file(Str path) {
+bool own_code_is_system_path(Str path) {
   static const char *const prefixes[] = {
-      "/usr/include/",   "/usr/lib/",   "/usr/lib64/",     "/usr/share/",
-      "/usr/src/debug/", "/nix/store/", "/usr/local/lib/", "/usr/local/include/",
-      "/usr/local/go/",  "/rustc/",     "/rust/deps/",
+      "/lib/",           "/lib64/",
+      "/usr/include/",   "/usr/lib/",
+      "/usr/lib64/",     "/usr/share/",
+      "/usr/src/debug/", "/nix/store/",
+      "/usr/local/lib/", "/usr/local/include/",
+      "/usr/local/go/",  "/rustc/",
+      "/rust/deps/",
   };
   static const char *const folders[] = {
       "/include/c++/",     "/lib/gcc/",         "/lib/clang/",  "/sysroot/usr/include/",
@@ -23,20 +27,12 @@ bool own_code_is_system_file(Str path) {
   return false;
 }
 
-static bool is_system_object(const Profile *profile, ObjectId id) {
-  const Object *object = &profile->objects.items[id];
-  Str path = profile_string(profile, object->path);
-  // Other tools' files give only the path.
-  return object->flags & OBJECT_IS_SYSTEM || str_starts_with(path, STR("/lib/")) ||
-         str_starts_with(path, STR("/lib64/")) || own_code_is_system_file(path);
-}
-
 // A static library brings file names from the machine that built it, but not the files. So
 // where the profile holds any source of the user's, the files that it lacks are foreign.
 static bool find_embedded_files(const Profile *profile, bool *files) {
   bool any = false;
   VEC_EACH (source, &profile->sources) {
-    files[source->file] = !own_code_is_system_file(profile_string(profile, source->file));
+    files[source->file] = !own_code_is_system_path(profile_string(profile, source->file));
     any |= files[source->file];
   }
   return any;
@@ -50,7 +46,7 @@ static void find_named_files(const Profile *profile, const bool *objects, bool *
   files[STRING_EMPTY] = false;
   for (StringId file = 0; file < profile->strings.by_id.count; file++)
     if (files[file])
-      files[file] = !own_code_is_system_file(profile_string(profile, file));
+      files[file] = !own_code_is_system_path(profile_string(profile, file));
 }
 
 OwnCode own_code_find(Arena *arena, const Profile *profile) {
@@ -59,8 +55,11 @@ OwnCode own_code_find(Arena *arena, const Profile *profile) {
       .files = arena_new(arena, profile->strings.by_id.count, sizeof(bool)),
       .functions = arena_new(arena, profile->functions.count, sizeof(bool)),
   };
-  for (ObjectId id = 0; id < profile->objects.count; id++)
-    own.objects[id] = !is_system_object(profile, id);
+  for (ObjectId id = 0; id < profile->objects.count; id++) {
+    const Object *object = &profile->objects.items[id]; // Other tools' files give only its path.
+    own.objects[id] = !(object->flags & OBJECT_IS_SYSTEM) &&
+                      !own_code_is_system_path(profile_string(profile, object->path));
+  }
   if (!find_embedded_files(profile, own.files))
     find_named_files(profile, own.objects, own.files);
   for (FunctionId id = 0; id < profile->functions.count; id++) {

@@ -2,8 +2,8 @@
 #pragma once
 #include "model/profile.h"
 
-// Whether a source file came with the system, a compiler or a package manager.
-bool own_code_is_system_file(Str path);
+// Whether a source file or library came with the system, a compiler or a package manager.
+bool own_code_is_system_path(Str path);
 
 typedef struct {
   bool *objects;   // By id.

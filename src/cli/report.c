@@ -232,14 +232,12 @@ int report_main(int argc, char **argv) {
   const Usage usage = {
       .command = "report",
       .operands = "[FILE]",
-      .description =
-          "Shows where the cost is. Self cost is that of a row's own instructions; inclusive\n"
-          "cost adds all that they call. FILE is a profile of any supported format, and by\n"
-          "default the newest .quern file in this folder.\n",
-      .examples =
-          "  quern report --by line --hide-system   The lines of your own code that cost most\n"
-          "  quern report --callers malloc          Who allocates\n"
-          "  quern report --sort inclusive --threshold 5\n",
+      .description = "Shows where the cost is. Self cost is that of a row's own instructions, and\n"
+                     "inclusive cost adds all that they call. FILE is a profile of any supported\n"
+                     "format, and by default the newest .quern file in this folder.\n",
+      .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
+                  "  quern report --callers malloc          Who allocates\n"
+                  "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
       .shared_options = reading_options(&reading),
   };

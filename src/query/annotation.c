@@ -25,7 +25,7 @@ static MapKey line_key(Frame frame) {
 static bool is_unmarked_inline(const Profile *profile, const Location *location) {
   StringId home = profile->functions.items[location->function].file;
   return profile->inlines.count == 1 && home && location->file != home &&
-         own_code_is_system_file(profile_string(profile, location->file));
+         own_code_is_system_path(profile_string(profile, location->file));
 }
 
 static void classify_by_line(void *data, const Location *location, GroupIds *groups) {
@@ -88,7 +88,9 @@ static RowList measure_calls(Arena *arena, Annotator *annotator) {
       continue;
     Row first = row_of_function(annotator->graph, call->callee);
     first.id = map_get(&annotator->line_ids, line_key(placement.frame));
-    call_rows_add(arena, &rows, (MapKey){first.id, call->callee}, first, row);
+    StringId via = profile->inlines.items[placement.child].name;
+    first.via = profile_string(profile, via);
+    call_rows_add(arena, &rows, (MapKey){first.id, map_pack(via, call->callee)}, first, row);
   }
   RowList inlined =
       grouper_measure(arena, &annotator->grouper, classify_by_child, annotator, COUNT_NO_CALLS);

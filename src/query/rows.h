@@ -7,6 +7,7 @@ enum { CALLS_UNKNOWN = -1 };
 // Its texts and costs are borrowed from the profile, the graph and the query's arena.
 typedef struct {
   Str name, full_name, object;
+  Str via; // For an annotated line's call, the inlined function that makes it, if any.
   Str file;
   StringId file_id;
   uint32_t line;

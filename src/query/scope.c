@@ -137,6 +137,8 @@ static void classify_copies(void *data, const Location *location, GroupIds *grou
     return;
   const Graph *graph = copies->scope->graph;
   const Inline *call = &graph->profile->inlines.items[placement.frame.inlined];
+  if (location->inlined != placement.frame.inlined) // A nameless group takes the self cost.
+    grouper_add(&copies->grouper, (MapKey){UINT64_MAX, 0}, groups);
   MapKey key = {map_pack(call->name, call->file), call->line};
   Row *row = grouper_add(&copies->grouper, key, groups);
   if (row)
@@ -159,6 +161,7 @@ RowList scope_rows(Arena *arena, const Scope *scope) {
     if (scope->functions[id])
       rows.items[rows.count++] = row_of_function(graph, id);
   for (size_t i = 0; i < inlined.count; i++)
-    rows.items[rows.count++] = inlined.items[i];
+    if (inlined.items[i].is_inlined)
+      rows.items[rows.count++] = inlined.items[i];
   return rows;
 }

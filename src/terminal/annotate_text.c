@@ -4,7 +4,7 @@
 #include "terminal/report_text.h"
 
 // Inlined calls below this part of the annotated cost would only be clutter.
-static const double LEAST_INLINED_SHARE = 0.01;
+static const double LEAST_INLINED_SHARE = 0.005;
 
 enum { IDLE_CONTEXT = 3 };
 enum { SELF, INCLUSIVE, NUMBER, SOURCE, COLUMN_COUNT };
@@ -43,20 +43,35 @@ static int indent_of(Str text) {
   return (int)size;
 }
 
-static void add_calls(Printer *printer, const AnnotatedLine *line) {
+static void add_call(Printer *printer, const AnnotatedLine *line, const Row *call) {
   Figures *figures = printer->figures;
-  for (size_t i = 0; i < line->calls.count; i++) {
-    const Row *call = &line->calls.items[i];
-    if (call->is_inlined && (double)call->inclusive[figures->event] < printer->least_inlined)
+  Cell cells[COLUMN_COUNT] = {
+      [INCLUSIVE] = annotate_cost(figures, call->inclusive, call->estimates),
+      [SOURCE] = {.text = str_format(&figures->terminal->arena, "%.*s%s%s", indent_of(line->text),
+                                     line->text.data, call->via.size ? "  " : "",
+                                     annotate_describe_call(figures, call).data),
+                  .style = STYLE_ACCENT},
+  };
+  cells[INCLUSIVE].style = STYLE_DIM;
+  text_table_add(&printer->table, cells);
+}
+
+static bool is_worth_showing(const Printer *printer, const Row *call) {
+  return (double)call->inclusive[printer->figures->event] >= printer->least_inlined;
+}
+
+// The calls that inlined code makes stand beneath it, since they are part of its cost.
+static void add_calls(Printer *printer, const AnnotatedLine *line) {
+  if (!line->calls.count)
+    return;
+  const Row *first = line->calls.items, *end = first + line->calls.count;
+  for (const Row *call = first; call != end; call++) {
+    if (call->via.size || (call->is_inlined && !is_worth_showing(printer, call)))
       continue;
-    Cell cells[COLUMN_COUNT] = {
-        [INCLUSIVE] = annotate_cost(figures, call->inclusive, call->estimates),
-        [SOURCE] = {.text = str_format(&figures->terminal->arena, "%.*s%s", indent_of(line->text),
-                                       line->text.data, annotate_describe_call(figures, call).data),
-                    .style = STYLE_ACCENT},
-    };
-    cells[INCLUSIVE].style = STYLE_DIM;
-    text_table_add(&printer->table, cells);
+    add_call(printer, line, call);
+    for (const Row *inner = first; call->is_inlined && inner != end; inner++)
+      if (str_equal(inner->via, call->name) && is_worth_showing(printer, inner))
+        add_call(printer, line, inner);
   }
 }
 
@@ -131,7 +146,7 @@ static void print_inlined(Printer *printer, const AnnotatedLine *lines, size_t c
   Paging paging = {.event = figures->event, .sort = sort, .top = top};
   Page page = rows_page(arena, figures->graph, rows, &paging);
   fputc('\n', figures->terminal->stream);
-  terminal_say(figures->terminal, STYLE_BOLD, "Inlined from elsewhere");
+  terminal_say(figures->terminal, STYLE_BOLD, "Code inlined into these lines");
   report_print_rows(figures, BY_LINE, page.rows, source);
   report_print_left_out(figures, page);
 }
@@ -142,7 +157,7 @@ void annotate_print_source(Figures *figures, Annotation annotation, SourceText *
       [SELF] = {"Self", .brief_rank = 1},
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
       [NUMBER] = {"Line"},
-      [SOURCE] = {"Source", CUT_END, 60, 0},
+      [SOURCE] = {"Source", CUT_END, 56, 0},
   };
   Printer printer = {
       .figures = figures,

@@ -1,5 +1,6 @@
 #include "terminal/report_text.h"
 
+#include "analysis/own_code.h"
 #include "base/memory.h"
 #include "query/names.h"
 
@@ -38,18 +39,24 @@ static Cell name_cell(Figures *figures, const Row *row) {
                     str_format(&figures->terminal->arena, "%.*s (inlined)", STR_ARGS(row->name))};
 }
 
+// "libc.so.6" says more to most people than "strncat-avx2.S:41".
+static bool is_placed_by_object(const Row *row) {
+  return !row->file.size || own_code_is_system_path(row->object);
+}
+
 static Cell place_cell(Figures *figures, const Row *row) {
-  return (Cell){.text = figures_place(figures, row), .style = STYLE_DIM};
+  Str place = is_placed_by_object(row) ? name_of_path(row->object) : figures_place(figures, row);
+  return (Cell){.text = place, .style = STYLE_DIM};
 }
 
 enum { SELF, INCLUSIVE, CALLS, FIRST_TEXT, SECOND_TEXT, THIRD_TEXT, COLUMN_COUNT };
 
 // The columns that follow the figures. Each breakdown fills them in describe_row().
 static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
-    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 26, 0},
-                     {"Where", CUT_START, 12, 3},
+    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 22, 0},
+                     {"Where", CUT_START, 14, 5},
                      {"Object", CUT_END, 20, 1}},
-    [BY_INLINE] = {{"Function", CUT_MIDDLE, 32, 0}, {"Where", CUT_START, 12, 3}},
+    [BY_INLINE] = {{"Function", CUT_MIDDLE, 30, 0}, {"Where", CUT_START, 14, 5}},
     [BY_LINE] = {{"Line", CUT_START, 18, 0},
                  {"Function", CUT_MIDDLE, 20, 3},
                  {"Source", CUT_END, 30, 5}},
@@ -65,7 +72,7 @@ static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, 
   cells[FIRST_TEXT] = name_cell(figures, row);
   if (breakdown == BY_FUNCTION || breakdown == BY_INLINE)
     cells[SECOND_TEXT] = place_cell(figures, row);
-  if (breakdown == BY_FUNCTION && row->file.size)
+  if (breakdown == BY_FUNCTION && !is_placed_by_object(row))
     cells[THIRD_TEXT] = (Cell){.text = name_of_path(row->object), .style = STYLE_DIM};
   if (breakdown == BY_LINE) {
     cells[CALLS] = (Cell){0};

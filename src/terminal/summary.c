@@ -101,7 +101,10 @@ static void print_remarks(Figures *figures) {
         object->flags & OBJECT_IS_PROGRAM && !(object->flags & OBJECT_IS_SYSTEM);
     if (object->debug_advice &&
         (is_users_program || figures_share(figures, costs[id]) >= OBJECT_MATTERS))
-      VEC_PUSH(&remarks, str_format(&terminal->arena, "Note: %s",
+      VEC_PUSH(&remarks, str_format(&terminal->arena, "Note: %.*s lacks %s; %s.",
+                                    STR_ARGS(name_of_path(profile_string(profile, object->path))),
+                                    object->flags & OBJECT_LACKS_SYMBOLS ? "some function names"
+                                                                         : "source lines",
                                     profile_string(profile, object->debug_advice).data));
   }
   if (remarks.count)
