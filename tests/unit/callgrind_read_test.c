@@ -65,6 +65,7 @@ static void test_names(void) {
                "cost T0 |y.c|(below main) y.c:1 = 2\ncost T0 |y.c|g y.c:1 = 4\n");
   assert_graph("events: A\n1 5\nob=???\nfl=???\nfn=???\n0 . \n1 -7\n",
                "cost T0 || :0 = 0\ncost T0 || :1 = -2\n");
+  assert_graph("events: A\nfn=(1, 2) pair\n1 5\n", "cost T0 ||(1, 2) pair :1 = 5\n");
   assert_tables_have("events: A\nfn=Index::add(int) const\n0 1\n",
                      "function Index::add|Index::add(int) const|");
 }

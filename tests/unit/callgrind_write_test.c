@@ -22,6 +22,16 @@ static void test_round_trips(void) {
   }
 }
 
+static void test_notes_survive_an_editor(void) {
+  AUTO_PROFILE Profile *profile = profile_samples_version_1();
+  g_autoptr(GString) file = profile_files_write(profile, "callgrind");
+  g_string_replace(file, "\n", " \r\n\r\n", 0);
+  AUTO_PROFILE Profile *read = profile_files_read(profile_files_str(file));
+  g_autofree char *tables = profile_describe_tables(profile);
+  g_autofree char *read_tables = profile_describe_tables(read);
+  g_assert_cmpstr(read_tables, ==, tables);
+}
+
 static int compare_costs(const void *first, const void *second) {
   int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
   return (a > b) - (a < b);
@@ -111,6 +121,7 @@ static void test_callgrind_annotate_agrees(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/export/round-trips", test_round_trips);
+  g_test_add_func("/export/notes-survive-an-editor", test_notes_survive_an_editor);
   g_test_add_func("/export/distinct-without-notes", test_functions_stay_distinct_without_notes);
   g_test_add_func("/export/cut-or-joined", test_cut_or_joined_exports_are_not_exact);
   g_test_add_func("/export/callgrind-annotate-agrees", test_callgrind_annotate_agrees);

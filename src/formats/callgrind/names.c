@@ -29,12 +29,12 @@ bool names_read(Names *names, NameKind kind, Cursor at, Name *name, Error *error
   scan_blanks(&at);
   Cursor start = at;
   uint64_t id;
-  if (!scan_char(&at, '(') || !is_digit(*at)) {
+  if (!scan_char(&at, '(') || !scan_number(&at, &id) || !scan_char(&at, ')')) {
+    if (at > start + 1 && !*at)
+      return scan_fail(at, "')' after the name's id", error);
     *name = (Name){intern_name(names, kind, scan_rest(&start)), NAME_HAS_NO_ID};
     return true;
   }
-  if (!scan_number(&at, &id) || !scan_char(&at, ')'))
-    return scan_fail(start, "a name's id, such as (12)", error);
 
   bool has_blank = is_blank(*at);
   Str text = scan_rest(&at);

@@ -4,6 +4,7 @@
 #include "model/schema.h"
 
 #include <glib.h>
+#include <string.h>
 
 void notes_free(Notes *notes) {
   VEC_FREE(&notes->classes);
@@ -31,7 +32,10 @@ static bool read_id(Cursor *at, size_t limit, uint32_t *id, Error *error) {
 
 static bool read_text(Profile *profile, Cursor *at, StringId *id, Error *error) {
   AUTO_VEC VEC(char) text = {0};
-  while (**at && **at != '\t') {
+  Cursor end = *at + strcspn(*at, "\t");
+  while (end > *at && end[-1] == ' ') // A last space that belongs to the text is escaped.
+    end--;
+  while (*at < end) {
     Cursor escape = *at;
     char c = *(*at)++;
     if (c == '\\') {
@@ -42,6 +46,7 @@ static bool read_text(Profile *profile, Cursor *at, StringId *id, Error *error) 
     }
     VEC_PUSH(&text, c);
   }
+  *at += strspn(*at, " ");
   *id = profile_intern(profile, (Str){text.items, text.count});
   return true;
 }

@@ -37,9 +37,13 @@ bool quern_recognize(Str head) {
   return wrong_bytes <= 1 || str_starts_with(head, STR("\x89QUERN"));
 }
 
+static bool holds_bytes(const Incoming *incoming) {
+  return !incoming->table || (incoming->column && incoming->column->kind == COLUMN_BYTES);
+}
+
 static void expect_column(Reader *reader, const Table *table, const Column *column, Str name) {
   Incoming incoming = {.table = table, .column = column, .name = name};
-  if (!table || (column && column->kind == COLUMN_BYTES))
+  if (holds_bytes(&incoming))
     incoming.sizes_name = str_format(&reader->arena, "%s.size", name.data);
   VEC_PUSH(&reader->columns, incoming);
 }
@@ -133,7 +137,7 @@ static bool store_bytes(Incoming *incoming, const Section *section, Error *error
 static bool store_section(Reader *reader, Section *section, Error *error) {
   Str name = str_from(section->name);
   VEC_EACH (incoming, &reader->columns) {
-    bool has_sizes = incoming->sizes_name.size;
+    bool has_sizes = holds_bytes(incoming);
     bool is_sizes = has_sizes && str_equal(name, incoming->sizes_name);
     if (!is_sizes && !str_equal(name, incoming->name))
       continue;
@@ -143,7 +147,7 @@ static bool store_section(Reader *reader, Section *section, Error *error) {
       return store_bytes(incoming, section, error);
     if (!decode_integers(reader, section, error))
       return false;
-    if (is_sizes)
+    if (has_sizes)
       return store_sizes(reader, incoming, error);
     return incoming->column ? store_numbers(reader, incoming, error)
                             : store_values(reader, incoming->table, error);
@@ -176,7 +180,7 @@ static bool finish_columns(Reader *reader, Error *error) {
     if (incoming->row_count && incoming->row_count < table_count)
       return error_set(error, "%s has %zu rows, and its table %zu", incoming->name.data,
                        incoming->row_count, table_count);
-    if (incoming->sizes_name.size && !split_bytes(reader->profile, incoming, error))
+    if (holds_bytes(incoming) && !split_bytes(reader->profile, incoming, error))
       return false;
   }
   return true;
