@@ -112,10 +112,14 @@ static bool store_values(Reader *reader, const Table *table, Error *error) {
   Values *values = table_values(table, reader->profile);
   size_t start = values->count;
   VEC_RESIZE(values, start + count);
-  const uint64_t *next = reader->integers.items;
-  for (size_t event = 0; event < event_count; event++)
-    for (size_t at = event; at < count; at += event_count)
-      values->items[start + at] = (int64_t)*next++;
+  size_t row_count = count / event_count, event = 0, row = 0;
+  VEC_EACH (integer, &reader->integers) {
+    values->items[start + row * event_count + event] = (int64_t)*integer;
+    if (++row == row_count) {
+      row = 0;
+      event++;
+    }
+  }
   return true;
 }
 
