@@ -132,19 +132,21 @@ static bool *survey_components(Arena *arena, Settler *settler) {
   return is_cycle;
 }
 
-static bool names_recursion_level(Str name) {
-  const char *quote = name.size ? memrchr(name.data, '\'', name.size) : NULL;
-  return quote && quote[1] && !quote[1 + strspn(quote + 1, "0123456789")];
+Str imported_name_without_level(Str name) {
+  size_t size = name.size;
+  while (size && name.data[size - 1] >= '0' && name.data[size - 1] <= '9')
+    size--;
+  return size && size < name.size && name.data[size - 1] == '\'' ? (Str){name.data, size - 1}
+                                                                 : name;
 }
 
-// Callgrind names the deeper levels of a recursive function f'2 and so on, unless told not to.
-// In a file that has such names, the others are never on a stack twice.
+// Callgrind may be told not to name levels. Where it did, the first is never on a stack twice.
 static bool *find_outermost_levels(Arena *arena, const Profile *profile) {
   bool *is_outermost = arena_new(arena, profile->functions.count, sizeof *is_outermost);
   bool has_levels = false;
   for (FunctionId id = 1; id < profile->functions.count; id++) {
-    is_outermost[id] =
-        !names_recursion_level(profile_string(profile, profile->functions.items[id].name));
+    Str name = profile_string(profile, profile->functions.items[id].name);
+    is_outermost[id] = imported_name_without_level(name).size == name.size;
     has_levels |= !is_outermost[id];
   }
   if (!has_levels || !str_starts_with(profile_string(profile, profile->creator), STR("callgrind")))

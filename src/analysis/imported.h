@@ -9,3 +9,6 @@
 
 // Completes a graph that has its self costs and call counts.
 void imported_settle(Graph *graph);
+
+// Callgrind names the deeper levels of a recursive function f'2 and so on. Returns the "f".
+Str imported_name_without_level(Str name);

@@ -62,11 +62,16 @@ OwnCode own_code_find(Arena *arena, const Profile *profile) {
   }
   if (!find_embedded_files(profile, own.files))
     find_named_files(profile, own.objects, own.files);
+  // Beside the user's lines, code that has none is a static library's or the start-up code.
+  bool *has_own_lines = arena_new(arena, profile->objects.count, sizeof *has_own_lines);
+  VEC_EACH (function, &profile->functions)
+    has_own_lines[function->object] |= own.files[function->file];
   for (FunctionId id = 0; id < profile->functions.count; id++) {
     const Function *function = &profile->functions.items[id];
 
     own.functions[id] =
-        own.objects[function->object] && (own.files[function->file] || !function->file);
+        own.objects[function->object] &&
+        (function->file ? own.files[function->file] : !has_own_lines[function->object]);
   }
   return own;
 }

@@ -8,7 +8,7 @@ bool own_code_is_system_path(Str path);
 typedef struct {
   bool *objects;   // By id.
   bool *files;     // By string id.
-  bool *functions; // Defined in such a file, or with no file but in an object that the user built.
+  bool *functions; // Defined in such a file, or in such an object if it has no lines at all.
 } OwnCode;
 
 OwnCode own_code_find(Arena *arena, const Profile *profile);

@@ -17,8 +17,7 @@ typedef struct {
 
 #define AUTO_MACHINE_CODE __attribute__((cleanup(machine_code_free)))
 
-// A Decoder.
-bool machine_code_decode(void *machine_code, FunctionId function, uint64_t address,
-                         Decoded *decoded);
+// A Decoder for a MachineCode.
+bool machine_code_decode(void *context, FunctionId function, uint64_t address, Decoded *decoded);
 
-void machine_code_free(MachineCode *machine_code);
+void machine_code_free(MachineCode *machine);

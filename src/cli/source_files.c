@@ -23,9 +23,10 @@ static bool read_source(SourceFiles *files, const char *path, Str *text) {
 
 Str source_files_find(void *context, Str path) {
   SourceFiles *files = context;
-  g_autofree char *name = g_strndup(path.data, path.size);
+  AUTO_ARENA Arena scratch = {0};
+  const char *name = str_copy(&scratch, path).data;
   Str text = STR("");
-  for (const char *end = name; end; end = strpbrk(end, "/\\")) {
+  for (const char *end = name; *end; end += strcspn(end, "/\\")) {
     end += strspn(end, "/\\");
     for (char **folder = files->folders; folder && *folder; folder++) {
       g_autofree char *candidate = g_build_filename(*folder, end, NULL);

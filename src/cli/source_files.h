@@ -9,7 +9,8 @@ typedef struct {
   VEC(char *) texts;
 } SourceFiles;
 
-// A SourceFinder. Tries ever shorter ends of the path in each folder, then the path itself.
-Str source_files_find(void *files, Str path);
+// A SourceFinder for a SourceFiles. Tries ever shorter ends of the path in each folder, then
+// the path itself.
+Str source_files_find(void *context, Str path);
 
 void source_files_free(SourceFiles *files);

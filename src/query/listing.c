@@ -2,6 +2,8 @@
 
 #include "query/call_rows.h"
 
+#include <assert.h>
+
 enum { LONGEST_IDLE_RUN = 24 };
 
 typedef struct {
@@ -102,7 +104,9 @@ static void add_calls(Lister *lister) {
   }
   VEC_SORT(&rows.rows, compare_calls);
   RowList calls = call_rows_finish(lister->arena, &rows, (RowList){0});
-  for (Row *call = calls.items; call < calls.items + calls.count; call++) {
+  assert(lister->instructions.items || !calls.count);
+  for (size_t i = 0; i < calls.count; i++) {
+    Row *call = &calls.items[i];
     RowList *list = &lister->instructions.items[call->id].calls;
     if (!list->count++)
       list->items = call;
@@ -144,6 +148,7 @@ static void add_jumps(Lister *lister) {
     uint32_t *id = map_slot(&ids, (MapKey){from, to->address});
     if (*id == MAP_ABSENT)
       *id = (uint32_t)VEC_PUSH(&placed, (PlacedJump){from, {.to = to->address}});
+    assert(placed.items);
     placed.items[*id].jump.taken += jump->taken;
     placed.items[*id].jump.executed += jump->executed;
   }

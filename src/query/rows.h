@@ -42,8 +42,8 @@ typedef struct {
   int64_t left_out_self;
 } Page;
 
-Row row_of_function(const Graph *graph, FunctionId function);
-Row row_of_inline(const Graph *graph, InlineId call);
+Row row_of_function(const Graph *graph, FunctionId id);
+Row row_of_inline(const Graph *graph, InlineId id);
 
 // Filters and sorts, with the most costly first.
 Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *paging);

@@ -1,5 +1,6 @@
 #include "query/scope.h"
 
+#include "analysis/imported.h"
 #include "query/grouper.h"
 #include "query/names.h"
 #include "query/pattern.h"
@@ -39,6 +40,10 @@ static bool is_at(Str place, Str path) {
 }
 
 static bool matches(Wanted wanted, Row row) {
+  if (imported_name_without_level(wanted.name).size == wanted.name.size) {
+    row.name = imported_name_without_level(row.name);
+    row.full_name = imported_name_without_level(row.full_name);
+  }
   return (!wanted.place.size || is_at(wanted.place, row.file) || is_at(wanted.place, row.object)) &&
          names_match(wanted, &row);
 }

@@ -57,7 +57,8 @@ static void add_call(Printer *printer, const AnnotatedLine *line, const Row *cal
 }
 
 static bool is_worth_showing(const Printer *printer, const Row *call) {
-  return (double)call->inclusive[printer->figures->event] >= printer->least_inlined;
+  return call->recursive_calls ||
+         (double)call->inclusive[printer->figures->event] >= printer->least_inlined;
 }
 
 // The calls that inlined code makes stand beneath it, since they are part of its cost.
@@ -156,7 +157,7 @@ void annotate_print_source(Figures *figures, Annotation annotation, SourceText *
   static const TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
-      [NUMBER] = {"Line"},
+      [NUMBER] = {.title = "Line"},
       [SOURCE] = {"Source", CUT_END, 56, 0},
   };
   Printer printer = {

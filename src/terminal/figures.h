@@ -24,7 +24,7 @@ Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate);
 Cell figures_count(Figures *figures, int64_t count);
 
 // "1,234,567 instructions (Ir)"
-Str figures_total(Figures *figures, EventId event);
+Str figures_total(Figures *figures, EventId id);
 
 // "index.cpp:42", or "libc.so.6" for a row with no file.
 Str figures_place(Figures *figures, const Row *row);

@@ -139,7 +139,7 @@ static void print_function(Printer *printer, const Instruction *instructions, si
 void listing_print(Figures *figures, Listing listing, SourceText *source) {
   static const TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
-      [ADDRESS] = {"Address"},
+      [ADDRESS] = {.title = "Address"},
       [CODE] = {"Code", CUT_END, 40, 0},
   };
   Printer printer = {

@@ -16,4 +16,4 @@ void progress_change(Progress *progress, const char *activity);
 void progress_advance(Progress *progress, uint64_t done, uint64_t total);
 
 // Erases the line, frees the progress and sets the pointer to null.
-void progress_stop(Progress **progress);
+void progress_stop(Progress **pointer);

@@ -6,10 +6,22 @@
 
 #include <string.h>
 
+// Parts are in no particular order, and the user typed the command that has no recorded parent.
+static StringId first_command(const Profile *profile) {
+  AUTO_MAP Map processes = {0};
+  VEC_EACH (part, &profile->parts)
+    *map_slot(&processes, (MapKey){part->process_id, 0}) = 0;
+  VEC_EACH (part, &profile->parts)
+    if (!part->parent_process_id ||
+        map_get(&processes, (MapKey){part->parent_process_id, 0}) == MAP_ABSENT)
+      return part->command;
+  return STRING_EMPTY;
+}
+
 static void print_run(Figures *figures, const char *path) {
   const Profile *profile = figures->graph->profile;
   Terminal *terminal = figures->terminal;
-  Str command = profile_string(profile, profile->parts.count ? profile->parts.items[0].command : 0);
+  Str command = profile_string(profile, first_command(profile));
   static const TextColumn columns[] = {{.cut = CUT_START, .least_width = 1},
                                        {.cut = CUT_END, .least_width = 1}};
   TextTable table = {.terminal = terminal, .columns = columns, .column_count = COUNT_OF(columns)};
@@ -66,13 +78,18 @@ static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT]
     [BY_THREAD] = {{"Thread", CUT_END, 44, 0}, {"Command", CUT_END, 16, 5}},
 };
 
+static bool is_in_program(const Profile *profile, const Row *function) {
+  return profile->objects.items[profile->functions.items[function->id].object].flags &
+         OBJECT_IS_PROGRAM;
+}
+
 static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, SourceText *source,
                          Cell *cells) {
   const Profile *profile = figures->graph->profile;
   cells[FIRST_TEXT] = name_cell(figures, row);
   if (breakdown == BY_FUNCTION || breakdown == BY_INLINE)
     cells[SECOND_TEXT] = place_cell(figures, row);
-  if (breakdown == BY_FUNCTION && !is_placed_by_object(row))
+  if (breakdown == BY_FUNCTION && !is_placed_by_object(row) && !is_in_program(profile, row))
     cells[THIRD_TEXT] = (Cell){.text = name_of_path(row->object), .style = STYLE_DIM};
   if (breakdown == BY_LINE) {
     cells[CALLS] = (Cell){0};

@@ -85,7 +85,8 @@ static Str fit(Terminal *terminal, Str text, size_t width, Cut cut) {
   if (width <= marker)
     return terminal_head(text, width);
   size_t room = width - marker;
-  size_t head_room = cut == CUT_END ? room : cut == CUT_MIDDLE ? room / 2 : 0;
+  // The end of a name says the most.
+  size_t head_room = cut == CUT_END ? room : cut == CUT_MIDDLE ? room * 2 / 5 : 0;
   Str head = terminal_head(text, head_room), tail = terminal_tail(text, room - head_room);
   return str_format(&terminal->arena, "%.*s%s%.*s", STR_ARGS(head), ellipsis, STR_ARGS(tail));
 }

@@ -85,3 +85,24 @@ END
   run -0 "$QUERN" annotate loop.out main --asm --exe moved/loop
   [[ $output == *'loop.s:6  jnz 1b'*'taken 999 of 1,000'* ]]
 }
+
+@test "the levels of recursion that Callgrind names are annotated as one function" {
+  printf '%s\n' 'creator: callgrind-3.19.0' 'events: Ir' fl=a.c fn=main '1 1' cfn=f 'calls=1 3' '1 30' \
+    fn=f '3 4' '4 6' "cfn=f'2" 'calls=1 3' '4 20' "fn=f'2" '3 8' '4 12' >levels.out
+  expect '.lines | map([.line, .self.Ir, .inclusive.Ir])' '[[4,18,26],[3,12,12]]' annotate levels.out f
+  expect '.lines | map(.self.Ir)' '[12,8]' annotate levels.out "f'2"
+}
+
+@test "a recording finds a function that was inlined everywhere" {
+  gcc -O2 -g "$QUERN_SOURCE_DIR/examples/unescape_slow.c" -o unescape
+  "$QUERN" count -q -o run.quern ./unescape 100
+  expect '[.functions, (.inlined | map(.name))]' '[[],["hex_value"]]' report run.quern --filter hex_value
+  expect '.callers | map([.name, .inlined])' '[["unescape",true]]' report run.quern --callers hex_value
+  expect '.lines[0].text | test("digit <= ")' true annotate run.quern hex_value
+}
+
+@test "a static program's library is not the user's own code" {
+  gcc -O2 -g -static "$QUERN_SOURCE_DIR/examples/unescape_slow.c" -o unescape
+  "$QUERN" count -q -o run.quern ./unescape 100
+  expect '.functions | map(.name) | sort' '["_start","main","unescape"]' report run.quern --hide-system
+}

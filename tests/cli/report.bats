@@ -136,3 +136,12 @@ COSTS='map([.name, .self.Ir, .inclusive.Ir])'
     done
   done
 }
+
+@test "a cycle is exact where Callgrind's levels show that nothing was re-entered" {
+  # main -> a -> b, and main -> b -> a
+  printf '%s\n' 'creator: callgrind-3.19.0' 'events: Ir' \
+    fn=main cfn=a 'calls=1 1' '1 3' cfn=b 'calls=1 1' '1 12' \
+    fn=a '1 9' cfn=b 'calls=1 1' '1 2' fn=b '1 6' cfn=a 'calls=1 1' '1 8' "fn=c'2" '1 1' >levels.out
+  expect '.functions[:2] | map([.name, .inclusive.Ir, .estimated])' '[["a",11,[]],["b",14,[]]]' \
+    report levels.out
+}
