@@ -124,6 +124,7 @@ int annotate_main(int argc, char **argv) {
           "a file's name and a colon. FILE is by default the newest .quern file here.\n",
       .examples = "  quern annotate Index::add\n"
                   "  quern annotate run.quern parse.c:next_token --asm\n",
+      .most_operands = 2,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -134,8 +135,6 @@ int annotate_main(int argc, char **argv) {
   size_t count = g_strv_length(operands);
   if (!count || (count == 1 && g_str_has_suffix(operands[0], ".quern")))
     return options_fail(&usage, "annotate needs the name of a function");
-  if (count > 2)
-    return options_fail(&usage, "annotate takes one function, but '%s' is a second", operands[2]);
   if (!reading_parse_top(options.wants_all ? NULL : top, &options.top) ||
       !reading_open(&reading, count == 2 ? operands[0] : NULL))
     return STATUS_BAD_USE;

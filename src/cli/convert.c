@@ -100,6 +100,7 @@ int convert_main(int argc, char **argv) {
           "new one is whole.\n",
       .examples = "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
                   "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
+      .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -107,8 +108,6 @@ int convert_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (g_strv_length(operands) > 1)
-    return options_fail(&usage, "convert reads one file, but '%s' is a second", operands[1]);
   if (!format_name)
     return options_fail(&usage, "convert needs a format, given with --to");
   Error error;

@@ -73,13 +73,17 @@ bool options_parse(const Usage *usage, int argc, char **argv, char ***operands, 
 
   g_autoptr(GError) error = NULL;
   *status = STATUS_OK;
-  if (!g_option_context_parse(context, &argc, &argv, &error))
+  bool is_parsed = g_option_context_parse(context, &argc, &argv, &error);
+  if (!*operands)
+    *operands = g_new0(char *, 1);
+  if (!is_parsed)
     *status = fail_to_parse(usage, error);
   else if (wants_help)
     print_help(usage, own_options);
-  if (!*operands)
-    *operands = g_new0(char *, 1);
-  return !error && !wants_help;
+  else if (usage->most_operands && g_strv_length(*operands) > usage->most_operands)
+    *status =
+        options_fail(usage, "'%s' is one operand too many", (*operands)[usage->most_operands]);
+  return *status == STATUS_OK && !wants_help;
 }
 
 int options_fail(const Usage *usage, const char *format, ...) {

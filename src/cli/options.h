@@ -10,7 +10,8 @@ typedef struct {
   const char *examples;    // Likewise.
   // Take text with G_OPTION_ARG_FILENAME, which leaves its bytes alone. The second is optional.
   const GOptionEntry *options, *shared_options;
-  bool runs_program; // Options end at the first operand, since the rest are the program's.
+  unsigned most_operands; // 0 for no limit.
+  bool runs_program;      // Options end at the first operand, since the rest are the program's.
 } Usage;
 
 // Returns false, with the status to exit with, once it has printed the help or an error.

@@ -238,6 +238,7 @@ int report_main(int argc, char **argv) {
       .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
                   "  quern report --callers malloc          Who allocates\n"
                   "  quern report --sort inclusive --threshold 5\n",
+      .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -245,8 +246,6 @@ int report_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (g_strv_length(operands) > 1)
-    return options_fail(&usage, "report reads one file, but '%s' is a second", operands[1]);
   Report report = {.reading = &reading};
   if (!interpret(&options, &report) || !reading_open(&reading, operands[0]))
     return STATUS_BAD_USE;

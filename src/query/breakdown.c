@@ -18,14 +18,8 @@ typedef struct {
 static void classify_by_inline(void *data, const Location *location, GroupIds *groups) {
   Context *context = data;
   const Graph *graph = context->grouper.graph;
-  for (InlineId id = location->inlined; id; id = context->profile->inlines.items[id].parent) {
-    const Inline *call = &context->profile->inlines.items[id];
-    MapKey key = {map_pack(call->name, call->file), call->line};
-    Row *row = grouper_add(&context->grouper, key, groups);
-    if (row)
-      *row = row_of_inline(graph, id);
-    context->grouper.rows.items[groups->items[groups->count - 1]].is_inlined = true;
-  }
+  for (InlineId id = location->inlined; id; id = context->profile->inlines.items[id].parent)
+    grouper_add_inlined(&context->grouper, id, groups)->is_inlined = true;
   const Function *function = &context->profile->functions.items[location->function];
   uint32_t distinction = function->file ? 0 : location->function;
   MapKey key = {map_pack(function->name, function->file), map_pack(distinction, function->line)};

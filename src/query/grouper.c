@@ -9,6 +9,14 @@ Row *grouper_add(Grouper *grouper, MapKey key, GroupIds *groups) {
   return is_new ? &grouper->rows.items[*id] : NULL;
 }
 
+Row *grouper_add_inlined(Grouper *grouper, InlineId copy, GroupIds *groups) {
+  const Inline *call = &grouper->graph->profile->inlines.items[copy];
+  Row *row = grouper_add(grouper, (MapKey){map_pack(call->name, call->file), call->line}, groups);
+  if (row)
+    *row = row_of_inline(grouper->graph, copy);
+  return &grouper->rows.items[groups->items[groups->count - 1]];
+}
+
 RowList grouper_measure(Arena *arena, Grouper *grouper, Classify *classify, void *context,
                         CallCounting counting) {
   GroupCosts costs = groups_measure(arena, grouper->graph, classify, context);

@@ -16,6 +16,9 @@ typedef struct {
 // the pointer holds until the next call.
 Row *grouper_add(Grouper *grouper, MapKey key, GroupIds *groups);
 
+// Adds the group of all the inlined copies of one function, and returns its row.
+Row *grouper_add_inlined(Grouper *grouper, InlineId copy, GroupIds *groups);
+
 // Which calls a row counts.
 typedef enum { COUNT_NO_CALLS, COUNT_CALLS_IN, COUNT_CALLS_OUT } CallCounting;
 

@@ -62,15 +62,9 @@ RowList relatives_callers(Arena *arena, const Scope *scope) {
 
 static void classify_by_child(void *data, const Location *location, GroupIds *groups) {
   Context *context = data;
-  const Graph *graph = context->scope->graph;
   Placement placement;
-  if (!scope_place(context->scope, location, &placement) || !placement.child)
-    return;
-  const Inline *call = &graph->profile->inlines.items[placement.child];
-  MapKey key = {map_pack(call->name, call->file), call->line};
-  Row *row = grouper_add(&context->grouper, key, groups);
-  if (row)
-    *row = row_of_inline(graph, placement.child);
+  if (scope_place(context->scope, location, &placement) && placement.child)
+    grouper_add_inlined(&context->grouper, placement.child, groups);
 }
 
 RowList relatives_callees(Arena *arena, const Scope *scope) {

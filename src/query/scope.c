@@ -140,14 +140,9 @@ static void classify_copies(void *data, const Location *location, GroupIds *grou
   Placement placement;
   if (!scope_place(copies->scope, location, &placement) || !placement.frame.inlined)
     return;
-  const Graph *graph = copies->scope->graph;
-  const Inline *call = &graph->profile->inlines.items[placement.frame.inlined];
   if (location->inlined != placement.frame.inlined) // A nameless group takes the self cost.
     grouper_add(&copies->grouper, (MapKey){UINT64_MAX, 0}, groups);
-  MapKey key = {map_pack(call->name, call->file), call->line};
-  Row *row = grouper_add(&copies->grouper, key, groups);
-  if (row)
-    *row = row_of_inline(graph, placement.frame.inlined);
+  grouper_add_inlined(&copies->grouper, placement.frame.inlined, groups);
 }
 
 RowList scope_rows(Arena *arena, const Scope *scope) {
