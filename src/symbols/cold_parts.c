@@ -36,7 +36,7 @@ Map cold_parts_find(const Symbols *symbols) {
   AUTO_VEC VEC(ColdPart) parts = {0};
   AUTO_MAP Map functions = {0}; // {hash of the name, unit} to the symbol's index.
   VEC_EACH (symbol, symbols) {
-    Str function = symbol->flags & SYMBOL_IS_LOCAL ? function_of(symbol->name) : (Str){0};
+    Str function = function_of(symbol->name);
     if (!function.size)
       continue;
     ColdPart part = {symbol->address, hash_str(function), symbol->unit};
