@@ -47,7 +47,12 @@ bounded() {
 build() {
   local source=$PROGRAMS/$1.c compiler=gcc
   [[ -e $source ]] || source=$PROGRAMS/$1.cpp compiler=g++
-  "${COMPILER:-$compiler}" -g -O1 -D_GNU_SOURCE -pthread "$source" -o "$1" "${@:2}"
+  "${COMPILER:-$compiler}" -g -O1 -D_GNU_SOURCE -pthread "$source" -o "$1" -lm "${@:2}"
+}
+
+build_once() {
+  [[ -e $BATS_FILE_TMPDIR/$1 ]] || (cd "$BATS_FILE_TMPDIR" && build "$1")
+  cp "$BATS_FILE_TMPDIR/$1" .
 }
 
 # assemble OUTPUT [FLAG...]: builds the assembly on standard input, with the macros of prelude.s.
@@ -99,6 +104,12 @@ count() {
 # count_program NAME [ARGUMENT...]
 count_program() {
   build "$1"
+  count "./$1" "${@:2}"
+}
+
+# count_scenario NAME SCENARIO: for a program made with scenario.h, which is built once for a file.
+count_scenario() {
+  build_once "$1"
   count "./$1" "${@:2}"
 }
 
@@ -158,8 +169,11 @@ assert_function() {
   assert_inclusive "$1" "$4"
 }
 
-assert_absent() {
-  assert_equal "$(figure "$1" name)" "0 functions of that name" "$1"
+# assert_inclusive_between FUNCTION LOWEST HIGHEST
+assert_inclusive_between() {
+  local cost
+  cost=$(figure "$1" inclusive.Ir)
+  (($2 <= cost && cost <= $3)) || fail "inclusive cost of $1: expected $2 to $3, but got $cost"
 }
 
 # assert_includes_only FUNCTION CALLEE...: its inclusive cost is its own and the callees' self cost.

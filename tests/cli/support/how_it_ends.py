@@ -3,5 +3,10 @@ import signal
 import subprocess
 import sys
 
-code = subprocess.call(sys.argv[1:])
-print(f"signal {signal.Signals(-code).name}" if code < 0 else f"status {code}")
+
+def describe(code):
+    return f"signal {signal.Signals(-code).name}" if code < 0 else f"status {code}"
+
+
+if __name__ == "__main__":
+    print(describe(subprocess.call(sys.argv[1:])))

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Children and new programs are counted into the same file. `child` ticks 100 times.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+# assert_children COUNT [OTHER-TICKS]
+assert_children() {
+  local ticks=$(($1 * 100 + ${2-0}))
+  assert_calls child "$1"
+  assert_function tick "$ticks" $((2 * ticks)) $((2 * ticks))
+}
+
+@test "a forked child does not count its parent's past again" {
+  count_scenario processes forks
+  assert_children 3 7
+  assert_calls forks 1
+}
+
+@test "processes can be told apart" {
+  count_scenario processes forks
+  "$QUERN" report profile.quern --by thread --json >threads.json
+  assert_equal "$(jq '.threads | length' threads.json)" 4 "rows"
+}
+
+@test "vfork shares memory until exec" {
+  count_scenario processes vforks
+  assert_children 1 1
+  assert_edge vforks tick 1 2
+}
+
+@test "clone and clone3" {
+  count_scenario processes clones
+  assert_children 3
+}
+
+@test "posix_spawn, failing and succeeding" {
+  count_scenario processes spawns
+  assert_children 1
+}
+
+@test "exec keeps the counts from before it, and returns when it fails" {
+  count_scenario processes execs
+  assert_children 1 7
+  assert_calls main 2
+}
+
+@test "exec of a descriptor" {
+  count_scenario processes execs_descriptor
+  assert_children 1
+}
+
+@test "exec from a second thread" {
+  count_scenario processes execs_from_thread
+  assert_children 1 7
+}
+
+@test "fork while another thread runs" {
+  count_scenario processes forks_beside_thread
+  assert_children 20
+}
+
+@test "a shell's pipelines, substitutions and scripts" {
+  build_once processes
+  printf '#!/bin/sh\n./processes child\necho "from a script"\n' >script
+  chmod +x script
+  # shellcheck disable=SC2016
+  count bash -c './processes child | ./processes child; echo "$(./script)" | tr a-z A-Z'
+  assert_children 3
+}
+
+@test "make -j" {
+  build_once processes
+  printf 'all: 1 2 3 4 5 6\n1 2 3 4 5 6:\n\t@./processes child\n' >Makefile
+  count make --silent -j3
+  assert_children 6
+}
+
+@test "a daemon is saved as cut short, and goes on" {
+  build_once processes
+  mkfifo go "done"
+  count_ending_with 0 ./processes daemonizes
+  echo | bounded tee go
+  assert_equal "$(bounded cat "done")" 1.5 "what the daemon wrote afterwards"
+  assert_children 1
+  assert_matches "$(jq '.warnings' report.json)" 'cut short'
+}
+
+@test "a 32-bit child runs natively, with a warning" {
+  assemble narrow -m32 -nostdlib -static <<'END'
+function _start
+  mov $1, %eax
+  mov $42, %ebx
+  int $0x80
+END
+  run ./narrow
+  ((status == 42)) || skip "the kernel runs no 32-bit programs"
+  run --separate-stderr -0 "$QUERN" count -o profile.quern -- sh -c './narrow; echo $?'
+  assert_equal "$output" 42 "the child's status"
+  assert_matches "$stderr" 'narrow.*32-bit|32-bit.*narrow'
+}
+
+@test "a set-uid child runs natively, with a warning" {
+  ((EUID == 0)) || skip "only root can make a program that changes user"
+  install -m 4755 -o 65534 "$(type -P id)" privileged
+  count sh -c './privileged -u; true'
+  assert_matches "$(jq '.warnings' report.json)" 'privileged'
+}

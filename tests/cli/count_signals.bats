@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# Signals behave as they do natively, and the counts stay exact. The programs check what they see.
+
+load helpers
+
+@test "actions read back as they were set, and can be reset or ignored" {
+  count_scenario signals actions
+  assert_calls note 1
+}
+
+@test "a blocked signal waits until it is unblocked" {
+  count_scenario signals masks
+  assert_calls note 1
+  assert_includes_only note tick
+}
+
+@test "queued signals arrive in order, with their values" {
+  count_scenario signals queue
+  assert_calls take_value 50
+}
+
+@test "handlers nest" {
+  count_scenario signals nesting
+  assert_calls nest 10
+  assert_function tick 10 20 20
+}
+
+@test "a handler has floating-point state of its own" {
+  count_scenario signals rounding
+  assert_calls change_rounding 1
+}
+
+@test "a system call is restarted only with SA_RESTART" {
+  count_scenario signals restart
+}
+
+@test "a signal just before a blocking call is not lost" {
+  count_scenario signals just_before_blocking
+  assert_calls feed_on_third 3000
+}
+
+@test "sigsuspend and its relatives change the mask only while they wait" {
+  count_scenario signals waits
+  assert_calls note 4
+}
+
+@test "flags, the red zone and counts survive a storm of timer signals" {
+  local rounds signals
+  build_once signals
+  count_ending_with 0 ./signals storm
+  read -r rounds signals <counted.out
+  assert_calls hold_state "$rounds"
+  assert_calls note "$signals"
+  assert_calls tick $((rounds * 10000 + signals))
+  assert_self tick $((2 * (rounds * 10000 + signals)))
+  assert_edge hold_state tick $((rounds * 10000))
+}
+
+@test "a signal ends a loop of one instruction, and its handler is called from there" {
+  count_scenario signals endless_loop
+  assert_edge endless_loop leave 1
+}
+
+@test "a process can be stopped and continued" {
+  count_scenario signals job_control
+  assert_calls note 1
+}
+
+@test "a handler sees the true fault, and the instruction counts once when it is retried" {
+  count_scenario faults retry
+  assert_calls store_one 100
+  assert_self store_one 600
+  assert_edge store_one repair 100
+}
+
+@test "a fault in mid-block counts only what ran, and siglongjmp closes the frames" {
+  count_scenario faults jump
+  assert_self store_one 200
+  assert_edge store_one jump_out 100
+  assert_edge jump tick 100 200
+}
+
+@test "a fatal fault in mid-block counts only what ran" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  call crash
+function crash
+  nop
+  nop
+  mov 0, %eax
+  nop
+  ret
+END
+  count_ending_with 139 ./program
+  assert_matches_single_stepping ./program 139
+  assert_function crash 1 2 2
+}
+
+@test "backtrace goes through a handler's frame" {
+  count_scenario faults unwind_through_handler
+  assert_calls trace_back 1
+}
+
+@test "a stack overflow is handled on the alternate stack" {
+  ulimit -s 2048
+  count_scenario faults overflow
+  assert_edge recurse on_signal_stack 2
+  assert_edge overflow tick 1 2
+}
+
+@test "a stack overflow without an alternate stack is fatal" {
+  ulimit -s 2048
+  build_once faults
+  count_ending_with 139 ./faults fatal_overflow
+  assert_calls tick 1
+  assert_includes_only recurse
+}
+
+@test "memory that is not executable does not run" {
+  count_scenario faults not_executable
+  assert_calls expect_fetch_fault 1
+}

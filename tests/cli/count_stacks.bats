@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+# A function on another stack is charged for what runs on that stack, and not while it is switched
+# out. Where the C library switches, 200 instructions a switch are allowed for it.
+
+load helpers
+
+# assert_fiber_cost FUNCTION TICKS SWITCHES
+assert_fiber_cost() {
+  local own=$(($(figure "$1" self.Ir) + 2 * $2))
+  assert_inclusive_between "$1" "$own" $((own + 200 * $3 + 5000)) # And lazy binding, once.
+}
+
+@test "fibers that take turns are not charged for each other" {
+  count_scenario stacks take_turns
+  assert_calls tick 11000000
+  assert_fiber_cost light 1000000 1000
+  assert_fiber_cost heavy 10000000 1000
+}
+
+@test "a hundred thousand fibers that end or are abandoned" {
+  count_scenario stacks come_and_go
+  assert_calls tick 100000
+  assert_inclusive brief $(($(figure brief self.Ir) + 100000))
+  assert_fiber_cost abandoned 50000 50000
+}
+
+@test "a fiber may move between threads" {
+  count_scenario stacks migrate
+  assert_edge light tick 100000 200000
+  assert_fiber_cost light 100000 100
+}
+
+@test "stacks switched by hand, with a return" {
+  count_assembly <<'END'
+function _start
+  lea stack+4000(%rip), %r15    # The stack pointer that is switched out.
+  movq $fiber, (%r15)
+  call driver
+  exit
+function driver
+  mov $100, %ebx
+1:call switch
+  call mine
+  dec %ebx
+  jnz 1b
+  ret
+function fiber
+  call theirs                   # 100
+  call switch                   # 100
+  jmp fiber                     # 99
+function switch
+  xchg %r15, %rsp
+  ret
+function mine
+  .rept 49
+  nop
+  .endr
+  ret
+function theirs
+  nop
+  ret
+  .lcomm stack, 4096
+END
+  assert_edge driver mine 100 5000
+  assert_edge fiber theirs 100 200
+  assert_inclusive_between fiber 499 899 # With none or all of the switching.
+}
+
+@test "a C++ coroutine runs beneath whoever resumes it" {
+  build coroutines -std=c++20
+  count ./coroutines
+  assert_function tick 100000 200000 200000
+  (($(figure drive inclusive.Ir) > $(figure drive self.Ir) + 200000))
+}

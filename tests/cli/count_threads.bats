@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# Threads in great numbers, and those that use more of the kernel than pthread_create does.
+
+load helpers
+
+@test "five thousand short-lived threads" {
+  count_program workers 1250 4 10
+  assert_calls worker 5000
+  assert_function tick 50000 100000 100000
+}
+
+@test "two thousand threads at once" {
+  count_program workers 1 2000 10
+  assert_calls worker 2000
+  assert_function tick 20000 40000 40000
+}
+
+@test "threads that spin for each other make progress" {
+  count_scenario threads spin
+  assert_calls tick 200
+}
+
+@test "a blocked or spinning thread can be cancelled" {
+  count_scenario threads cancel
+  assert_calls clean_up 20
+}
+
+@test "a signal reaches the thread that it was sent to" {
+  count_scenario threads directed_signal
+  assert_calls note 50
+  assert_calls tick 50
+}
+
+@test "a robust mutex is released when its owner ends" {
+  count_scenario threads robust
+  assert_calls die_holding 1
+}
+
+@test "the first thread may end before the others" {
+  count_scenario threads first_thread_leaves
+  assert_calls tick 100
+}
+
+@test "a thread knows which processor it is on" {
+  count_scenario threads processor_number
+  assert_calls visit_each_processor 2
+}
+
+@test "restartable sequences lose no addition" {
+  count_program restartable
+  assert_calls add_one 800000
+}
+
+@test "each thread may set GS" {
+  count_scenario threads own_gs
+  assert_calls tick 2000
+}
+
+@test "threads made with clone alone" {
+  count_scenario threads bare_clone
+  assert_function tick 20000 40000 40000
+}
+
+@test "FS and GS may be set and used by instructions" {
+  require_cpu_flag fsgsbase
+  count_assembly_low_and_high <<'END'
+function _start
+  rdgsbase %rax
+  require_equal $0, %rax
+  lea words(%rip), %rbx
+  lea 8(%rbx), %rbp
+  wrfsbase %rbx
+  wrgsbase %rbp
+  mov $39, %eax                 # getpid
+  syscall
+  require_equal $11, %fs:0
+  require_equal $22, %gs:0
+  lea callee(%rip), %rax
+  mov %rax, %fs:16
+  mov $8, %ecx
+  call *%gs:(%rcx)
+  rdfsbase %rax
+  require_equal %rbx, %rax
+  rdgsbase %rax
+  require_equal %rbp, %rax
+  exit
+function callee
+  ret
+  .data
+words: .quad 11, 22, 0
+END
+  assert_calls callee 1
+}

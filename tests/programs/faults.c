@@ -1,0 +1,129 @@
+// Handlers for faults, and the ways in which they go on.
+#include "scenario.h"
+
+#include <execinfo.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum { PAGE = 4096, ROUNDS = 100 };
+
+static sigjmp_buf escape;
+static char *page;
+static char signal_stack[1 << 17];
+
+// Of its six instructions, the third is the one that can fault.
+void store_one(char *address);
+extern const char store_instruction[];
+__asm__(".pushsection .text\n"
+        ".type store_one, @function\n"
+        "store_one:\n"
+        "  .cfi_startproc\n"
+        "  mov $1, %eax\n"
+        "  mov $77, %ecx\n"
+        "store_instruction:\n"
+        "  mov %al, (%rdi)\n"
+        "  nop\n"
+        "  nop\n"
+        "  ret\n"
+        "  .cfi_endproc\n"
+        ".size store_one, . - store_one\n"
+        ".popsection");
+
+static void handle_faults(void (*handler)(int, siginfo_t *, void *), int flags) {
+  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags};
+  page = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(page != MAP_FAILED && sigaction(SIGSEGV, &action, NULL) == 0);
+}
+
+KEEP static void repair(int number, siginfo_t *info, void *context) {
+  const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  CHECK(number == SIGSEGV && info->si_code == SEGV_ACCERR && info->si_addr == page + 5);
+  CHECK(registers[REG_RIP] == (greg_t)store_instruction && registers[REG_RCX] == 77);
+  CHECK(mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
+}
+
+SCENARIO(retry) {
+  handle_faults(repair, 0);
+  for (int i = 0; i < ROUNDS; i++) {
+    store_one(page + 5);
+    CHECK(page[5] == 1 && mprotect(page, PAGE, PROT_NONE) == 0);
+  }
+}
+
+KEEP static void jump_out(int number, siginfo_t *info, void *context) {
+  CHECK(number == SIGSEGV && info && context);
+  siglongjmp(escape, 1);
+}
+
+KEEP static void try_store(void) {
+  if (!sigsetjmp(escape, 1))
+    store_one(page);
+}
+
+SCENARIO(jump) {
+  handle_faults(jump_out, 0);
+  for (int i = 0; i < ROUNDS; i++) {
+    try_store();
+    tick();
+  }
+}
+
+KEEP static void trace_back(int number, siginfo_t *info, void *context) {
+  void *frames[8];
+  CHECK(backtrace(frames, 8) > 3 && frames[2] == store_instruction);
+  jump_out(number, info, context);
+}
+
+SCENARIO(unwind_through_handler) {
+  handle_faults(trace_back, 0);
+  try_store();
+}
+
+KEEP static void on_signal_stack(int number, siginfo_t *info, void *context) {
+  stack_t now;
+  CHECK(sigaltstack(NULL, &now) == 0 && now.ss_sp == signal_stack && now.ss_flags == SS_ONSTACK);
+  CHECK((size_t)((char *)&now - signal_stack) < sizeof signal_stack);
+  jump_out(number, info, context);
+}
+
+KEEP static int recurse(const volatile char *above) {
+  volatile char frame[256] = {1};
+  return *above ? recurse(frame) + frame[0] : 0;
+}
+
+SCENARIO(overflow) {
+  stack_t stack;
+  CHECK(sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_DISABLE);
+  stack = (stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack};
+  CHECK(sigaltstack(&stack, NULL) == 0);
+  handle_faults(on_signal_stack, SA_ONSTACK);
+  for (volatile int i = 0; i < 2; i++)
+    if (!sigsetjmp(escape, 1))
+      recurse("x");
+  tick();
+}
+
+// The handler has no stack to run on, so the program dies.
+SCENARIO(fatal_overflow) {
+  tick();
+  handle_faults(jump_out, 0);
+  recurse("x");
+}
+
+KEEP static void expect_fetch_fault(int number, siginfo_t *info, void *context) {
+  CHECK(info->si_code == SEGV_ACCERR && info->si_addr == page);
+  CHECK(((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] == (greg_t)page);
+  jump_out(number, info, context);
+}
+
+SCENARIO(not_executable) {
+  handle_faults(expect_fetch_fault, 0);
+  CHECK(mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
+  page[0] = '\xc3'; // ret
+  if (!sigsetjmp(escape, 1)) {
+    ((void (*)(void))page)();
+    CHECK(false);
+  }
+}

@@ -1,0 +1,216 @@
+// Handlers, masks and interrupted system calls.
+#include "scenario.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <sys/time.h>
+
+static volatile sig_atomic_t handled;
+static int channel[2];
+
+KEEP static void note(int number) {
+  (void)number;
+  handled++;
+  tick();
+}
+
+static void handle(int number, void (*handler)(int), int flags) {
+  struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+  CHECK(sigaction(number, &action, NULL) == 0);
+}
+
+static sigset_t change_mask(int how, int number) {
+  sigset_t set, before;
+  sigemptyset(&set);
+  sigaddset(&set, number);
+  CHECK(sigprocmask(how, &set, &before) == 0);
+  return before;
+}
+
+static bool is_blocked(int number) {
+  sigset_t mask;
+  CHECK(sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
+  return sigismember(&mask, number);
+}
+
+static void set_timer(long first_us, long interval_us) {
+  struct itimerval timer = {{0, interval_us}, {0, first_us}};
+  CHECK(setitimer(ITIMER_REAL, &timer, NULL) == 0);
+}
+
+SCENARIO(actions) {
+  struct sigaction seen;
+  handle(SIGUSR1, note, SA_RESETHAND | SA_RESTART);
+  CHECK(sigaction(SIGUSR1, NULL, &seen) == 0 && seen.sa_handler == note);
+  CHECK((seen.sa_flags & (SA_RESTART | SA_SIGINFO | SA_ONSTACK)) == SA_RESTART);
+  raise(SIGUSR1);
+  CHECK(handled == 1 && sigaction(SIGUSR1, NULL, &seen) == 0 && seen.sa_handler == SIG_DFL);
+  CHECK(sigaction(SIGSEGV, NULL, &seen) == 0 && seen.sa_handler == SIG_DFL);
+  CHECK(sigaction(SIGKILL, &seen, NULL) == -1 && errno == EINVAL);
+  handle(SIGUSR1, SIG_IGN, 0);
+  raise(SIGUSR1);
+  CHECK(handled == 1);
+}
+
+SCENARIO(masks) {
+  sigset_t pending;
+  handle(SIGUSR1, note, 0);
+  change_mask(SIG_BLOCK, SIGUSR1);
+  raise(SIGUSR1);
+  raise(SIGUSR1);
+  CHECK(handled == 0 && sigpending(&pending) == 0 && sigismember(&pending, SIGUSR1));
+  change_mask(SIG_UNBLOCK, SIGUSR1);
+  CHECK(handled == 1 && !is_blocked(SIGUSR1));
+}
+
+KEEP static void take_value(int number, siginfo_t *info, void *context) {
+  CHECK(number == SIGRTMIN && context && info->si_code == SI_QUEUE && info->si_pid == getpid());
+  CHECK(info->si_value.sival_int == handled++);
+}
+
+SCENARIO(queue) {
+  struct sigaction action = {.sa_sigaction = take_value, .sa_flags = SA_SIGINFO};
+  CHECK(sigaction(SIGRTMIN, &action, NULL) == 0);
+  change_mask(SIG_BLOCK, SIGRTMIN);
+  for (int i = 0; i < 50; i++)
+    CHECK(sigqueue(getpid(), SIGRTMIN, (union sigval){.sival_int = i}) == 0);
+  change_mask(SIG_UNBLOCK, SIGRTMIN);
+  CHECK(handled == 50);
+}
+
+KEEP static void nest(int number) {
+  CHECK(!is_blocked(number));
+  if (++handled < 10)
+    raise(number);
+  CHECK(handled == 10);
+  tick();
+}
+
+SCENARIO(nesting) {
+  handle(SIGUSR1, nest, SA_NODEFER);
+  raise(SIGUSR1);
+}
+
+KEEP static void change_rounding(int number) {
+  CHECK(is_blocked(number) && fegetround() == FE_TONEAREST);
+  fesetround(FE_DOWNWARD);
+}
+
+SCENARIO(rounding) {
+  handle(SIGUSR1, change_rounding, 0);
+  fesetround(FE_UPWARD);
+  raise(SIGUSR1);
+  CHECK(fegetround() == FE_UPWARD);
+}
+
+KEEP static void feed_on_third(int number) {
+  (void)number;
+  if (++handled == 3)
+    CHECK(write(channel[1], "x", 1) == 1);
+}
+
+SCENARIO(restart) {
+  char byte;
+  CHECK(pipe(channel) == 0);
+  handle(SIGALRM, feed_on_third, SA_RESTART);
+  set_timer(2000, 2000);
+  CHECK(read(channel[0], &byte, 1) == 1);
+  handle(SIGALRM, note, 0);
+  CHECK(read(channel[0], &byte, 1) == -1 && errno == EINTR);
+  set_timer(0, 0);
+}
+
+// The signal comes at every distance from the read. Were it held back, the read would never end.
+SCENARIO(just_before_blocking) {
+  char byte;
+  CHECK(pipe(channel) == 0);
+  handle(SIGALRM, feed_on_third, SA_RESTART);
+  for (int i = 0; i < 3000; i++) {
+    handled = 2;
+    set_timer(1 + i % 20, 0);
+    tick_times(i * 7 % 5000);
+    CHECK(read(channel[0], &byte, 1) == 1);
+  }
+}
+
+SCENARIO(waits) {
+  struct epoll_event event;
+  int poller = epoll_create1(0);
+  handle(SIGUSR1, note, SA_RESTART);
+  sigset_t open = change_mask(SIG_BLOCK, SIGUSR1);
+  raise(SIGUSR1);
+  CHECK(sigsuspend(&open) == -1 && errno == EINTR && handled == 1 && is_blocked(SIGUSR1));
+  raise(SIGUSR1);
+  CHECK(ppoll(NULL, 0, NULL, &open) == -1 && errno == EINTR && handled == 2);
+  raise(SIGUSR1);
+  CHECK(pselect(0, NULL, NULL, NULL, NULL, &open) == -1 && errno == EINTR && handled == 3);
+  raise(SIGUSR1);
+  CHECK(epoll_pwait(poller, &event, 1, -1, &open) == -1 && errno == EINTR && handled == 4);
+  raise(SIGUSR1);
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, SIGUSR1);
+  CHECK(sigwaitinfo(&wanted, NULL) == SIGUSR1 && handled == 4 && is_blocked(SIGUSR1));
+}
+
+// Loops with the carry flag and a word of the red zone live, through each kind of transfer.
+KEEP static void hold_state(void) {
+  long carries;
+  __asm__ volatile("  lea -256(%%rsp), %%rsp\n"
+                   "  movq $42, -128(%%rsp)\n"
+                   "  lea 3f(%%rip), %%rdx\n"
+                   "  mov $10000, %%ecx\n"
+                   "  xor %%eax, %%eax\n"
+                   "1:stc\n"
+                   "  call tick\n"
+                   "  jnc 2f\n"
+                   "  jmp *%%rdx\n"
+                   "2:ud2\n"
+                   "3:adc $0, %%rax\n"
+                   "  cmpq $42, -128(%%rsp)\n"
+                   "  jne 2b\n"
+                   "  loop 1b\n"
+                   "  lea 256(%%rsp), %%rsp"
+                   : "=a"(carries)
+                   :
+                   : "rcx", "rdx", "cc", "memory");
+  CHECK(carries == 10000);
+}
+
+// Prints how often it called hold_state, and how many signals came.
+SCENARIO(storm) {
+  long rounds = 0;
+  handle(SIGALRM, note, SA_RESTART);
+  set_timer(200, 200);
+  for (; handled < 2000; rounds++)
+    hold_state();
+  change_mask(SIG_BLOCK, SIGALRM);
+  printf("%ld %d\n", rounds, handled);
+}
+
+KEEP static void leave(int number) {
+  (void)number;
+  _exit(0);
+}
+
+SCENARIO(endless_loop) {
+  handle(SIGALRM, leave, 0);
+  set_timer(20000, 0);
+  __asm__ volatile("jmp .");
+}
+
+SCENARIO(job_control) {
+  int status;
+  pid_t child = fork();
+  if (child == 0) {
+    handle(SIGCONT, note, 0);
+    raise(SIGSTOP);
+    _exit(handled == 1 ? 0 : 1);
+  }
+  CHECK(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+  CHECK(WSTOPSIG(status) == SIGSTOP && kill(child, SIGCONT) == 0 && wait_status(child) == 0);
+}
