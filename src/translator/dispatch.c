@@ -5,6 +5,7 @@
 #include "translator/cache/translate.h"
 #include "translator/guest/bad_code.h"
 #include "translator/guest/binding.h"
+#include "translator/guest/memory.h"
 #include "translator/guest/transfer.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/system_calls.h"
@@ -25,7 +26,7 @@ static bool may_leave_frame(const Thread *thread, const Exit *exit, uint64_t tar
   if (is_own)
     return false;
   uint64_t stack_pointer = thread->registers[RSP];
-  uint64_t frame = shadow_top(thread)->stack_pointer;
+  uint64_t frame = frame_return_slot(shadow_top(thread));
   bool may_switch = function_get(from->function)->loads_stack_pointer;
   return stack_pointer > frame ||
          (may_switch && place.function != from->function && stack_pointer != frame);
@@ -47,11 +48,13 @@ static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
   return NULL;
 }
 
-static void take_unmatched_return(Thread *thread) {
-  uint64_t stack_pointer = thread->registers[RAX];
-  thread->pc = thread->registers[R11];
-  restore_saved(thread);
-  transfer_return(thread, stack_pointer);
+static void take_unmatched_return(Thread *thread, CallSite site) {
+  uint64_t return_slot = thread->registers[RSP] - sizeof(uint64_t);
+  thread->registers[RAX] = thread->area->saved_rax;
+  thread->flags = x86_merge_flags(thread->flags, thread->area->saved_flags);
+  if (!guest_read(&thread->pc, return_slot, sizeof thread->pc))
+    thread->pc = return_slot;
+  transfer_return(thread, site, return_slot);
 }
 
 static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
@@ -63,8 +66,8 @@ static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
 // Returns where to go on, or null to go on at the thread's `pc`.
 static const uint8_t *take_exit(Thread *thread, ExitId id) {
   Exit *exit = exit_get(id);
-  if (id == EXIT_ID_RETURN) {
-    take_unmatched_return(thread);
+  if (id == EXIT_ID_CHANGED_RETURN) {
+    take_unmatched_return(thread, (CallSite){0});
   } else if (id == EXIT_ID_SIGNAL) {
     stop_within(thread, thread->interrupted_block, thread->interrupted_after);
   } else if (id == EXIT_ID_START) {
@@ -72,6 +75,8 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
     shadow_call(thread, (CallSite){0}, thread->function, thread->registers[RSP]);
   } else if (exit->kind == EXIT_INDIRECT_JUMP || exit->kind == EXIT_INDIRECT_CALL) {
     return take_indirect_exit(thread, id);
+  } else if (exit->kind == EXIT_STRAY_RETURN) {
+    take_unmatched_return(thread, edge_site(exit));
   } else if (exit->kind == EXIT_BAD_CODE) {
     stop_within(thread, exit->block, exit->executed);
     bad_code_reached(thread, exit->block);

@@ -53,12 +53,15 @@ typedef uint32_t Slot;
 
 // The shadow stack is a machine stack: translated code pushes and returns through it.
 typedef struct {
-  uint64_t total; // The thread's running total when the call began.
-  uint64_t return_address;
-  uint64_t stack_pointer; // Where the program keeps the return address.
-  uint64_t landing;       // Where translated code goes on after the call.
-  uint64_t call;          // Indexes the journal's calls; 0 for a frame that only marks a place.
+  // Where translated code goes on after the call, which also tells which call it was. The
+  // translator's own frames hold FRAME_NAMES_CALL and a call's id, or a mark below FRAME_MARKS.
+  uint64_t landing;
+  uint64_t total;         // The thread's running total when the call began.
+  uint64_t stack_pointer; // The program's, once it has returned.
 } Frame;
+
+#define FRAME_NAMES_CALL (UINT64_C(1) << 63)
+enum { FRAME_MARKS = 16 };
 
 typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
 
@@ -71,7 +74,7 @@ enum {
 
 // The start of a thread's area, to which its GS base points.
 typedef struct {
-  uint64_t total; // Instructions so far, less the potential of the block in hand.
+  uint64_t total; // Instructions so far, less the block's potential and open calls' pending.
   uint64_t top;   // The address of the innermost Frame.
   uint64_t saved_scratch, saved_rax, saved_flags;
   uint64_t exit; // Why translated code was left.
@@ -91,6 +94,9 @@ enum { OBJECT_GENERATED = 0 };
 
 typedef struct {
   uint64_t entry, bias;
+  // For generated code, when it first ran: by CLOCK_MONOTONIC, and by the time stamp counter.
+  // Other code at the same address later is another function.
+  uint64_t first_run_ns, first_run_ticks;
   uint32_t object; // As the recorder named it in a reply.
 } JournalFunction;
 
@@ -112,16 +118,23 @@ typedef struct {
   uint32_t block;
   uint32_t to_block; // 0 where the target does not need to know what entered it.
   Slot slot;
-  uint32_t executed; // How many of the block's instructions have run by then.
+  uint32_t executed : 8; // How many of the block's instructions have run by then.
+  uint32_t call : 24;    // The call that it counts toward, if any.
 } JournalExit;
 
 // The offsets of a call's counters from its slot.
-enum { CALL_COUNT = 0, CALL_INCLUSIVE = 8, CALL_RECURSIVE = 16, CALL_SLOTS = 3 };
+enum { CALL_INCLUSIVE = 0, CALL_RECURSIVE = 8, CALL_COUNT = 16, CALL_SLOTS = 3 };
 
+// A call's count is its own counter's, and that of the exits that name it.
+//
+// A deferred call counts nothing until it returns, when it goes on along an edge
+// like any other. Whoever else closes its frame adds one to its counter, and
+// `pending` to the running total.
 typedef struct {
-  uint64_t site;
+  uint64_t site, landing;
   uint32_t caller, callee; // No caller where a stack begins.
   Slot slot;
+  uint32_t pending : 31, is_deferred : 1;
 } JournalCall;
 
 typedef enum {

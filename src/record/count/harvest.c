@@ -8,6 +8,11 @@
 enum { LONGEST_BLOCK = UINT8_MAX };
 
 typedef struct {
+  const JournalCall *call;
+  int64_t total_at_start;
+} OpenCall;
+
+typedef struct {
   Process *process;
   Recording *recording;
   const Journal *journal;
@@ -15,8 +20,11 @@ typedef struct {
   // The program could scribble on the journal, so every id is checked against these.
   uint32_t function_count, call_count, block_count, exit_count;
   bool is_damaged;
+  VEC(OpenCall) open_calls; // Outermost first.
+  Map deferred;             // How many open frames each slot has yet to count.
   ThreadId thread;
   int64_t total;
+  int64_t pending; // What the open calls have yet to add to the running total.
 } Harvest;
 
 static uint32_t checked(Harvest *harvest, uint64_t id, uint64_t count) {
@@ -40,12 +48,46 @@ static FunctionId profile_function(Harvest *harvest, uint32_t id) {
   return *known;
 }
 
+static int64_t count_with_deferred(Harvest *harvest, Slot slot) {
+  uint32_t deferred = map_get(&harvest->deferred, (MapKey){slot, 0});
+  return counter(harvest, slot) + (deferred == MAP_ABSENT ? 0 : deferred);
+}
+
+static void read_open_calls(Harvest *harvest) {
+  const ThreadArea *area = harvest->area;
+  uint64_t used = area->address + AREA_SIZE - area->top;
+  const Frame *bottom = (const Frame *)((const char *)area + AREA_SIZE);
+  const Frame *top = bottom - checked(harvest, used, AREA_SIZE - AREA_SLOTS_END) / sizeof(Frame);
+  AUTO_MAP Map by_landing = {0};
+  for (const Frame *frame = top; frame < bottom; frame++)
+    *map_slot(&by_landing, (MapKey){frame->landing, 0}) = (uint32_t)0;
+  for (uint32_t id = 1; id < harvest->call_count; id++) {
+    MapKey key = {harvest->journal->calls[id].landing, 0};
+    if (key.first && map_get(&by_landing, key) != MAP_ABSENT)
+      *map_slot(&by_landing, key) = id;
+  }
+  for (const Frame *frame = bottom - 1; frame >= top; frame--) {
+    uint64_t landing = frame->landing;
+    uint32_t id =
+        landing & FRAME_NAMES_CALL ? (uint32_t)landing : map_get(&by_landing, (MapKey){landing, 0});
+    // A process that is still running may have made newer calls.
+    if (!id || id >= harvest->call_count)
+      continue;
+    const JournalCall *call = &harvest->journal->calls[id];
+    VEC_PUSH(&harvest->open_calls,
+             (OpenCall){call, (int64_t)frame->total + harvest->pending + call->pending});
+    harvest->pending += call->pending;
+    uint32_t *deferred = map_slot(&harvest->deferred, (MapKey){call->slot + CALL_COUNT, 0});
+    *deferred = (*deferred == MAP_ABSENT ? 0 : *deferred) + call->is_deferred;
+  }
+}
+
 // Children come after their parents, so one pass backwards settles every uncounted edge.
 static void count_exits(Harvest *harvest, int64_t *counts) {
   AUTO_FREE int64_t *unexplained = memory_new(harvest->block_count, sizeof *unexplained);
   const JournalExit *exits = harvest->journal->exits;
   for (uint32_t id = 1; id < harvest->exit_count; id++) {
-    counts[id] = exits[id].slot ? counter(harvest, exits[id].slot) : 0;
+    counts[id] = exits[id].slot ? count_with_deferred(harvest, exits[id].slot) : 0;
     if (counts[id]) {
       unexplained[checked(harvest, exits[id].block, harvest->block_count)] += counts[id];
       unexplained[checked(harvest, exits[id].to_block, harvest->block_count)] -= counts[id];
@@ -66,6 +108,7 @@ typedef struct {
   const uint8_t *instructions;
   uint64_t bias;
   int64_t entries;
+  uint32_t most_executed;
   int64_t left_after[LONGEST_BLOCK + 1];
 } BlockFlow;
 
@@ -80,13 +123,13 @@ static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flo
   Tally *tally = &harvest->recording->tally;
   TallyPlace site = {flow->start.thread, flow->start.function, block->charged_to - flow->bias};
   int64_t remaining = flow->entries;
-  for (uint32_t first = 0, end = 0; remaining && end <= LONGEST_BLOCK; end++) {
+  for (uint32_t first = 0, end = 0; end <= flow->most_executed; end++) {
     if (!flow->left_after[end])
       continue;
     harvest->total += remaining * (end - first);
-    if (end > first && block->charged_to)
+    if (remaining && end > first && block->charged_to)
       tally_add_charge(tally, site, remaining * (end - first));
-    else if (end > first)
+    else if (remaining && end > first)
       tally_add_run(tally, place_after(flow, first), flow->instructions + first, end - first,
                     remaining);
     remaining -= flow->left_after[end];
@@ -117,12 +160,13 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
     flow.start = (TallyPlace){harvest->thread, profile_function(harvest, function),
                               block->address - flow.bias};
     flow.instructions = &journal->instructions[first];
-    flow.entries = 0;
+    flow.entries = flow.most_executed = 0;
     for (uint32_t id = first_exit[block_id]; id; id = next_exit[id]) {
       const JournalExit *exit = &journal->exits[id];
-      uint32_t executed = checked(harvest, exit->executed, LONGEST_BLOCK + 1);
+      uint32_t executed = exit->executed;
       flow.left_after[executed] += counts[id];
       flow.entries += counts[id];
+      flow.most_executed = executed > flow.most_executed ? executed : flow.most_executed;
       if (exit->jump_target && executed)
         tally_add_jump(&harvest->recording->tally, place_after(&flow, executed - 1),
                        exit->jump_target - flow.bias, counts[id]);
@@ -139,10 +183,14 @@ static void add_call(Harvest *harvest, const JournalCall *call, CallCounts count
   tally_add_call(&harvest->recording->tally, site, profile_function(harvest, callee), counts);
 }
 
-static void add_calls(Harvest *harvest) {
+static void add_calls(Harvest *harvest, const int64_t *exit_counts) {
+  AUTO_FREE int64_t *returns = memory_new(harvest->call_count, sizeof *returns);
+  for (uint32_t id = 1; id < harvest->exit_count; id++)
+    returns[checked(harvest, harvest->journal->exits[id].call, harvest->call_count)] +=
+        exit_counts[id];
   for (uint32_t id = 1; id < harvest->call_count; id++) {
     const JournalCall *call = &harvest->journal->calls[id];
-    CallCounts counts = {counter(harvest, call->slot + CALL_COUNT),
+    CallCounts counts = {count_with_deferred(harvest, call->slot + CALL_COUNT) + returns[id],
                          counter(harvest, call->slot + CALL_RECURSIVE),
                          counter(harvest, call->slot + CALL_INCLUSIVE)};
     if (counts.count || counts.inclusive)
@@ -150,21 +198,12 @@ static void add_calls(Harvest *harvest) {
   }
 }
 
-static void close_frames(Harvest *harvest) {
-  const ThreadArea *area = harvest->area;
-  uint64_t used = area->address + AREA_SIZE - area->top;
-  size_t depth = checked(harvest, used, AREA_SIZE - AREA_SLOTS_END) / sizeof(Frame);
-  const Frame *bottom = (const Frame *)((const char *)area + AREA_SIZE);
+static void close_open_calls(Harvest *harvest) {
   AUTO_FREE bool *is_open = memory_new(harvest->function_count, sizeof *is_open);
-  for (const Frame *frame = bottom - 1; frame >= bottom - depth; frame--) {
-    // A process that is still running may have made newer calls.
-    uint64_t id = frame->call;
-    if (!id || id >= harvest->call_count)
-      continue;
-    const JournalCall *call = &harvest->journal->calls[id];
-    bool *is_recursive = &is_open[checked(harvest, call->callee, harvest->function_count)];
-    int64_t cost = harvest->total - (int64_t)frame->total;
-    add_call(harvest, call,
+  VEC_EACH (open, &harvest->open_calls) {
+    bool *is_recursive = &is_open[checked(harvest, open->call->callee, harvest->function_count)];
+    int64_t cost = harvest->total - open->total_at_start;
+    add_call(harvest, open->call,
              *is_recursive ? (CallCounts){.recursive_count = 1}
                            : (CallCounts){.inclusive = cost > 0 ? cost : 0});
     *is_recursive = true;
@@ -187,15 +226,15 @@ static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
 static void check_result(const Harvest *harvest, bool is_cut_short) {
   Recording *recording = harvest->recording;
   // The running total is kept apart from the counters, so each is a check on the other.
-  bool disagrees =
-      !is_cut_short && harvest->area->is_settled && harvest->total != (int64_t)harvest->area->total;
+  int64_t running_total = (int64_t)harvest->area->total + harvest->pending;
+  bool disagrees = !is_cut_short && harvest->area->is_settled && harvest->total != running_total;
   if (!harvest->is_damaged && !disagrees)
     return;
   recording->has_failed = true;
   error_set(&recording->failure,
-            "the counters of process %u do not add up (%" PRId64 " against %" PRIu64
+            "the counters of process %u do not add up (%" PRId64 " against %" PRId64
             "): either the program wrote over them, or this is a bug in quern",
-            harvest->area->process_id, harvest->total, harvest->area->total);
+            harvest->area->process_id, harvest->total, running_total);
 }
 
 void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
@@ -215,9 +254,12 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   harvest.thread = add_thread(&harvest, is_cut_short);
 
   AUTO_FREE int64_t *exit_counts = memory_new(harvest.exit_count, sizeof *exit_counts);
+  read_open_calls(&harvest);
   count_exits(&harvest, exit_counts);
   add_blocks(&harvest, exit_counts);
-  add_calls(&harvest);
-  close_frames(&harvest);
+  add_calls(&harvest, exit_counts);
+  close_open_calls(&harvest);
   check_result(&harvest, is_cut_short);
+  VEC_FREE(&harvest.open_calls);
+  map_free(&harvest.deferred);
 }

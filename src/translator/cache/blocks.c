@@ -29,7 +29,7 @@ BlockId block_find(uint64_t address, FunctionId function) {
 Translation *block_add(BlockId id, const Block *block) {
   blocks[id] = *block;
   atomic_store_explicit(&block_count, id + 1, memory_order_release);
-  if (block->stub.kind == STUB_NONE)
+  if (block->stub.kind == STUB_NONE && block->round == 0)
     table_set(&by_address, block->address, block->function, id);
   return &translations[journal->blocks[id].first_instruction];
 }

@@ -30,7 +30,9 @@ typedef struct {
   CacheOffset code, prologue; // A call enters at the prologue, where there is one.
   uint16_t check_size;        // Of the code that compares the program's bytes.
   uint8_t instruction_count;
-  uint8_t copies; // How many blocks for this address came before.
+  // A short loop is translated once for each of a few rounds, of which only the last is counted.
+  uint8_t round;
+  uint8_t unrolled_at; // How many instructions lead to the jump to the next round, or 0.
   bool is_root : 1;
   bool flags_live : 1;
   bool falls_through : 1;

@@ -24,44 +24,63 @@ CallSite edge_site(const Exit *exit) {
 static JournalExit describe(const Exit *exit, uint64_t target) {
   bool is_jump = (exit->kind == EXIT_JUMP || exit->kind == EXIT_INDIRECT_JUMP) &&
                  block_get(exit->block)->stub.kind == STUB_NONE;
-  return (JournalExit){
-      .jump_target = is_jump ? target : 0, .block = exit->block, .executed = exit->executed};
+  return (JournalExit){.jump_target = is_jump ? target : 0,
+                       .block = exit->block,
+                       .executed = exit->executed,
+                       .call = exit->kind == EXIT_RETURNED ? exit->detail : 0};
 }
 
-static void write_counted(const Exit *exit, BlockId to, bool is_saved) {
+static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
   const Block *block = block_get(to);
   JournalExit described = describe(exit, block->address);
   described.to_block = to;
   described.slot = journal_new_slots(1);
   journal_add_exit(described);
-  emit_count(&cache.hot, (Count){described.slot, exit_pending(exit) - block->potential},
-             (EdgeState){is_saved, block->flags_live});
+  state.flags_live = block->flags_live;
+  emit_count(&cache.hot, (Count){described.slot, exit_pending(exit) - block->potential}, state);
   x86_jump(&cache.hot, ALWAYS, cache_pointer(block->code));
 }
 
-static BlockId write_uncounted(const Exit *exit, BlockRequest request, bool is_saved) {
-  if (is_saved)
-    emit_restore(&cache.hot, flags_live_at(request.address));
-  request.function = block_get(exit->block)->function;
-  request.potential = exit_pending(exit);
-  JournalExit described = describe(exit, request.stub.kind == STUB_NONE ? request.address : 0);
-  described.to_block = translate_block(request);
-  journal_add_exit(described);
-  return described.to_block;
+static void begin_uncounted(const Exit *exit, BlockRequest *request, EdgeState state) {
+  if (state.saved != SAVED_NOTHING) {
+    state.flags_live = flags_live_at(request->address);
+    emit_restore(&cache.hot, state);
+  }
+  request->function = block_get(exit->block)->function;
+  request->potential = exit_pending(exit);
 }
 
-static CallId add_call(const Exit *exit, FunctionId callee) {
-  CallSite site = edge_site(exit);
-  CallId call = journal_add_call(site.address, site.function, callee);
-  JournalExit described = describe(exit, 0);
-  described.slot = journal->calls[call].slot + CALL_COUNT;
+void edge_found(const BlockRequest *request, BlockId block) {
+  JournalExit described =
+      describe(&request->found_by, request->stub.kind == STUB_NONE ? request->address : 0);
+  described.to_block = block;
   journal_add_exit(described);
+}
+
+static BlockId write_uncounted(const Exit *exit, BlockRequest request, EdgeState state) {
+  begin_uncounted(exit, &request, state);
+  request.found_by = *exit;
+  return translate_block(request);
+}
+
+static CallId add_call(const Exit *exit, FunctionId callee, bool is_deferred) {
+  CallSite site = edge_site(exit);
+  CallId call = journal_add_call((JournalCall){.site = site.address,
+                                               .caller = site.function,
+                                               .callee = callee,
+                                               .pending = is_deferred ? exit_pending(exit) : 0,
+                                               .is_deferred = is_deferred});
+  journal_add_exit((JournalExit){.block = exit->block,
+                                 .slot = journal->calls[call].slot + CALL_COUNT,
+                                 .executed = exit->executed});
   return call;
 }
 
-uint64_t edge_call(const Exit *exit, uint64_t target, FunctionId callee, EdgeState state) {
-  CallId call = add_call(exit, callee);
-  uint8_t *displacement = emit_call(&cache.hot, call, exit_pending(exit), state);
+Exit edge_call(const Exit *exit, uint64_t target, FunctionId callee, EdgeState state) {
+  CallId call = add_call(exit, callee, true);
+  Stub from = stub_from(exit);
+  uint64_t return_address = from.site + from.site_length;
+  uint8_t *displacement = emit_call(&cache.hot, state);
   const Block *entry = block_get(block_find(target, callee));
   if (entry->prologue) {
     x86_patch(displacement, cache_pointer(entry->prologue));
@@ -73,59 +92,90 @@ uint64_t edge_call(const Exit *exit, uint64_t target, FunctionId callee, EdgeSta
                                 .kind = EXIT_CALLEE});
     x86_patch(displacement, exit_stub(id));
   }
-  Stub from = stub_from(exit);
-  uint64_t return_address = from.site + from.site_length;
-  emit_landing(&cache.hot, call, flags_live_at(return_address));
-  return return_address;
+  emit_landing(&cache.hot, call, return_address);
+  return (Exit){.target = return_address,
+                .block = exit->block,
+                .detail = call,
+                .executed = exit->executed,
+                .kind = EXIT_RETURNED};
 }
 
-static void write_tail_call(const Exit *exit, uint64_t target, FunctionId callee, bool is_saved) {
-  emit_tail_call(&cache.hot, add_call(exit, callee), exit_pending(exit),
-                 (EdgeState){is_saved, flags_live_at(target)});
+// Returns the block to join with a counted edge, or 0 to translate one that needs none.
+static BlockId block_to_join(const Exit *exit, BlockRequest *request) {
+  const Block *from = block_get(exit->block);
+  if (exit->kind == EXIT_JUMP && exit->executed == from->unrolled_at) {
+    request->round = from->round + 1;
+    return 0;
+  }
+  return block_find(request->address, from->function);
+}
+
+bool edge_after_call(const Exit *returned, bool may_translate, BlockRequest *next) {
+  EdgeState state = {.saved = SAVED_RAX_AND_FLAGS};
+  *next = (BlockRequest){.address = returned->target, .follows_edge = true, .found_by = *returned};
+  BlockId known = block_to_join(returned, next);
+  if (known) {
+    write_counted(returned, known, state);
+    return false;
+  }
+  begin_uncounted(returned, next, state);
+  if (!may_translate)
+    exit_jump(&cache.hot, ALWAYS, *returned);
+  return may_translate;
+}
+
+static void write_tail_call(const Exit *exit, uint64_t target, FunctionId callee, Saved saved) {
+  emit_tail_call(&cache.hot, add_call(exit, callee, false), exit_pending(exit),
+                 (EdgeState){.saved = saved, .flags_live = flags_live_at(target)});
   uint8_t *displacement = x86_jump(&cache.hot, ALWAYS, NULL);
   // With a prologue, since a function that is jumped to is likely to be called too.
   x86_patch(displacement, cache_pointer(block_get(translate_root(target, callee, true))->code));
 }
 
 // Returns the block that the edge runs straight into, if nothing comes before it.
-static BlockId write_edge(const Exit *exit, uint64_t target, bool is_saved, bool follows_edge) {
+static BlockId write_edge(const Exit *exit, uint64_t target, Saved saved, bool follows_edge) {
   const Block *from = block_get(exit->block);
   Place place = place_of(target, is_call(exit) ? NO_FUNCTION : from->function);
   BlockRequest request = {.address = target, .follows_edge = follows_edge};
-  if (place.is_stubs) {
+  EdgeState state = {.saved = saved};
+  // The code after a call is the caller's, if only to run on into the next function.
+  bool has_returned = exit->kind == EXIT_RETURNED;
+  if (place.is_stubs && !has_returned) {
     request.stub = stub_from(exit);
-    return write_uncounted(exit, request, is_saved);
+    return write_uncounted(exit, request, state);
   }
   if (is_call(exit)) {
-    EdgeState state = {is_saved, flags_live_at(target)};
-    translate_continuation(exit, edge_call(exit, target, place.function, state));
-  } else if (place.function != from->function || from->stub.kind != STUB_NONE) {
-    write_tail_call(exit, target, place.function, is_saved);
+    state.flags_live = flags_live_at(target);
+    Exit returned = edge_call(exit, target, place.function, state);
+    if (edge_after_call(&returned, true, &request))
+      translate_block(request);
+  } else if (!has_returned && (place.function != from->function || from->stub.kind != STUB_NONE)) {
+    write_tail_call(exit, target, place.function, saved);
   } else {
-    BlockId known = block_find(target, place.function);
+    BlockId known = block_to_join(exit, &request);
     if (!known)
-      return write_uncounted(exit, request, is_saved);
-    write_counted(exit, known, is_saved);
+      return write_uncounted(exit, request, state);
+    write_counted(exit, known, state);
   }
   return 0;
 }
 
-void edge_write(const Exit *exit, uint64_t target, bool is_saved) {
-  write_edge(exit, target, is_saved, true);
+void edge_write(const Exit *exit, uint64_t target, Saved saved) {
+  write_edge(exit, target, saved, true);
 }
 
 void edge_jump(Exit exit, Condition condition) {
   const Block *from = block_get(exit.block);
   // A branch backwards is likely taken, so its counting is better in line.
   bool is_likely = condition == ALWAYS || exit.target <= from->address;
-  BlockId known =
-      is_likely && from->stub.kind == STUB_NONE ? block_find(exit.target, from->function) : 0;
+  BlockRequest request = {.address = exit.target};
+  BlockId known = is_likely && from->stub.kind == STUB_NONE ? block_to_join(&exit, &request) : 0;
   if (!known) {
     exit_jump(&cache.hot, condition, exit);
     return;
   }
   uint8_t *untaken = condition == ALWAYS ? NULL : x86_skip(&cache.hot, condition ^ 1);
-  write_counted(&exit, known, false);
+  write_counted(&exit, known, (EdgeState){0});
   if (untaken)
     x86_land(&cache.hot, untaken);
 }
@@ -154,15 +204,13 @@ static CacheOffset link_anew(Exit *exit) {
   Block *from = block_get(exit->block);
   if (exit->kind == EXIT_CALLEE)
     return link_to(exit, block_get(translate_root(exit->target, exit->detail, true))->prologue);
-  if (exit->kind == EXIT_CONTINUATION)
-    return link_to(exit, block_get(translate_root(exit->target, from->function, false))->code);
   if (exit->kind == EXIT_CHANGED_CODE)
     from->is_stale = true;
 
   cache_make_room();
   bool runs_into_edge = edge_take_back_jump(exit);
   CacheOffset edge = cache_offset(cache.hot.at);
-  BlockId found = write_edge(exit, exit->target, false, runs_into_edge);
+  BlockId found = write_edge(exit, exit->target, SAVED_NOTHING, runs_into_edge);
   return runs_into_edge ? edge : link_to(exit, found ? block_get(found)->code : edge);
 }
 

@@ -7,7 +7,7 @@
 typedef uint32_t ExitId;
 
 // Reasons to be in the translator that belong to no one block.
-enum { EXIT_ID_START, EXIT_ID_RETURN, EXIT_ID_SIGNAL, FIRST_EXIT_ID };
+enum { EXIT_ID_START, EXIT_ID_CHANGED_RETURN, EXIT_ID_SIGNAL, FIRST_EXIT_ID };
 
 typedef enum {
   EXIT_JUMP,
@@ -15,9 +15,10 @@ typedef enum {
   EXIT_STUB_CALL,     // With the return address pushed.
   EXIT_CHANGED_CODE,  // The block's bytes are no longer what was translated.
   EXIT_CALLEE,        // In the middle of a call, already counted.
-  EXIT_CONTINUATION,  // After a landing, already counted.
+  EXIT_RETURNED,      // After a landing: the call, whose id is the detail, is still to be counted.
   EXIT_INDIRECT_JUMP, // With the target in r11, and rax, r11 and the flags saved.
   EXIT_INDIRECT_CALL, // The same, with the return address pushed.
+  EXIT_STRAY_RETURN,  // Counted, and past its pop, but not from the top frame. rax and flags saved.
   EXIT_SYSTEM_CALL,
   EXIT_BAD_CODE, // What follows could not be fetched, decoded or translated.
 } ExitKind;

@@ -114,7 +114,7 @@ static Target write_target(const Exit *exit, const Site *site, uint64_t address)
   }
   target.miss_displacement =
       cache_offset(x86_jump(&cache.hot, IF_NOT_EQUAL, cache_pointer(site->exit_stub)));
-  edge_write(exit, address, true);
+  edge_write(exit, address, SAVED_R11_TOO);
   return target;
 }
 

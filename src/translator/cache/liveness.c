@@ -6,14 +6,6 @@
 
 enum { WINDOW_SIZE = 64, MOST_WINDOWS = 3 };
 
-static bool minds_faults;
-
-bool liveness_mind_faults(void) {
-  bool is_news = !minds_faults;
-  minds_faults = true;
-  return is_news;
-}
-
 bool flags_live_at(uint64_t address) {
   const Region *region = regions_find(address);
   if (!region || region->is_checked)
@@ -27,12 +19,12 @@ bool flags_live_at(uint64_t address) {
     size = regions_fetch(region, bytes, address, size);
     Instruction next;
     for (size_t at = 0; decode(bytes + at, size - at, address, &next) == DECODED;) {
-      if (next.shape.flags_read & undecided || (minds_faults && next.shape.may_fault))
+      if (next.shape.flags_read & undecided || next.shape.may_fault)
         return true;
       undecided &= ~next.shape.flags_written;
       if (!undecided)
         return false;
-      if (next.shape.flow == FLOW_JUMP || next.shape.flow == FLOW_CALL) {
+      if (next.shape.flow == FLOW_JUMP) {
         address = instruction_target(&next);
         break;
       }

@@ -9,10 +9,13 @@
 
 #include <assert.h>
 
-enum { MOST_INSTRUCTIONS = 64, MOST_CHECKED_INSTRUCTIONS = 24, WINDOW_SIZE = 320 };
+enum { MOST_INSTRUCTIONS = 40, MOST_CHECKED_INSTRUCTIONS = 24, WINDOW_SIZE = 256 };
+
+// Counting each round of a loop this short would take longer than the round does.
+enum { LONGEST_UNROLLED = 16, ROUNDS = 4 };
 
 // Code after a call is translated before it is known to run, up to this many calls on.
-enum { MOST_CHAINED_CALLS = 16 };
+enum { MOST_CHAINED_CALLS = 3 };
 
 typedef struct {
   BlockId id;
@@ -24,7 +27,8 @@ typedef struct {
   bool meets_bad_code;
   uint32_t loop_exit; // How many instructions lead to the last jump back to the start, or 0.
   uint8_t *loop_edge;
-  bool ends_in_landing;
+  bool ends_in_round;
+  Exit returned; // From the landing that ends the block, if one does.
 } Draft;
 
 static bool is_call_for_address(const Instruction *instruction) {
@@ -76,6 +80,12 @@ static Exit exit_after(const Draft *draft, uint32_t executed, ExitKind kind, uin
 
 static void translate_jump(Draft *draft, uint32_t executed, Condition condition) {
   const Instruction *jump = &draft->instructions[executed - 1];
+  if (draft->ends_in_round && executed == draft->count && condition != ALWAYS) {
+    // Leaving the loop is the jump here, so that one round runs into the next.
+    exit_jump(&cache.hot, condition ^ 1,
+              exit_after(draft, executed, EXIT_FALL_THROUGH, draft->end));
+    condition = ALWAYS;
+  }
   if (draft->loop_edge && executed == draft->loop_exit)
     x86_jump(&cache.hot, condition, draft->loop_edge);
   else
@@ -102,14 +112,10 @@ static void translate_call(Draft *draft, uint32_t executed) {
     return;
   Exit exit = exit_after(draft, executed, EXIT_STUB_CALL, instruction_target(call));
   Place place = place_of(exit.target, NO_FUNCTION);
-  if (place.is_stubs) {
+  if (place.is_stubs)
     exit_jump(&cache.hot, ALWAYS, exit);
-    return;
-  }
-  // Looking ahead into another image would go stale without this block's knowing.
-  bool flags_live = place.region != draft->place.region || flags_live_at(exit.target);
-  edge_call(&exit, exit.target, place.function, (EdgeState){.flags_live = flags_live});
-  draft->ends_in_landing = true;
+  else
+    draft->returned = edge_call(&exit, exit.target, place.function, (EdgeState){0});
 }
 
 static void translate_indirect(Draft *draft, uint32_t executed) {
@@ -129,7 +135,8 @@ static void translate_return(Draft *draft, uint32_t executed) {
   Count count = {journal_new_slots(1), block_get(draft->id)->potential + (int32_t)executed};
   journal_add_exit((JournalExit){.block = draft->id, .slot = count.slot, .executed = executed});
   emit_return(&cache.hot, count,
-              (uint16_t)instruction_immediate(&draft->instructions[executed - 1]));
+              (uint16_t)instruction_immediate(&draft->instructions[executed - 1]),
+              exit_add(exit_after(draft, executed, EXIT_STRAY_RETURN, 0)));
 }
 
 // Returns the register that is borrowed wherever the translation can fault.
@@ -164,7 +171,7 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
     return R11;
   case FLOW_RETURN:
     translate_return(draft, executed);
-    return R11;
+    break;
   case FLOW_SYSTEM_CALL:
     exit = exit_after(draft, executed, EXIT_SYSTEM_CALL, instruction_end(instruction));
     exit.detail = exit_slot(draft->id, executed);
@@ -192,7 +199,7 @@ static void place_loop_edge(Draft *draft, const Block *block, bool follows_edge)
   draft->loop_edge = cache.hot.at;
   Count count = {journal_new_slots(1), (int32_t)draft->loop_exit};
   journal_add_exit(
-      (JournalExit){block->address, draft->id, draft->id, count.slot, draft->loop_exit});
+      (JournalExit){block->address, draft->id, draft->id, count.slot, draft->loop_exit, 0});
   emit_count(&cache.hot, count, (EdgeState){.flags_live = block->flags_live});
   if (over)
     x86_land(&cache.hot, over);
@@ -202,7 +209,8 @@ static void translate_head(Draft *draft, const BlockRequest *request, Block *blo
   if (request->is_called) {
     block->prologue = cache_offset(cache.hot.at);
     emit_prologue(&cache.hot, request->function, block->flags_live);
-  } else if (draft->loop_exit && request->stub.kind == STUB_NONE) {
+  } else if (draft->loop_exit && request->stub.kind == STUB_NONE && !block->unrolled_at &&
+             !block->round) {
     place_loop_edge(draft, block, request->follows_edge);
   }
   block->code = cache_offset(cache.hot.at);
@@ -214,26 +222,47 @@ static void translate_head(Draft *draft, const BlockRequest *request, Block *blo
   }
 }
 
+// A loop's first round keeps the code after the loop; the later ones stop at the jump back.
+static bool plan_unrolling(Draft *draft, const BlockRequest *request) {
+  bool is_unrolled = draft->loop_exit && draft->loop_exit <= LONGEST_UNROLLED &&
+                     request->stub.kind == STUB_NONE && !draft->place.region->is_checked;
+  draft->ends_in_round = is_unrolled && request->round > 0;
+  if (draft->ends_in_round) {
+    draft->count = draft->loop_exit;
+    draft->end = instruction_end(&draft->instructions[draft->count - 1]);
+  }
+  return is_unrolled && request->round + 1 < ROUNDS;
+}
+
+static bool falls_through(const Draft *draft) {
+  if (draft->count == 0)
+    return true;
+  const Instruction *last = &draft->instructions[draft->count - 1];
+  return !draft->ends_in_round && (!ends_block(last) || last->shape.flow == FLOW_TRAP);
+}
+
 static void translate_one(Draft *draft, const BlockRequest *request) {
   cache_make_room();
   draft->place = place_of(request->address, request->function);
-  draft->count = draft->loop_exit = 0;
+  draft->count = draft->loop_exit = draft->returned.block = 0;
   draft->loop_edge = NULL;
-  draft->ends_in_landing = false;
   read_instructions(draft, request);
+  bool has_next_round = plan_unrolling(draft, request);
   draft->id = describe_in_journal(draft, request);
+  if (request->found_by.block)
+    edge_found(request, draft->id);
 
-  const Instruction *last = draft->count ? &draft->instructions[draft->count - 1] : NULL;
   Block block = {
       .address = request->address,
       .stub = request->stub,
       .function = request->function,
       .potential = request->potential,
       .instruction_count = draft->count,
-      .copies = request->copies,
-      .is_root = request->is_root,
+      .round = request->round,
+      .unrolled_at = has_next_round ? draft->loop_exit : 0,
+      .is_root = !request->found_by.block,
       .flags_live = flags_live_at(request->address),
-      .falls_through = !last || !ends_block(last) || last->shape.flow == FLOW_TRAP,
+      .falls_through = falls_through(draft),
   };
   translate_head(draft, request, &block);
   Translation *translations = block_add(draft->id, &block);
@@ -249,33 +278,14 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
     exit_jump(&cache.hot, ALWAYS, exit_after(draft, draft->count, EXIT_FALL_THROUGH, draft->end));
 }
 
-// Jumps to the code after a call, unless it should be translated right here.
-static bool jump_to_continuation(BlockId caller, uint64_t address, bool may_translate) {
-  BlockId known = block_find(address, block_get(caller)->function);
-  if (known && block_get(known)->is_root)
-    x86_jump(&cache.hot, ALWAYS, cache_pointer(block_get(known)->code));
-  else if (!may_translate)
-    exit_jump(&cache.hot, ALWAYS,
-              (Exit){.target = address, .block = caller, .kind = EXIT_CONTINUATION});
-  else
-    return false;
-  return true;
-}
-
-static BlockRequest continuation_request(uint64_t address, FunctionId function) {
-  return (BlockRequest){
-      .address = address, .function = function, .is_root = true, .follows_edge = true};
-}
-
 BlockId translate_block(BlockRequest request) {
   static Draft draft;
   translate_one(&draft, &request);
   BlockId first = draft.id;
-  for (int calls = 1; draft.ends_in_landing; calls++) {
+  for (int calls = 1; draft.returned.block; calls++) {
     bool may_translate = calls < MOST_CHAINED_CALLS && draft.end < draft.place.end;
-    if (jump_to_continuation(draft.id, draft.end, may_translate))
+    if (!edge_after_call(&draft.returned, may_translate, &request))
       break;
-    request = continuation_request(draft.end, request.function);
     translate_one(&draft, &request);
   }
   return first;
@@ -287,11 +297,6 @@ BlockId translate_root(uint64_t address, FunctionId function, bool is_called) {
     return id;
   enum { FUNCTION_ALIGNMENT = 16 };
   cache.hot.at += -WORD(cache.hot.at) % FUNCTION_ALIGNMENT;
-  return translate_block((BlockRequest){
-      .address = address, .function = function, .is_root = true, .is_called = is_called});
-}
-
-void translate_continuation(const Exit *exit, uint64_t return_address) {
-  if (!jump_to_continuation(exit->block, return_address, true))
-    translate_block(continuation_request(return_address, block_get(exit->block)->function));
+  return translate_block(
+      (BlockRequest){.address = address, .function = function, .is_called = is_called});
 }

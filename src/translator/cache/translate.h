@@ -8,8 +8,9 @@ typedef struct {
   FunctionId function;
   Stub stub;
   int32_t potential;
-  uint8_t copies;
-  bool is_root, is_called;
+  uint8_t round;
+  Exit found_by; // Has no block for a root.
+  bool is_called;
   bool follows_edge; // The code before it runs into it.
 } BlockRequest;
 
@@ -17,6 +18,3 @@ BlockId translate_block(BlockRequest request);
 
 // Returns a root block, with a prologue if `is_called`, translating one if there is none.
 BlockId translate_root(uint64_t address, FunctionId function, bool is_called);
-
-// Follows a landing with the code at the return address of the call at `exit`.
-void translate_continuation(const Exit *exit, uint64_t return_address);

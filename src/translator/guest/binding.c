@@ -8,8 +8,8 @@ static Table stub_blocks;
 
 static bool leaves_resolver(const Thread *thread, const Exit *exit) {
   const Frame *top = shadow_top(thread);
-  return exit->kind == EXIT_INDIRECT_JUMP && top->call && frame_is_mark(top + 1, MARK_BINDING) &&
-         thread->registers[RSP] == top->stack_pointer;
+  return exit->kind == EXIT_INDIRECT_JUMP && frame_is_call(top) &&
+         frame_is_mark(top + 1, MARK_BINDING) && thread->registers[RSP] == frame_return_slot(top);
 }
 
 bool binding_is_step(const Thread *thread, const Exit *exit, uint64_t target) {
@@ -30,8 +30,8 @@ static const uint8_t *begin(Thread *thread, ExitId id) {
   BlockId next = table_get(&stub_blocks, thread->pc, id);
   if (!next) {
     Stub stub = {from->stub.site, from->stub.site_length, STUB_BINDING};
-    next = translate_block((BlockRequest){
-        .address = thread->pc, .function = from->function, .stub = stub, .is_root = true});
+    next = translate_block(
+        (BlockRequest){.address = thread->pc, .function = from->function, .stub = stub});
     table_set(&stub_blocks, thread->pc, id, next);
   }
   return cache_pointer(block_get(next)->code);
@@ -46,7 +46,7 @@ const uint8_t *binding_step(Thread *thread, ExitId id) {
   const Frame *top = shadow_top(thread);
   thread->function = function_at(thread->pc, NO_FUNCTION);
   if (kind == STUB_BINDING) {
-    shadow_call(thread, edge_site(exit), thread->function, top->stack_pointer);
+    shadow_call(thread, edge_site(exit), thread->function, frame_return_slot(top));
     return NULL;
   }
   const Exit *first = exit_get((ExitId)top[1].total);

@@ -3,6 +3,8 @@
 #include "translator/host/system.h"
 #include "translator/host/table.h"
 
+#include <time.h>
+
 static Function *functions;
 static Table by_entry;
 
@@ -14,11 +16,22 @@ Function *function_get(FunctionId id) {
   return &functions[id];
 }
 
+static void stamp(JournalFunction *function) {
+  const uint64_t ns_in_a_second = 1000000000;
+  struct timespec now = {0};
+  SYSTEM_CALL(SYS_clock_gettime, CLOCK_MONOTONIC, WORD(&now));
+  function->first_run_ns = now.tv_sec * ns_in_a_second + now.tv_nsec;
+  function->first_run_ticks = __builtin_ia32_rdtsc();
+}
+
 static FunctionId intern(uint64_t entry, ImageId image_id) {
   FunctionId id = table_get(&by_entry, entry, image_id);
   if (!id) {
     const Image *image = image_get(image_id);
-    id = journal_add_function((JournalFunction){entry, image->bias, image->object});
+    JournalFunction function = {.entry = entry, .bias = image->bias, .object = image->object};
+    if (image_id == IMAGE_GENERATED)
+      stamp(&function);
+    id = journal_add_function(function);
     functions[id] = (Function){.depth = journal_new_slots(1), .image = image_id};
     table_set(&by_entry, entry, image_id, id);
   }

@@ -45,7 +45,7 @@ static Parked *allocate(size_t count) {
 }
 
 static void unlist(Parked *parked) {
-  Parked **link = bucket_of(parked->frames[0].stack_pointer);
+  Parked **link = bucket_of(frame_return_slot(parked->frames));
   while (*link != parked)
     link = &(*link)->next_in_bucket;
   *link = parked->next_in_bucket;
@@ -69,11 +69,11 @@ void parked_add(Thread *thread) {
   if (count == 0)
     return;
   const Frame *top = shadow_top(thread);
-  Parked **bucket = bucket_of(top->stack_pointer);
+  Parked **bucket = bucket_of(frame_return_slot(top));
   // A stack that stopped at the same place has ended since, and its memory was used again.
   for (Parked *old = *bucket, *next; old; old = next) {
     next = old->next_in_bucket;
-    if (old->frames[0].stack_pointer == top->stack_pointer)
+    if (frame_return_slot(old->frames) == frame_return_slot(top))
       drop(old);
   }
   while (bytes_held > BYTE_LIMIT && by_age.newer != &by_age)
@@ -93,11 +93,11 @@ void parked_add(Thread *thread) {
 static bool resumes_at(const Parked *parked, uint64_t stack_pointer, uint64_t target) {
   const Frame *frame = parked->frames;
   const Frame *end = frame + parked->count;
-  while (frame < end && frame->stack_pointer < stack_pointer)
+  while (frame < end && frame_return_slot(frame) < stack_pointer)
     frame++;
-  if (frame == parked->frames || frame == end || !frame[-1].call)
+  if (frame == parked->frames || frame == end || !frame_is_call(frame - 1))
     return false;
-  FunctionId caller = journal->calls[frame[-1].call].caller;
+  FunctionId caller = frame_call(frame - 1)->caller;
   return caller != NO_FUNCTION && place_of(target, caller).function == caller;
 }
 
@@ -106,9 +106,9 @@ bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target) {
   for (uint64_t page = 0; page < SEARCHED_PAGES; page++)
     for (Parked *parked = *bucket_of(stack_pointer - page * PAGE_BYTES); parked;
          parked = parked->next_in_bucket) {
-      uint64_t distance = stack_pointer - parked->frames[0].stack_pointer;
+      uint64_t distance = stack_pointer - frame_return_slot(parked->frames);
       if (distance <= WORD(SEARCHED_PAGES) * PAGE_BYTES &&
-          (!found || distance < stack_pointer - found->frames[0].stack_pointer) &&
+          (!found || distance < stack_pointer - frame_return_slot(found->frames)) &&
           resumes_at(parked, stack_pointer, target))
         found = parked;
     }

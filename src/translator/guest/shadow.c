@@ -2,7 +2,7 @@
 
 #include "translator/host/table.h"
 
-// No return address has this bit, so translated code leaves such a frame to us.
+// No stack pointer has this bit, so translated code leaves such a frame to us.
 static const uint64_t NEVER_MATCHES = WORD(1) << 63;
 
 static Table calls_by_site;
@@ -15,26 +15,43 @@ static uint64_t *depth_of(const Thread *thread, FunctionId function) {
   return thread_counter(thread, function_get(function)->depth);
 }
 
+const JournalCall *frame_call(const Frame *frame) {
+  CallId id = 0;
+  if (frame->landing & FRAME_NAMES_CALL)
+    id = (CallId)frame->landing;
+  else if (frame_is_call(frame))
+    id = journal_call_landing_at(frame->landing);
+  return &journal->calls[id];
+}
+
+// Settles what a deferred call has put off, or with -1 puts it off again.
+static void settle(Thread *thread, const JournalCall *call, int64_t times) {
+  *thread_counter(thread, call->slot + CALL_COUNT) += times * call->is_deferred;
+  thread->area->total += times * call->pending;
+}
+
 static void push(Thread *thread, Frame frame) {
-  Frame *top = shadow_top(thread) - 1;
-  *top = frame;
-  thread->area->top = WORD(top);
-  if (frame.call) {
-    top->total = thread->area->total;
-    ++*depth_of(thread, journal->calls[frame.call].callee);
+  if (frame_is_call(&frame)) {
+    const JournalCall *call = frame_call(&frame);
+    settle(thread, call, -1);
+    frame.total = thread->area->total;
+    ++*depth_of(thread, call->callee);
   }
+  shadow_top(thread)[-1] = frame;
+  thread->area->top -= sizeof frame;
 }
 
 static void pop(Thread *thread, bool has_returned) {
   const Frame *frame = shadow_top(thread);
   thread->area->top = WORD(frame + 1);
-  if (!frame->call)
+  if (!frame_is_call(frame))
     return;
-  const JournalCall *call = &journal->calls[frame->call];
+  const JournalCall *call = frame_call(frame);
   if (--*depth_of(thread, call->callee) == 0)
     *thread_counter(thread, call->slot + CALL_INCLUSIVE) += thread->area->total - frame->total;
   else
     *thread_counter(thread, call->slot + CALL_RECURSIVE) += has_returned;
+  settle(thread, call, 1);
 }
 
 void shadow_init(Thread *thread) {
@@ -45,17 +62,25 @@ void shadow_init(Thread *thread) {
 static CallId count_call(Thread *thread, CallSite site, FunctionId callee) {
   CallId id = table_get(&calls_by_site, site.address, callee);
   if (!id || journal->calls[id].caller != site.function) {
-    id = journal_add_call(site.address, site.function, callee);
+    id = journal_add_call(
+        (JournalCall){.site = site.address, .caller = site.function, .callee = callee});
     table_set(&calls_by_site, site.address, callee, id);
   }
   *thread_counter(thread, journal->calls[id].slot + CALL_COUNT) += site.function != NO_FUNCTION;
   return id;
 }
 
+static uint64_t unmatched(uint64_t return_slot) {
+  return (return_slot + sizeof(uint64_t)) | NEVER_MATCHES;
+}
+
+uint64_t frame_return_slot(const Frame *frame) {
+  return (frame->stack_pointer & ~NEVER_MATCHES) - sizeof(uint64_t);
+}
+
 void shadow_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
-  push(thread, (Frame){.return_address = NEVER_MATCHES,
-                       .stack_pointer = stack_pointer,
-                       .call = count_call(thread, site, callee)});
+  push(thread, (Frame){.landing = FRAME_NAMES_CALL | count_call(thread, site, callee),
+                       .stack_pointer = unmatched(stack_pointer)});
 }
 
 void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
@@ -68,17 +93,12 @@ void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t
 }
 
 void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointer) {
-  push(thread, (Frame){note, NEVER_MATCHES, stack_pointer, mark, 0});
+  push(thread, (Frame){mark, note, unmatched(stack_pointer)});
 }
 
 void shadow_pop_to(Thread *thread, const Frame *frame) {
   while (shadow_top(thread) < frame)
     pop(thread, true);
-}
-
-void shadow_forget_landings(Thread *thread) {
-  for (Frame *frame = shadow_top(thread); frame < bottom(thread); frame++)
-    frame->return_address |= NEVER_MATCHES;
 }
 
 size_t shadow_depth(const Thread *thread) {

@@ -20,8 +20,18 @@ static inline Frame *shadow_top(const Thread *thread) {
 }
 
 static inline bool frame_is_mark(const Frame *frame, Mark mark) {
-  return !frame->call && frame->landing == mark;
+  return frame->landing == mark;
 }
+
+static inline bool frame_is_call(const Frame *frame) {
+  return frame->landing >= FRAME_MARKS;
+}
+
+// Where the program keeps the frame's return address.
+uint64_t frame_return_slot(const Frame *frame);
+
+// For a mark, a call with no caller and no callee.
+const JournalCall *frame_call(const Frame *frame);
 
 void shadow_init(Thread *thread);
 
@@ -36,9 +46,6 @@ void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointe
 
 // Closes the frames above `frame`.
 void shadow_pop_to(Thread *thread, const Frame *frame);
-
-// Makes every open frame return through the translator, and not to its landing.
-void shadow_forget_landings(Thread *thread);
 
 // A stack's frames, innermost first, copied out of an area.
 typedef struct {

@@ -3,19 +3,15 @@
 #include "translator/guest/parked.h"
 #include "translator/kernel/signal_frame.h"
 
-static const JournalCall *call_of(const Frame *frame) {
-  return &journal->calls[frame->call];
-}
-
 static bool is_on_stack(const Thread *thread, FunctionId function) {
   return *thread_counter(thread, function_get(function)->depth) != 0;
 }
 
 static FunctionId innermost_function(const Thread *thread) {
   const Frame *frame = shadow_top(thread);
-  while (!frame->call && !frame_is_mark(frame, MARK_BOTTOM))
+  while (!frame_is_call(frame) && !frame_is_mark(frame, MARK_BOTTOM))
     frame++;
-  return call_of(frame)->callee;
+  return frame_call(frame)->callee;
 }
 
 // Goes on in whichever function holds `pc`, as called from `site` if it has no frame.
@@ -31,19 +27,19 @@ static const Frame *innermost_live_frame(const Thread *thread) {
   bool stays_on_alternate = signal_stack_holds(thread, stack_pointer);
   const Frame *frame = shadow_top(thread);
   while (!frame_is_mark(frame, MARK_BOTTOM) &&
-         (!frame->call || frame->stack_pointer < stack_pointer ||
-          (!stays_on_alternate && signal_stack_holds(thread, frame->stack_pointer))))
+         (!frame_is_call(frame) || frame_return_slot(frame) < stack_pointer ||
+          (!stays_on_alternate && signal_stack_holds(thread, frame_return_slot(frame)))))
     frame++;
   return frame;
 }
 
 static void unwind_to(Thread *thread, const Frame *live) {
   CallSite site = {0};
-  if (live > shadow_top(thread) && live[-1].call)
-    site = (CallSite){call_of(live - 1)->site, call_of(live - 1)->caller};
+  if (live > shadow_top(thread) && frame_is_call(live - 1))
+    site = (CallSite){frame_call(live - 1)->site, frame_call(live - 1)->caller};
   shadow_pop_to(thread, live);
-  if (site.function == NO_FUNCTION && live->call) {
-    site.function = call_of(live)->callee;
+  if (site.function == NO_FUNCTION && frame_is_call(live)) {
+    site.function = frame_call(live)->callee;
     site.address = journal->functions[site.function].entry;
   }
   arrive(thread, site);
@@ -53,8 +49,8 @@ void transfer_jump(Thread *thread, CallSite site) {
   uint64_t stack_pointer = thread->registers[RSP];
   const Frame *top = shadow_top(thread);
   bool may_have_switched = function_get(site.function)->loads_stack_pointer;
-  if (stack_pointer == top->stack_pointer ||
-      (!may_have_switched && stack_pointer < top->stack_pointer)) {
+  if (stack_pointer == frame_return_slot(top) ||
+      (!may_have_switched && stack_pointer < frame_return_slot(top))) {
     thread->function = function_at(thread->pc, site.function);
     if (thread->function != site.function)
       shadow_tail_call(thread, site, thread->function, stack_pointer);
@@ -63,10 +59,10 @@ void transfer_jump(Thread *thread, CallSite site) {
 
   // A jump up the same stack, as by longjmp or an exception, lands in a function that is on it.
   const Frame *live = innermost_live_frame(thread);
-  Place place = place_of(thread->pc, live->call ? call_of(live)->callee : NO_FUNCTION);
+  Place place = place_of(thread->pc, frame_is_call(live) ? frame_call(live)->callee : NO_FUNCTION);
   bool is_entry = journal->functions[place.function].entry == thread->pc;
   bool may_unwind =
-      live->call && !is_entry && place.function && is_on_stack(thread, place.function);
+      frame_is_call(live) && !is_entry && place.function && is_on_stack(thread, place.function);
   if (!may_have_switched) {
     unwind_to(thread, live);
   } else if (parked_switch(thread, stack_pointer, thread->pc)) {
@@ -79,23 +75,22 @@ void transfer_jump(Thread *thread, CallSite site) {
   }
 }
 
-void transfer_return(Thread *thread, uint64_t stack_pointer) {
+void transfer_return(Thread *thread, CallSite site, uint64_t stack_pointer) {
   const Frame *live = shadow_top(thread);
-  while (live->call && live->stack_pointer == stack_pointer)
+  while (frame_is_call(live) && frame_return_slot(live) == stack_pointer)
     live++;
-  if (live > shadow_top(thread)) {
+  if (live > shadow_top(thread))
     unwind_to(thread, live);
-    return;
-  }
-  // Returns share their code, so which instruction this was is not known.
-  FunctionId function = innermost_function(thread);
-  transfer_jump(thread, (CallSite){journal->functions[function].entry, function});
+  else if (site.function == NO_FUNCTION)
+    unwind_to(thread, innermost_live_frame(thread));
+  else
+    transfer_jump(thread, site);
 }
 
 void transfer_end_signal(Thread *thread, uint64_t frame_end) {
   const Frame *mark = shadow_top(thread);
   while (!frame_is_mark(mark, MARK_BOTTOM) &&
-         !(frame_is_mark(mark, MARK_SIGNAL) && mark->stack_pointer == frame_end))
+         !(frame_is_mark(mark, MARK_SIGNAL) && frame_return_slot(mark) == frame_end))
     mark++;
   FunctionId interrupted = innermost_function(thread);
   if (frame_is_mark(mark, MARK_SIGNAL)) {

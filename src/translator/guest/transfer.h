@@ -6,7 +6,8 @@
 #include "translator/guest/shadow.h"
 
 // For a return that translated code could not match. It read its address at `stack_pointer`.
-void transfer_return(Thread *thread, uint64_t stack_pointer);
+// There is no `site` if that was right for the top frame, and only the address was not.
+void transfer_return(Thread *thread, CallSite site, uint64_t stack_pointer);
 
 void transfer_jump(Thread *thread, CallSite site);
 

@@ -10,6 +10,8 @@ Journal *journal;
 
 static int segment;
 static Slot next_slot = AREA_SLOTS_START;
+static CallId calls_by_landing[CALL_LIMIT];
+static uint32_t landing_count;
 
 // Kept apart from the shared counts, which a forked child's parent goes on changing.
 static struct { uint32_t functions, calls, blocks, exits, instructions; } counts = {1, 1, 1, 1, 0};
@@ -68,12 +70,29 @@ FunctionId journal_add_function(JournalFunction function) {
   return counts.functions - 1;
 }
 
-CallId journal_add_call(uint64_t site, FunctionId caller, FunctionId callee) {
+CallId journal_add_call(JournalCall call) {
   check_room(counts.calls, CALL_LIMIT, "call sites");
-  Slot slot = journal_new_slots(CALL_SLOTS);
-  journal->calls[counts.calls++] = (JournalCall){site, caller, callee, slot};
+  call.slot = journal_new_slots(CALL_SLOTS);
+  journal->calls[counts.calls++] = call;
   publish();
   return counts.calls - 1;
+}
+
+void journal_set_landing(CallId call, const uint8_t *landing) {
+  journal->calls[call].landing = WORD(landing);
+  calls_by_landing[landing_count++] = call;
+}
+
+CallId journal_call_landing_at(uint64_t landing) {
+  uint32_t low = 0;
+  for (uint32_t high = landing_count; high - low > 1;) {
+    uint32_t middle = (low + high) / 2;
+    if (journal->calls[calls_by_landing[middle]].landing <= landing)
+      low = middle;
+    else
+      high = middle;
+  }
+  return calls_by_landing[low];
 }
 
 BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count) {

@@ -18,6 +18,11 @@ int journal_segment(void);
 
 Slot journal_new_slots(uint32_t count);
 FunctionId journal_add_function(JournalFunction function);
-CallId journal_add_call(uint64_t site, FunctionId caller, FunctionId callee);
+CallId journal_add_call(JournalCall call);
+
+// Landings are written in order of address.
+void journal_set_landing(CallId call, const uint8_t *landing);
+CallId journal_call_landing_at(uint64_t landing);
+
 BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count);
 void journal_add_exit(JournalExit exit);

@@ -1,9 +1,6 @@
 #include "translator/kernel/signal_actions.h"
 
-#include "translator/cache/invalidate.h"
-#include "translator/cache/liveness.h"
 #include "translator/guest/memory.h"
-#include "translator/guest/shadow.h"
 #include "translator/kernel/signal_catch.h"
 
 #include <errno.h>
@@ -44,13 +41,6 @@ void signal_actions_init(SignalActions *actions) {
   }
 }
 
-static void prepare_for_fault_handlers(Thread *thread) {
-  if (liveness_mind_faults()) {
-    invalidate_range(0, INT64_MAX);
-    shadow_forget_landings(thread);
-  }
-}
-
 int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
   int number = (int)call->arguments[0];
   uint64_t new_address = call->arguments[1];
@@ -69,8 +59,6 @@ int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
     action.mask &= ~UNCATCHABLE;
     thread->actions->of[number] = action;
     signal_actions_install(number, &action);
-    if (action_has_handler(&action) && SIGNAL_BIT(number) & FAULT_SIGNALS)
-      prepare_for_fault_handlers(thread);
   }
   system_unlock();
   return old_address && !guest_write(old_address, &old, sizeof old) ? -EFAULT : 0;

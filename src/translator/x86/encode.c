@@ -138,8 +138,18 @@ void x86_jump_through(Code *code, Operand operand) {
   encode(code, false, OPCODE_GROUP_5, EXTENSION_JUMP, operand, 0);
 }
 
-void x86_return(Code *code) {
-  x86_byte(code, OPCODE_RETURN);
+void x86_pop(Code *code, Operand operand) {
+  encode(code, false, OPCODE_POP, 0, operand, 0);
+}
+
+void x86_exchange_with_rax(Code *code, Register name) {
+  x86_byte(code, REX | REX_W | (name >= R8 ? REX_B : 0));
+  x86_byte(code, OPCODE_NOP | (name & 7));
+}
+
+void x86_return(Code *code, uint16_t popped) {
+  x86_byte(code, OPCODE_RETURN_AND_POP);
+  x86_bytes(code, &popped, sizeof popped);
 }
 
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift) {

@@ -69,6 +69,7 @@ typedef enum {
   ADD_TO_OPERAND = 0x01,
   ADD_TO_REGISTER = 0x03,
   AND_TO_REGISTER = 0x23,
+  SUBTRACT_FROM_OPERAND = 0x29,
   SUBTRACT_FROM_REGISTER = 0x2b,
   COMPARE = 0x3b,
   STORE = 0x89,
@@ -93,7 +94,9 @@ void x86_push_register(Code *code, Register name);
 void x86_push_constant(Code *code, int32_t value);
 void x86_push(Code *code, Operand operand);
 void x86_jump_through(Code *code, Operand operand);
-void x86_return(Code *code);
+void x86_pop(Code *code, Operand operand);
+void x86_exchange_with_rax(Code *code, Register name);
+void x86_return(Code *code, uint16_t popped);
 
 // eax = (the low half of `source` * factor) >> shift
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift);
