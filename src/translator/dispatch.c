@@ -1,11 +1,14 @@
 #include "translator/dispatch.h"
 
 #include "translator/cache/edges.h"
+#include "translator/cache/flush.h"
 #include "translator/cache/indirect.h"
 #include "translator/cache/translate.h"
 #include "translator/guest/bad_code.h"
 #include "translator/guest/binding.h"
 #include "translator/guest/memory.h"
+#include "translator/guest/new_code.h"
+#include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/system_calls.h"
@@ -32,9 +35,18 @@ static bool may_leave_frame(const Thread *thread, const Exit *exit, uint64_t tar
          (may_switch && place.function != from->function && stack_pointer != frame);
 }
 
+// Generated code has no bounds, but a jump with nothing on the stack is to another function.
+static void note_generated_tail_call(const Thread *thread, const Exit *exit, uint64_t target) {
+  const Region *region = regions_find(target);
+  if (exit->kind == EXIT_INDIRECT_JUMP && region && region->image == IMAGE_GENERATED &&
+      thread->registers[RSP] == frame_return_slot(shadow_top(thread)))
+    function_at(target, NO_FUNCTION);
+}
+
 static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
   const Exit *exit = exit_get(id);
   uint64_t target = thread->registers[R11];
+  note_generated_tail_call(thread, exit, target);
   bool is_binding = binding_is_step(thread, exit, target);
   if (!is_binding && !may_leave_frame(thread, exit, target))
     return indirect_link(id, target);
@@ -80,7 +92,7 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
   } else if (exit->kind == EXIT_BAD_CODE) {
     stop_within(thread, exit->block, exit->executed);
     bad_code_reached(thread, exit->block);
-  } else {
+  } else if (exit->kind != EXIT_CHANGED_CODE || !new_code_takes_call(thread, exit)) {
     return edge_link(exit);
   }
   return NULL;
@@ -92,11 +104,7 @@ static const uint8_t *code_at_pc(const Thread *thread) {
 
 // Most system calls need no lock, so threads do not queue for them.
 static const uint8_t *take_system_call(Thread *thread, Exit *exit) {
-  thread->pc = exit->target;
-  thread->function = block_get(exit->block)->function;
-  system_calls_run(thread, exit);
-  if (thread->pc != exit->target || thread->function != block_get(exit->block)->function ||
-      thread->pending.number)
+  if (!system_calls_run(thread, exit) || thread->pending.number)
     return NULL;
   if (!exit->linked) {
     system_lock();
@@ -106,24 +114,44 @@ static const uint8_t *take_system_call(Thread *thread, Exit *exit) {
   return cache_pointer(exit->linked);
 }
 
+static const uint8_t *take_other_exit(Thread *thread, ExitId id) {
+  if (id == EXIT_ID_START)
+    presence_enter(thread);
+  system_lock();
+  const uint8_t *code = take_exit(thread, id);
+  bool is_flush_due = flush_is_due();
+  system_unlock();
+  if (code && is_flush_due)
+    presence_nudge_self(thread);
+  return code;
+}
+
+static const uint8_t *go_on_at_pc(Thread *thread) {
+  while (thread->pending.number)
+    signal_deliver(thread);
+  system_lock();
+  bool is_flush_due = flush_is_due();
+  if (is_flush_due || presence_is_wanted_outside(thread)) {
+    system_unlock();
+    presence_leave(thread);
+    if (is_flush_due)
+      flush_run();
+    presence_enter(thread);
+    system_lock();
+  }
+  const uint8_t *code = code_at_pc(thread);
+  system_unlock();
+  return code;
+}
+
 const uint8_t *dispatch(Thread *thread) {
   thread->fs_base = system_enter_host();
   ExitId id = (ExitId)thread->area->exit;
-  const uint8_t *code;
-  if (id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_SYSTEM_CALL) {
-    code = take_system_call(thread, exit_get(id));
-  } else {
-    system_lock();
-    code = take_exit(thread, id);
-    system_unlock();
-  }
-  if (!code) {
-    while (thread->pending.number)
-      signal_deliver(thread);
-    system_lock();
-    code = code_at_pc(thread);
-    system_unlock();
-  }
+  bool is_system_call = id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_SYSTEM_CALL;
+  const uint8_t *code =
+      is_system_call ? take_system_call(thread, exit_get(id)) : take_other_exit(thread, id);
+  if (!code)
+    code = go_on_at_pc(thread);
   system_leave_host(thread->fs_base);
   return code;
 }

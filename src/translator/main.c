@@ -1,8 +1,9 @@
 // The translator: runs a program in this process, from a cache of its code with
 // counting added. It is executed with the program's own arguments, so the kernel
 // has already built the program's stack, and /proc shows the right command line.
-#include "translator/cache/emit.h"
-#include "translator/cache/indirect.h"
+#include "translator/cache/cache.h"
+#include "translator/cache/flush.h"
+#include "translator/guest/identity.h"
 #include "translator/guest/loader.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/exec.h"
@@ -13,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 typedef struct {
   int session, fd;
@@ -58,11 +58,6 @@ static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
   return (Elf64_auxv_t *)end;
 }
 
-static void take_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  SYSTEM_CALL(SYS_prctl, PR_SET_NAME, WORD(slash ? slash + 1 : path));
-}
-
 static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer) {
   Thread *thread = thread_new();
   thread->pc = entry;
@@ -97,16 +92,13 @@ int main(int count, char **arguments, char **environment) {
     launch.fd =
         exec_first(&(ExecRequest){AT_FDCWD, 0, launch.name, WORD(arguments), WORD(environment)});
 
-  take_name(launch.name);
   journal_open(arguments);
   regions_init();
   functions_init();
-  blocks_init();
-  indirect_init();
   // A program at a fixed address has the first choice of addresses.
   uint64_t entry = loader_load(launch.fd, launch.name, auxiliary_vector);
+  identity_assume(launch.name, arguments, environment, auxiliary_vector);
   cache_init();
-  exits_init();
-  emit_init();
+  flush_start_cache();
   start_first_thread(entry, WORD(arguments - 1));
 }

@@ -143,6 +143,7 @@ typedef enum {
   REQUEST_VDSO,    // Describe the vDSO.
   REQUEST_AREAS,   // Attach `segment`, which holds `area_count` more areas.
   REQUEST_HARVEST, // Read the finished areas, and free them.
+  REQUEST_RESTART, // Read every area, whose frames are closed. The journal then starts again.
   REQUEST_WARNING, // Put `text` in the profile.
 } RequestKind;
 

@@ -8,9 +8,11 @@ static _Atomic BlockId block_count = 1;
 static Translation *translations; // In step with the journal's instructions.
 static Table by_address;
 
-void blocks_init(void) {
-  blocks = system_reserve(BLOCK_LIMIT * sizeof *blocks);
-  translations = system_reserve(INSTRUCTION_LIMIT * sizeof *translations);
+void blocks_clear(void) {
+  blocks = system_renew(blocks, BLOCK_LIMIT * sizeof *blocks);
+  translations = system_renew(translations, INSTRUCTION_LIMIT * sizeof *translations);
+  block_count = 1;
+  table_clear(&by_address);
 }
 
 Block *block_get(BlockId id) {

@@ -45,7 +45,7 @@ typedef struct {
   uint8_t borrowed; // A register whose value is in saved_scratch if this faults.
 } Translation;
 
-void blocks_init(void);
+void blocks_clear(void);
 
 Block *block_get(BlockId id);
 BlockId blocks_count(void);

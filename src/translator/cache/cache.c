@@ -27,12 +27,21 @@ void cache_init(void) {
   if (system_failed(memory))
     channel_fail("cannot map writable, executable memory for translated code");
   start = (uint8_t *)memory;
+  SYSTEM_CALL(SYS_madvise, memory + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
+  SYSTEM_CALL(SYS_madvise, memory + HOT_SIZE + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE,
+              MADV_HUGEPAGE);
+}
+
+void cache_clear(void) {
+  system_renew(start, CACHE_SIZE);
   cache.hot.at = start + CACHE_LINE;
   cache.cold.at = start + HOT_SIZE;
   next_data = (uint64_t *)(start + HOT_SIZE + COLD_SIZE);
-  SYSTEM_CALL(SYS_madvise, memory + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
-  SYSTEM_CALL(SYS_madvise, WORD(cache.cold.at) + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE,
-              MADV_HUGEPAGE);
+}
+
+bool cache_is_filling(void) {
+  return cache.hot.at > start + HOT_SIZE / 2 || cache.cold.at > start + HOT_SIZE + COLD_SIZE / 2 ||
+         (uint8_t *)next_data > start + CACHE_SIZE - DATA_SIZE / 2;
 }
 
 bool cache_overlaps(uint64_t first, uint64_t end) {

@@ -14,6 +14,8 @@ typedef struct {
 extern Cache cache;
 
 void cache_init(void);
+void cache_clear(void);
+bool cache_is_filling(void);
 
 bool cache_overlaps(uint64_t start, uint64_t end);
 

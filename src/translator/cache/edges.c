@@ -1,5 +1,7 @@
 #include "translator/cache/edges.h"
 
+#include "translator/cache/flush.h"
+#include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
 #include "translator/cache/translate.h"
 
@@ -204,8 +206,12 @@ static CacheOffset link_anew(Exit *exit) {
   Block *from = block_get(exit->block);
   if (exit->kind == EXIT_CALLEE)
     return link_to(exit, block_get(translate_root(exit->target, exit->detail, true))->prologue);
-  if (exit->kind == EXIT_CHANGED_CODE)
+  if (exit->kind == EXIT_CHANGED_CODE) {
     from->is_stale = true;
+    flush_note_waste(1);
+    // Else calls would reach each version through all the versions before it.
+    indirect_forget_address(exit->target);
+  }
 
   cache_make_room();
   bool runs_into_edge = edge_take_back_jump(exit);

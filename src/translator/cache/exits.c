@@ -4,12 +4,14 @@
 #include "translator/host/table.h"
 
 static Exit *exits;
-static ExitId exit_total = FIRST_EXIT_ID;
+static ExitId exit_total;
 static const uint8_t *leave;
 static Table slots;
 
-void exits_init(void) {
-  exits = system_reserve(EXIT_LIMIT * sizeof *exits);
+void exits_clear(void) {
+  exits = system_renew(exits, EXIT_LIMIT * sizeof *exits);
+  exit_total = FIRST_EXIT_ID;
+  table_clear(&slots);
   leave = cache.cold.at;
   x86_jump_through(&cache.cold, at_near(cache_constant(WORD(switch_leave))));
 }

@@ -34,8 +34,8 @@ typedef struct {
   bool is_last; // The jump is unconditional, and nothing comes after it.
 } Exit;
 
-// Writes the code that all exits share.
-void exits_init(void);
+// Also writes the code that all exits share.
+void exits_clear(void);
 
 Exit *exit_get(ExitId id);
 

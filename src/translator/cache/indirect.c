@@ -15,6 +15,7 @@ typedef struct {
   CacheOffset code, miss_displacement;
   CacheOffset constant; // The 32 bits of the comparison that make it fail when overwritten.
   TargetId next;        // The site's target before this one.
+  TargetId namesake;    // The target before this one with the same address.
 } Target;
 
 typedef struct {
@@ -33,12 +34,16 @@ static Site *sites;
 static uint32_t site_count;
 static Target *targets;
 static TargetId target_count = 1;
-static Table by_address;
+static Table by_address; // With the site's exit, or with ANY_SITE for the newest of all.
+enum { ANY_SITE = 0 };
 
-void indirect_init(void) {
+void indirect_clear(void) {
   // Each block has at most one site, and each target a row in the journal's exits.
-  sites = system_reserve(BLOCK_LIMIT * sizeof *sites);
-  targets = system_reserve(EXIT_LIMIT * sizeof *targets);
+  sites = system_renew(sites, BLOCK_LIMIT * sizeof *sites);
+  targets = system_renew(targets, EXIT_LIMIT * sizeof *targets);
+  site_count = 0;
+  target_count = 1;
+  table_clear(&by_address);
 }
 
 static uint64_t *bucket_for(uint64_t *table, uint64_t mask, uint64_t address) {
@@ -151,17 +156,27 @@ const uint8_t *indirect_link(ExitId exit_id, uint64_t address) {
       add_first_target(exit, site, &targets[id], address);
     else
       add_table_target(exit, site, id, address);
+    targets[id].namesake = table_get(&by_address, address, ANY_SITE);
+    table_set(&by_address, address, ANY_SITE, id);
   }
   return cache_pointer(targets[id].code);
 }
 
-void indirect_forget(uint64_t start, uint64_t end) {
+static void forget(Target *target) {
   const int32_t in_the_kernel = INT32_MIN;
-  for (Target *target = &targets[1]; target < &targets[target_count]; target++) {
-    if (target->address >= start && target->address < end) {
-      memcpy(cache_pointer(target->constant), &in_the_kernel, sizeof in_the_kernel);
-      // Complemented, so that forgotten targets do not all share a bucket.
-      target->address = ~target->address;
-    }
-  }
+  memcpy(cache_pointer(target->constant), &in_the_kernel, sizeof in_the_kernel);
+  // No address, and each different, so that forgotten targets do not share a bucket.
+  target->address = ~WORD(target - targets);
+}
+
+void indirect_forget(uint64_t start, uint64_t end) {
+  for (Target *target = &targets[1]; target < &targets[target_count]; target++)
+    if (target->address >= start && target->address < end)
+      forget(target);
+}
+
+void indirect_forget_address(uint64_t address) {
+  TargetId id = table_get(&by_address, address, ANY_SITE);
+  for (; id && targets[id].address == address; id = targets[id].namesake)
+    forget(&targets[id]);
 }

@@ -10,7 +10,7 @@
 #pragma once
 #include "translator/cache/exits.h"
 
-void indirect_init(void);
+void indirect_clear(void);
 
 // Ends a block that is saved, with its target in r11.
 void indirect_add_site(Exit exit);
@@ -20,3 +20,4 @@ const uint8_t *indirect_link(ExitId id, uint64_t address);
 
 // Makes every site miss its targets in a range.
 void indirect_forget(uint64_t start, uint64_t end);
+void indirect_forget_address(uint64_t address);

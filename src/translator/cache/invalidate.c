@@ -1,14 +1,16 @@
 #include "translator/cache/invalidate.h"
 
 #include "translator/cache/exits.h"
+#include "translator/cache/flush.h"
 #include "translator/cache/indirect.h"
 #include "translator/x86/opcodes.h"
 
 #include <string.h>
 
 // Whatever still leads to the block now leaves it at once, for a new translation.
-static void retire(BlockId id) {
+void invalidate_block(BlockId id) {
   Block *block = block_get(id);
+  flush_note_waste(1);
   block->is_stale = true;
   cache_make_room();
   const uint8_t *forward = cache.cold.at;
@@ -29,6 +31,6 @@ void invalidate_range(uint64_t start, uint64_t end) {
   for (BlockId id = 1; id < blocks_count(); id++) {
     const Block *block = block_get(id);
     if (!block->is_stale && block->address >= start && block->address < end)
-      retire(id);
+      invalidate_block(id);
   }
 }

@@ -1,5 +1,6 @@
 // Retires the translations of code that is about to go or change. Needs the lock.
 #pragma once
-#include <stdint.h>
+#include "translator/host/journal.h"
 
+void invalidate_block(BlockId id);
 void invalidate_range(uint64_t start, uint64_t end);

@@ -6,6 +6,7 @@
 #include "translator/cache/liveness.h"
 #include "translator/x86/opcodes.h"
 #include "translator/x86/relocate.h"
+#include "translator/x86/segment.h"
 
 #include <assert.h>
 
@@ -41,6 +42,15 @@ static bool ends_block(const Instruction *instruction) {
          !is_call_for_address(instruction);
 }
 
+// Bytes are compared only on entering a block, so one must end where they may have changed.
+static bool may_rewrite_block(const Instruction *instruction, Function *function) {
+  if (instruction->shape.is_rip_relative &&
+      instruction_operand_address(instruction) - instruction->address < WINDOW_SIZE &&
+      (instruction->shape.is_wide_lea || instruction->shape.may_store))
+    function->points_at_own_code = true;
+  return function->points_at_own_code && instruction->shape.may_store;
+}
+
 static void read_instructions(Draft *draft, const BlockRequest *request) {
   const Region *region = draft->place.region;
   draft->end = request->address;
@@ -69,7 +79,8 @@ static void read_instructions(Draft *draft, const BlockRequest *request) {
       draft->loop_exit = draft->count;
     if (next->shape.loads_stack_pointer)
       function_get(request->function)->loads_stack_pointer = true;
-    if (ends_block(next))
+    if (ends_block(next) ||
+        (region->is_checked && may_rewrite_block(next, function_get(request->function))))
       return;
   }
 }
@@ -118,11 +129,19 @@ static void translate_call(Draft *draft, uint32_t executed) {
     draft->returned = edge_call(&exit, exit.target, place.function, (EdgeState){0});
 }
 
+static SegmentPlaces segment_places(void) {
+  return (SegmentPlaces){AREA_FIELD(guest_gs_base), AREA_FIELD(saved_scratch),
+                         AREA_FIELD(saved_rax)};
+}
+
 static void translate_indirect(Draft *draft, uint32_t executed) {
   const Instruction *instruction = &draft->instructions[executed - 1];
   bool pushes = instruction->shape.flow == FLOW_INDIRECT_CALL;
   emit_save_r11(&cache.hot);
-  relocate_target(&cache.hot, instruction, R11);
+  if (instruction->shape.uses_gs)
+    segment_relocate_target(&cache.hot, instruction, R11, segment_places());
+  else
+    relocate_target(&cache.hot, instruction, R11);
   if (pushes)
     emit_push_address(&cache.hot, instruction_end(instruction));
   emit_save_flags(&cache.hot);
@@ -147,6 +166,8 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
   case FLOW_NEXT:
   case FLOW_TRAP:
   case FLOW_UNSUPPORTED:
+    if (instruction->shape.uses_gs)
+      return segment_relocate(&cache.hot, instruction, segment_places());
     return relocate(&cache.hot, instruction, AREA_FIELD(saved_scratch));
   case FLOW_BRANCH:
     translate_jump(draft, executed, instruction->shape.opcode & (ALWAYS - 1));
@@ -215,6 +236,7 @@ static void translate_head(Draft *draft, const BlockRequest *request, Block *blo
   }
   block->code = cache_offset(cache.hot.at);
   if (draft->count && draft->place.region->is_checked) {
+    regions_note_checked_block(draft->place.region);
     const uint8_t *changed = cache.cold.at;
     exit_jump(&cache.cold, ALWAYS, exit_after(draft, 0, EXIT_CHANGED_CODE, request->address));
     emit_check(&cache.hot, request->address, draft->bytes, draft->end - request->address, changed);

@@ -39,8 +39,8 @@ void bad_code_reached(Thread *thread, BlockId block) {
   case DECODED:
     if (instruction.shape.flow == FLOW_UNSUPPORTED) {
       spell(spelled, bytes, instruction.shape.length);
-      channel_fail("cannot follow the instruction at %#lx (%s): far jumps, `int`, `iret` and the "
-                   "GS segment are not supported",
+      channel_fail("cannot follow the instruction at %#lx (%s): far jumps, `int`, `iret` and some "
+                   "uses of the GS segment are not supported",
                    thread->pc, spelled);
     }
     // There is code here now.

@@ -57,3 +57,7 @@ const uint8_t *binding_step(Thread *thread, ExitId id) {
     shadow_tail_call(thread, edge_site(first), thread->function, thread->registers[RSP]);
   return NULL;
 }
+
+void binding_restart(void) {
+  table_clear(&stub_blocks);
+}

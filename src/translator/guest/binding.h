@@ -11,3 +11,5 @@ bool binding_is_step(const Thread *thread, const Exit *exit, uint64_t target);
 // With the exit counted, and the thread's `pc` at its target. Returns where to go
 // on, or null for there.
 const uint8_t *binding_step(Thread *thread, ExitId id);
+
+void binding_restart(void);

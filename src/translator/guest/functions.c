@@ -5,7 +5,14 @@
 
 #include <time.h>
 
+typedef struct {
+  JournalFunction described;
+  Function function;
+} Kept;
+
 static Function *functions;
+static Kept *kept;
+static uint32_t kept_count;
 static Table by_entry;
 
 void functions_init(void) {
@@ -24,18 +31,47 @@ static void stamp(JournalFunction *function) {
   function->first_run_ticks = __builtin_ia32_rdtsc();
 }
 
+static FunctionId add(JournalFunction described, Function function) {
+  FunctionId id = journal_add_function(described);
+  function.depth = journal_new_slots(1);
+  functions[id] = function;
+  table_set(&by_entry, described.entry, function.image, id);
+  return id;
+}
+
+static FunctionId add_new(uint64_t entry, ImageId image_id) {
+  const Image *image = image_get(image_id);
+  JournalFunction described = {.entry = entry, .bias = image->bias, .object = image->object};
+  if (image_id == IMAGE_GENERATED)
+    stamp(&described);
+  return add(described, (Function){.image = image_id});
+}
+
 static FunctionId intern(uint64_t entry, ImageId image_id) {
   FunctionId id = table_get(&by_entry, entry, image_id);
-  if (!id) {
-    const Image *image = image_get(image_id);
-    JournalFunction function = {.entry = entry, .bias = image->bias, .object = image->object};
-    if (image_id == IMAGE_GENERATED)
-      stamp(&function);
-    id = journal_add_function(function);
-    functions[id] = (Function){.depth = journal_new_slots(1), .image = image_id};
-    table_set(&by_entry, entry, image_id, id);
+  return id ? id : add_new(entry, image_id);
+}
+
+FunctionId functions_replace(FunctionId old) {
+  return add_new(journal->functions[old].entry, functions[old].image);
+}
+
+FunctionId functions_keep(FunctionId id) {
+  if (id != NO_FUNCTION && !functions[id].kept_as) {
+    kept = kept_count ? kept : system_reserve(FUNCTION_LIMIT * sizeof *kept);
+    kept[kept_count++] = (Kept){journal->functions[id], functions[id]};
+    functions[id].kept_as = kept_count;
   }
-  return id;
+  return functions[id].kept_as;
+}
+
+void functions_restart(void) {
+  table_clear(&by_entry);
+  for (uint32_t i = 0; i < kept_count; i++)
+    add(kept[i].described, kept[i].function);
+  if (kept_count)
+    system_release(kept, FUNCTION_LIMIT * sizeof *kept);
+  kept_count = 0;
 }
 
 static const Bounds *first_ending_after(const Image *image, uint64_t address) {
@@ -73,6 +109,9 @@ Place place_of(uint64_t address, FunctionId from) {
   }
   bool is_foreign = place.region && functions[from].image != image_id;
   if (!place.is_bounded && (from == NO_FUNCTION || is_foreign))
+    place.function = intern(address, image_id);
+  else if (image_id == IMAGE_GENERATED && address != journal->functions[from].entry &&
+           table_get(&by_entry, address, image_id))
     place.function = intern(address, image_id);
   return place;
 }

@@ -8,7 +8,9 @@
 typedef struct {
   Slot depth; // How many frames it has on a thread's shadow stack.
   ImageId image;
+  FunctionId kept_as;
   bool loads_stack_pointer;
+  bool points_at_own_code; // So a store may change the very next instruction.
 } Function;
 
 typedef struct {
@@ -23,6 +25,13 @@ enum { NO_FUNCTION = 0 };
 void functions_init(void);
 
 Function *function_get(FunctionId id);
+
+// Returns a new function with the same entry, which calls will find from now on.
+FunctionId functions_replace(FunctionId old);
+
+// Before a flush: returns the id that the function will have once they have restarted.
+FunctionId functions_keep(FunctionId id);
+void functions_restart(void);
 
 // `from` is the function that jumps or returns there, or NO_FUNCTION for a call.
 // Linkage stubs are always `from`'s.

@@ -120,3 +120,8 @@ bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target) {
   release(found);
   return true;
 }
+
+void parked_keep(void) {
+  for (Parked *parked = by_age.newer; parked != &by_age; parked = parked->newer)
+    shadow_keep((SavedStack){parked->frames, parked->count});
+}

@@ -10,3 +10,6 @@ void parked_add(Thread *thread);
 // If a parked stack is the one that `stack_pointer` lies in, makes it the
 // thread's, and parks the one that it had.
 bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target);
+
+// shadow_keep, for every parked stack.
+void parked_keep(void);

@@ -1,5 +1,6 @@
 #include "translator/guest/regions.h"
 
+#include "translator/cache/flush.h"
 #include "translator/cache/invalidate.h"
 #include "translator/guest/memory.h"
 #include "translator/host/channel.h"
@@ -16,10 +17,24 @@ static Region *regions; // Sorted and disjoint.
 static size_t region_count;
 static Image *images;
 static ImageId image_count = 1;
+static bool has_jitdump;
 
 void regions_init(void) {
   regions = system_reserve(REGION_LIMIT * sizeof *regions);
   images = system_reserve(IMAGE_LIMIT * sizeof *images);
+}
+
+void regions_restart(void) {
+  for (size_t at = 0; at < region_count; at++)
+    regions[at].checked_blocks = 0;
+}
+
+void regions_note_checked_block(const Region *region) {
+  regions[region - regions].checked_blocks++;
+}
+
+bool regions_have_jitdump(void) {
+  return has_jitdump;
 }
 
 const Image *image_get(ImageId id) {
@@ -69,6 +84,8 @@ static size_t split_at(uint64_t address) {
     return at;
   insert(at, regions[at]);
   regions[at].end = regions[at + 1].start = address;
+  regions[at].checked_blocks /= 2;
+  regions[at + 1].checked_blocks -= regions[at].checked_blocks;
   return at + 1;
 }
 
@@ -81,8 +98,10 @@ static void forget_translations(const Region *region) {
 void regions_unmap(uint64_t start, uint64_t end) {
   size_t first = split_at(start);
   size_t after = split_at(end);
-  for (size_t at = first; at < after; at++)
+  for (size_t at = first; at < after; at++) {
     forget_translations(&regions[at]);
+    flush_note_waste(regions[at].checked_blocks);
+  }
   erase(first, after);
 }
 
@@ -104,7 +123,12 @@ static ImageId add_image(RequestKind kind, uint64_t start, uint64_t end) {
 static void add_region(uint64_t start, uint64_t end, ImageId image, bool may_change) {
   regions_unmap(start, end);
   insert(split_at(start),
-         (Region){start, end, image, true, may_change || image == IMAGE_GENERATED});
+         (Region){start, end, image, true, may_change || image == IMAGE_GENERATED, 0});
+}
+
+static bool is_jitdump(const char *path) {
+  const char *name = strrchr(path, '/');
+  return name && strncmp(name, "/jit-", strlen("/jit-")) == 0 && strstr(name, ".dump");
 }
 
 void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset, bool may_change,
@@ -119,6 +143,7 @@ void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset
     request->inode = status.st_ino;
     request->is_program = is_program;
     path_of_descriptor(fd, request->text, sizeof request->text);
+    has_jitdump |= is_jitdump(request->text);
     image = add_image(REQUEST_OBJECT, start, end);
   }
   add_region(start, end, image, may_change);
@@ -137,7 +162,7 @@ void regions_protect(uint64_t start, uint64_t end, int protection) {
     if (next == end && !is_executable)
       break;
     if (next > done && is_executable)
-      insert(at, (Region){done, next, IMAGE_GENERATED, true, true});
+      insert(at, (Region){done, next, IMAGE_GENERATED, true, true, 0});
     Region *region = &regions[at];
     if (!is_executable || protection & PROT_WRITE)
       forget_translations(region);

@@ -20,13 +20,20 @@ typedef struct {
 typedef struct {
   uint64_t start, end;
   ImageId image;
-  bool is_executable; // An image's region is remembered while it is not.
-  bool is_checked;    // Its bytes may change unannounced, so blocks compare them on entry.
+  bool is_executable;      // An image's region is remembered while it is not.
+  bool is_checked;         // Its bytes may change unannounced, so blocks compare them on entry.
+  uint32_t checked_blocks; // Translated from it, and so wasted when it goes.
 } Region;
 
 void regions_init(void);
 
 const Image *image_get(ImageId id);
+
+void regions_restart(void);
+void regions_note_checked_block(const Region *region);
+
+// Says whether the program describes its generated code, and when each piece came.
+bool regions_have_jitdump(void);
 
 // Returns null where the program could not execute.
 const Region *regions_find(uint64_t address);

@@ -6,6 +6,8 @@
 static const uint64_t NEVER_MATCHES = WORD(1) << 63;
 
 static Table calls_by_site;
+static JournalCall *kept;
+static Table kept_ids;
 
 static Frame *bottom(const Thread *thread) {
   return (Frame *)((char *)thread->area + AREA_SIZE) - 1;
@@ -113,4 +115,48 @@ void shadow_suspend(Thread *thread) {
 void shadow_resume(Thread *thread, SavedStack stack) {
   while (stack.count)
     push(thread, stack.frames[--stack.count]);
+}
+
+void shadow_redirect_call(Thread *thread, FunctionId callee) {
+  JournalCall call = *frame_call(shadow_top(thread));
+  uint64_t return_slot = frame_return_slot(shadow_top(thread));
+  CallSite site = {call.site, call.caller};
+  pop(thread, false);
+  // Its own counter also counts a way out of a block, so another row takes the call back.
+  CallId taken_back = count_call(thread, site, call.callee);
+  *thread_counter(thread, journal->calls[taken_back].slot + CALL_COUNT) -=
+      call.caller != NO_FUNCTION ? 2 : 0;
+  shadow_call(thread, site, callee, return_slot);
+}
+
+static CallId keep_call(const JournalCall *call) {
+  CallId id = table_get(&kept_ids, call->slot, 0);
+  if (!id) {
+    kept = kept_ids.count ? kept : system_reserve(CALL_LIMIT * sizeof *kept);
+    id = kept_ids.count + 1;
+    kept[id] = (JournalCall){.site = call->site,
+                             .caller = functions_keep(call->caller),
+                             .callee = functions_keep(call->callee)};
+    table_set(&kept_ids, call->slot, 0, id);
+  }
+  return id;
+}
+
+void shadow_keep(SavedStack stack) {
+  for (Frame *frame = stack.frames; frame < stack.frames + stack.count; frame++) {
+    frame->stack_pointer |= NEVER_MATCHES;
+    if (frame_is_call(frame))
+      frame->landing = FRAME_NAMES_CALL | keep_call(frame_call(frame));
+    else if (frame_is_mark(frame, MARK_SIGNAL))
+      frame->total = functions_keep((FunctionId)frame->total);
+  }
+}
+
+void shadow_restart(void) {
+  for (CallId id = 1; id <= kept_ids.count; id++)
+    journal_add_call(kept[id]);
+  if (kept_ids.count)
+    system_release(kept, CALL_LIMIT * sizeof *kept);
+  table_clear(&kept_ids);
+  table_clear(&calls_by_site);
 }

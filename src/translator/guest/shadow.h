@@ -47,12 +47,6 @@ void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointe
 // Closes the frames above `frame`.
 void shadow_pop_to(Thread *thread, const Frame *frame);
 
-// A stack's frames, innermost first, copied out of an area.
-typedef struct {
-  Frame *frames;
-  size_t count;
-} SavedStack;
-
 // The number of frames above the bottom mark.
 size_t shadow_depth(const Thread *thread);
 
@@ -61,3 +55,10 @@ void shadow_suspend(Thread *thread);
 
 // Opens the frames again on an empty stack. Their cost counts from now.
 void shadow_resume(Thread *thread, SavedStack stack);
+
+// Makes the top frame, in which nothing has run, a call to another function.
+void shadow_redirect_call(Thread *thread, FunctionId callee);
+
+// Before a flush: rewrites suspended frames to the ids that they will have after the restart.
+void shadow_keep(SavedStack stack);
+void shadow_restart(void);

@@ -96,6 +96,8 @@ Thread *thread_new(void) {
     add_to_list(thread);
   }
   thread->pending.number = thread->postponed.si_signo = 0;
+  thread->function = NO_FUNCTION;
+  thread->presence = 0;
   thread->is_holding_signals = thread->is_vfork_child = false;
   thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
   prepare_area(thread);
@@ -103,6 +105,7 @@ Thread *thread_new(void) {
 }
 
 void thread_discard(Thread *thread) {
+  thread->presence = 0;
   thread->area->state = AREA_FINISHED;
   running_count--;
 }
@@ -113,6 +116,7 @@ void thread_note_name(Thread *thread) {
 
 static void move_in(Thread *thread) {
   system_set_gs_base(WORD(thread->area));
+  thread->id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
   thread->area->process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   thread->area->parent_process_id = (uint32_t)SYSTEM_CALL(SYS_getppid, 0);
   thread_note_name(thread);
@@ -148,6 +152,20 @@ void thread_fork(Thread *thread) {
   add_to_list(thread);
   prepare_area(thread);
   move_in(thread);
+}
+
+static Thread *first_in_use(Thread *thread) {
+  while (thread && thread->area->state == AREA_FREE)
+    thread = thread->next;
+  return thread;
+}
+
+Thread *thread_first(void) {
+  return first_in_use(threads);
+}
+
+Thread *thread_next(const Thread *thread) {
+  return first_in_use(thread->next);
 }
 
 bool thread_is_alone(void) {

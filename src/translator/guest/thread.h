@@ -6,6 +6,12 @@
 #include "translator/x86/encode.h"
 #include "translator/x86/vector_state.h"
 
+// A shadow stack's frames, innermost first.
+typedef struct {
+  Frame *frames;
+  size_t count;
+} SavedStack;
+
 typedef struct Thread {
   uint64_t registers[REGISTER_COUNT];
   uint64_t flags;
@@ -30,6 +36,9 @@ typedef struct Thread {
   bool is_vfork_child;
 
   ThreadArea *area;
+  uint32_t id; // The kernel's.
+  _Atomic uint32_t presence;
+  SavedStack stack_set_aside;
   void *exec_buffer;
   struct Thread *next;
 } Thread;
@@ -51,6 +60,10 @@ _Noreturn void thread_exit(Thread *thread, uint64_t status);
 
 // In a forked child: forgets the other threads, and moves `thread` to an empty area.
 void thread_fork(Thread *thread);
+
+// Walks the threads whose counts the recorder has not taken. Needs the lock.
+Thread *thread_first(void);
+Thread *thread_next(const Thread *thread);
 
 // Says whether no other thread can be in translated code. Needs the lock.
 bool thread_is_alone(void);

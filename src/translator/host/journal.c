@@ -52,6 +52,13 @@ void journal_fork(void) {
   channel_request(REQUEST_HELLO);
 }
 
+void journal_restart(void) {
+  counts.functions = counts.calls = counts.blocks = counts.exits = 1;
+  counts.instructions = landing_count = 0;
+  next_slot = AREA_SLOTS_START;
+  publish();
+}
+
 int journal_segment(void) {
   return segment;
 }

@@ -14,6 +14,9 @@ void journal_open(char *const *arguments);
 // In a forked child: goes on in a copy, and lets go of the parent's.
 void journal_fork(void);
 
+// Forgets every row and slot.
+void journal_restart(void);
+
 int journal_segment(void);
 
 Slot journal_new_slots(uint32_t count);

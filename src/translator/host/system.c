@@ -37,6 +37,13 @@ void *system_reserve(size_t size) {
   return (void *)memory;
 }
 
+void *system_renew(void *memory, size_t size) {
+  if (!memory)
+    return system_reserve(size);
+  SYSTEM_CALL(SYS_madvise, WORD(memory), size, MADV_DONTNEED);
+  return memory;
+}
+
 void system_release(void *memory, size_t size) {
   SYSTEM_CALL(SYS_munmap, WORD(memory), size);
 }

@@ -1,6 +1,7 @@
 #include "translator/kernel/clone.h"
 
 #include "translator/guest/memory.h"
+#include "translator/guest/presence.h"
 #include "translator/guest/shadow.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
@@ -96,19 +97,19 @@ static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask)
 }
 
 static int64_t copy_memory(Thread *thread, const Clone *clone) {
+  system_lock();
   // The parent goes on using its shadow stack, which the child would share.
   SavedStack stack = {.count = shadow_depth(thread)};
   size_t size = stack.count * sizeof(Frame);
   stack.frames = memcpy(system_reserve(size), shadow_top(thread), size);
   uint64_t guest_gs_base = thread->area->guest_gs_base;
-
-  system_lock();
   int64_t result = system_call(&clone->call);
   if (result == 0) {
     system_enter_host();
     thread->own_actions = *thread->actions;
     thread->actions = &thread->own_actions;
     thread->is_vfork_child = false;
+    presence_open_cache();
     journal_fork();
     thread_fork(thread);
     thread->area->guest_gs_base = guest_gs_base;

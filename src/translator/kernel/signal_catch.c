@@ -2,6 +2,7 @@
 
 #include "translator/cache/emit.h"
 #include "translator/cache/exits.h"
+#include "translator/guest/presence.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
@@ -109,7 +110,8 @@ void signal_catch(int number, siginfo_t *info, void *context) {
     return;
   }
   if (is_fault_signal && !is_step && (thread->pending.number || thread->is_holding_signals)) {
-    thread->postponed = *info;
+    if (!presence_is_nudge(thread, info))
+      thread->postponed = *info;
     return;
   }
   if (!is_step)

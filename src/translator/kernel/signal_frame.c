@@ -1,6 +1,7 @@
 #include "translator/kernel/signal_frame.h"
 
 #include "translator/guest/memory.h"
+#include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
@@ -202,6 +203,10 @@ static SignalAction take_action(Thread *thread, int number) {
 
 void signal_deliver(Thread *thread) {
   const PendingSignal *signal = &thread->pending;
+  if (presence_is_nudge(thread, &signal->info)) {
+    signal_mask_release(thread, signal->mask);
+    return;
+  }
   SignalAction action = take_action(thread, signal->number);
   // A fault can be neither blocked nor ignored.
   bool is_fatal = signal->is_fault && (signal->mask_in_effect & SIGNAL_BIT(signal->number) ||

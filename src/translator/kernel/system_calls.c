@@ -1,6 +1,8 @@
 #include "translator/kernel/system_calls.h"
 
+#include "translator/cache/flush.h"
 #include "translator/guest/memory.h"
+#include "translator/guest/presence.h"
 #include "translator/kernel/clone.h"
 #include "translator/kernel/exec.h"
 #include "translator/kernel/mappings.h"
@@ -154,30 +156,44 @@ static void count(Thread *thread, const Exit *exit, int64_t times) {
   thread->area->total += times * exit_pending(exit);
 }
 
-void system_calls_run(Thread *thread, const Exit *exit) {
+// A signal came first, so the thread stops just before the instruction.
+static void take_back(Thread *thread, const Exit *exit) {
+  count(thread, exit, -1);
+  system_lock();
+  exit_count(thread, exit->block, exit->executed - 1);
+  system_unlock();
+}
+
+bool system_calls_run(Thread *thread, const Exit *exit) {
+  enum { INSTRUCTION_SIZE = 2 };
   uint64_t *registers = thread->registers;
   SystemCall call = {registers[RAX],
                      {registers[RDI], registers[RSI], registers[RDX], registers[R10], registers[R8],
                       registers[R9]}};
+  thread->pc = exit->target;
+  thread->function = block_get(exit->block)->function;
   // Counted first, as the call may never return.
   count(thread, exit, 1);
+  uint32_t flushes = flush_count();
   thread->area->is_settled = true;
+  presence_leave(thread);
   int64_t result = run(thread, &call);
+  presence_enter(thread);
   thread->area->is_settled = false;
+  bool has_exit = flush_count() == flushes;
 
   if (result == CALL_SET_REGISTERS)
-    return;
-  if (result == CALL_NOT_STARTED) {
-    count(thread, exit, -1);
-    system_lock();
-    exit_count(thread, exit->block, exit->executed - 1);
-    system_unlock();
-  } else {
+    return false;
+  if (result != CALL_NOT_STARTED) {
     registers[RCX] = thread->pc;
     registers[R11] = thread->flags;
+  } else if (has_exit) {
+    take_back(thread, exit);
   }
-  if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART)
-    thread->pc = block_address_after(exit->block, exit->executed - 1);
-  else
-    registers[RAX] = result;
+  if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART) {
+    thread->pc -= INSTRUCTION_SIZE;
+    return false;
+  }
+  registers[RAX] = result;
+  return has_exit;
 }

@@ -3,5 +3,6 @@
 #pragma once
 #include "translator/cache/exits.h"
 
-// With the thread's `pc` after the instruction at `exit`. Counts the exit.
-void system_calls_run(Thread *thread, const Exit *exit);
+// Counts the exit, and leaves the thread at its `pc`. Returns true if that is simply
+// the next instruction, and the exit is still there after any flush.
+bool system_calls_run(Thread *thread, const Exit *exit);

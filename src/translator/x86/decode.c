@@ -28,29 +28,36 @@ static Memo *memo_for(uint64_t key) {
   return &memos[(key ^ key >> 32) * golden_ratio >> (64 - MEMO_BITS)];
 }
 
-static bool touches_gs(const ZydisDecodedInstruction *decoded) {
-  enum { SEGMENT_GS = 5, MOVE_TO_SEGMENT = 0x8e, POP_GS = 0xa9 };
-  switch (decoded->mnemonic) {
-  case ZYDIS_MNEMONIC_RDGSBASE:
-  case ZYDIS_MNEMONIC_WRGSBASE:
-  case ZYDIS_MNEMONIC_LGS:
+static bool has_memory_operand(const ZydisDecodedInstruction *decoded) {
+  return (decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) && decoded->raw.modrm.mod != MODE_REGISTER;
+}
+
+static bool uses_gs(const ZydisDecodedInstruction *decoded) {
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_RDGSBASE || decoded->mnemonic == ZYDIS_MNEMONIC_WRGSBASE)
     return true;
-  case ZYDIS_MNEMONIC_MOV:
-    if (decoded->opcode == MOVE_TO_SEGMENT && decoded->raw.modrm.reg == SEGMENT_GS)
-      return true;
-    break;
-  case ZYDIS_MNEMONIC_POP:
-    if (decoded->opcode == POP_GS)
-      return true;
-    break;
-  default:
-    break;
-  }
-  return decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS;
+  bool is_only_a_prefix =
+      decoded->mnemonic == ZYDIS_MNEMONIC_LEA ||
+      (decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM && !has_memory_operand(decoded));
+  return decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && !is_only_a_prefix;
+}
+
+// Loading the selector, and operands that one `lea` cannot stand for.
+static bool uses_gs_beyond_rewriting(const ZydisDecodedInstruction *decoded) {
+  enum { SEGMENT_GS = 5, MOVE_TO_SEGMENT = 0x8e, POP_GS = 0xa9 };
+  if (decoded->mnemonic == ZYDIS_MNEMONIC_LGS ||
+      (decoded->mnemonic == ZYDIS_MNEMONIC_POP && decoded->opcode == POP_GS) ||
+      (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && decoded->opcode == MOVE_TO_SEGMENT &&
+       decoded->raw.modrm.reg == SEGMENT_GS))
+    return true;
+  return uses_gs(decoded) &&
+         (!(decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) || decoded->address_width != 64 ||
+          decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+          decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
+          decoded->meta.category == ZYDIS_CATEGORY_AVX2GATHER);
 }
 
 static Flow flow_of(const ZydisDecodedInstruction *decoded) {
-  if (touches_gs(decoded) || decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+  if (uses_gs_beyond_rewriting(decoded) || decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
     return FLOW_UNSUPPORTED;
   bool is_direct = decoded->raw.imm[0].is_relative;
   switch (decoded->mnemonic) {
@@ -111,10 +118,6 @@ static uint16_t flags_always_written(const ZydisDecodedInstruction *decoded) {
   default:
     return 0;
   }
-}
-
-static bool has_memory_operand(const ZydisDecodedInstruction *decoded) {
-  return (decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) && decoded->raw.modrm.mod != MODE_REGISTER;
 }
 
 static bool may_fault(const ZydisDecodedInstruction *decoded) {
@@ -180,6 +183,15 @@ static void read_extensions(const ZydisDecodedInstruction *decoded, const uint8_
   }
 }
 
+static bool may_store(const ZydisDecoder *decoder, const ZydisDecoderContext *context,
+                      const ZydisDecodedInstruction *decoded) {
+  ZydisDecodedOperand first;
+  return decoded->operand_count > 0 &&
+         ZYAN_SUCCESS(ZydisDecoderDecodeOperands(decoder, context, decoded, &first, 1)) &&
+         first.type == ZYDIS_OPERAND_TYPE_MEMORY &&
+         first.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE && first.mem.base != ZYDIS_REGISTER_RSP;
+}
+
 static Shape shape_of(const ZydisDecodedInstruction *decoded, const uint8_t *bytes) {
   const ZydisDecodedInstructionRaw *raw = &decoded->raw;
   Shape shape = {
@@ -188,6 +200,7 @@ static Shape shape_of(const ZydisDecodedInstruction *decoded, const uint8_t *byt
       .length = decoded->length,
       .flow = flow_of(decoded),
       .opcode = decoded->opcode,
+      .prefix_count = raw->prefix_count,
       .modrm_offset = decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM ? raw->modrm.offset : 0,
       .immediate_offset = raw->imm[0].offset,
       .immediate_size = raw->imm[0].size / 8,
@@ -196,6 +209,7 @@ static Shape shape_of(const ZydisDecodedInstruction *decoded, const uint8_t *byt
       .is_wide_lea = decoded->mnemonic == ZYDIS_MNEMONIC_LEA && decoded->operand_width == 64,
       .has_fs_prefix = (decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS) != 0,
       .has_short_address = decoded->address_width == 32,
+      .uses_gs = uses_gs(decoded),
       .may_fault = may_fault(decoded),
   };
   read_extensions(decoded, bytes, &shape);
@@ -205,14 +219,16 @@ static Shape shape_of(const ZydisDecodedInstruction *decoded, const uint8_t *byt
 
 static DecodeResult decode_anew(const uint8_t *bytes, size_t available, Shape *shape) {
   ZydisDecoder decoder;
+  ZydisDecoderContext context;
   ZydisDecodedInstruction decoded;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  ZyanStatus status = ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, available, &decoded);
+  ZyanStatus status = ZydisDecoderDecodeInstruction(&decoder, &context, bytes, available, &decoded);
   if (status == ZYDIS_STATUS_NO_MORE_DATA)
     return DECODE_NEEDS_MORE;
   if (!ZYAN_SUCCESS(status))
     return DECODE_INVALID;
   *shape = shape_of(&decoded, bytes);
+  shape->may_store = may_store(&decoder, &context, &decoded);
 
   size_t key_length = decoded.raw.disp.size     ? decoded.raw.disp.offset
                       : decoded.raw.imm[0].size ? decoded.raw.imm[0].offset

@@ -29,16 +29,18 @@ typedef struct {
   uint16_t flags_read, flags_written; // Of the arithmetic flags; written means always.
   uint8_t length;
   uint8_t flow;
-  uint8_t opcode;
+  uint8_t opcode, prefix_count;
   uint8_t modrm_offset, immediate_offset, immediate_size;
   uint8_t rex;          // Its W, R, X and B bits, also for VEX and EVEX.
   uint8_t vex_register; // The low three bits of the extra register that VEX and EVEX name.
   bool is_rip_relative : 1;
   bool is_wide_lea : 1;
   bool has_fs_prefix : 1;
+  bool uses_gs : 1;
   bool has_short_address : 1;
   bool loads_stack_pointer : 1; // From anything but rsp and rbp, as a switch of stacks does.
   bool may_fault : 1;
+  bool may_store : 1; // Other than on the stack.
 } Shape;
 
 typedef struct {

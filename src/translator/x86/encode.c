@@ -82,6 +82,18 @@ void x86_op(Code *code, Opcode opcode, Register name, Operand operand) {
   encode(code, true, opcode, name, operand, 0);
 }
 
+void x86_op_32(Code *code, Opcode opcode, Register name, Operand operand) {
+  encode(code, false, opcode, name, operand, 0);
+}
+
+// lea name, [rax + name]
+void x86_add_rax_keeping_flags(Code *code, Register name) {
+  x86_byte(code, REX | REX_W | (name >= R8 ? REX_R | REX_X : 0));
+  x86_byte(code, LOAD_ADDRESS);
+  x86_byte(code, modrm(MODE_NO_DISPLACEMENT, name, RM_SIB));
+  x86_byte(code, modrm(0, name, RAX));
+}
+
 void x86_load_constant(Code *code, Register name, uint64_t value) {
   bool wide = value > UINT32_MAX;
   if (wide || name >= R8)

@@ -78,6 +78,8 @@ typedef enum {
 } Opcode;
 
 void x86_op(Code *code, Opcode opcode, Register name, Operand operand);
+void x86_op_32(Code *code, Opcode opcode, Register name, Operand operand);
+void x86_add_rax_keeping_flags(Code *code, Register name);
 
 void x86_byte(Code *code, uint8_t byte);
 void x86_bytes(Code *code, const void *bytes, size_t size);

@@ -16,7 +16,7 @@ static unsigned register_field(const Instruction *instruction) {
 // An instruction names at most two registers beside its memory operand. None with
 // a RIP-relative operand uses rsi or rdi implicitly, and none that names both uses
 // rbx. The prefix's B bit, which RIP ignores, stays and selects the upper eight.
-static Register unused_register(const Instruction *instruction) {
+Register relocate_unused_register(const Instruction *instruction) {
   static const Register CHOICES[] = {RSI, RDI, RBX};
   const Register *choice = CHOICES;
   while (*choice == register_field(instruction) || *choice == instruction->shape.vex_register)
@@ -49,12 +49,22 @@ Register relocate(Code *code, const Instruction *instruction, Operand save) {
                       (int32_t)(address - ((uint64_t)code->at + shape->length)));
     return NO_REGISTER;
   }
-  Register borrowed = unused_register(instruction);
+  Register borrowed = relocate_unused_register(instruction);
   x86_op(code, STORE, borrowed, save);
   x86_load_constant(code, borrowed, address);
   copy_with_operand(code, instruction, modrm(MODE_DISPLACEMENT_32, field, borrowed), 0);
   x86_op(code, LOAD, borrowed, save);
   return borrowed;
+}
+
+void relocate_operand(Code *code, const Instruction *instruction, Opcode opcode, Register name) {
+  const Shape *shape = &instruction->shape;
+  const uint8_t *operand = instruction->bytes + shape->modrm_offset;
+  size_t end = shape->immediate_offset ? shape->immediate_offset : shape->length;
+  x86_byte(code, REX | REX_W | (name >= R8 ? REX_R : 0) | (shape->rex & (REX_X | REX_B)));
+  x86_byte(code, opcode);
+  x86_byte(code, modrm(*operand >> 6, name, *operand));
+  x86_bytes(code, operand + 1, end - shape->modrm_offset - 1);
 }
 
 void relocate_target(Code *code, const Instruction *instruction, Register destination) {
@@ -73,9 +83,5 @@ void relocate_target(Code *code, const Instruction *instruction, Register destin
     x86_byte(code, PREFIX_FS);
   if (shape->has_short_address)
     x86_byte(code, PREFIX_ADDRESS_SIZE);
-  const uint8_t *operand = instruction->bytes + shape->modrm_offset;
-  x86_byte(code, REX | REX_W | (destination >= R8 ? REX_R : 0) | (shape->rex & (REX_X | REX_B)));
-  x86_byte(code, LOAD);
-  x86_byte(code, modrm(*operand >> 6, destination, *operand));
-  x86_bytes(code, operand + 1, shape->length - shape->modrm_offset - 1);
+  relocate_operand(code, instruction, LOAD, destination);
 }

@@ -11,3 +11,9 @@ Register relocate(Code *code, const Instruction *instruction, Operand save);
 
 // Loads the target of an indirect jump or call into `destination`.
 void relocate_target(Code *code, const Instruction *instruction, Register destination);
+
+// Writes another instruction with the same operand, which must not be RIP-relative.
+void relocate_operand(Code *code, const Instruction *instruction, Opcode opcode, Register name);
+
+// Returns a register that can stand for the instruction's memory operand.
+Register relocate_unused_register(const Instruction *instruction);
