@@ -14,6 +14,9 @@ foreach(source ${UNIT_TESTS})
   set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 300)
 endforeach()
 
+file(GLOB X86_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/translator/x86/*.c)
+target_sources(x86_instructions_test PRIVATE ${X86_SOURCES})
+
 file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats)
 foreach(source ${CLI_TESTS})
   get_filename_component(name ${source} NAME_WE)

@@ -50,7 +50,7 @@ static void assert_sound(const Profile *profile) {
 }
 
 static void test_damage(gconstpointer build) {
-  BINARIES_RUN("%s", (const char *)build);
+  SHELL_RUN("%s", (const char *)build);
   g_autofree char *bytes = NULL;
   size_t size;
   g_assert_true(g_file_get_contents("subject", &bytes, &size, NULL));

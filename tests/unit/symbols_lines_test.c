@@ -81,7 +81,7 @@ static char *peer_places(const Profile *profile, const char *path) {
     g_string_append_printf(addresses, "0x%" PRIx64 "\n", profile->locations.items[i].address);
   g_assert_true(g_file_set_contents("addresses", addresses->str, -1, NULL));
   g_autofree char *output =
-      binaries_shell("llvm-symbolizer -e %s -a -f=none --output-style=GNU <addresses", path);
+      shell_output("llvm-symbolizer -e %s -a -f=none --output-style=GNU <addresses", path);
   GString *text = g_string_new("");
   for (char *line = output, *end; (end = memchr(line, '\n', strcspn(line, "\n") + 1));
        line = end + 1) {
@@ -111,12 +111,12 @@ static void assert_place(const Profile *profile, StringId file, uint32_t line, c
                          const char *text) {
   g_autofree char *path = g_canonicalize_filename(name, NULL);
   g_assert_cmpstr(binaries_text(profile, file), ==, path);
-  g_autofree char *expected = binaries_shell("grep -n -m1 -F '%s' %s", text, name);
+  g_autofree char *expected = shell_output("grep -n -m1 -F '%s' %s", text, name);
   g_assert_cmpuint(line, ==, strtoul(expected, NULL, 10));
 }
 
 static void clean_folder(void) {
-  BINARIES_RUN("find . -mindepth 1 -maxdepth 1 ! -name symbols -exec rm -r {} +");
+  SHELL_RUN("find . -mindepth 1 -maxdepth 1 ! -name symbols -exec rm -r {} +");
 }
 
 static void test_variant(gconstpointer data) {
@@ -124,7 +124,7 @@ static void test_variant(gconstpointer data) {
   if (variant->needs && !binaries_need(variant->needs))
     return;
   clean_folder();
-  BINARIES_RUN("%s", variant->build);
+  SHELL_RUN("%s", variant->build);
   Binary *binary = binaries_open("subject");
   binary_prepare(binary);
   bool is_large = strstr(variant->build, "-static");
@@ -147,9 +147,8 @@ static void test_variant(gconstpointer data) {
 static void test_discarded_code_shadows_nothing(gconstpointer compiler) {
   clean_folder();
   const char *command = compiler;
-  BINARIES_RUN("%s -O2 -g " WITH_DISCARDED TWO_UNITS " -o subject" WITHOUT_DISCARDED, command);
-  BINARIES_RUN("%s -O2 -g -ffunction-sections -Wl,--gc-sections " TWO_UNITS " -o reference",
-               command);
+  SHELL_RUN("%s -O2 -g " WITH_DISCARDED TWO_UNITS " -o subject" WITHOUT_DISCARDED, command);
+  SHELL_RUN("%s -O2 -g -ffunction-sections -Wl,--gc-sections " TWO_UNITS " -o reference", command);
   AUTO_PROFILE Profile *profile = binaries_profile("subject");
   assert_same_places(profile, "reference");
   binaries_inline(profile, "store_all");
@@ -164,7 +163,7 @@ static void test_inlined_names(gconstpointer compiler) {
   };
   clean_folder();
   const char *command = compiler;
-  BINARIES_RUN("%s -O2 -g $SRC/names.cpp -o subject", command);
+  SHELL_RUN("%s -O2 -g $SRC/names.cpp -o subject", command);
   AUTO_PROFILE Profile *profile = binaries_profile("subject");
   for (size_t i = 0; i < COUNT_OF(expected); i++) {
     const Inline *call = binaries_inline(profile, expected[i][0]);
@@ -184,7 +183,7 @@ static void test_inlined_names(gconstpointer compiler) {
 static void test_rust(gconstpointer scheme) {
   if (!binaries_need("rustc"))
     return;
-  BINARIES_RUN("rustc -O -g %s $SRC/names.rs -o subject", (const char *)scheme);
+  SHELL_RUN("rustc -O -g %s $SRC/names.rs -o subject", (const char *)scheme);
   Binary *binary = binaries_open("subject");
   AUTO_PROFILE Profile *profile = binaries_profile_of(binary, "subject", 1);
   binary_close(binary);
@@ -196,7 +195,7 @@ static void test_rust(gconstpointer scheme) {
 
 static Profile *profile_after(const char *commands) {
   clean_folder();
-  BINARIES_RUN("%s", commands);
+  SHELL_RUN("%s", commands);
   return binaries_profile("subject");
 }
 
@@ -242,7 +241,7 @@ static void test_sources_are_embedded(void) {
   size_t own_count = 0;
   VEC_EACH (source, &profile->sources) {
     const char *path = binaries_text(profile, source->file);
-    g_autofree char *text = binaries_shell("cat '%s'", path);
+    g_autofree char *text = shell_output("cat '%s'", path);
     g_assert_cmpmem(source->text.data, source->text.size, text, strlen(text));
     own_count += strstr(path, "/symbols/") != NULL;
   }

@@ -22,7 +22,7 @@ static uint64_t at(const char *symbol) {
 
 static uint64_t section_address(const char *name) {
   g_autofree char *address =
-      binaries_shell("objdump -h subject | awk '$2 == \"%s\" {print $4}'", name);
+      shell_output("objdump -h subject | awk '$2 == \"%s\" {print $4}'", name);
   g_assert_cmpstr(address, !=, "");
   return g_ascii_strtoull(address, NULL, 16);
 }
@@ -35,7 +35,7 @@ static void assert_range(Binary *binary, const char *start, const char *end, con
 }
 
 static void test_hand_written_code(void) {
-  BINARIES_RUN("gcc -nostdlib -static $SRC/labels.S -o subject");
+  SHELL_RUN("gcc -nostdlib -static $SRC/labels.S -o subject");
   Binary *binary = binaries_open("subject");
   assert_range(binary, "_start", "helper", "_start");
   assert_range(binary, "helper", "handler", "helper");
@@ -68,7 +68,7 @@ static void test_hand_written_code(void) {
 
 // In the order of the symbol table, which lists one source file after another.
 static void find_both(const char *name, uint64_t addresses[2]) {
-  g_autofree char *text = binaries_shell("nm -p subject | awk '$3 == \"%s\" {print $1}'", name);
+  g_autofree char *text = shell_output("nm -p subject | awk '$3 == \"%s\" {print $1}'", name);
   char *next = text;
   for (size_t i = 0; i < 2; i++) {
     addresses[i] = g_ascii_strtoull(next, &next, 16);
@@ -77,7 +77,7 @@ static void find_both(const char *name, uint64_t addresses[2]) {
 }
 
 static void test_cold_parts(gconstpointer linker) {
-  BINARIES_RUN(BUILD "-fuse-ld=%s; strip subject -o stripped", (const char *)linker);
+  SHELL_RUN(BUILD "-fuse-ld=%s; strip subject -o stripped", (const char *)linker);
   uint64_t functions[2], parts[2];
   find_both("check", functions);
   find_both("check.cold", parts);
@@ -93,12 +93,12 @@ static void test_cold_parts(gconstpointer linker) {
 }
 
 static void test_stripped_code_is_split_as_by_symbols(void) {
-  BINARIES_RUN(BUILD "-static; strip subject -o stripped");
+  SHELL_RUN(BUILD "-static; strip subject -o stripped");
   static const char *const functions[] = {"_start", "main", "other_unit", "malloc", "exit"};
   Binary *stripped = binaries_open("stripped");
   for (size_t i = 0; i < COUNT_OF(functions); i++) {
     g_autofree char *size =
-        binaries_shell("nm -S subject | awk '$4 == \"%s\" {print $2}'", functions[i]);
+        shell_output("nm -S subject | awk '$4 == \"%s\" {print $2}'", functions[i]);
     CodeRange range = binaries_range_at(stripped, at(functions[i]));
     g_assert_cmphex(range.entry, ==, at(functions[i]));
     g_assert_cmphex(range.end - range.start, ==, g_ascii_strtoull(size, NULL, 16));
@@ -113,9 +113,9 @@ static void test_stripped_code_is_split_as_by_symbols(void) {
 }
 
 static void test_stubs_with_and_without_sections(gconstpointer hash_style) {
-  BINARIES_RUN(BUILD "-rdynamic -fcf-protection -Wl,-z,ibtplt,--hash-style=%s; cp subject "
-                     "bare; " DROP_SECTION_HEADERS,
-               (const char *)hash_style);
+  SHELL_RUN(BUILD "-rdynamic -fcf-protection -Wl,-z,ibtplt,--hash-style=%s; cp subject "
+                  "bare; " DROP_SECTION_HEADERS,
+            (const char *)hash_style);
   static const char *const paths[] = {"subject", "bare"};
   static const char *const sections[] = {".plt", ".plt.got", ".plt.sec"};
   static const char *const exported[] = {"main", "other_unit", "fail", "_start"};
@@ -128,15 +128,15 @@ static void test_stubs_with_and_without_sections(gconstpointer hash_style) {
     for (size_t j = 0; j < COUNT_OF(exported); j++)
       g_assert_cmphex(binaries_function(profile, exported[j])->address, ==, at(exported[j]));
     g_assert_cmphex(binaries_range_at(binary, at("check") + 1).entry, ==, at("check"));
-    g_autofree char *build_id = binaries_shell("readelf -n subject | awk '/Build ID/ {printf $3}'");
+    g_autofree char *build_id = shell_output("readelf -n subject | awk '/Build ID/ {printf $3}'");
     g_assert_cmpstr(binaries_text(profile, profile->objects.items[1].build_id), ==, build_id);
     binary_close(binary);
   }
 }
 
 static void test_offsets(gconstpointer linker) {
-  BINARIES_RUN(BUILD "-no-pie -fuse-ld=%s", (const char *)linker);
-  g_autofree char *offset = binaries_shell("objdump -h subject | awk '$2 == \".text\" {print $6}'");
+  SHELL_RUN(BUILD "-no-pie -fuse-ld=%s", (const char *)linker);
+  g_autofree char *offset = shell_output("objdump -h subject | awk '$2 == \".text\" {print $6}'");
   Binary *binary = binaries_open("subject");
   uint64_t address;
   g_assert_true(binary_address_of_offset(binary, g_ascii_strtoull(offset, NULL, 16), &address));
@@ -146,7 +146,7 @@ static void test_offsets(gconstpointer linker) {
 }
 
 static void test_code_outlives_the_file(void) {
-  BINARIES_RUN(BUILD "; strip subject -o stripped; objcopy -O binary -j .text subject text");
+  SHELL_RUN(BUILD "; strip subject -o stripped; objcopy -O binary -j .text subject text");
   g_autofree char *text = NULL;
   g_assert_true(g_file_get_contents("text", &text, NULL, NULL));
   uint64_t functions[2], parts[2];
@@ -156,7 +156,7 @@ static void test_code_outlives_the_file(void) {
   uint64_t text_start = section_address(".text");
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     Binary *binary = binaries_open(paths[i]);
-    BINARIES_RUN("rm %s", paths[i]);
+    SHELL_RUN("rm %s", paths[i]);
     AUTO_PROFILE Profile *profile = binaries_new_profile(paths[i]);
     VEC_PUSH(&profile->functions, (Function){.address = functions[0], .object = 1});
     VEC_PUSH(&profile->locations, (Location){.address = parts[0], .function = 1});
@@ -173,10 +173,10 @@ static void test_code_outlives_the_file(void) {
 }
 
 static void test_overwritten_file(void) {
-  BINARIES_RUN(BUILD);
+  SHELL_RUN(BUILD);
   Binary *binary = binaries_open("subject");
   binaries_range_at(binary, 0);
-  BINARIES_RUN(": >subject");
+  SHELL_RUN(": >subject");
   AUTO_PROFILE Profile *profile = binaries_profile_of(binary, "subject", 1);
   g_assert_true(binaries_warns(profile, "subject was overwritten"));
   binary_close(binary);
@@ -188,7 +188,7 @@ static void test_c_library_aliases(void) {
                                       "read",   "open", "raise",  "strchr", "memcmp", "clone"};
   Dl_info library;
   g_assert_true(dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &library));
-  BINARIES_RUN("objcopy -R .note.gnu.build-id -R .gnu_debuglink %s subject", library.dli_fname);
+  SHELL_RUN("objcopy -R .note.gnu.build-id -R .gnu_debuglink %s subject", library.dli_fname);
   const char *paths[] = {library.dli_fname, "subject"};
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     Binary *binary = binaries_open(paths[i]);
@@ -203,7 +203,7 @@ static void test_c_library_aliases(void) {
 static void test_package_advice(void) {
   if (!binaries_need("dpkg"))
     return;
-  g_autofree char *path = binaries_shell("dpkg -L libzstd1 | grep -m1 'libzstd.so' | tr -d '\\n'");
+  g_autofree char *path = shell_output("dpkg -L libzstd1 | grep -m1 'libzstd.so' | tr -d '\\n'");
   Binary *binary = binaries_open(path);
   AUTO_PROFILE Profile *profile = binaries_profile_of(binary, path, 4096);
   binary_close(binary);

@@ -47,8 +47,7 @@ static void test_symbols(void) {
   AUTO_ARENA Arena arena = {0};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     FunctionNames names = demangle_symbol(&arena, str_from(cases[i].symbol));
-    g_autofree char *peer =
-        binaries_shell("c++filt %s '%s'", cases[i].peer_options, cases[i].symbol);
+    g_autofree char *peer = shell_output("c++filt %s '%s'", cases[i].peer_options, cases[i].symbol);
     assert_text(names.full_name, g_strchomp(peer));
     assert_text(names.name, cases[i].name);
     assert_text(demangle_shorten(&arena, names.full_name), cases[i].name);
@@ -104,7 +103,7 @@ static void test_disassembly_reads_as_assembled(void) {
                                       NULL};
   g_autofree char *source = g_strjoinv("\n", (char **)lines);
   g_assert_true(g_file_set_contents("code.s", source, -1, NULL));
-  BINARIES_RUN("as code.s -o code.o; objcopy -O binary -j .text code.o code");
+  SHELL_RUN("as code.s -o code.o; objcopy -O binary -j .text code.o code");
   g_autofree char *bytes = NULL;
   size_t size;
   g_assert_true(g_file_get_contents("code", &bytes, &size, NULL));

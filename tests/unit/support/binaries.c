@@ -1,43 +1,17 @@
 #include "binaries.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <string.h>
-
-static char *folder;
-
-static void remove_folder(void) {
-  g_autofree char *quoted = g_shell_quote(folder);
-  BINARIES_RUN("rm -r %s", quoted);
-}
 
 void binaries_set_up(void) {
   g_assert_nonnull(g_getenv("QUERN_SOURCE_DIR"));
   g_autofree char *sources =
       g_build_filename(g_getenv("QUERN_SOURCE_DIR"), "tests", "symbols", NULL);
-  folder = g_dir_make_tmp("quern-symbols-XXXXXX", NULL);
-  g_assert_cmpint(g_chdir(folder), ==, 0);
-  atexit(remove_folder);
+  shell_set_up();
   g_setenv("ORIGINALS", sources, TRUE);
   g_setenv("SRC", "symbols", TRUE);
   g_setenv("LC_ALL", "C", TRUE);
-  BINARIES_RUN("cp -r \"$ORIGINALS\" symbols");
-}
-
-char *binaries_shell(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *command = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  const char *argv[] = {"/bin/sh", "-ec", command, NULL};
-  char *output = NULL;
-  g_autofree char *errors = NULL;
-  int status = -1;
-  g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &errors, &status,
-               NULL);
-  if (status)
-    g_error("%s failed: %s", command, errors);
-  return output;
+  SHELL_RUN("cp -r \"$ORIGINALS\" symbols");
 }
 
 bool binaries_need(const char *program) {
@@ -48,7 +22,7 @@ bool binaries_need(const char *program) {
 }
 
 uint64_t binaries_symbol(const char *path, const char *name) {
-  g_autofree char *address = binaries_shell(
+  g_autofree char *address = shell_output(
       "(nm -p %s; nm -D %s) | awk '{sub(/@@.*/, \"\")} $3 == \"%s\" {print $1}'", path, path, name);
   if (!*address)
     g_error("%s has no symbol %s", path, name);

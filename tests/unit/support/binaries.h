@@ -1,5 +1,6 @@
 // Builds the programs in tests/symbols, and asks binutils and our own code about them.
 #pragma once
+#include "shell.h"
 #include "symbols/binary.h"
 
 #include <glib.h>
@@ -8,10 +9,6 @@
 
 // Moves into a new folder, which is removed at exit, and sets $SRC to tests/symbols.
 void binaries_set_up(void);
-
-// Runs a shell command that must succeed, and returns its output.
-char *binaries_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
-#define BINARIES_RUN(...) g_free(binaries_shell(__VA_ARGS__))
 
 // Skips the test unless `program` is installed.
 bool binaries_need(const char *program);
