@@ -75,3 +75,26 @@ OwnCode own_code_find(Arena *arena, const Profile *profile) {
   }
   return own;
 }
+
+bool *own_code_find_hosts(Arena *arena, const Profile *profile, const OwnCode *own) {
+  bool *is_within_own = arena_new(arena, profile->inlines.count, sizeof *is_within_own);
+  for (InlineId id = 1; id < profile->inlines.count; id++) {
+    const Inline *call = &profile->inlines.items[id];
+    is_within_own[id] = own->files[call->file] || is_within_own[call->parent];
+  }
+  double *leads = arena_new(arena, profile->functions.count, sizeof *leads); // Own less foreign.
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    const Location *location = &profile->locations.items[profile->costs.items[row].location];
+    double cost = (double)*profile_cost_values(profile, row);
+    leads[location->function] += is_within_own[location->inlined] ? cost : -cost;
+  }
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Location *site = &profile->locations.items[profile->calls.items[row].site];
+    double cost = (double)*profile_call_values(profile, row);
+    leads[site->function] += is_within_own[site->inlined] ? cost : -cost;
+  }
+  bool *hosts = arena_new(arena, profile->functions.count, sizeof *hosts);
+  for (FunctionId id = 0; id < profile->functions.count && profile->inlines.count > 1; id++)
+    hosts[id] = leads[id] > 0;
+  return hosts;
+}

@@ -12,3 +12,7 @@ typedef struct {
 } OwnCode;
 
 OwnCode own_code_find(Arena *arena, const Profile *profile);
+
+// By function: whether most of its cost comes of the user's code inlined into it, as when
+// the body of a thread has become part of the library's wrapper.
+bool *own_code_find_hosts(Arena *arena, const Profile *profile, const OwnCode *own);

@@ -48,6 +48,7 @@ static void add_call(View *view, Call call, const int64_t *values) {
 
 void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
+  view->lacks_threads = memchr(kept, false, all.threads.count);
   replace_rows(view, all.costs.count, all.calls.count);
   REPLACE_TABLE(view, &view->profile.jumps, all.jumps.count);
   for (size_t row = 0; row < all.costs.count; row++)

@@ -10,7 +10,8 @@ typedef struct {
   // Null unless code is hidden: which functions are, and the tables from before.
   const bool *hidden_functions;
   const Profile *unhidden;
-  VEC(Str) warnings; // The profile's, and those that arise in reading it.
+  bool lacks_threads; // Some were not chosen.
+  VEC(Str) warnings;  // The profile's, and those that arise in reading it.
   Arena arena;
 } View;
 

@@ -9,6 +9,8 @@
 #include "terminal/listing_text.h"
 #include "terminal/report_text.h"
 
+#include <string.h>
+
 enum { INLINED_LINES_SHOWN = 8 };
 
 typedef struct {
@@ -101,6 +103,12 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
   return STATUS_OK;
 }
 
+// A function may well share its name with a program in this folder, but not one with a dot in it.
+static bool is_file_name(const char *operand) {
+  return g_str_has_suffix(operand, ".quern") ||
+         (strchr(operand, '.') && g_file_test(operand, G_FILE_TEST_IS_REGULAR));
+}
+
 int annotate_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
   Options options = {0};
@@ -133,7 +141,7 @@ int annotate_main(int argc, char **argv) {
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
   size_t count = g_strv_length(operands);
-  if (!count || (count == 1 && g_str_has_suffix(operands[0], ".quern")))
+  if (!count || (count == 1 && is_file_name(operands[0])))
     return options_fail(&usage, "annotate needs the name of a function");
   if (!reading_parse_top(options.wants_all ? NULL : top, &options.top) ||
       !reading_open(&reading, count == 2 ? operands[0] : NULL))

@@ -1,4 +1,5 @@
 #include "record/count/count.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -34,11 +35,21 @@ static bool save(const Profile *profile, Output *output, Error *error) {
   return false;
 }
 
+// By name rather than by inode, since replacing one hard link leaves the others.
+static bool is_same_file(const char *a, const char *b) {
+  AUTO_FREE char *first = realpath(a, NULL), *second = realpath(b, NULL);
+  return first && second && g_str_equal(first, second);
+}
+
 static int count(char **command, const char *output_path, bool is_quiet) {
   Error error;
   g_autofree char *program = launch_find_program(command[0], &error);
   if (!program)
     return cli_fail(STATUS_NOT_FOUND, "%s", error.message);
+  if (is_same_file(program, output_path))
+    return cli_fail(STATUS_RECORDER_FAILED,
+                    "cannot write %s: it is the program itself; choose another name with -o",
+                    output_path);
   Output *output = output_open(output_path, &error);
   if (!output)
     return cli_fail(STATUS_RECORDER_FAILED, "%s", error.message);
@@ -86,6 +97,8 @@ int count_main(int argc, char **argv) {
     return status;
   if (!command[0])
     return options_fail(&usage, "no program to run");
+  if (output_path && g_str_equal(output_path, "-"))
+    return options_fail(&usage, "-o needs a file: standard output is the program's");
   if (!output_path)
     output_path = new_file_name(command[0]);
   return count(command, output_path, is_quiet);

@@ -107,8 +107,9 @@ static bool hide_pattern(const Profile *profile, Str pattern, bool *functions, b
 static void hide_system(const Profile *profile, bool *functions, bool *inlines) {
   AUTO_ARENA Arena scratch = {0};
   OwnCode own = own_code_find(&scratch, profile);
+  const bool *hosts = own_code_find_hosts(&scratch, profile, &own);
   for (FunctionId id = 1; id < profile->functions.count; id++)
-    functions[id] |= !own.functions[id];
+    functions[id] |= !own.functions[id] && !hosts[id];
   for (InlineId id = 1; id < profile->inlines.count; id++)
     inlines[id] |= !own.files[profile->inlines.items[id].file];
 }

@@ -48,21 +48,25 @@ Str name_member(Str name) {
   return after(name, member_start(name));
 }
 
-Str name_without_templates(Arena *arena, Str name) {
+Str name_replace_templates(Arena *arena, Str name, Str filler) {
   if (!name.size || !memchr(name.data, '<', name.size))
     return name;
   Str member = name_member(name);
   size_t verbatim_from = is_operator(member) ? name.size - member.size : name.size;
-  char *text = arena_new(arena, name.size + 1, 1);
+  char *text = arena_new(arena, name.size + 1, filler.size + 1);
   size_t size = 0, depth = 0;
   for (size_t at = 0; at < name.size; at++) {
     char c = name.data[at];
-    if (at < verbatim_from && c == '<')
-      depth++;
-    else if (depth && c == '>')
-      depth--;
-    else if (!depth)
+    if (at && at < verbatim_from && c == '<') { // Rust's "<T as Trait>::f" starts with none.
+      if (!depth++) {
+        memcpy(text + size, filler.data, filler.size);
+        size += filler.size;
+      }
+    } else if (depth) {
+      depth -= c == '>';
+    } else {
       text[size++] = c;
+    }
   }
   return (Str){text, size};
 }

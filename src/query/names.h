@@ -13,8 +13,9 @@ Str name_class(Str name);
 // "push_back" of the same.
 Str name_member(Str name);
 
-// "std::vector::push_back" of the same. The result is `name` or lives in `arena`.
-Str name_without_templates(Arena *arena, Str name);
+// "std::vector::push_back" of the same, with `filler` in place of "<int>". The result is `name`
+// or lives in `arena`.
+Str name_replace_templates(Arena *arena, Str name, Str filler);
 
 // The last component of a path.
 Str name_of_path(Str path);

@@ -31,7 +31,7 @@ static bool names_match(Wanted wanted, const Row *row) {
                                                   pattern_matches(wanted.name, row->full_name));
   AUTO_ARENA Arena scratch = {0};
   return ends_with_scoped(row->name, wanted.name) ||
-         ends_with_scoped(name_without_templates(&scratch, row->name), wanted.name);
+         ends_with_scoped(name_replace_templates(&scratch, row->name, STR("")), wanted.name);
 }
 
 static bool is_at(Str place, Str path) {
@@ -58,18 +58,41 @@ static bool *find_inlines_that_ran(Arena *arena, const Profile *profile) {
   return ran;
 }
 
-static bool mark_matches(Scope *scope, const bool *inlines_ran, Wanted wanted) {
+// By id.
+typedef struct {
+  const bool *functions, *inlines;
+} Candidates;
+
+static Candidates find_visible(Arena *arena, const Graph *graph) {
+  bool *functions = arena_new(arena, graph->profile->functions.count, sizeof *functions);
+  for (FunctionId id = 0; id < graph->profile->functions.count; id++)
+    functions[id] = graph_has(graph, id);
+  return (Candidates){functions, find_inlines_that_ran(arena, graph->profile)};
+}
+
+static bool mark_matches(Scope *scope, Candidates candidates, Wanted wanted) {
   const Graph *graph = scope->graph;
   bool any = false;
   for (wanted.kind = 0; !any && wanted.name.size && wanted.kind < MATCH_KIND_COUNT; wanted.kind++) {
     for (FunctionId id = 0; id < graph->profile->functions.count; id++)
-      if (graph_has(graph, id) && matches(wanted, row_of_function(graph, id)))
+      if (candidates.functions[id] && matches(wanted, row_of_function(graph, id)))
         any = scope->functions[id] = true;
     for (InlineId id = 0; id < graph->profile->inlines.count; id++)
-      if (inlines_ran[id] && matches(wanted, row_of_inline(graph, id)))
+      if (candidates.inlines[id] && matches(wanted, row_of_inline(graph, id)))
         any = scope->inlines[id] = true;
   }
   return any;
+}
+
+static bool mark_named(Scope *scope, Candidates candidates, Str name) {
+  if (mark_matches(scope, candidates, (Wanted){.name = name}))
+    return true;
+  const char *colon = memchr(name.data, ':', name.size);
+  if (!colon)
+    return false;
+  size_t size = (size_t)(colon - name.data);
+  Wanted placed = {.place = {name.data, size}, .name = {colon + 1, name.size - size - 1}};
+  return mark_matches(scope, candidates, placed);
 }
 
 static void offer(Suggestions *suggestions, const Profile *profile, bool *offered, StringId id) {
@@ -81,20 +104,20 @@ static void offer(Suggestions *suggestions, const Profile *profile, bool *offere
   suggest_offer(suggestions, name, name);
 }
 
-static bool fail_with_suggestions(const Graph *graph, const bool *inlines_ran, Str name,
-                                  Error *error) {
+static bool fail_with_suggestions(const Graph *graph, Candidates visible, Str name, Error *error) {
   const Profile *profile = graph->profile;
   AUTO_ARENA Arena scratch = {0};
   bool *offered = arena_new(&scratch, profile->strings.by_id.count, sizeof *offered);
   Suggestions suggestions = {.wanted = name};
   for (FunctionId id = 0; id < profile->functions.count; id++)
-    if (graph_has(graph, id))
+    if (visible.functions[id])
       offer(&suggestions, profile, offered, profile->functions.items[id].name);
   for (InlineId id = 0; id < profile->inlines.count; id++)
-    if (inlines_ran[id])
+    if (visible.inlines[id])
       offer(&suggestions, profile, offered, profile->inlines.items[id].name);
   return error_set(
-      error, "no function named '%.*s' ran; %s", STR_ARGS(name),
+      error, "no function named '%.*s' ran%s; %s", STR_ARGS(name),
+      graph->view->lacks_threads ? " in the chosen threads" : "",
       suggest_text(&scratch, &suggestions, "'quern report --by inline' lists those that did"));
 }
 
@@ -102,17 +125,18 @@ bool scope_find(Arena *arena, const Graph *graph, Str name, Scope *scope, Error 
   const Profile *profile = graph->profile;
   *scope = (Scope){graph, arena_new(arena, profile->functions.count, sizeof(bool)),
                    arena_new(arena, profile->inlines.count, sizeof(bool))};
-  const bool *inlines_ran = find_inlines_that_ran(arena, profile);
-  if (mark_matches(scope, inlines_ran, (Wanted){.name = name}))
+  Candidates visible = find_visible(arena, graph);
+  if (mark_named(scope, visible, name))
     return true;
-  const char *colon = memchr(name.data, ':', name.size);
-  if (colon) {
-    size_t size = (size_t)(colon - name.data);
-    Wanted placed = {.place = {name.data, size}, .name = {colon + 1, name.size - size - 1}};
-    if (mark_matches(scope, inlines_ran, placed))
-      return true;
+  const View *view = graph->view;
+  if (view->unhidden) {
+    Candidates hidden = {view->hidden_functions, find_inlines_that_ran(arena, view->unhidden)};
+    if (mark_named(scope, hidden, name))
+      return error_set(
+          error, "'%.*s' is hidden in its callers; leave out --hide or --hide-system to see it",
+          STR_ARGS(name));
   }
-  return fail_with_suggestions(graph, inlines_ran, name, error);
+  return fail_with_suggestions(graph, visible, name, error);
 }
 
 bool scope_place(const Scope *scope, const Location *location, Placement *placement) {

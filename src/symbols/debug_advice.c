@@ -8,9 +8,11 @@
 
 #define PACKAGE_LISTS "/var/lib/dpkg/info/"
 
-static bool package_has_file(const char *package, const char *file_name) {
+// A list may name /bin or /lib, which have become links to the same folders in /usr.
+static bool package_has_file(const char *package, const char *file) {
   static const char *const suffixes[] = {":amd64.list", ".list"};
-  g_autofree char *line_end = g_strconcat("/", file_name, "\n", NULL);
+  g_autofree char *line_end =
+      g_strconcat(g_str_has_prefix(file, "/usr/") ? file + strlen("/usr") : file, "\n", NULL);
   for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
     g_autofree char *path = g_strconcat(PACKAGE_LISTS, package, suffixes[i], NULL);
     g_autofree char *list = NULL;
@@ -41,7 +43,7 @@ static Str find_package(Arena *arena, const char *path) {
   g_autofree char *minimal = g_strconcat(usual, "-minimal", NULL);
   const char *const likely[] = {usual, minimal, "libc6", "coreutils"};
   for (size_t i = 0; i < COUNT_OF(likely); i++)
-    if (package_has_file(likely[i], file_name))
+    if (package_has_file(likely[i], path))
       return str_copy(arena, str_from(likely[i]));
   return (Str){0};
 }
@@ -52,6 +54,9 @@ static Str package_advice(Arena *arena, const char *path) {
   Str package = find_package(arena, path);
   if (str_equal(package, STR("libc6")))
     return STR("install libc6-dbg");
+  Str minimal = STR("-minimal");
+  if (str_starts_with(package, STR("python3.")) && str_ends_with(package, minimal))
+    return str_format(arena, "install %.*s-dbg", (int)(package.size - minimal.size), package.data);
   if (package.size)
     return str_format(arena, "install %.*s-dbgsym from your distribution's debug archive",
                       STR_ARGS(package));

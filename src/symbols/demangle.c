@@ -103,6 +103,13 @@ FunctionNames demangle_symbol(Arena *arena, Str symbol) {
   return (FunctionNames){clone_suffix_drop(symbol), symbol};
 }
 
+FunctionNames demangle_ada(Arena *arena, const char *encoded) {
+  AUTO_FREE char *text = ada_demangle(encoded, DMGL_NO_OPTS);
+  bool is_understood = text[0] != '<';
+  return (FunctionNames){str_copy(arena, str_from(is_understood ? text : encoded)),
+                         str_from(encoded)};
+}
+
 Str demangle_shorten(Arena *arena, Str full_name) {
   return short_name(arena, full_name);
 }

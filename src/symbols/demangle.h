@@ -12,6 +12,9 @@ typedef struct {
 // A symbol that is not mangled is its own full name. A version ("@@GLIBC_2.2.5") is dropped.
 FunctionNames demangle_symbol(Arena *arena, Str symbol);
 
+// GNAT's "shop__add" is "shop.add". Only DWARF can tell that a name is one of these.
+FunctionNames demangle_ada(Arena *arena, const char *encoded);
+
 // Makes a `name` of a demangled full name: drops the return type, parameters, ABI
 // tags, Rust hash and clone suffixes, and shortens long template arguments. Text
 // that is no such name, such as "(below main)", comes back as it is.

@@ -34,6 +34,33 @@ static Dwarf_Die declaration_of(Dwarf_Die entry) {
   return entry;
 }
 
+static int language_of(Dwarf_Die *entry) {
+  Dwarf_Die declaration = declaration_of(*entry);
+  Dwarf_Die unit;
+  return dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+}
+
+static bool is_ada(int language) {
+  return language == DW_LANG_Ada83 || language == DW_LANG_Ada95;
+}
+
+bool dwarf_function_has_encoded_symbol(Dwarf_Die *entry) {
+  if (dwarf_hasattr_integrate(entry, DW_AT_artificial))
+    return false;
+  int language = language_of(entry);
+  switch (language) {
+  case DW_LANG_Fortran77:
+  case DW_LANG_Fortran90:
+  case DW_LANG_Fortran95:
+  case DW_LANG_Fortran03:
+  case DW_LANG_Fortran08:
+  case DW_LANG_Pascal83:
+    return true;
+  default:
+    return is_ada(language);
+  }
+}
+
 static bool find_enclosing(DwarfUnits *units, Dwarf_Die *entry, Dwarf_Die *parent) {
   Dwarf_Die declaration = declaration_of(*entry);
   Dwarf_Die unit;
@@ -86,7 +113,10 @@ FunctionNames dwarf_function_names(DwarfUnits *units, Dwarf_Die *entry, Arena *a
   if (find_mangled_names(entry, arena, &names))
     return names;
   const char *name = string_attribute(entry, DW_AT_name);
-  return name ? qualify(units, entry, name, arena) : names;
+  if (!name)
+    return names;
+  return is_ada(language_of(entry)) ? demangle_ada(arena, name)
+                                    : qualify(units, entry, name, arena);
 }
 
 static SourcePlace declared_place(DwarfUnits *units, Dwarf_Die *entry) {

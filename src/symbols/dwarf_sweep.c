@@ -68,7 +68,8 @@ static void claim(Sweep *sweep, Query *query, StringId file, uint32_t line) {
     sweep->profile->functions.items[query->row].file = file;
     sweep->profile->functions.items[query->row].line = line;
   } else {
-    sweep->profile->locations.items[query->row].file = file;
+    // With line 0, clang and rustc leave the file at whichever came before.
+    sweep->profile->locations.items[query->row].file = line ? file : STRING_EMPTY;
     sweep->profile->locations.items[query->row].line = line;
   }
 }
@@ -154,12 +155,14 @@ static void describe_function(Sweep *sweep, Dwarf_Die *entry, Function *function
     function->file = place.file;
     function->line = place.line;
   }
-  if (function->name)
+  if (function->name && !dwarf_function_has_encoded_symbol(entry))
     return;
   AUTO_ARENA Arena arena = {0};
   FunctionNames names = dwarf_function_names(&sweep->units, entry, &arena);
-  function->name = profile_intern(sweep->profile, names.name);
-  function->full_name = profile_intern(sweep->profile, names.full_name);
+  if (names.name.size)
+    function->name = profile_intern(sweep->profile, names.name);
+  if (!function->full_name)
+    function->full_name = profile_intern(sweep->profile, names.full_name);
 }
 
 static void read_function(Sweep *sweep, Dwarf_Die *entry) {

@@ -65,16 +65,16 @@ enum { SELF, INCLUSIVE, CALLS, FIRST_TEXT, SECOND_TEXT, THIRD_TEXT, COLUMN_COUNT
 
 // The columns that follow the figures. Each breakdown fills them in describe_row().
 static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
-    [BY_FUNCTION] = {{"Function", CUT_MIDDLE, 22, 0},
-                     {"Where", CUT_START, 14, 5},
+    [BY_FUNCTION] = {{"Function", CUT_NAME, 22, 0},
+                     {"Where", CUT_START, 18, 5},
                      {"Object", CUT_END, 20, 1}},
-    [BY_INLINE] = {{"Function", CUT_MIDDLE, 30, 0}, {"Where", CUT_START, 14, 5}},
+    [BY_INLINE] = {{"Function", CUT_NAME, 30, 0}, {"Where", CUT_START, 14, 5}},
     [BY_LINE] = {{"Line", CUT_START, 18, 0},
-                 {"Function", CUT_MIDDLE, 20, 3},
+                 {"Function", CUT_NAME, 20, 3},
                  {"Source", CUT_END, 30, 5}},
     [BY_FILE] = {{"File", CUT_START, 36, 0}},
     [BY_OBJECT] = {{"Object", CUT_START, 36, 0}},
-    [BY_CLASS] = {{"Class", CUT_MIDDLE, 36, 0}},
+    [BY_CLASS] = {{"Class", CUT_NAME, 36, 0}},
     [BY_THREAD] = {{"Thread", CUT_END, 44, 0}, {"Command", CUT_END, 16, 5}},
 };
 
@@ -96,6 +96,10 @@ static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, 
     cells[FIRST_TEXT].text = figures_place(figures, row);
     cells[SECOND_TEXT] = (Cell){.text = row->name, .style = STYLE_DIM};
     cells[THIRD_TEXT].text = source_text_trimmed(source, row->file_id, row->line);
+    if (!row->line) // A narrow table has no other column to tell such rows apart.
+      cells[THIRD_TEXT] = (Cell){
+          .text = str_format(&figures->terminal->arena, "(no line, in %.*s)", STR_ARGS(row->name)),
+          .style = STYLE_DIM};
   }
   if (breakdown == BY_THREAD) {
     StringId command = profile->parts.items[profile->threads.items[row->id].part].command;
@@ -128,7 +132,7 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
 void report_print_calls(Figures *figures, const char *title, RowList rows) {
   const TextColumn columns[] = {
       {"Inclusive", .brief_rank = 3}, {"Calls", .brief_rank = 1},  {"Recursive", .brief_rank = 1},
-      {title, CUT_MIDDLE, 28, 0},     {"Where", CUT_START, 16, 4},
+      {title, CUT_NAME, 28, 0},       {"Where", CUT_START, 16, 4},
   };
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};

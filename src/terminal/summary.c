@@ -84,6 +84,18 @@ static void print_hot_line(Figures *figures, const HotLine *hot) {
                  figures_percent(figures, hot->helper_cost, hot->is_estimate).data);
 }
 
+static Str describe_missing_symbols(Figures *figures, const Object *object, int64_t cost) {
+  const Profile *profile = figures->graph->profile;
+  const char *lack =
+      object->flags & OBJECT_LACKS_SYMBOLS
+          ? "is stripped, so some of its functions have addresses for names. To name them"
+          : "has no debug data, so it has no source lines. To get them";
+  return str_format(&figures->terminal->arena, "Note: %s (%s of the total) %s, %s.",
+                    profile_string(profile, object->path).data,
+                    figures_percent(figures, cost, false).data, lack,
+                    profile_string(profile, object->debug_advice).data);
+}
+
 static void print_remarks(Figures *figures) {
   const Graph *graph = figures->graph;
   const Profile *profile = graph->profile;
@@ -101,11 +113,7 @@ static void print_remarks(Figures *figures) {
         object->flags & OBJECT_IS_PROGRAM && !(object->flags & OBJECT_IS_SYSTEM);
     if (object->debug_advice &&
         (is_users_program || figures_share(figures, costs[id]) >= OBJECT_MATTERS))
-      VEC_PUSH(&remarks, str_format(&terminal->arena, "Note: %.*s lacks %s; %s.",
-                                    STR_ARGS(name_of_path(profile_string(profile, object->path))),
-                                    object->flags & OBJECT_LACKS_SYMBOLS ? "some function names"
-                                                                         : "source lines",
-                                    profile_string(profile, object->debug_advice).data));
+      VEC_PUSH(&remarks, describe_missing_symbols(figures, object, costs[id]));
   }
   if (remarks.count)
     fputc('\n', terminal->stream);

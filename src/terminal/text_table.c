@@ -1,5 +1,7 @@
 #include "terminal/text_table.h"
 
+#include "query/names.h"
+
 // With no limit to the width, a rare long text pushes its own row out rather than all of them.
 enum { GAP = 2, WIDEST_PADDED = 56 };
 
@@ -81,12 +83,20 @@ static Str fit(Terminal *terminal, Str text, size_t width, Cut cut) {
   if (terminal->width == WIDTH_UNLIMITED || terminal_width(text) <= width)
     return text;
   const char *ellipsis = terminal->glyphs->ellipsis;
+  if (cut == CUT_NAME) {
+    Arena *arena = &terminal->arena;
+    text = name_replace_templates(arena, text, str_format(arena, "<%s>", ellipsis));
+    if (terminal_width(text) <= width)
+      return text;
+    if (name_class(text).size)
+      cut = CUT_START;
+  }
   size_t marker = terminal_width(str_from(ellipsis));
   if (width <= marker)
     return terminal_head(text, width);
   size_t room = width - marker;
   // The end of a name says the most.
-  size_t head_room = cut == CUT_END ? room : cut == CUT_MIDDLE ? room * 2 / 5 : 0;
+  size_t head_room = cut == CUT_END ? room : cut == CUT_NAME ? room * 2 / 5 : 0;
   Str head = terminal_head(text, head_room), tail = terminal_tail(text, room - head_room);
   return str_format(&terminal->arena, "%.*s%s%.*s", STR_ARGS(head), ellipsis, STR_ARGS(tail));
 }

@@ -4,7 +4,8 @@
 #include "base/vec.h"
 #include "terminal/terminal.h"
 
-typedef enum { CUT_NEVER, CUT_END, CUT_MIDDLE, CUT_START } Cut; // Figures are never cut.
+// Figures are never cut. A name loses its template arguments first, and then its outer scopes.
+typedef enum { CUT_NEVER, CUT_END, CUT_NAME, CUT_START } Cut;
 
 typedef struct {
   const char *title;

@@ -106,3 +106,34 @@ END
   "$QUERN" count -q -o run.quern ./unescape 100
   expect '.functions | map(.name) | sort' '["_start","main","unescape"]' report run.quern --hide-system
 }
+
+@test "a function that is hidden, or ran in another thread, is not said never to have run" {
+  g++ -O2 -g -pthread "$QUERN_SOURCE_DIR/tests/programs/wrapped_thread.cpp" -o wrapped
+  "$QUERN" count -q -o run.quern ./wrapped
+  refuses "'pthread_create' is hidden in its callers" annotate run.quern pthread_create --hide libc
+  refuses "'churn' is hidden in its callers" annotate run.quern churn --hide churn
+  refuses "is hidden in its callers" report run.quern --callers pthread_create --hide-system
+  refuses "no function named 'absent' ran;" annotate run.quern absent --hide-system
+  refuses "no function named 'churn' ran in the chosen threads" annotate run.quern churn --thread 1
+}
+
+@test "hiding the system keeps the user's code that was inlined into a thread's wrapper" {
+  g++ -O2 -g -pthread "$QUERN_SOURCE_DIR/tests/programs/wrapped_thread.cpp" -o wrapped
+  "$QUERN" count -q -o run.quern ./wrapped
+  expect '.lines[] | select(.text | test("sink = ")).self.Ir' 3000000 \
+    annotate run.quern churn --hide-system # A load, an addition and a store in each round.
+}
+
+@test "a profile is not taken for a function's name" {
+  cp "$SHOP" callgrind.out.1
+  refuses 'needs the name of a function' annotate callgrind.out.1
+}
+
+@test "code with no line stays in its function's file" {
+  printf '%s\n' 'int main(void) {' \
+    '  __asm__(".file 2 \"header.h\"; .loc 2 0; nop; nop");' '}' >own.c
+  clang -gdwarf-4 own.c -o own
+  "$QUERN" count -q -o run.quern ./own
+  expect '.lines[] | select(.line == 0) | [(.file | sub(".*/"; "")), .self.Ir]' '["own.c",2]' \
+    annotate run.quern main
+}

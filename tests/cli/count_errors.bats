@@ -3,13 +3,11 @@
 
 load helpers
 
-# assert_refused STATUS PATTERN PROGRAM: STATUS is a glob.
+# assert_refused STATUS PATTERN PROGRAM
 assert_refused() {
   mkdir out
   echo old >out/profile.quern
-  run bounded "$QUERN" count -o out/profile.quern -- "$3"
-  # shellcheck disable=SC2053
-  [[ $status == $1 ]] || fail "exit status $status, not $1"
+  run "-$1" bounded "$QUERN" count -o out/profile.quern -- "$3"
   assert_matches "$output" "$2"
   assert_matches "$output" "${3##*/}"
   assert_output_untouched
@@ -76,18 +74,18 @@ assert_output_untouched() {
 @test "a script whose interpreter is missing" {
   echo '#!/no/such/interpreter' >script
   chmod +x script
-  assert_refused '12[67]' /no/such/interpreter ./script
+  assert_refused 127 /no/such/interpreter ./script
 }
 
 @test "a script that is its own interpreter" {
   echo "#!$PWD/endless" >endless
   chmod +x endless
-  assert_refused '12[67]' 'interpreter|levels' ./endless
+  assert_refused 126 'interpreter|levels' ./endless
 }
 
 @test "a program whose loader is missing" {
   build ending -Wl,--dynamic-linker=/no/such/loader
-  assert_refused '12[67]' /no/such/loader ./ending
+  assert_refused 127 /no/such/loader ./ending
 }
 
 @test "an output in a missing folder is noticed before the run" {
@@ -100,6 +98,19 @@ assert_output_untouched() {
   mkdir place
   run -125 "$QUERN" count -o place -- touch ran
   assert_matches "$output" 'place.*(directory|folder)'
+  [[ ! -e ran ]]
+}
+
+@test "the program is not replaced by its own profile" {
+  cp "$(type -P true)" program
+  run -125 "$QUERN" count -o program -- ./program
+  assert_matches "$output" 'the program itself'
+  cmp program "$(type -P true)"
+}
+
+@test "the profile is not mixed into the program's output" {
+  run -2 "$QUERN" count -o - -- touch ran
+  assert_matches "$output" 'standard output'
   [[ ! -e ran ]]
 }
 

@@ -145,3 +145,17 @@ COSTS='map([.name, .self.Ir, .inclusive.Ir])'
   expect '.functions[:2] | map([.name, .inclusive.Ir, .estimated])' '[["a",11,[]],["b",14,[]]]' \
     report levels.out
 }
+
+@test "a name that does not fit loses its template arguments, then its outer scopes" {
+  printf '%s\n' 'events: Ir' fl=a.cpp 'fn=std::map<std::string, long>::operator[](int)' '1 30' \
+    'fn=first_namespace::second_namespace::Index::add(int)' '2 20' >long.out
+  COLUMNS=44 run -0 "$QUERN" report long.out
+  [[ $output == *' std::map<…>::operator[]'* && $output == *' …'*'_namespace::Index::add'* ]]
+}
+
+@test "a narrow table names the function of code that has no line" {
+  printf '%s\n' 'events: Ir' ob=/opt/libwork.so fn=first '0 30' fn=second '0 20' \
+    fl=a.c fn=a_function_with_quite_a_long_name '1 10' >bare.out
+  COLUMNS=60 run -0 "$QUERN" report bare.out --by line
+  [[ $output == *'(no line, in first)'*'(no line, in second)'* ]]
+}

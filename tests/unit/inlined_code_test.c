@@ -184,7 +184,7 @@ static void test_summary(void) {
   g_autofree char *summary = summarize(profile, "my run.quern");
   g_assert_true(g_pattern_match_simple(
       "*500 instructions*grow*work*main*app.c:7 in fill, 65.0%*>*7*push(box); // \\x1b\n*"
-      "Warning: cut short*libc.so.6 lacks source lines; install libc6-dbg*"
+      "Warning: cut short*libc.so.6 (*) has no debug data*install libc6-dbg*"
       "quern annotate 'my run.quern' fill\n*",
       summary));
 }

@@ -30,8 +30,10 @@ static void test_classes(void) {
 
 static void test_templates(void) {
   AUTO_ARENA Arena arena = {0};
-  assert_text(name_without_templates(&arena, STR("a<b<c>>::f<int>")), "a::f");
-  assert_text(name_without_templates(&arena, STR("a<b>::operator<")), "a::operator<");
+  assert_text(name_replace_templates(&arena, STR("a<b<c>>::f<int>"), STR("")), "a::f");
+  assert_text(name_replace_templates(&arena, STR("a<b>::operator<"), STR("")), "a::operator<");
+  assert_text(name_replace_templates(&arena, STR("<a<b> as c>::f<d>"), STR("<...>")),
+              "<a<...> as c>::f<...>");
 }
 
 static void test_patterns(void) {
