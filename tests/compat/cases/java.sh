@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+packages=(default-jdk-headless)
+parts=(G1 Serial Z)
+
+prepare() {
+  javac -d . "$PROGRAMS/Machine.java"
+}
+
+run() {
+  java "-XX:+Use$1GC" -Xmx256m Machine
+}

@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+packages=(nodejs)
+
+run() {
+  node "$PROGRAMS/runtime.js"
+}

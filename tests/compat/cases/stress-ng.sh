@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+packages=(stress-ng)
+parts=(
+  cpu matrix vecmath vecwide funccall funcret branch goto far-branch icache flushcache longjmp
+  context atomic
+  signal sigabrt sigchld sigfd sigfpe sigio signest sigpending sigpipe sigq sigrt sigsegv
+  sigsuspend sigtrap timer itimer alarm bad-altstack
+  fork vfork clone pthread daemon zombie wait
+  vm malloc mmap mmapfixed mmapmany mprotect mremap brk stack memcpy shm
+)
+limit_s=60
+
+# Keeps each stressor from taking more than a little of the machine.
+bounds() {
+  case $1 in
+  vm | mmap | mremap | shm) echo "--$1-bytes=16M" ;;
+  clone | pthread | zombie) echo "--$1-max=32" ;;
+  malloc) echo --malloc-max=1024 ;;
+  brk | stack) echo "--$1-ops=20000" ;;
+  esac
+}
+
+# Prints the verdict, and whether the stressor got anything done.
+run() {
+  # shellcheck disable=SC2046 # There may be no bounds.
+  stress-ng "--$1=1" $(bounds "$1") --timeout=1 --verify --yaml=metrics.yaml --metrics-brief \
+    >"$LOGS.details" 2>&1
+  grep -Eo '(un)?successful run|(fail|error): .*|skipp.*' "$LOGS.details"
+  grep -c 'bogo-ops: [1-9]' metrics.yaml || true
+}
