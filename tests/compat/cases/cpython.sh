@@ -2,6 +2,7 @@
 packages=(python3 "lib$(basename "$(readlink -f /usr/bin/python3)")-testsuite")
 parts=(signal threading subprocess os mmap ctypes)
 limit_s=900
+expected_warnings="too many threads and processes to keep apart"
 
 # Prints each test's outcome, so that one that fails natively as well is no difference.
 run() {

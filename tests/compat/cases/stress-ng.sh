@@ -9,6 +9,7 @@ parts=(
   vm malloc mmap mmapfixed mmapmany mprotect mremap brk stack memcpy shm
 )
 limit_s=60
+expected_warnings="too many threads and processes to keep apart"
 
 # Keeps each stressor from taking more than a little of the machine.
 bounds() {
