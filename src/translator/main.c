@@ -25,7 +25,7 @@ static void reveal(char *variable) {
   if (variable[0] != HIDDEN_VARIABLE_MARK)
     return;
   for (const char *const *prefix = PREFIXES; *prefix; prefix++)
-    if (strncmp(variable + 1, *prefix + 1, strlen(*prefix + 1)) == 0)
+    if (strstr(variable, *prefix + 1) == variable + 1)
       variable[0] = **prefix;
 }
 

@@ -1,4 +1,5 @@
-// Retires the translations of code that is about to go or change. Needs the lock.
+// Retires the translations of code that is about to go or change. Needs the lock, and
+// that no other thread is running them.
 #pragma once
 #include "translator/host/journal.h"
 

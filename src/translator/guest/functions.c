@@ -79,7 +79,7 @@ static const Bounds *first_ending_after(const Image *image, uint64_t address) {
   static const Bounds *recent;
   const Bounds *low = image->bounds;
   const Bounds *end = low + image->bounds_count;
-  if (recent >= low && recent < end && recent->start <= address && address < recent->end)
+  if (recent && recent >= low && recent < end && recent->start <= address && address < recent->end)
     return recent;
   for (const Bounds *high = end; low < high;) {
     const Bounds *middle = low + (high - low) / 2;
@@ -108,10 +108,10 @@ Place place_of(uint64_t address, FunctionId from) {
       place.function = intern(bounds->entry + image->bias, image_id);
   }
   bool is_foreign = place.region && functions[from].image != image_id;
-  if (!place.is_bounded && (from == NO_FUNCTION || is_foreign))
-    place.function = intern(address, image_id);
-  else if (image_id == IMAGE_GENERATED && address != journal->functions[from].entry &&
-           table_get(&by_entry, address, image_id))
+  bool is_generated_entry = image_id == IMAGE_GENERATED &&
+                            address != journal->functions[from].entry &&
+                            table_get(&by_entry, address, image_id);
+  if (!place.is_bounded && (from == NO_FUNCTION || is_foreign || is_generated_entry))
     place.function = intern(address, image_id);
   return place;
 }

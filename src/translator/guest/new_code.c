@@ -11,7 +11,8 @@ static void forget_caller(const Frame *frame, uint64_t entry) {
   if (frame->landing & FRAME_NAMES_CALL)
     return;
   BlockPosition position = block_position((const uint8_t *)frame->landing);
-  if (block_address_after(position.block, position.executed) == frame_call(frame)->site)
+  if (block_get(position.block)->check_size &&
+      block_address_after(position.block, position.executed) == frame_call(frame)->site)
     invalidate_block(position.block);
 }
 

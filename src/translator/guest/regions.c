@@ -153,6 +153,13 @@ void regions_map_vdso(uint64_t start, uint64_t end) {
   add_region(start, end, add_image(REQUEST_VDSO, start, end), false);
 }
 
+bool regions_are_trusted(uint64_t start, uint64_t end) {
+  for (size_t at = first_ending_after(start); at < region_count && regions[at].start < end; at++)
+    if (!regions[at].is_checked)
+      return true;
+  return false;
+}
+
 void regions_protect(uint64_t start, uint64_t end, int protection) {
   bool is_executable = protection & PROT_EXEC;
   size_t at = split_at(start);

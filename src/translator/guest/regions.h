@@ -45,5 +45,8 @@ size_t regions_fetch(const Region *region, uint8_t *to, uint64_t address, size_t
 void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset, bool may_change,
                       bool is_program);
 void regions_map_vdso(uint64_t start, uint64_t end);
+// Says whether a change to the range would retire translations.
+bool regions_are_trusted(uint64_t start, uint64_t end);
+
 void regions_protect(uint64_t start, uint64_t end, int protection);
 void regions_unmap(uint64_t start, uint64_t end);

@@ -148,7 +148,8 @@ void thread_fork(Thread *thread) {
   while (segment_count)
     SYSTEM_CALL(SYS_shmdt, WORD(segments[--segment_count]));
   threads = NULL;
-  thread_count = last_number = running_count = spare_area_count = 0;
+  thread_count = last_number = spare_area_count = 0;
+  running_count = 0;
   add_to_list(thread);
   prepare_area(thread);
   move_in(thread);

@@ -45,6 +45,15 @@ static void unwind_to(Thread *thread, const Frame *live) {
   arrive(thread, site);
 }
 
+// A jump up the same stack, as by longjmp or an exception, lands within a function that is on it.
+static bool stays_on_stack(const Thread *thread) {
+  const Frame *live = innermost_live_frame(thread);
+  if (live == shadow_top(thread) || !frame_is_call(live))
+    return false;
+  FunctionId function = place_of(thread->pc, frame_call(live)->callee).function;
+  return journal->functions[function].entry != thread->pc && is_on_stack(thread, function);
+}
+
 void transfer_jump(Thread *thread, CallSite site) {
   uint64_t stack_pointer = thread->registers[RSP];
   const Frame *top = shadow_top(thread);
@@ -57,18 +66,9 @@ void transfer_jump(Thread *thread, CallSite site) {
     return;
   }
 
-  // A jump up the same stack, as by longjmp or an exception, lands in a function that is on it.
-  const Frame *live = innermost_live_frame(thread);
-  Place place = place_of(thread->pc, frame_is_call(live) ? frame_call(live)->callee : NO_FUNCTION);
-  bool is_entry = journal->functions[place.function].entry == thread->pc;
-  bool may_unwind =
-      frame_is_call(live) && !is_entry && place.function && is_on_stack(thread, place.function);
-  if (!may_have_switched) {
-    unwind_to(thread, live);
-  } else if (parked_switch(thread, stack_pointer, thread->pc)) {
+  if (!may_have_switched || parked_switch(thread, stack_pointer, thread->pc) ||
+      stays_on_stack(thread)) {
     unwind_to(thread, innermost_live_frame(thread));
-  } else if (may_unwind && live > top) {
-    unwind_to(thread, live);
   } else {
     parked_add(thread);
     arrive(thread, (CallSite){0});

@@ -3,6 +3,7 @@
 #include "translator/kernel/mappings.h"
 
 #include "translator/cache/cache.h"
+#include "translator/guest/presence.h"
 #include "translator/host/channel.h"
 
 #include <sys/mman.h>
@@ -109,14 +110,25 @@ void mappings_note_protection(uint64_t start, uint64_t end, int protection) {
 
 int64_t mappings_protect(Thread *thread, const SystemCall *call) {
   uint64_t start = call->arguments[0];
+  uint64_t end = page_ceiling(start + call->arguments[1]);
   int64_t result = switch_system_call(call, thread);
-  if (result == 0) {
-    system_lock();
-    mappings_note_protection(start, page_ceiling(start + call->arguments[1]),
-                             (int)call->arguments[2]);
+  if (result != 0)
+    return result;
+  system_lock();
+  // Retiring a block overwrites its start, where another thread may be when code is patched live.
+  bool stops_threads = !thread_is_alone() && regions_are_trusted(start, end);
+  if (stops_threads) {
     system_unlock();
+    while (!presence_close_cache())
+      SYSTEM_CALL(SYS_sched_yield, 0);
+    presence_empty_cache();
+    system_lock();
   }
-  return result;
+  mappings_note_protection(start, end, (int)call->arguments[2]);
+  system_unlock();
+  if (stops_threads)
+    presence_open_cache();
+  return 0;
 }
 
 int64_t mappings_remap(Thread *thread, const SystemCall *call) {

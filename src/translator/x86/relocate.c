@@ -17,11 +17,9 @@ static unsigned register_field(const Instruction *instruction) {
 // a RIP-relative operand uses rsi or rdi implicitly, and none that names both uses
 // rbx. The prefix's B bit, which RIP ignores, stays and selects the upper eight.
 Register relocate_unused_register(const Instruction *instruction) {
-  static const Register CHOICES[] = {RSI, RDI, RBX};
-  const Register *choice = CHOICES;
-  while (*choice == register_field(instruction) || *choice == instruction->shape.vex_register)
-    choice++;
-  return *choice | (instruction->shape.rex & REX_B ? R8 : 0);
+  unsigned named = 1U << register_field(instruction) | 1U << instruction->shape.vex_register;
+  Register choice = !(named & 1U << RSI) ? RSI : !(named & 1U << RDI) ? RDI : RBX;
+  return choice | (instruction->shape.rex & REX_B ? R8 : 0);
 }
 
 static void copy_with_operand(Code *code, const Instruction *instruction, uint8_t modrm_byte,
