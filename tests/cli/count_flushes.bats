@@ -19,7 +19,8 @@ count_ticks() {
   build_once flushes
   count_ending_with 0 ./flushes "$1" 2>said
   read -r _ ticks <said
-  assert_function tick "$ticks" $((2 * ticks)) $((2 * ticks))
+  assert_calls tick "$ticks"
+  assert_self tick $((2 * ticks))
 }
 
 @test "code rewritten many thousands of times" {

@@ -113,20 +113,21 @@ count_scenario() {
   count "./$1" "${@:2}"
 }
 
-# count_assembly [FLAG]: counts the static program on standard input, and checks the count of each
+# count_assembly [FLAG...]: counts the static program on standard input, and checks the count of each
 # of its instructions against single-stepping.
 count_assembly() {
-  assemble program -nostdlib "${1:--static}"
+  assemble program -nostdlib "${@:--static}"
   count ./program
   assert_matches_single_stepping ./program
 }
 
-# The same at a low and at a high address: only one of them can be near the translated code.
+# The same at a low address, at one of our choosing, and out of reach of the translated code.
 count_assembly_low_and_high() {
   local source
   source=$(cat)
   count_assembly -static <<<"$source"
   count_assembly -static-pie <<<"$source"
+  count_assembly -static -Wl,-Ttext-segment=0x200000000000 <<<"$source"
 }
 
 # Reading the profile

@@ -211,6 +211,8 @@ static CacheOffset link_anew(Exit *exit) {
     flush_note_waste(1);
     // Else calls would reach each version through all the versions before it.
     indirect_forget_address(exit->target);
+    if (from->prologue)
+      translate_root(exit->target, from->function, true);
   }
 
   cache_make_room();

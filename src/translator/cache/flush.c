@@ -23,9 +23,9 @@ uint32_t flush_count(void) {
 }
 
 bool flush_is_due(void) {
-  // Translating the rest again then costs no more than the waste did.
-  bool is_mostly_waste = waste >= LEAST_WASTE && waste >= blocks_count() / 2;
-  return (is_mostly_waste || blocks_count() >= MOST_BLOCKS || cache_is_filling()) &&
+  // Translating the rest again then costs little more than the waste did.
+  bool is_wasteful = waste >= LEAST_WASTE && waste >= blocks_count() / 3;
+  return (is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling()) &&
          blocks_count() >= not_before;
 }
 

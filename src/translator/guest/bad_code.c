@@ -39,7 +39,7 @@ void bad_code_reached(Thread *thread, BlockId block) {
   case DECODED:
     if (instruction.shape.flow == FLOW_UNSUPPORTED) {
       spell(spelled, bytes, instruction.shape.length);
-      channel_fail("cannot follow the instruction at %#lx (%s): far jumps, `int`, `iret` and some "
+      channel_fail("cannot follow the instruction at %#lx (%s): far jumps, `int $0x80`, `iret` and some "
                    "uses of the GS segment are not supported",
                    thread->pc, spelled);
     }

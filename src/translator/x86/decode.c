@@ -81,9 +81,10 @@ static Flow flow_of(const ZydisDecodedInstruction *decoded) {
   case ZYDIS_MNEMONIC_UD1:
   case ZYDIS_MNEMONIC_UD2:
   case ZYDIS_MNEMONIC_HLT:
+  case ZYDIS_MNEMONIC_INT:
+  case ZYDIS_MNEMONIC_INT1:
   case ZYDIS_MNEMONIC_INT3:
     return FLOW_TRAP;
-  case ZYDIS_MNEMONIC_INT:
   case ZYDIS_MNEMONIC_SYSENTER:
   case ZYDIS_MNEMONIC_IRET:
   case ZYDIS_MNEMONIC_IRETD:
@@ -241,6 +242,16 @@ static DecodeResult decode_anew(const uint8_t *bytes, size_t available, Shape *s
   return DECODED;
 }
 
+// Every other `int` is a trap, but this one makes a 32-bit system call.
+static DecodeResult finish(Instruction *instruction) {
+  enum { OPCODE_INT = 0xcd, SYSTEM_CALL_VECTOR = 0x80 };
+  Shape *shape = &instruction->shape;
+  if (shape->flow == FLOW_TRAP && shape->opcode == OPCODE_INT &&
+      instruction->bytes[shape->immediate_offset] == SYSTEM_CALL_VECTOR)
+    shape->flow = FLOW_UNSUPPORTED;
+  return DECODED;
+}
+
 DecodeResult decode(const uint8_t *bytes, size_t available, uint64_t address,
                     Instruction *instruction) {
   instruction->address = address;
@@ -250,10 +261,12 @@ DecodeResult decode(const uint8_t *bytes, size_t available, uint64_t address,
     const Memo *memo = memo_for(key);
     if (memo->key == key && memo->shape.length <= available) {
       instruction->shape = memo->shape;
-      return DECODED;
+      return finish(instruction);
     }
   }
-  return available ? decode_anew(bytes, available, &instruction->shape) : DECODE_NEEDS_MORE;
+  DecodeResult result =
+      available ? decode_anew(bytes, available, &instruction->shape) : DECODE_NEEDS_MORE;
+  return result == DECODED ? finish(instruction) : result;
 }
 
 static int64_t read_signed(const uint8_t *bytes, size_t size) {
