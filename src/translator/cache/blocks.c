@@ -75,7 +75,9 @@ BlockPosition block_position(const uint8_t *code) {
   for (; position.executed < last && offset >= start + translation->size; position.executed++)
     start += translation++->size;
   position.is_whole = offset == start;
-  if (!position.is_whole && position.executed < block->instruction_count)
-    position.borrowed = translation->borrowed;
+  if (position.executed < block->instruction_count) {
+    position.borrowed = position.is_whole ? NO_REGISTER : translation->borrowed;
+    position.is_copied = translation->is_copied;
+  }
   return position;
 }

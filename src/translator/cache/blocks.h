@@ -42,7 +42,8 @@ typedef struct {
 // How one instruction was translated.
 typedef struct {
   uint8_t size;
-  uint8_t borrowed; // A register whose value is in saved_scratch if this faults.
+  uint8_t borrowed : 7; // A register whose value is in saved_scratch if this faults.
+  bool is_copied : 1;   // It holds the program's instruction, and does not just stand for it.
 } Translation;
 
 void blocks_clear(void);
@@ -64,6 +65,7 @@ typedef struct {
   uint32_t executed;
   Register borrowed;
   bool is_whole;    // Between two instructions, with every register the program's.
+  bool is_copied;   // It may be at one of the program's own instructions, though not whole.
   bool is_checking; // In the comparison, with rax, r11 and the flags saved.
 } BlockPosition;
 

@@ -291,6 +291,8 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
   for (uint32_t i = 0; i < draft->count; i++) {
     const uint8_t *start = cache.hot.at;
     translations[i].borrowed = translate_instruction(draft, i + 1);
+    translations[i].is_copied = draft->instructions[i].shape.flow == FLOW_NEXT ||
+                                draft->instructions[i].shape.flow == FLOW_TRAP;
     translations[i].size = (uint8_t)(cache.hot.at - start);
     assert(cache.hot.at - start <= UINT8_MAX || (i + 1 == draft->count && !block.falls_through));
   }

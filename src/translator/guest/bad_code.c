@@ -39,9 +39,10 @@ void bad_code_reached(Thread *thread, BlockId block) {
   case DECODED:
     if (instruction.shape.flow == FLOW_UNSUPPORTED) {
       spell(spelled, bytes, instruction.shape.length);
-      channel_fail("cannot follow the instruction at %#lx (%s): far jumps, `int $0x80`, `iret` and some "
-                   "uses of the GS segment are not supported",
-                   thread->pc, spelled);
+      channel_fail(
+          "cannot follow the instruction at %#lx (%s): far jumps, `int $0x80`, `iret` and some "
+          "uses of the GS segment are not supported",
+          thread->pc, spelled);
     }
     // There is code here now.
     block_get(block)->is_stale = true;

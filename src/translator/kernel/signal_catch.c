@@ -6,6 +6,7 @@
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/x86/interpret.h"
 #include "translator/x86/opcodes.h"
 
 #include <string.h>
@@ -45,13 +46,41 @@ static void leave_at(Thread *thread, ucontext_t *context, BlockPosition position
   *field(context, REG_RIP) = WORD(switch_leave);
 }
 
+static bool is_own_memory(uint64_t address, uint64_t gs_base) {
+  return address - gs_base < AREA_SIZE || cache_overlaps(address, address + 1);
+}
+
+// A stub could not be resumed: its last jump belongs to the call before it.
+static bool can_leave_at(BlockPosition position) {
+  return position.is_whole && block_get(position.block)->stub.kind == STUB_NONE;
+}
+
+// Runs on through our own instructions, as far as that can be done here.
+static void finish_sequence(const Thread *thread, ucontext_t *context) {
+  Machine machine = {.pc = *field(context, REG_RIP),
+                     .flags = *field(context, REG_EFL),
+                     .gs_base = WORD(thread->area),
+                     .is_own_memory = is_own_memory};
+  for (Register name = RAX; name < REGISTER_COUNT; name++)
+    machine.registers[name] = *field(context, SIGNAL_CONTEXT_INDEX[name]);
+  while (cache_overlaps(machine.pc, machine.pc + 1)) {
+    BlockPosition position = block_position((const uint8_t *)machine.pc);
+    if (can_leave_at(position) || position.is_copied || !interpret_one(&machine))
+      break;
+  }
+  for (Register name = RAX; name < REGISTER_COUNT; name++)
+    *field(context, SIGNAL_CONTEXT_INDEX[name]) = machine.registers[name];
+  *field(context, REG_RIP) = machine.pc;
+  *field(context, REG_EFL) = machine.flags;
+}
+
 static void head_for_translator(Thread *thread, ucontext_t *context) {
   uint64_t *pc = field(context, REG_RIP);
   *field(context, REG_EFL) &= ~WORD(FLAG_TRAP);
+  finish_sequence(thread, context);
   if (cache_overlaps(*pc, *pc + 1)) {
     BlockPosition position = block_position((const uint8_t *)*pc);
-    // A stub could not be resumed: its last jump belongs to the call before it.
-    if (position.is_whole && block_get(position.block)->stub.kind == STUB_NONE)
+    if (can_leave_at(position))
       leave_at(thread, context, position);
     else
       *field(context, REG_EFL) |= FLAG_TRAP;

@@ -3,7 +3,7 @@
 //
 //   a fault in translated code   is traced back to the start of its instruction
 //   between two instructions     the thread leaves at once
-//   within our own sequences     it is single-stepped to the next instruction
+//   within our own sequences     the rest is interpreted, or else single-stepped
 //   in the translator            a system call that has not begun is cancelled
 #pragma once
 #include "translator/guest/thread.h"

@@ -66,7 +66,6 @@ static inline bool fits_32_bits(int64_t value) {
 
 // Instructions with a register and an operand, all 64 bits wide.
 typedef enum {
-  ADD_TO_OPERAND = 0x01,
   ADD_TO_REGISTER = 0x03,
   AND_TO_REGISTER = 0x23,
   SUBTRACT_FROM_OPERAND = 0x29,
