@@ -34,12 +34,16 @@ static bool has_lines(Annotation annotation) {
 
 static void explain_missing_lines(Reading *reading, const Scope *scope) {
   const Profile *profile = reading->profile;
-  StringId advice = STRING_EMPTY;
-  for (FunctionId id = 0; id < profile->functions.count && !advice; id++)
-    if (scope->functions[id])
-      advice = profile->objects.items[profile->functions.items[id].object].debug_advice;
-  view_warn(&reading->view, "this function has no source lines: %s",
-            advice ? profile_string(profile, advice).data : "build it with -g and record again");
+  for (FunctionId id = 0; id < profile->functions.count; id++) {
+    const Object *object = &profile->objects.items[profile->functions.items[id].object];
+    if (scope->functions[id] && object->debug_advice) {
+      view_warn(&reading->view, "this function has no source lines, as %s has no debug data; %s",
+                profile_string(profile, object->path).data,
+                profile_string(profile, object->debug_advice).data);
+      return;
+    }
+  }
+  view_warn(&reading->view, "this function has no source lines; build it with -g and record again");
 }
 
 static void print_json(Reading *reading, const Options *options, const Answer *answer) {

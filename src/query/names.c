@@ -28,7 +28,7 @@ static size_t member_start(Str name) {
       break;
     if (str_starts_with(rest, STR("::")) || str_starts_with(rest, STR("->"))) {
       at++;
-      if (!depth)
+      if (!depth && !str_starts_with(rest, STR("::<"))) // Rust's "f::<T>" is one member.
         start = at + 1;
     } else if (c == '<' || c == '(' || c == '[' || c == '{') {
       depth++;
@@ -59,6 +59,8 @@ Str name_replace_templates(Arena *arena, Str name, Str filler) {
     char c = name.data[at];
     if (at && at < verbatim_from && c == '<') { // Rust's "<T as Trait>::f" starts with none.
       if (!depth++) {
+        if (str_ends_with((Str){text, size}, STR("::")))
+          size -= SEPARATOR_SIZE;
         memcpy(text + size, filler.data, filler.size);
         size += filler.size;
       }

@@ -31,6 +31,8 @@ require_program() {
   build ending -g0
   run -0 "$QUERN" count -o profile.quern -- ./ending exit 0
   assert_matches "$output" '/ending \([0-9.]+% of the total\) has no debug data.*rebuild it with -g\.'
+  run -0 "$QUERN" annotate profile.quern finish
+  assert_matches "$output" 'no source lines, as .*/ending has no debug data; rebuild it with -g'
   strip ending
   run -0 "$QUERN" count -o profile.quern -- ./ending exit 0
   assert_matches "$output" '/ending \([0-9.]+% of the total\) is stripped.*without -s or strip'

@@ -22,6 +22,7 @@ static void test_classes(void) {
       {"operators::add", "operators"},
       {"main::{lambda(a::B)#1}::operator()", "main::{lambda(a::B)#1}"},
       {"<T as core::fmt::Debug>::fmt", "<T as core::fmt::Debug>"},
+      {"mem::swap::<shop::Index>", "mem"},
       {"Cart->add", "Cart"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -31,6 +32,7 @@ static void test_classes(void) {
 static void test_templates(void) {
   AUTO_ARENA Arena arena = {0};
   assert_text(name_replace_templates(&arena, STR("a<b<c>>::f<int>"), STR("")), "a::f");
+  assert_text(name_replace_templates(&arena, STR("mem::swap::<u8>"), STR("")), "mem::swap");
   assert_text(name_replace_templates(&arena, STR("a<b>::operator<"), STR("")), "a::operator<");
   assert_text(name_replace_templates(&arena, STR("<a<b> as c>::f<d>"), STR("<...>")),
               "<a<...> as c>::f<...>");
