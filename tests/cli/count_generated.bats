@@ -82,3 +82,8 @@ for name in "before", "after":
   assert_function before 1 2 2
   assert_function after 1 3 3
 }
+
+@test "generated code runs with the alignment check on" {
+  count_scenario generated alignment_check
+  assert_generated_cost 80
+}

@@ -166,3 +166,12 @@ SCENARIO(jitdump) {
   }
   fclose(dump);
 }
+
+// As a Java virtual machine does, to tell old processors apart. Eight instructions a call.
+SCENARIO(alignment_check) {
+  // pushf; pushf; orl $0x40000, (%rsp); popf; jmp next; mov $7, %eax; popf; ret
+  const uint8_t bytes[] = {0x9c, 0x9c, 0x81, 0x0c, 0x24, 0, 0, 4,    0,   0x9d,
+                           0xeb, 0,    0xb8, 7,    0,    0, 0, 0x9d, 0xc3};
+  uint8_t *code = map(NULL, WRITABLE | RUNNABLE, -1);
+  expect(memcpy(code + 1, bytes, sizeof bytes), 7, 0);
+}

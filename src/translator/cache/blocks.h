@@ -34,7 +34,6 @@ typedef struct {
   uint8_t round;
   uint8_t unrolled_at; // How many instructions lead to the jump to the next round, or 0.
   bool is_root : 1;
-  bool flags_live : 1;
   bool falls_through : 1;
   bool is_stale : 1;
 } Block;

@@ -38,7 +38,7 @@ static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
   described.to_block = to;
   described.slot = journal_new_slots(1);
   journal_add_exit(described);
-  state.flags_live = block->flags_live;
+  state.flags_live = flags_live_at(block->address);
   emit_count(&cache.hot, (Count){described.slot, exit_pending(exit) - block->potential}, state);
   x86_jump(&cache.hot, ALWAYS, cache_pointer(block->code));
 }

@@ -234,11 +234,11 @@ void emit_check(Code *code, uint64_t address, const uint8_t *bytes, size_t size,
   emit_save_r11(code);
   emit_save_flags(code);
   x86_load_constant(code, R11, address);
-  // The last piece overlaps the one before, as the bytes after the block are not its own.
-  size_t piece = size >= sizeof(uint32_t) ? sizeof(uint32_t) : 1;
-  for (size_t done = 0; done < size; done += piece) {
-    size_t offset = done + piece > size ? size - piece : done;
-    x86_compare_bytes(code, at_base(R11, (int64_t)offset), bytes + offset, piece);
+  // Every load is aligned, as the program may have the alignment check on.
+  for (size_t done = 0, piece = 1; done < size; done += piece) {
+    bool is_word = (address + done) % sizeof(uint32_t) == 0 && size - done >= sizeof(uint32_t);
+    piece = is_word ? sizeof(uint32_t) : 1;
+    x86_compare_bytes(code, at_base(R11, (int64_t)done), bytes + done, piece);
     x86_jump(code, IF_NOT_EQUAL, differs);
   }
   emit_restore(code, (EdgeState){SAVED_R11_TOO, true});

@@ -221,7 +221,7 @@ static void place_loop_edge(Draft *draft, const Block *block, bool follows_edge)
   Count count = {journal_new_slots(1), (int32_t)draft->loop_exit};
   journal_add_exit(
       (JournalExit){block->address, draft->id, draft->id, count.slot, draft->loop_exit, 0});
-  emit_count(&cache.hot, count, (EdgeState){.flags_live = block->flags_live});
+  emit_count(&cache.hot, count, (EdgeState){.flags_live = flags_live_at(block->address)});
   if (over)
     x86_land(&cache.hot, over);
 }
@@ -229,7 +229,7 @@ static void place_loop_edge(Draft *draft, const Block *block, bool follows_edge)
 static void translate_head(Draft *draft, const BlockRequest *request, Block *block) {
   if (request->is_called) {
     block->prologue = cache_offset(cache.hot.at);
-    emit_prologue(&cache.hot, request->function, block->flags_live);
+    emit_prologue(&cache.hot, request->function, flags_live_at(block->address));
   } else if (draft->loop_exit && request->stub.kind == STUB_NONE && !block->unrolled_at &&
              !block->round) {
     place_loop_edge(draft, block, request->follows_edge);
@@ -283,7 +283,6 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
       .round = request->round,
       .unrolled_at = has_next_round ? draft->loop_exit : 0,
       .is_root = !request->found_by.block,
-      .flags_live = flags_live_at(request->address),
       .falls_through = falls_through(draft),
   };
   translate_head(draft, request, &block);

@@ -130,6 +130,8 @@ static void catch_fault(Thread *thread, siginfo_t *info, ucontext_t *context) {
 }
 
 void signal_catch(int number, siginfo_t *info, void *context) {
+  // The kernel leaves this flag as the program had it.
+  __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~WORD(FLAG_ALIGNMENT_CHECK));
   Thread *thread;
   __asm__("mov %%gs:%c1, %0" : "=r"(thread) : "i"(AREA_THREAD));
   bool is_fault_signal = SIGNAL_BIT(number) & FAULT_SIGNALS;
