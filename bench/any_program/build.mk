@@ -5,4 +5,4 @@ all: $(PROGRAMS)
 	cksum $(sort $^)
 
 built/%: sources/%.c
-	gcc -O2 -g -D_GNU_SOURCE $< -o $@
+	gcc -O2 -g $< -o $@

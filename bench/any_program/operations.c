@@ -58,12 +58,13 @@ static void raise_signals(int count) {
   require(signals_seen == count, "signal");
 }
 
-__attribute__((noipa)) static long fib(long n) {
+__attribute__((noinline)) static long fib(long n) {
   return n < 2 ? n : fib(n - 1) + fib(n - 2);
 }
 
 static double time_after_calls_s(void) {
-  fib(8);
+  static volatile long depth = 8, result;
+  result = fib(depth);
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;

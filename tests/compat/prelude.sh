@@ -6,5 +6,8 @@ prepare() {
 }
 
 free_port() {
-  /usr/bin/python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+  /usr/bin/python3 - <<'END'
+import socket
+print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])
+END
 }

@@ -1,9 +1,11 @@
 """Runs real programs natively and under `quern count`, and compares output and exit status.
 
-A case is a file in cases/. It names its Debian `packages` and defines `run`, whose every process is
-counted, and perhaps `prepare`, which runs natively beforehand. Each run gets a fresh copy of the
-prepared folder at the same path. A case may also set:
+A case is a file in cases/. It defines `run`, whose every process is counted, and perhaps `prepare`,
+which runs natively beforehand. Each run gets a fresh copy of the prepared folder at the same path.
+A case sets the first two of these, and may set the rest:
 
+  packages           the Debian packages that it needs
+  counted            a regular expression for the path of an object that must be in the profile
   limit_s            the time after which a run counts as hung
   expected_warnings  a regular expression for the warnings that the profile may hold
   parts              arguments with which to call `run`, once each, as cases of their own
@@ -40,6 +42,7 @@ class Case:
     file: Path
     part: str
     packages: list[str]
+    counted: str
     limit_s: int
     expected_warnings: str
 
@@ -65,13 +68,13 @@ class Run:
 
 
 def read_cases() -> Iterator[Case]:
-    script = ('. "$0"; printf "%s\\n" "${packages[*]}" "${parts[*]-}" "${limit_s-120}" '
-              '"${expected_warnings-^$}"')
+    script = ('. "$0"; printf "%s\\n" "${packages[*]}" "$counted" "${parts[*]-}" '
+              '"${limit_s-120}" "${expected_warnings-^$}"')
     for file in sorted((HERE / "cases").glob("*.sh")):
         settings = subprocess.check_output(["bash", "-euc", script, file], text=True)
-        packages, parts, limit_s, expected_warnings = settings.splitlines()
+        packages, counted, parts, limit_s, expected_warnings = settings.splitlines()
         for part in parts.split() or [""]:
-            yield Case(file, part, packages.split(), int(limit_s), expected_warnings)
+            yield Case(file, part, packages.split(), counted, int(limit_s), expected_warnings)
 
 
 def end_session(session: int) -> None:
@@ -87,9 +90,10 @@ def execute(command: list[str], folder: Path, log: Path, limit_s: int) -> Run:
     status = None
     started = time.perf_counter()
     with open(logs[0], "wb") as output, open(logs[1], "wb") as errors:
-        process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT | {"LOGS": str(log)},
-                                   stdin=subprocess.DEVNULL, stdout=output, stderr=errors,
-                                   start_new_session=True)
+        # A background job inherits an ignored SIGINT, which some cases need.
+        process = subprocess.Popen(["env", "--default-signal", f"LOGS={log}", *command], cwd=folder,
+                                   env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=output,
+                                   stderr=errors, start_new_session=True)
     try:
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(limit_s)
@@ -124,6 +128,9 @@ def profile_faults(case: Case, quern: Path, profile: Path) -> Iterator[str]:
         own, inclusive = function["self"]["Ir"], function["inclusive"]["Ir"]
         if not 0 <= own <= inclusive <= total:
             yield f"{function['name']} has self cost {own} and inclusive {inclusive} of {total}"
+    if not any(re.search(case.counted, function["object"] or "") and function["self"]["Ir"]
+               for function in report["functions"]):
+        yield f"nothing was counted in {case.counted}"
     for warning in report["warnings"]:
         if not re.search(case.expected_warnings, warning):
             yield f"warning: {warning}"
@@ -188,7 +195,6 @@ def main() -> None:
     failed = []
     for case in cases:
         with tempfile.TemporaryDirectory(prefix="quern-compat-") as scratch:
-            os.chmod(scratch, 0o755)  # PostgreSQL will not run as root.
             if not check(case, arguments.quern.resolve(), Path(scratch)):
                 failed.append(case.name)
     print(f"\n{len(cases) - len(failed)} of {len(cases)} passed. Logs and profiles: {RESULTS}")

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(bash)
+counted='bash'
 
 fib() {
   (($1 < 2)) && echo "$1" && return

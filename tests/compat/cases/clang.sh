@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(clang lld)
+counted='libLLVM'
 
 run() {
   clang++ -O2 -g -fuse-ld=lld "$SOURCE_DIR/bench/workloads/index.cpp" -o index

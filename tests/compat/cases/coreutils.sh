@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(coreutils findutils tar gzip)
+counted='sort'
 
 run() {
   seq 200000 | shuf --random-source=/bin/bash >numbers

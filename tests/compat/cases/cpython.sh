@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 packages=(python3 "lib$(basename "$(readlink -f /usr/bin/python3)")-testsuite")
+counted='python3'
 parts=(signal threading subprocess os mmap ctypes)
 limit_s=900
-expected_warnings="too many threads and processes to keep apart"
+# The tests of subprocess change user, and leave children behind.
+expected_warnings='too many threads and processes|out of its reach|were still running'
 
 # Prints each test's outcome, so that one that fails natively as well is no difference.
 run() {

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(ffmpeg)
+counted='libx264'
 
 run() {
   local ffmpeg=(ffmpeg -nostdin -loglevel error)

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(g++ make)
+counted='cc1plus'
 
 run() {
   make -s -j2 VPATH="$SOURCE_DIR/examples" CFLAGS='-O2 -flto' LDFLAGS=-flto unescape_fast \

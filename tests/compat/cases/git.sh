@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 packages=(git)
+counted='git'
 
 run() {
-  export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=,DATE='@1000000000 +0000'}
+  export GIT_CONFIG_GLOBAL=/dev/null
+  export GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=,DATE='@1000000000 +0000'}
   git init --quiet --initial-branch=main origin
   cd origin || return
   cp -r "$SOURCE_DIR/src" .

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(golang-go)
+counted='goroutines'
 
 prepare() {
   GOCACHE=$SOURCE_DIR/build/compat/go-cache go build "$PROGRAMS/goroutines.go"

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(grep)
+counted='libpcre2'
 
 prepare() {
   seq 2000000 >numbers

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(default-jdk-headless)
+counted='libjvm'
 parts=(G1 Serial Z)
 
 prepare() {

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(luajit)
+counted='luajit'
 
 run() {
   luajit "$PROGRAMS/traces.lua"

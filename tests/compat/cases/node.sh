@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(nodejs)
+counted='node'
 
 run() {
   node "$PROGRAMS/runtime.js"

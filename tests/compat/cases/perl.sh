@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(perl)
+counted='perl'
 
 run() {
   perl "$SOURCE_DIR/bench/workloads/words.pl" /usr/share/common-licenses/GPL-3

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(php-cli)
+counted='opcache'
 parts=(tracing function)
 
 run() {

@@ -1,16 +1,16 @@
 # shellcheck shell=bash
 packages=(postgresql)
+counted='bin/postgres'
 
-# The server refuses to run as root.
+# The server refuses to run as root. A real change of user would put quern out of its reach.
 as_owner() {
   local folders=(/usr/lib/postgresql/*/bin) user=()
-  ((EUID != 0)) || user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+  ((EUID != 0)) || user=(unshare --map-user=nobody)
   "${user[@]}" "${folders[-1]}/$1" "${@:2}"
 }
 
 prepare() {
   free_port >port
-  ((EUID != 0)) || chown nobody .
   as_owner initdb --no-sync --username=test data
 }
 

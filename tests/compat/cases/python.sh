@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(python3)
+counted='python3'
 
 run() {
   /usr/bin/python3 -B "$SOURCE_DIR/bench/workloads/words.py" /usr/share/common-licenses/GPL-3

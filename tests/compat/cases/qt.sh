@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(g++ pkg-config qtbase5-dev fonts-dejavu-core)
+counted='libQt5Widgets'
 
 prepare() {
   local flags

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(redis-server)
+counted='redis-check-rdb|redis-server'
 
 prepare() {
   free_port >port

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(ruby)
+counted='libruby'
 
 run() {
   ruby - <<'END'

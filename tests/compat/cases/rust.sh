@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(rustc)
+counted='panics'
 
 prepare() {
   rustc --edition=2021 -O -g "$PROGRAMS/panics.rs"

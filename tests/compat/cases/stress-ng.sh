@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 packages=(stress-ng)
+counted='stress-ng'
 parts=(
   cpu matrix vecmath vecwide funccall funcret branch goto far-branch icache flushcache longjmp
   context atomic
