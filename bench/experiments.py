@@ -107,7 +107,7 @@ def operations(bench: Bench) -> list[Figure]:
                                    for _ in range(bench.repetitions)])
         beside = f"native {native:.2f}"
         if bench.with_callgrind:
-            beside += f", Callgrind +{operation_us(bench, CALLGRIND, operation) - native:.1f}"
+            beside += f", Callgrind {operation_us(bench, CALLGRIND, operation) - native:+.1f}"
         figures.append(Figure(f"µs added to {operation.label} ({beside})", counted - native,
                               highest=operation.highest_us))
     return figures

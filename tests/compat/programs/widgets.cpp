@@ -36,7 +36,10 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 20; i++)
       QMetaObject::invokeMethod(&button, &QPushButton::click, Qt::BlockingQueuedConnection);
   }));
-  QTimer::singleShot(10, [&] { thread->start(); });
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [&] { thread->start(); });
+  timer.setSingleShot(true);
+  timer.start(10);
   QObject::connect(thread.get(), &QThread::finished, &child,
                    [&] { child.start("date", {"-ud@0"}); });
   QObject::connect(&child, qOverload<int, QProcess::ExitStatus>(&QProcess::finished),
