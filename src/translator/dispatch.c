@@ -30,7 +30,7 @@ static bool may_leave_frame(const Thread *thread, const Exit *exit, uint64_t tar
     return false;
   uint64_t stack_pointer = thread->registers[RSP];
   uint64_t frame = frame_return_slot(shadow_top(thread));
-  bool may_switch = function_get(from->function)->loads_stack_pointer;
+  bool may_switch = transfer_may_switch(thread, from->function, target);
   return stack_pointer > frame ||
          (may_switch && place.function != from->function && stack_pointer != frame);
 }
@@ -48,7 +48,9 @@ static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
   uint64_t target = thread->registers[R11];
   note_generated_tail_call(thread, exit, target);
   bool is_binding = binding_is_step(thread, exit, target);
-  if (!is_binding && !may_leave_frame(thread, exit, target))
+  bool is_call_elsewhere = exit->kind == EXIT_INDIRECT_CALL &&
+                           transfer_is_call_elsewhere(thread, block_get(exit->block), target);
+  if (!is_binding && !is_call_elsewhere && !may_leave_frame(thread, exit, target))
     return indirect_link(id, target);
 
   restore_saved(thread);
@@ -56,7 +58,7 @@ static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
   thread->pc = target;
   if (is_binding)
     return binding_step(thread, id);
-  transfer_jump(thread, edge_site(exit));
+  (is_call_elsewhere ? transfer_call : transfer_jump)(thread, edge_site(exit));
   return NULL;
 }
 
@@ -89,6 +91,11 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
     return take_indirect_exit(thread, id);
   } else if (exit->kind == EXIT_STRAY_RETURN) {
     take_unmatched_return(thread, edge_site(exit));
+  } else if (exit->kind == EXIT_CALL &&
+             transfer_is_call_elsewhere(thread, block_get(exit->block), exit->target)) {
+    exit_count(thread, exit->block, exit->executed);
+    thread->pc = exit->target;
+    transfer_call(thread, edge_site(exit));
   } else if (exit->kind == EXIT_BAD_CODE) {
     stop_within(thread, exit->block, exit->executed);
     bad_code_reached(thread, exit->block);

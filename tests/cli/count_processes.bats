@@ -106,3 +106,14 @@ END
   count sh -c './privileged -u; true'
   assert_matches "$(jq '.warnings' report.json)" 'privileged'
 }
+
+@test "a program that root starts as another user is counted" {
+  ((EUID == 0)) || skip "only root can change user"
+  local shared
+  shared=$(mktemp -d /tmp/quern-test.XXXXXX)
+  cp -r "$(dirname "$QUERN")"/../{bin,libexec} "$shared"
+  chmod -R a+rX "$shared"
+  QUERN=$shared/bin/quern count setpriv --reuid=65534 --regid=65534 --clear-groups id -u
+  rm -r "$shared"
+  jq --exit-status 'any(.functions[]; .object | test("(^|/)id$"))' report.json
+}

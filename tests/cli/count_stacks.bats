@@ -72,3 +72,45 @@ END
   assert_function tick 100000 200000 200000
   (($(figure drive inclusive.Ir) > $(figure drive self.Ir) + 200000))
 }
+
+# As Go grows a goroutine's stack: it calls the runtime on a scheduler's stack, which copies the
+# goroutine's and jumps back into it.
+@test "a stack that is moved keeps its callers" {
+  count_assembly <<'END'
+function _start
+  lea old+8192(%rip), %rsp
+  call outer
+  exit
+function outer
+  call inner                    # 1
+  ret                           # 1
+function inner
+  call leave_stack              # 1
+  call work                     # 1
+  ret                           # 1
+function leave_stack
+  mov %rsp, %rsi                # 4 in all
+  lea scheduler+8192(%rip), %rax
+  mov %rax, %rsp
+  call move_stack
+function move_stack
+  lea new+8192-24(%rip), %rdi   # 7 in all
+  mov %rdi, %rax
+  mov $24, %ecx
+  rep movsb
+  mov %rax, %rsp
+  pop %rax
+  jmp *%rax
+function work
+  .rept 99
+  nop
+  .endr
+  ret
+  .lcomm scheduler, 8192
+  .lcomm new, 8192
+  .lcomm old, 8192
+END
+  assert_function outer 1 2 116
+  assert_function inner 1 3 114
+  assert_function leave_stack 1 4 11
+}

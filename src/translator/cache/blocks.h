@@ -35,6 +35,7 @@ typedef struct {
   uint8_t unrolled_at; // How many instructions lead to the jump to the next round, or 0.
   bool is_root : 1;
   bool falls_through : 1;
+  bool loads_stack_pointer : 1;
   bool is_stale : 1;
 } Block;
 

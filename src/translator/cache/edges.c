@@ -6,7 +6,7 @@
 #include "translator/cache/translate.h"
 
 static bool is_call(const Exit *exit) {
-  return exit->kind == EXIT_STUB_CALL || exit->kind == EXIT_INDIRECT_CALL;
+  return exit->kind == EXIT_CALL || exit->kind == EXIT_INDIRECT_CALL;
 }
 
 // The instruction that ends at the exit, or the stub's own if it has one.

@@ -161,8 +161,13 @@ void emit_landing(Code *code, CallId call, uint64_t return_address) {
   x86_jump(&cache.cold, ALWAYS, code->at);
 }
 
-// A tail call's frame has its parent's stack pointer, so the one return closes
-// both: this landing goes straight on to the parent's.
+static void check_stack_pointer(Code *code, const uint8_t *unmatched) {
+  x86_op(code, COMPARE, RAX, at_base(RSP, offsetof(Frame, stack_pointer)));
+  x86_jump(code, IF_NOT_EQUAL, unmatched);
+}
+
+// The return that closes a tail call's frame also closes its parent's, unless a
+// return address was pushed by hand: this landing goes straight on to the parent's.
 static void emit_tail_landing(Code *code, CallId call) {
   journal_set_landing(call, code->at);
   x86_op(code, STORE, RSP, AREA_FIELD(top));
@@ -172,6 +177,7 @@ static void emit_tail_landing(Code *code, CallId call) {
   x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_FIELD(total));
   x86_op(code, SUBTRACT_FROM_OPERAND, RAX, call_counter(call, CALL_INCLUSIVE));
   x86_op(code, LOAD, RAX, AREA_FIELD(saved_rsp));
+  check_stack_pointer(code, changed_return);
   return_to_landing(code);
 }
 
@@ -185,7 +191,7 @@ void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState sta
   x86_jump(code, IF_NOT_EQUAL, cache.cold.at);
   x86_store_constant(code, callee_depth(call), 1);
   switch_to_shadow_stack(code);
-  x86_push(code, at_base(RSP, offsetof(Frame, stack_pointer)));
+  x86_push_register(code, RAX);
   x86_push(code, AREA_FIELD(total));
   uint8_t *over_landing = x86_call(code, NULL);
   emit_tail_landing(code, call);
@@ -212,8 +218,7 @@ void emit_return(Code *code, Count count, uint16_t popped_arguments, ExitId stra
   emit_save_flags(code);
   add_count(code, count, NO_REGISTER);
   switch_to_shadow_stack(code);
-  x86_op(code, COMPARE, RAX, at_base(RSP, offsetof(Frame, stack_pointer)));
-  x86_jump(code, IF_NOT_EQUAL, unmatched);
+  check_stack_pointer(code, unmatched);
   if (popped_arguments)
     x86_op(code, LOAD_ADDRESS, RAX, after_arguments);
   return_to_landing(code);

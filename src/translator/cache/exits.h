@@ -12,7 +12,7 @@ enum { EXIT_ID_START, EXIT_ID_CHANGED_RETURN, EXIT_ID_SIGNAL, FIRST_EXIT_ID };
 typedef enum {
   EXIT_JUMP,
   EXIT_FALL_THROUGH,
-  EXIT_STUB_CALL,     // With the return address pushed.
+  EXIT_CALL,          // With the return address pushed.
   EXIT_CHANGED_CODE,  // The block's bytes are no longer what was translated.
   EXIT_CALLEE,        // In the middle of a call, already counted.
   EXIT_RETURNED,      // After a landing: the call, whose id is the detail, is still to be counted.

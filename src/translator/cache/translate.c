@@ -25,21 +25,23 @@ typedef struct {
   Instruction instructions[MOST_INSTRUCTIONS];
   uint32_t count;
   uint64_t end;
-  bool meets_bad_code;
+  bool meets_bad_code, loads_stack_pointer;
   uint32_t loop_exit; // How many instructions lead to the last jump back to the start, or 0.
   uint8_t *loop_edge;
   bool ends_in_round;
   Exit returned; // From the landing that ends the block, if one does.
 } Draft;
 
-static bool is_call_for_address(const Instruction *instruction) {
-  return instruction->shape.flow == FLOW_CALL && instruction_immediate(instruction) == 0;
+// A call to the next instruction, unless a function starts there.
+static bool is_call_for_address(const Draft *draft, const Instruction *instruction) {
+  return instruction->shape.flow == FLOW_CALL && instruction_immediate(instruction) == 0 &&
+         instruction_end(instruction) < draft->place.end;
 }
 
-static bool ends_block(const Instruction *instruction) {
+static bool ends_block(const Draft *draft, const Instruction *instruction) {
   Flow flow = instruction->shape.flow;
   return flow != FLOW_NEXT && flow != FLOW_BRANCH && flow != FLOW_COUNTED_BRANCH &&
-         !is_call_for_address(instruction);
+         !is_call_for_address(draft, instruction);
 }
 
 // Bytes are compared only on entering a block, so one must end where they may have changed.
@@ -77,9 +79,8 @@ static void read_instructions(Draft *draft, const BlockRequest *request) {
     Flow flow = next->shape.flow;
     if ((flow == FLOW_BRANCH || flow == FLOW_JUMP) && instruction_target(next) == request->address)
       draft->loop_exit = draft->count;
-    if (next->shape.loads_stack_pointer)
-      function_get(request->function)->loads_stack_pointer = true;
-    if (ends_block(next) ||
+    draft->loads_stack_pointer |= next->shape.loads_stack_pointer;
+    if (ends_block(draft, next) ||
         (region->is_checked && may_rewrite_block(next, function_get(request->function))))
       return;
   }
@@ -119,11 +120,12 @@ static void translate_counted_branch(Draft *draft, uint32_t executed) {
 static void translate_call(Draft *draft, uint32_t executed) {
   const Instruction *call = &draft->instructions[executed - 1];
   emit_push_address(&cache.hot, instruction_end(call));
-  if (is_call_for_address(call))
+  if (is_call_for_address(draft, call))
     return;
-  Exit exit = exit_after(draft, executed, EXIT_STUB_CALL, instruction_target(call));
+  Exit exit = exit_after(draft, executed, EXIT_CALL, instruction_target(call));
   Place place = place_of(exit.target, NO_FUNCTION);
-  if (place.is_stubs)
+  // Which stack the call is on shows only when it runs.
+  if (place.is_stubs || draft->loads_stack_pointer)
     exit_jump(&cache.hot, ALWAYS, exit);
   else
     draft->returned = edge_call(&exit, exit.target, place.function, (EdgeState){0});
@@ -260,7 +262,7 @@ static bool falls_through(const Draft *draft) {
   if (draft->count == 0)
     return true;
   const Instruction *last = &draft->instructions[draft->count - 1];
-  return !draft->ends_in_round && (!ends_block(last) || last->shape.flow == FLOW_TRAP);
+  return !draft->ends_in_round && (!ends_block(draft, last) || last->shape.flow == FLOW_TRAP);
 }
 
 static void translate_one(Draft *draft, const BlockRequest *request) {
@@ -268,7 +270,9 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
   draft->place = place_of(request->address, request->function);
   draft->count = draft->loop_exit = draft->returned.block = 0;
   draft->loop_edge = NULL;
+  draft->loads_stack_pointer = false;
   read_instructions(draft, request);
+  function_get(request->function)->loads_stack_pointer |= draft->loads_stack_pointer;
   bool has_next_round = plan_unrolling(draft, request);
   draft->id = describe_in_journal(draft, request);
   if (request->found_by.block)
@@ -283,6 +287,7 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
       .round = request->round,
       .unrolled_at = has_next_round ? draft->loop_exit : 0,
       .is_root = !request->found_by.block,
+      .loads_stack_pointer = draft->loads_stack_pointer,
       .falls_through = falls_through(draft),
   };
   translate_head(draft, request, &block);

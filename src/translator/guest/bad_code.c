@@ -30,6 +30,9 @@ void bad_code_reached(Thread *thread, BlockId block) {
     signal_raise_fault(thread, SIGSEGV, is_mapped(missing) ? SEGV_ACCERR : SEGV_MAPERR, missing);
     break;
   }
+  case DECODE_TOO_LONG:
+    signal_raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
+    break;
   case DECODE_INVALID:
     spell(spelled, bytes, size);
     channel_warn("the program got SIGILL for bytes that are no instruction known to quern: %s",

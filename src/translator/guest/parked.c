@@ -1,10 +1,14 @@
 #include "translator/guest/parked.h"
 
+#include "translator/guest/memory.h"
+#include "translator/x86/decode.h"
+
 #include <string.h>
 
 // A stack is found by its innermost frames, near which it will resume: buckets
 // are chosen by the page of the innermost one.
 enum { BUCKET_COUNT = 1 << 16, SEARCHED_PAGES = 2 };
+enum { CHECKED_CALLS = 4 };
 enum { SMALLEST_CLASS = 8, CLASS_COUNT = 32, CHUNK_SIZE = 256 * 1024 };
 static const size_t BYTE_LIMIT = (size_t)256 * MEBIBYTE;
 
@@ -64,11 +68,7 @@ static void drop(Parked *parked) {
   release(parked);
 }
 
-void parked_add(Thread *thread) {
-  size_t count = shadow_depth(thread);
-  if (count == 0)
-    return;
-  const Frame *top = shadow_top(thread);
+static void add_stack(const Frame *top, size_t count) {
   Parked **bucket = bucket_of(frame_return_slot(top));
   // A stack that stopped at the same place has ended since, and its memory was used again.
   for (Parked *old = *bucket, *next; old; old = next) {
@@ -86,7 +86,23 @@ void parked_add(Thread *thread) {
   parked->older = by_age.older;
   parked->newer = &by_age;
   by_age.older = by_age.older->newer = parked;
+}
+
+void parked_add(Thread *thread) {
+  if (shadow_depth(thread))
+    add_stack(shadow_top(thread), shadow_depth(thread));
   shadow_suspend(thread);
+}
+
+void parked_add_copy(Thread *thread) {
+  add_stack(shadow_top(thread), shadow_depth(thread));
+  thread->left_stack_at = frame_return_slot(shadow_top(thread));
+}
+
+static void resume(Thread *thread, Parked *parked) {
+  parked_add(thread);
+  shadow_resume(thread, (SavedStack){parked->frames, parked->count});
+  release(parked);
 }
 
 // A stack resumes in the caller of one of its frames, just above that frame.
@@ -115,9 +131,48 @@ bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target) {
   if (!found)
     return false;
   unlist(found);
-  parked_add(thread);
-  shadow_resume(thread, (SavedStack){found->frames, found->count});
-  release(found);
+  resume(thread, found);
+  return true;
+}
+
+static bool returns_from(uint64_t address, const Frame *frame) {
+  return address - frame_call(frame)->site - 1 < LONGEST_INSTRUCTION;
+}
+
+// The return addresses of the first few calls must be where they would be after the move.
+static bool has_moved_by(const Parked *parked, uint64_t distance) {
+  for (uint32_t i = 1, checked = 0; i < parked->count && checked < CHECKED_CALLS; i++) {
+    const Frame *frame = &parked->frames[i];
+    if (!frame_call(frame)->is_deferred ||
+        frame_return_slot(frame) == frame_return_slot(parked->frames))
+      continue;
+    uint64_t address;
+    if (!guest_read(&address, frame_return_slot(frame) + distance, sizeof address) ||
+        !returns_from(address, frame))
+      return false;
+    checked++;
+  }
+  return true;
+}
+
+bool parked_follow_move(Thread *thread, uint64_t stack_pointer, uint64_t target) {
+  Parked *parked = *bucket_of(thread->left_stack_at);
+  while (parked && frame_return_slot(parked->frames) != thread->left_stack_at)
+    parked = parked->next_in_bucket;
+  if (!parked)
+    return false;
+  // Past any tail calls, to the call that `target` returns from.
+  const Frame *frame = parked->frames;
+  while (frame + 1 < parked->frames + parked->count &&
+         frame_return_slot(frame + 1) == frame_return_slot(frame))
+    frame++;
+  uint64_t distance = stack_pointer - sizeof(uint64_t) - frame_return_slot(frame);
+  if (!returns_from(target, frame) || !has_moved_by(parked, distance))
+    return false;
+  unlist(parked);
+  for (uint32_t i = 0; i < parked->count; i++)
+    parked->frames[i].stack_pointer += distance;
+  resume(thread, parked);
   return true;
 }
 

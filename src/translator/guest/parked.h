@@ -7,9 +7,17 @@
 // Moves the thread's frames here, and leaves its shadow stack empty.
 void parked_add(Thread *thread);
 
+// For a thread that makes a call on another stack, such as a scheduler's. The call
+// may return, or any thread may resume the stack that was left.
+void parked_add_copy(Thread *thread);
+
 // If a parked stack is the one that `stack_pointer` lies in, makes it the
 // thread's, and parks the one that it had.
 bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target);
+
+// The same for the stack that the thread last left for a call, if it has been moved to
+// another address, as a goroutine's is when it grows.
+bool parked_follow_move(Thread *thread, uint64_t stack_pointer, uint64_t target);
 
 // shadow_keep, for every parked stack.
 void parked_keep(void);

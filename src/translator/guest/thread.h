@@ -39,6 +39,7 @@ typedef struct Thread {
   uint32_t id; // The kernel's.
   _Atomic uint32_t presence;
   SavedStack stack_set_aside;
+  uint64_t left_stack_at; // Its innermost return slot, when it last made a call on another stack.
   void *exec_buffer;
   struct Thread *next;
 } Thread;

@@ -45,19 +45,45 @@ static void unwind_to(Thread *thread, const Frame *live) {
   arrive(thread, site);
 }
 
-// A jump up the same stack, as by longjmp or an exception, lands within a function that is on it.
+// A jump up the same stack, as by longjmp or an exception, lands in the function that
+// made the outermost of the calls that it skips.
 static bool stays_on_stack(const Thread *thread) {
   const Frame *live = innermost_live_frame(thread);
   if (live == shadow_top(thread) || !frame_is_call(live))
     return false;
-  FunctionId function = place_of(thread->pc, frame_call(live)->callee).function;
-  return journal->functions[function].entry != thread->pc && is_on_stack(thread, function);
+  const Frame *skipped = live - 1;
+  FunctionId caller = frame_is_mark(skipped, MARK_SIGNAL) ? (FunctionId)skipped->total
+                                                          : frame_call(skipped)->caller;
+  return place_of(thread->pc, caller).function == caller &&
+         journal->functions[caller].entry != thread->pc;
+}
+
+// Gives the thread the frames of the stack that it is now on, or none if that is a new one.
+static bool find_stack(Thread *thread) {
+  uint64_t stack_pointer = thread->registers[RSP];
+  if (parked_switch(thread, stack_pointer, thread->pc) || stays_on_stack(thread) ||
+      parked_follow_move(thread, stack_pointer, thread->pc))
+    return true;
+  parked_add(thread);
+  return false;
+}
+
+bool transfer_may_switch(const Thread *thread, FunctionId from, uint64_t target) {
+  enum { LARGEST_FRAME = MEBIBYTE };
+  if (!function_get(from)->loads_stack_pointer)
+    return false;
+  // A virtual machine loads the stack pointer all the time, as it moves between its own frames.
+  const Region *region = regions_find(target);
+  bool is_generated =
+      function_get(from)->image == IMAGE_GENERATED && region && region->image == IMAGE_GENERATED;
+  uint64_t distance = thread->registers[RSP] - frame_return_slot(shadow_top(thread));
+  return !is_generated || distance + LARGEST_FRAME > 2 * WORD(LARGEST_FRAME);
 }
 
 void transfer_jump(Thread *thread, CallSite site) {
   uint64_t stack_pointer = thread->registers[RSP];
   const Frame *top = shadow_top(thread);
-  bool may_have_switched = function_get(site.function)->loads_stack_pointer;
+  bool may_have_switched = transfer_may_switch(thread, site.function, thread->pc);
   if (stack_pointer == frame_return_slot(top) ||
       (!may_have_switched && stack_pointer < frame_return_slot(top))) {
     thread->function = function_at(thread->pc, site.function);
@@ -66,13 +92,22 @@ void transfer_jump(Thread *thread, CallSite site) {
     return;
   }
 
-  if (!may_have_switched || parked_switch(thread, stack_pointer, thread->pc) ||
-      stays_on_stack(thread)) {
+  if (!may_have_switched || find_stack(thread))
     unwind_to(thread, innermost_live_frame(thread));
-  } else {
-    parked_add(thread);
+  else
     arrive(thread, (CallSite){0});
-  }
+}
+
+bool transfer_is_call_elsewhere(const Thread *thread, const Block *from, uint64_t target) {
+  return from->loads_stack_pointer && function_get(from->function)->image != IMAGE_GENERATED &&
+         frame_return_slot(shadow_top(thread)) - thread->registers[RSP] > PAGE_BYTES &&
+         !place_of(target, NO_FUNCTION).is_stubs;
+}
+
+void transfer_call(Thread *thread, CallSite site) {
+  parked_add_copy(thread);
+  thread->function = function_at(thread->pc, NO_FUNCTION);
+  shadow_call(thread, site, thread->function, thread->registers[RSP]);
 }
 
 void transfer_return(Thread *thread, CallSite site, uint64_t stack_pointer) {

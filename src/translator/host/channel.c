@@ -45,10 +45,25 @@ bool channel_is_heard(void) {
   return session && (session->recorder & FUTEX_TID_MASK);
 }
 
+static bool read_status(struct shmid_ds *status) {
+  return SYSTEM_CALL(SYS_shmctl, session_segment, IPC_STAT, WORD(status)) == 0 &&
+         status->shm_segsz == sizeof *session;
+}
+
 bool channel_can_be_opened(void) {
-  struct shmid_ds status;
-  return SYSTEM_CALL(SYS_shmctl, session_segment, IPC_STAT, WORD(&status)) == 0 &&
-         status.shm_segsz == sizeof *session;
+  struct shmid_ds status = {0};
+  // Capabilities that let us in now may not outlast exec.
+  int64_t user = SYSTEM_CALL(SYS_geteuid, 0);
+  return read_status(&status) &&
+         (user == 0 || user == status.shm_perm.uid || user == status.shm_perm.cuid);
+}
+
+void channel_admit_user(uint32_t user) {
+  struct shmid_ds status = {0};
+  if (user != 0 && user != UINT32_MAX && SYSTEM_CALL(SYS_geteuid, 0) == 0 && read_status(&status)) {
+    status.shm_perm.uid = user;
+    SYSTEM_CALL(SYS_shmctl, session_segment, IPC_SET, WORD(&status));
+  }
 }
 
 void *channel_new_segment(size_t size, int *id) {

@@ -16,6 +16,9 @@ bool channel_is_heard(void);
 // Says whether a new translator in this process could open the session too.
 bool channel_can_be_opened(void);
 
+// Before root becomes another user: lets that user open the session, in place of any earlier one.
+void channel_admit_user(uint32_t user);
+
 // Returns new shared memory, which lasts until its last user detaches it.
 void *channel_new_segment(size_t size, int *id);
 

@@ -151,7 +151,7 @@ void signal_catch(int number, siginfo_t *info, void *context) {
 }
 
 void signal_raise_fault(Thread *thread, int number, int code, uint64_t address) {
-  enum { TRAP_INVALID_OPCODE = 6, TRAP_PAGE_FAULT = 14 };
+  enum { TRAP_INVALID_OPCODE = 6, TRAP_PROTECTION = 13, TRAP_PAGE_FAULT = 14 };
   enum { PAGE_WAS_PRESENT = 0x1, FROM_USER_FETCH = 0x14 };
   SignalMask mask;
   if (!signal_mask_hold(thread, &mask))
@@ -164,7 +164,9 @@ void signal_raise_fault(Thread *thread, int number, int code, uint64_t address) 
                                     .resume_flag = FLAG_RESUME,
                                     .is_fault = true};
   thread->pending.info.si_addr = (void *)address;
-  if (number == SIGSEGV) {
+  if (code == SI_KERNEL) {
+    thread->pending.trap_number = TRAP_PROTECTION;
+  } else if (number == SIGSEGV) {
     thread->pending.trap_number = TRAP_PAGE_FAULT;
     thread->pending.error_code = FROM_USER_FETCH | (code == SEGV_ACCERR ? PAGE_WAS_PRESENT : 0);
     thread->pending.fault_address = address;

@@ -3,6 +3,7 @@
 #include "translator/cache/flush.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
+#include "translator/host/channel.h"
 #include "translator/kernel/clone.h"
 #include "translator/kernel/exec.h"
 #include "translator/kernel/mappings.h"
@@ -128,6 +129,11 @@ static int64_t run(Thread *thread, const SystemCall *call) {
     return control_architecture(thread, call);
   case SYS_prctl:
     return control_process(thread, call);
+  case SYS_setuid:
+  case SYS_setreuid:
+  case SYS_setresuid:
+    channel_admit_user((uint32_t)arguments[call->number == SYS_setuid ? 0 : 1]);
+    return switch_system_call(call, thread);
   case SYS_rseq:
     // The kernel would look for its critical sections at the program's addresses.
     return -ENOSYS;

@@ -158,7 +158,7 @@ static bool loads_stack_pointer(const ZydisDecodedInstruction *decoded, uint8_t 
                ? field == RSP || (is_direct && base == RSP)
                : decoded->opcode == (OPCODE_NOP | RSP) && !(rex & REX_B);
   if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA)
-    return field == RSP && base != RSP && base != RBP;
+    return field == RSP && base != RSP && (base != RBP || raw->modrm.mod == MODE_NO_DISPLACEMENT);
   if (decoded->mnemonic != ZYDIS_MNEMONIC_MOV)
     return false;
   if (decoded->opcode == STORE)
@@ -227,7 +227,7 @@ static DecodeResult decode_anew(const uint8_t *bytes, size_t available, Shape *s
   if (status == ZYDIS_STATUS_NO_MORE_DATA)
     return DECODE_NEEDS_MORE;
   if (!ZYAN_SUCCESS(status))
-    return DECODE_INVALID;
+    return status == ZYDIS_STATUS_INSTRUCTION_TOO_LONG ? DECODE_TOO_LONG : DECODE_INVALID;
   *shape = shape_of(&decoded, bytes);
   shape->may_store = may_store(&decoder, &context, &decoded);
 

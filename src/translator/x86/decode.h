@@ -49,7 +49,7 @@ typedef struct {
   Shape shape;
 } Instruction;
 
-typedef enum { DECODED, DECODE_NEEDS_MORE, DECODE_INVALID } DecodeResult;
+typedef enum { DECODED, DECODE_NEEDS_MORE, DECODE_TOO_LONG, DECODE_INVALID } DecodeResult;
 
 // Eight bytes from `bytes` must be readable, however few are `available`.
 DecodeResult decode(const uint8_t *bytes, size_t available, uint64_t address,
