@@ -3,11 +3,12 @@ packages=(stress-ng)
 counted='stress-ng'
 parts=(
   cpu matrix vecmath vecwide funccall funcret branch goto far-branch icache flushcache longjmp
-  context atomic
+  context atomic nop regs priv-instr x86cpuid vdso usersyscall rseq
   signal sigabrt sigchld sigfd sigfpe sigio signest sigpending sigpipe sigq sigrt sigsegv
   sigsuspend sigtrap timer itimer alarm bad-altstack
-  fork vfork clone pthread daemon zombie wait
+  fork vfork clone pthread daemon zombie wait futex mutex exit-group ptrace
   vm malloc mmap mmapfixed mmapmany mprotect mremap brk stack memcpy shm
+  mmapaddr madvise pkey stackmmap vm-segv fault msync remap userfaultfd
 )
 limit_s=60
 expected_warnings="too many threads and processes to keep apart"
@@ -24,9 +25,11 @@ bounds() {
 
 # Prints the verdict, and whether the stressor got anything done.
 run() {
+  # The stressor cannot register for rseq if libc has.
+  [[ $1 != rseq ]] || export GLIBC_TUNABLES=glibc.pthread.rseq=0
   # shellcheck disable=SC2046 # There may be no bounds.
   stress-ng "--$1=1" $(bounds "$1") --timeout=1 --verify --yaml=metrics.yaml --metrics-brief \
     >"$LOGS.details" 2>&1
-  grep -Eo '(un)?successful run|(fail|error): .*|skipp.*' "$LOGS.details"
+  grep -Eo '(un)?successful run|(fail|error):|skipp.*' "$LOGS.details"
   grep -c 'bogo-ops: [1-9]' metrics.yaml || true
 }
