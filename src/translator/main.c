@@ -67,8 +67,7 @@ static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer)
   SignalMask all = ALL_SIGNALS;
   SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, WORD(&all), WORD(&thread->mask_at_start),
               sizeof all);
-  thread->actions = &thread->own_actions;
-  signal_actions_init(thread->actions);
+  thread->actions = signal_actions_init();
   thread_begin(thread);
 }
 

@@ -158,3 +158,10 @@ on_own_disk() {
   run -2 "$QUERN" report profile.quern
   assert_matches "$output" 'profile.quern.*(damaged|checksum)'
 }
+
+@test "too little address space" {
+  ldd "$QUERN" | grep -q libasan && skip "the sanitizer itself needs more"
+  # shellcheck disable=SC2016
+  run -125 bash -c 'ulimit -v 1500000 && exec "$0" count -o profile.quern -- true' "$QUERN"
+  assert_matches "$output" 'ulimit -v'
+}

@@ -25,7 +25,9 @@ void cache_init(void) {
       SYSTEM_CALL(SYS_mmap, CACHE_PREFERRED_START, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WORD(-1));
   if (system_failed(memory))
-    channel_fail("cannot map writable, executable memory for translated code");
+    channel_fail(
+        "cannot map memory for translated code; raise `ulimit -v`, or allow memory that is "
+        "both writable and executable");
   start = (uint8_t *)memory;
   SYSTEM_CALL(SYS_madvise, memory + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
   SYSTEM_CALL(SYS_madvise, memory + HOT_SIZE + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE,

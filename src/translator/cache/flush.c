@@ -46,8 +46,8 @@ static void set_stack_aside(Thread *thread) {
 }
 
 static void take_stack_up(Thread *thread) {
-  SYSTEM_CALL(SYS_madvise, WORD(thread->area) + AREA_SLOTS_START, AREA_SLOTS_END - AREA_SLOTS_START,
-              MADV_REMOVE);
+  system_discard(thread_counter(thread, AREA_SLOTS_START), AREA_SLOTS_END - AREA_SLOTS_START,
+                 MADV_REMOVE);
   thread->area->total = 0;
   shadow_resume(thread, thread->stack_set_aside);
 }

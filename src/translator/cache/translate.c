@@ -1,5 +1,6 @@
 #include "translator/cache/translate.h"
 
+#include "translator/cache/draft.h"
 #include "translator/cache/edges.h"
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
@@ -10,81 +11,8 @@
 
 #include <assert.h>
 
-enum { MOST_INSTRUCTIONS = 40, MOST_CHECKED_INSTRUCTIONS = 24, WINDOW_SIZE = 256 };
-
-// Counting each round of a loop this short would take longer than the round does.
-enum { LONGEST_UNROLLED = 16, ROUNDS = 4 };
-
 // Code after a call is translated before it is known to run, up to this many calls on.
 enum { MOST_CHAINED_CALLS = 3 };
-
-typedef struct {
-  BlockId id;
-  Place place;
-  uint8_t bytes[WINDOW_SIZE + sizeof(uint64_t)];
-  Instruction instructions[MOST_INSTRUCTIONS];
-  uint32_t count;
-  uint64_t end;
-  bool meets_bad_code, loads_stack_pointer;
-  uint32_t loop_exit; // How many instructions lead to the last jump back to the start, or 0.
-  uint8_t *loop_edge;
-  bool ends_in_round;
-  Exit returned; // From the landing that ends the block, if one does.
-} Draft;
-
-// A call to the next instruction, unless a function starts there.
-static bool is_call_for_address(const Draft *draft, const Instruction *instruction) {
-  return instruction->shape.flow == FLOW_CALL && instruction_immediate(instruction) == 0 &&
-         instruction_end(instruction) < draft->place.end;
-}
-
-static bool ends_block(const Draft *draft, const Instruction *instruction) {
-  Flow flow = instruction->shape.flow;
-  return flow != FLOW_NEXT && flow != FLOW_BRANCH && flow != FLOW_COUNTED_BRANCH &&
-         !is_call_for_address(draft, instruction);
-}
-
-// Bytes are compared only on entering a block, so one must end where they may have changed.
-static bool may_rewrite_block(const Instruction *instruction, Function *function) {
-  if (instruction->shape.is_rip_relative &&
-      instruction_operand_address(instruction) - instruction->address < WINDOW_SIZE &&
-      (instruction->shape.is_wide_lea || instruction->shape.may_store))
-    function->points_at_own_code = true;
-  return function->points_at_own_code && instruction->shape.may_store;
-}
-
-static void read_instructions(Draft *draft, const BlockRequest *request) {
-  const Region *region = draft->place.region;
-  draft->end = request->address;
-  draft->meets_bad_code = !region;
-  if (!region || draft->place.function != request->function)
-    return;
-  if (draft->place.is_stubs && request->stub.kind == STUB_NONE)
-    return;
-
-  size_t wanted = draft->place.end - request->address + LONGEST_INSTRUCTION;
-  size_t size = regions_fetch(region, draft->bytes, request->address,
-                              wanted < WINDOW_SIZE ? wanted : WINDOW_SIZE);
-  uint32_t most = region->is_checked ? MOST_CHECKED_INSTRUCTIONS : MOST_INSTRUCTIONS;
-  while (draft->count < most && draft->end < draft->place.end) {
-    size_t at = draft->end - request->address;
-    Instruction *next = &draft->instructions[draft->count];
-    if (decode(draft->bytes + at, size - at, draft->end, next) != DECODED ||
-        next->shape.flow == FLOW_UNSUPPORTED) {
-      draft->meets_bad_code = draft->count == 0;
-      return;
-    }
-    draft->count++;
-    draft->end = instruction_end(next);
-    Flow flow = next->shape.flow;
-    if ((flow == FLOW_BRANCH || flow == FLOW_JUMP) && instruction_target(next) == request->address)
-      draft->loop_exit = draft->count;
-    draft->loads_stack_pointer |= next->shape.loads_stack_pointer;
-    if (ends_block(draft, next) ||
-        (region->is_checked && may_rewrite_block(next, function_get(request->function))))
-      return;
-  }
-}
 
 static Exit exit_after(const Draft *draft, uint32_t executed, ExitKind kind, uint64_t target) {
   return (Exit){.target = target, .block = draft->id, .executed = executed, .kind = kind};
@@ -120,7 +48,7 @@ static void translate_counted_branch(Draft *draft, uint32_t executed) {
 static void translate_call(Draft *draft, uint32_t executed) {
   const Instruction *call = &draft->instructions[executed - 1];
   emit_push_address(&cache.hot, instruction_end(call));
-  if (is_call_for_address(draft, call))
+  if (draft_is_call_for_address(draft, call))
     return;
   Exit exit = exit_after(draft, executed, EXIT_CALL, instruction_target(call));
   Place place = place_of(exit.target, NO_FUNCTION);
@@ -246,34 +174,9 @@ static void translate_head(Draft *draft, const BlockRequest *request, Block *blo
   }
 }
 
-// A loop's first round keeps the code after the loop; the later ones stop at the jump back.
-static bool plan_unrolling(Draft *draft, const BlockRequest *request) {
-  bool is_unrolled = draft->loop_exit && draft->loop_exit <= LONGEST_UNROLLED &&
-                     request->stub.kind == STUB_NONE && !draft->place.region->is_checked;
-  draft->ends_in_round = is_unrolled && request->round > 0;
-  if (draft->ends_in_round) {
-    draft->count = draft->loop_exit;
-    draft->end = instruction_end(&draft->instructions[draft->count - 1]);
-  }
-  return is_unrolled && request->round + 1 < ROUNDS;
-}
-
-static bool falls_through(const Draft *draft) {
-  if (draft->count == 0)
-    return true;
-  const Instruction *last = &draft->instructions[draft->count - 1];
-  return !draft->ends_in_round && (!ends_block(draft, last) || last->shape.flow == FLOW_TRAP);
-}
-
 static void translate_one(Draft *draft, const BlockRequest *request) {
   cache_make_room();
-  draft->place = place_of(request->address, request->function);
-  draft->count = draft->loop_exit = draft->returned.block = 0;
-  draft->loop_edge = NULL;
-  draft->loads_stack_pointer = false;
-  read_instructions(draft, request);
-  function_get(request->function)->loads_stack_pointer |= draft->loads_stack_pointer;
-  bool has_next_round = plan_unrolling(draft, request);
+  draft_read(draft, request);
   draft->id = describe_in_journal(draft, request);
   if (request->found_by.block)
     edge_found(request, draft->id);
@@ -285,10 +188,10 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
       .potential = request->potential,
       .instruction_count = draft->count,
       .round = request->round,
-      .unrolled_at = has_next_round ? draft->loop_exit : 0,
+      .unrolled_at = draft->has_next_round ? draft->loop_exit : 0,
       .is_root = !request->found_by.block,
       .loads_stack_pointer = draft->loads_stack_pointer,
-      .falls_through = falls_through(draft),
+      .falls_through = draft->falls_through,
   };
   translate_head(draft, request, &block);
   Translation *translations = block_add(draft->id, &block);

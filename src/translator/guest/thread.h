@@ -28,7 +28,7 @@ typedef struct Thread {
   uint32_t interrupted_after;
 
   SignalActions *actions;    // Shared by a process's threads.
-  SignalActions own_actions; // For the first thread of a process.
+  SignalActions own_actions; // For a child that shares memory but not handlers.
   SignalMask mask_at_start;
   stack_t alternate_stack;
   siginfo_t postponed; // A signal that cannot be held off, and came while another was pending.

@@ -37,10 +37,16 @@ void *system_reserve(size_t size) {
   return (void *)memory;
 }
 
+void system_discard(void *memory, size_t size, int advice) {
+  // The program may have locked all memory, ours too.
+  SYSTEM_CALL(SYS_munlock, WORD(memory), size);
+  SYSTEM_CALL(SYS_madvise, WORD(memory), size, advice);
+}
+
 void *system_renew(void *memory, size_t size) {
   if (!memory)
     return system_reserve(size);
-  SYSTEM_CALL(SYS_madvise, WORD(memory), size, MADV_DONTNEED);
+  system_discard(memory, size, MADV_DONTNEED);
   return memory;
 }
 

@@ -29,6 +29,8 @@ static inline bool system_failed(int64_t result) {
 void *system_reserve(size_t size);
 // Like system_reserve if `memory` is null; otherwise makes it as good as new.
 void *system_renew(void *memory, size_t size);
+// Zeroes pages by giving them back: MADV_DONTNEED for private ones, MADV_REMOVE for shared.
+void system_discard(void *memory, size_t size, int advice);
 void system_release(void *memory, size_t size);
 
 uint64_t page_floor(uint64_t address);

@@ -106,8 +106,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
   int64_t result = system_call(&clone->call);
   if (result == 0) {
     system_enter_host();
-    thread->own_actions = *thread->actions;
-    thread->actions = &thread->own_actions;
+    thread->actions = signal_actions_adopt(thread->actions);
     thread->is_vfork_child = false;
     presence_open_cache();
     journal_fork();

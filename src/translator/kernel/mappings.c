@@ -156,3 +156,11 @@ int64_t mappings_attach(Thread *thread, const SystemCall *call) {
     add_code(start, segment.shm_segsz, -1, 0, true);
   return start;
 }
+
+// Locking pages ahead of their use would fill in the gigabytes that we only reserve.
+int64_t mappings_lock_all(Thread *thread, const SystemCall *call) {
+  SystemCall lazily = *call;
+  if (lazily.arguments[0] & (MCL_CURRENT | MCL_FUTURE))
+    lazily.arguments[0] |= MCL_ONFAULT;
+  return switch_system_call(&lazily, thread);
+}

@@ -19,3 +19,4 @@ int64_t mappings_unmap(Thread *thread, const SystemCall *call);
 int64_t mappings_protect(Thread *thread, const SystemCall *call);
 int64_t mappings_remap(Thread *thread, const SystemCall *call);
 int64_t mappings_attach(Thread *thread, const SystemCall *call);
+int64_t mappings_lock_all(Thread *thread, const SystemCall *call);

@@ -10,6 +10,8 @@ static const SignalMask HARMLESS_BY_DEFAULT =
     SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
     SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
 
+static SignalActions process_actions;
+
 static bool is_caught(int number, const SignalAction *action) {
   if (SIGNAL_BIT(number) & UNCATCHABLE)
     return false;
@@ -33,12 +35,19 @@ void signal_actions_install(int number, const SignalAction *action) {
   signal_actions_expose(number, is_caught(number, action) ? &ours : action);
 }
 
-void signal_actions_init(SignalActions *actions) {
+SignalActions *signal_actions_init(void) {
+  SignalActions *actions = &process_actions;
   for (int number = 1; number <= LAST_SIGNAL; number++) {
     SYSTEM_CALL(SYS_rt_sigaction, number, 0, WORD(&actions->of[number]), sizeof(SignalMask));
     if (is_caught(number, &actions->of[number]))
       signal_actions_install(number, &actions->of[number]);
   }
+  return actions;
+}
+
+SignalActions *signal_actions_adopt(const SignalActions *actions) {
+  process_actions = *actions;
+  return &process_actions;
 }
 
 int64_t signal_actions_change(Thread *thread, const SystemCall *call) {

@@ -3,8 +3,10 @@
 #pragma once
 #include "translator/guest/thread.h"
 
-// Reads the actions that the process inherited.
-void signal_actions_init(SignalActions *actions);
+// Both return the process's actions: those that it inherited, or in a forked child
+// those of the thread that forked.
+SignalActions *signal_actions_init(void);
+SignalActions *signal_actions_adopt(const SignalActions *actions);
 
 int64_t signal_actions_change(Thread *thread, const SystemCall *call);
 

@@ -95,6 +95,8 @@ static int64_t run(Thread *thread, const SystemCall *call) {
     return mappings_protect(thread, call);
   case SYS_mremap:
     return mappings_remap(thread, call);
+  case SYS_mlockall:
+    return mappings_lock_all(thread, call);
   case SYS_shmat:
     return mappings_attach(thread, call);
 
