@@ -70,11 +70,15 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   *outcome = (CountOutcome){.failure_status = FAILURE_INTERNAL};
   AUTO_PROFILE Profile *profile = new_profile();
-  Recording recording = {.tally.profile = profile, .objects = objects_new()};
+  Recording recording = {
+      .tally.profile = profile, .objects = objects_new(), .generated_rows.profile = profile};
   bool has_run = run_program(options, &recording, outcome, error);
   if (has_run)
     tally_write_rows(&recording.tally);
   tally_free(&recording.tally);
+  if (has_run)
+    generated_rows_add_lines(&recording.generated_rows);
+  generated_rows_free(&recording.generated_rows);
   if (has_run)
     objects_symbolize(recording.objects, profile);
   objects_free(recording.objects);

@@ -1,6 +1,7 @@
 #include "record/count/harvest.h"
 
 #include "base/memory.h"
+#include "record/count/tally_threads.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,6 +23,7 @@ typedef struct {
   bool is_damaged;
   VEC(OpenCall) open_calls; // Outermost first.
   Map deferred;             // How many open frames each slot has yet to count.
+  int64_t *generated_costs; // For each function; null if none is generated.
   ThreadId thread;
   int64_t total;
   int64_t pending; // What the open calls have yet to add to the running total.
@@ -39,13 +41,35 @@ static int64_t counter(Harvest *harvest, Slot slot) {
 
 static FunctionId profile_function(Harvest *harvest, uint32_t id) {
   FunctionId *known = &harvest->process->functions.items[id];
-  if (!*known && id) {
-    const JournalFunction *function = &harvest->journal->functions[id];
-    Tally *tally = &harvest->recording->tally;
-    ObjectId object = objects_row(harvest->recording->objects, function->object, tally->profile);
-    *known = tally_function(tally, object, function->entry - function->bias);
+  if (*known || !id)
+    return *known;
+  const JournalFunction *function = &harvest->journal->functions[id];
+  Recording *recording = harvest->recording;
+  if (function->object == OBJECT_GENERATED && harvest->generated_costs) {
+    FunctionId provisional =
+        generated_function(&harvest->process->generated, function, harvest->generated_costs[id],
+                           &recording->generated_budget);
+    // One that is too cheap here may be costly in another thread.
+    return provisional == FUNCTION_PROVISIONAL ? provisional : (*known = provisional);
   }
-  return *known;
+  ObjectId object = objects_row(recording->objects, function->object, recording->tally.profile);
+  return *known = tally_function(&recording->tally, object, function->entry - function->bias);
+}
+
+static Tally *tally_of(const Harvest *harvest, FunctionId function) {
+  return function_is_provisional(function) ? &harvest->process->generated.tally
+                                           : &harvest->recording->tally;
+}
+
+static bool keeps_detail(const Harvest *harvest, FunctionId function, int64_t cost) {
+  return !function_is_provisional(function) ||
+         generated_keeps_detail(&harvest->process->generated, function, cost,
+                                &harvest->recording->generated_budget);
+}
+
+static TallyPlace generated_entry(const Harvest *harvest, FunctionId function) {
+  return (TallyPlace){harvest->thread, function,
+                      generated_get(&harvest->process->generated, function)->entry};
 }
 
 static int64_t count_with_deferred(Harvest *harvest, Slot slot) {
@@ -103,6 +127,28 @@ static void count_exits(Harvest *harvest, int64_t *counts) {
   }
 }
 
+static void weigh_generated_code(Harvest *harvest, const int64_t *counts) {
+  const Journal *journal = harvest->journal;
+  uint32_t first = 1;
+  while (first < harvest->function_count && journal->functions[first].object != OBJECT_GENERATED)
+    first++;
+  if (first == harvest->function_count)
+    return;
+  harvest->generated_costs = memory_new(harvest->function_count, sizeof(int64_t));
+  for (uint32_t id = 1; id < harvest->exit_count; id++) {
+    if (!counts[id])
+      continue;
+    const JournalExit *exit = &journal->exits[id];
+    const JournalBlock *block =
+        &journal->blocks[checked(harvest, exit->block, harvest->block_count)];
+    uint32_t function = checked(harvest, block->function, harvest->function_count);
+    if (journal->functions[function].object == OBJECT_GENERATED) {
+      harvest->generated_costs[function] += counts[id] * exit->executed;
+      harvest->recording->generated_budget.cost += counts[id] * exit->executed;
+    }
+  }
+}
+
 typedef struct {
   TallyPlace start;
   const uint8_t *instructions;
@@ -120,7 +166,7 @@ static TallyPlace place_after(const BlockFlow *flow, uint32_t executed) {
 }
 
 static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flow) {
-  Tally *tally = &harvest->recording->tally;
+  Tally *tally = tally_of(harvest, flow->start.function);
   TallyPlace site = {flow->start.thread, flow->start.function, block->charged_to - flow->bias};
   int64_t remaining = flow->entries;
   for (uint32_t first = 0, end = 0; end <= flow->most_executed; end++) {
@@ -136,6 +182,14 @@ static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flo
     flow->left_after[end] = 0;
     first = end;
   }
+}
+
+static bool add_if_cheap(Harvest *harvest, FunctionId function, int64_t cost) {
+  if (keeps_detail(harvest, function, cost))
+    return false;
+  harvest->total += cost;
+  tally_add_charge(tally_of(harvest, function), generated_entry(harvest, function), cost);
+  return true;
 }
 
 static void add_blocks(Harvest *harvest, const int64_t *counts) {
@@ -159,6 +213,13 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
     flow.bias = journal->functions[function].bias;
     flow.start = (TallyPlace){harvest->thread, profile_function(harvest, function),
                               block->address - flow.bias};
+    if (function_is_provisional(flow.start.function)) {
+      int64_t cost = 0;
+      for (uint32_t id = first_exit[block_id]; id; id = next_exit[id])
+        cost += counts[id] * journal->exits[id].executed;
+      if (add_if_cheap(harvest, flow.start.function, cost))
+        continue;
+    }
     flow.instructions = &journal->instructions[first];
     flow.entries = flow.most_executed = 0;
     for (uint32_t id = first_exit[block_id]; id; id = next_exit[id]) {
@@ -168,7 +229,7 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
       flow.entries += counts[id];
       flow.most_executed = executed > flow.most_executed ? executed : flow.most_executed;
       if (exit->jump_target && executed)
-        tally_add_jump(&harvest->recording->tally, place_after(&flow, executed - 1),
+        tally_add_jump(tally_of(harvest, flow.start.function), place_after(&flow, executed - 1),
                        exit->jump_target - flow.bias, counts[id]);
     }
     add_runs(harvest, block, &flow);
@@ -180,7 +241,11 @@ static void add_call(Harvest *harvest, const JournalCall *call, CallCounts count
   uint32_t callee = checked(harvest, call->callee, harvest->function_count);
   TallyPlace site = {harvest->thread, profile_function(harvest, caller),
                      call->site - harvest->journal->functions[caller].bias};
-  tally_add_call(&harvest->recording->tally, site, profile_function(harvest, callee), counts);
+  if (!keeps_detail(harvest, site.function, counts.inclusive))
+    site = generated_entry(harvest, site.function);
+  FunctionId target = profile_function(harvest, callee);
+  tally_add_call(tally_of(harvest, function_is_provisional(target) ? target : site.function), site,
+                 target, counts);
 }
 
 static void add_calls(Harvest *harvest, const int64_t *exit_counts) {
@@ -219,6 +284,8 @@ static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
                         .number = area->number,
                         .command = {command, strnlen(command, TEXT_SIZE)},
                         .name = {area->name, strnlen(area->name, THREAD_NAME_SIZE)},
+                        .is_guest = (pid_t)area->process_id != harvest->process->process_id,
+                        .is_repeated = harvest->process->has_restarted,
                         .is_cut_short = is_cut_short};
   return tally_thread(&harvest->recording->tally, &thread);
 }
@@ -256,10 +323,13 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   AUTO_FREE int64_t *exit_counts = memory_new(harvest.exit_count, sizeof *exit_counts);
   read_open_calls(&harvest);
   count_exits(&harvest, exit_counts);
+  weigh_generated_code(&harvest, exit_counts);
   add_blocks(&harvest, exit_counts);
   add_calls(&harvest, exit_counts);
   close_open_calls(&harvest);
   check_result(&harvest, is_cut_short);
+  recording->tally.needs_balancing |= is_cut_short || !area->is_settled;
+  free(harvest.generated_costs);
   VEC_FREE(&harvest.open_calls);
   map_free(&harvest.deferred);
 }

@@ -112,15 +112,18 @@ static bool is_elf(int fd) {
   return pread(fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
-static uint32_t find_file(Objects *objects, const Request *request, Session *session) {
+int objects_open_file(const Request *request, struct stat *status) {
   allow_many_files();
   // The path fails for a deleted file, and the descriptor for a process that hides from /proc.
   g_autofree char *by_descriptor =
       g_strdup_printf("/proc/%" PRIu32 "/fd/%" PRId32, request->process_id, request->fd);
+  int fd = open_if_same(request->text, request, status);
+  return fd < 0 ? open_if_same(by_descriptor, request, status) : fd;
+}
+
+static uint32_t find_file(Objects *objects, const Request *request, Session *session) {
   struct stat status;
-  int fd = open_if_same(request->text, request, &status);
-  if (fd < 0)
-    fd = open_if_same(by_descriptor, request, &status);
+  int fd = objects_open_file(request, &status);
   if (fd < 0) {
     error_set(&objects->problem, "%s: the recorder cannot open it", request->text);
     return OBJECT_GENERATED;
@@ -159,28 +162,14 @@ ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile) {
   return mapped->row;
 }
 
-static void name_generated_code(Profile *profile, ObjectId object) {
-  profile->objects.items[object].flags |= OBJECT_LACKS_SYMBOLS | OBJECT_LACKS_LINES;
-  VEC_EACH (function, &profile->functions) {
-    if (function->object == object) {
-      g_autofree char *name = g_strdup_printf("generated+%#" PRIx64, function->address);
-      function->name = function->full_name = profile_intern(profile, str_from(name));
-    }
-  }
-}
-
 void objects_symbolize(Objects *objects, Profile *profile) {
   stop_preparing(objects);
   VEC_EACH (mapped, &objects->mapped) {
-    if (!mapped->row)
+    if (!mapped->row || !mapped->binary)
       continue;
     profile->objects.items[mapped->row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;
-    if (mapped->binary)
-      binary_symbolize(mapped->binary, profile, mapped->row);
-    else
-      name_generated_code(profile, mapped->row);
-    if (mapped->binary)
-      binary_close(g_steal_pointer(&mapped->binary));
+    binary_symbolize(mapped->binary, profile, mapped->row);
+    binary_close(g_steal_pointer(&mapped->binary));
   }
   if (objects->problem.message[0])
     profile_warn(profile, "some code has no names: %s", objects->problem.message);

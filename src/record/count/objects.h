@@ -5,10 +5,15 @@
 #include "model/profile.h"
 #include "translator/protocol.h"
 
+#include <sys/stat.h>
+
 typedef struct Objects Objects;
 
 Objects *objects_new(void);
 void objects_free(Objects *objects);
+
+// Returns a descriptor of the file that a REQUEST_OBJECT is about, or -1.
+int objects_open_file(const Request *request, struct stat *status);
 
 // Fills in the reply to REQUEST_OBJECT or REQUEST_VDSO.
 void objects_answer(Objects *objects, Request *request, Session *session);
@@ -16,5 +21,5 @@ void objects_answer(Objects *objects, Request *request, Session *session);
 // Returns the profile's row for an object named in a reply, adding it if it is new.
 ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile);
 
-// Names the functions and locations of every object that has a row.
+// Names the functions and locations of every file that has a row.
 void objects_symbolize(Objects *objects, Profile *profile);

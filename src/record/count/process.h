@@ -1,8 +1,9 @@
 // One program image in one process, as the recorder sees it: a journal and the
 // areas of its threads.
 #pragma once
+#include "record/count/generated.h"
+#include "record/count/generated_rows.h"
 #include "record/count/objects.h"
-#include "record/count/tally.h"
 
 #include <sys/types.h>
 
@@ -10,6 +11,8 @@
 typedef struct {
   Tally tally;
   Objects *objects;
+  GeneratedRows generated_rows;
+  GeneratedBudget generated_budget;
   bool has_failed; // Counts were lost, so there must be no profile.
   Error failure;
 } Recording;
@@ -26,21 +29,31 @@ typedef struct {
   uint32_t serial;
   VEC(Areas) areas;
   VEC(FunctionId) functions; // The profile's, for each of the journal's that has been needed.
+  Generated generated;
+  bool has_restarted;
 } Process;
+
+typedef VEC(Process) Processes;
 
 // Returns null with errno set. `size` may be null.
 void *process_attach_segment(int segment, size_t *size);
 
 // Returns false if the process is gone already, or cannot be attached.
-bool process_attach(Process *process, int segment, Recording *recording);
+bool process_attach(Process *process, int segment, const Processes *running, Recording *recording);
 
 void process_attach_areas(Process *process, int segment, Recording *recording);
+
+// Keeps the file that a REQUEST_OBJECT is about, if it is a jitdump.
+void process_note_mapping(Process *process, const Request *request);
 
 // True once the process has exited, was killed, or has executed another program.
 bool process_has_ended(const Process *process);
 
 // Reads the threads that have exited, and frees their areas for new ones.
 void process_harvest_finished(Process *process, Recording *recording);
+
+// Reads every thread, and leaves the areas as they are. The journal then starts afresh.
+void process_restart(Process *process, Recording *recording);
 
 // Reads every thread, and lets go of the process.
 void process_finish(Process *process, bool has_ended, Recording *recording);

@@ -13,7 +13,7 @@ struct Server {
   Session *session;
   int session_id;
   Recording *recording;
-  VEC(Process) processes;
+  Processes processes;
   GThread *thread;
   atomic_bool is_finishing;
   struct robust_list_head robust_list;
@@ -45,7 +45,7 @@ static Process *find_process(Server *server, int segment) {
     if (process->segment == segment)
       return process;
   Process process;
-  if (!process_attach(&process, segment, server->recording))
+  if (!process_attach(&process, segment, &server->processes, server->recording))
     return NULL;
   VEC_PUSH(&server->processes, process);
   return &server->processes.items[server->processes.count - 1];
@@ -69,12 +69,16 @@ static void answer(Server *server, int segment) {
   Request *request = &process->journal->request;
   request->text[TEXT_SIZE - 1] = '\0';
   RequestKind kind = request->kind;
+  if (kind == REQUEST_OBJECT)
+    process_note_mapping(process, request);
   if (kind == REQUEST_OBJECT || kind == REQUEST_VDSO)
     objects_answer(server->recording->objects, request, server->session);
   else if (kind == REQUEST_AREAS)
     process_attach_areas(process, request->segment, server->recording);
   else if (kind == REQUEST_HARVEST)
     process_harvest_finished(process, server->recording);
+  else if (kind == REQUEST_RESTART)
+    process_restart(process, server->recording);
   else if (kind == REQUEST_WARNING)
     profile_warn(server->recording->tally.profile, "%s", request->text);
   request->is_answered = true;

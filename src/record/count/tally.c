@@ -4,67 +4,6 @@
 
 #include <string.h>
 
-static PartId own_part(Tally *tally, const TallyThread *thread) {
-  Profile *profile = tally->profile;
-  uint32_t *id = map_slot(&tally->parts, (MapKey){thread->serial, thread->process_id});
-  if (*id == MAP_ABSENT) {
-    Part part = {.process_id = thread->process_id,
-                 .parent_process_id = thread->parent_process_id,
-                 .command = profile_intern(profile, thread->command)};
-    *id = (PartId)VEC_PUSH(&profile->parts, part);
-  }
-  return *id;
-}
-
-static PartId merged_part(Tally *tally, const TallyThread *thread) {
-  Profile *profile = tally->profile;
-  PartId known = map_get(&tally->parts, (MapKey){thread->serial, thread->process_id});
-  // The first process is what the profile is of, and it usually ends last.
-  if (known != MAP_ABSENT || thread->serial == 1)
-    return own_part(tally, thread);
-  const char *space = memchr(thread->command.data, ' ', thread->command.size);
-  Str program = {thread->command.data,
-                 space ? (size_t)(space - thread->command.data) : thread->command.size};
-  StringId command = profile_intern(profile, program);
-  uint32_t *id = map_slot(&tally->parts, (MapKey){0, command});
-  if (*id == MAP_ABSENT) {
-    Part part = {.command = command,
-                 .description = profile_intern(profile, STR("Several processes, added together"))};
-    *id = (PartId)VEC_PUSH(&profile->parts, part);
-  }
-  return *id;
-}
-
-static ThreadId merged_thread(Tally *tally, PartId part) {
-  Profile *profile = tally->profile;
-  uint32_t *id = map_slot(&tally->merged_threads, (MapKey){part, 0});
-  if (*id == MAP_ABSENT) {
-    Thread thread = {.part = part, .name = profile_intern(profile, STR("(several threads)"))};
-    *id = (ThreadId)VEC_PUSH(&profile->threads, thread);
-  }
-  return *id;
-}
-
-ThreadId tally_thread(Tally *tally, const TallyThread *thread) {
-  Profile *profile = tally->profile;
-  bool is_main = thread->serial == 1 && thread->number == 1;
-  tally->is_merging = !is_main && (profile->threads.count >= TALLY_THREAD_LIMIT ||
-                                   tally->instructions.count >= TALLY_INSTRUCTION_LIMIT);
-  PartId part = tally->is_merging ? merged_part(tally, thread) : own_part(tally, thread);
-  if (thread->is_cut_short) {
-    profile->parts.items[part].flags |= PART_IS_CUT_SHORT;
-    profile_warn(profile, "some processes were still running when the first one ended; their "
-                          "counts are cut short there");
-  }
-  if (tally->is_merging) {
-    profile_warn(profile, "there were too many threads and processes to keep apart; the later "
-                          "ones are counted in full, but added together by program");
-    return merged_thread(tally, part);
-  }
-  Thread row = {part, thread->number, profile_intern(profile, thread->name)};
-  return (ThreadId)VEC_PUSH(&profile->threads, row);
-}
-
 FunctionId tally_function(Tally *tally, ObjectId object, uint64_t entry) {
   uint32_t *id = map_slot(&tally->functions, (MapKey){entry, object});
   if (*id == MAP_ABSENT)
@@ -127,7 +66,8 @@ void tally_free(Tally *tally) {
   VEC_FREE(&tally->calls);
   map_free(&tally->functions);
   map_free(&tally->parts);
-  map_free(&tally->merged_threads);
+  map_free(&tally->threads);
+  VEC_FREE(&tally->part_origins);
   map_free(&tally->merged_entries);
   map_free(&tally->call_ids);
 }

@@ -1,11 +1,7 @@
 // Counts gathered from threads as they end, by address in the objects' files.
-// Threads are kept apart up to a limit; later ones are added together by program,
-// so that memory stays bounded however many come and go.
 #pragma once
 #include "base/map.h"
 #include "model/profile.h"
-
-enum { TALLY_THREAD_LIMIT = 1000, TALLY_INSTRUCTION_LIMIT = 8 * 1000 * 1000 };
 
 typedef struct {
   ThreadId thread;
@@ -34,23 +30,22 @@ typedef struct {
 } TallyCall;
 
 typedef struct {
+  uint32_t serial;
+  bool is_guest;
+} PartOrigin;
+
+typedef struct {
   Profile *profile; // Gets its objects, functions, parts and threads as they are met.
   VEC(TallyEntry) entries;
   VEC(uint8_t) instructions; // As in the journal.
   VEC(TallyCall) calls;
-  Map functions, parts, merged_threads, merged_entries, call_ids;
-  uint32_t process_count;
-  bool is_merging;
+  VEC(PartOrigin) part_origins;
+  Map functions, parts, threads, merged_entries, call_ids;
+  uint32_t process_count, first_process_id;
+  bool is_merging;      // New entries are added to equal ones, which takes time.
+  bool needs_balancing; // Some inclusive costs are not exact.
 } Tally;
 
-typedef struct {
-  uint32_t serial; // Tells apart the programs that one process runs in turn.
-  uint32_t process_id, parent_process_id, number;
-  Str command, name;
-  bool is_cut_short;
-} TallyThread;
-
-ThreadId tally_thread(Tally *tally, const TallyThread *thread);
 FunctionId tally_function(Tally *tally, ObjectId object, uint64_t entry);
 
 // Consecutive instructions, each of which ran `count` times.

@@ -1,8 +1,11 @@
 #include "record/count/tally_rows.h"
 
 #include "base/memory.h"
+#include "record/count/balance.h"
+#include "record/count/tally_threads.h"
 #include "translator/protocol.h"
 
+#include <glib.h>
 #include <string.h>
 
 typedef struct {
@@ -167,19 +170,21 @@ static LocationId site_location(Writer *writer, TallyPlace site) {
 
 static void write_call(Writer *writer, const TallyCall *call) {
   const CallCounts *counts = &call->counts;
-  // A forked child returns from calls that its parent made.
-  Call row = {.count = counts->count,
-              .recursive_count =
-                  counts->recursive_count < counts->count ? counts->recursive_count : counts->count,
+  // A forked child returns from calls that its parent made, and a thread may be killed
+  // between two counters.
+  int64_t count = MAX(counts->count, 0);
+  Call row = {.count = count,
+              .recursive_count = CLAMP(counts->recursive_count, 0, count),
               .thread = call->site.thread,
               .site = call->site.function ? site_location(writer, call->site) : LOCATION_UNKNOWN,
               .callee = call->callee};
-  if (row.count || counts->inclusive)
-    *profile_add_call(writer->profile, row) = counts->inclusive;
+  if (row.count || counts->inclusive > 0)
+    *profile_add_call(writer->profile, row) = MAX(counts->inclusive, 0);
 }
 
 void tally_write_rows(Tally *tally) {
   Profile *profile = tally->profile;
+  tally_order_threads(tally);
   size_t function_count = profile->functions.count;
   AUTO_FREE uint32_t *ends = memory_new(function_count, sizeof *ends);
   AUTO_FREE uint32_t *order = group_by_function(tally, ends);
@@ -200,4 +205,6 @@ void tally_write_rows(Tally *tally) {
     write_call(&writer, call);
   VEC_FREE(&writer.counts);
   map_free(&writer.unexecuted);
+  if (tally->needs_balancing)
+    balance_inclusive_costs(profile);
 }

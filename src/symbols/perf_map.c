@@ -1,0 +1,72 @@
+#include "symbols/perf_map.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Longer names are cut.
+enum { LINE_SIZE = 16 * 1024, HEXADECIMAL = 16 };
+
+static bool is_before(struct timespec a, struct timespec b) {
+  return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
+
+FILE *perf_map_open(uint32_t process_id, struct timespec since) {
+  g_autofree char *path = g_strdup_printf("/tmp/perf-%" PRIu32 ".map", process_id);
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (fd < 0)
+    return NULL;
+  struct stat status;
+  // Under root, a runtime may have become any user.
+  bool is_usable = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                   (status.st_uid == geteuid() || geteuid() == 0) &&
+                   !is_before(status.st_mtim, since);
+  FILE *map = is_usable ? fdopen(fd, "r") : NULL;
+  if (!map)
+    close(fd);
+  return map;
+}
+
+// Returns how many bytes the line took in the file.
+static size_t read_line(FILE *map, char line[LINE_SIZE]) {
+  size_t taken = 0, kept = 0;
+  for (int byte = 0; byte != '\n' && (byte = getc_unlocked(map)) != EOF; taken++)
+    if (kept < LINE_SIZE - 1)
+      line[kept++] = (char)byte;
+  line[kept] = '\0';
+  return taken;
+}
+
+static bool read_number(char **text, uint64_t *number) {
+  *text += strspn(*text, " \t");
+  if (!g_ascii_isxdigit(**text))
+    return false;
+  *number = strtoull(*text, text, HEXADECIMAL);
+  return **text == ' ' || **text == '\t';
+}
+
+// Returns the name, which is empty for a bad line.
+static const char *parse_line(char *line, JitRange *range) {
+  return read_number(&line, &range->start) && read_number(&line, &range->size) ? g_strstrip(line)
+                                                                               : "";
+}
+
+void perf_map_find(FILE *map, uint32_t log, JitQuery *queries, size_t count) {
+  JitSweep *sweep = jit_sweep_start(queries, count, false);
+  char line[LINE_SIZE];
+  JitRange range = {.log = log};
+  for (size_t size; (size = read_line(map, line)); range.record += size)
+    if (*parse_line(line, &range))
+      jit_sweep_add(sweep, 0, range);
+  jit_sweep_finish(sweep);
+}
+
+Str perf_map_name(FILE *map, const JitRange *range, Arena *arena) {
+  char line[LINE_SIZE] = "";
+  if (fseeko(map, (off_t)range->record, SEEK_SET) == 0)
+    read_line(map, line);
+  return str_copy(arena, str_from(parse_line(line, &(JitRange){0})));
+}

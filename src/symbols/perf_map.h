@@ -1,0 +1,16 @@
+// /tmp/perf-PID.map, in which a runtime names its code: "START SIZE NAME" on each line,
+// with the numbers in hexadecimal. It has no times, so a later line overrides an earlier one.
+#pragma once
+#include "base/str.h"
+#include "symbols/jit_sweep.h"
+
+#include <stdio.h>
+#include <time.h>
+
+// Returns null if there is none, or if it is another user's or was last written before `since`.
+FILE *perf_map_open(uint32_t process_id, struct timespec since);
+
+// Lines that make no sense are skipped.
+void perf_map_find(FILE *map, uint32_t log, JitQuery *queries, size_t count);
+
+Str perf_map_name(FILE *map, const JitRange *range, Arena *arena);
