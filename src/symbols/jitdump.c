@@ -178,6 +178,14 @@ JitCode jitdump_code(const Jitdump *dump, const JitRange *range, Arena *arena) {
   return code;
 }
 
+// Some versions of V8 write stray bytes for the name of a script.
+static bool is_text(Str name) {
+  for (size_t i = 0; i < name.size; i++)
+    if (g_ascii_iscntrl(name.data[i]))
+      return false;
+  return name.size && g_utf8_validate_len(name.data, name.size, NULL);
+}
+
 JitLines jitdump_lines(const Jitdump *dump, const JitRange *range, Arena *arena) {
   JitLines lines = {0};
   FileHeader header;
@@ -191,7 +199,7 @@ JitLines jitdump_lines(const Jitdump *dump, const JitRange *range, Arena *arena)
     line.line = (uint32_t)cursor_unsigned(&tail, sizeof(uint32_t));
     cursor_unsigned(&tail, sizeof(uint32_t)); // The column.
     line.file = str_from(cursor_string(&tail));
-    if (!tail.failed && line.offset < range->size)
+    if (!tail.failed && line.offset < range->size && is_text(line.file))
       VEC_PUSH(&lines, line);
   }
   return lines;

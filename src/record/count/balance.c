@@ -47,7 +47,7 @@ static void shrink_calls(Balance *balance, Profile *profile, const int64_t *tota
   for (size_t row = 0; row < profile->calls.count; row++) {
     const Call *call = &profile->calls.items[row];
     int64_t inclusive = sums_of(balance, call->thread, call->callee)->inclusive;
-    if (inclusive > totals[call->thread])
+    if (inclusive > 0 && inclusive > totals[call->thread])
       values[row] = (int64_t)((__int128)values[row] * totals[call->thread] / inclusive);
   }
   VEC_EACH (sums, &balance->sums)

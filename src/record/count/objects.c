@@ -23,17 +23,37 @@ typedef struct {
   bool is_program;
 } Mapped;
 
+typedef struct {
+  GMutex lock;
+  Binary *binary; // Null once it is too late to prepare it.
+} Preparation;
+
 struct Objects {
   VEC(Mapped) mapped;
   Map by_file;
   uint32_t bounds_used;
   GThreadPool *preparer;
+  Preparation preparations[MOST_PREPARED + 1]; // Indexed like `mapped`.
   Error problem; // The first object whose code had to go without names.
 };
 
-static void prepare(void *binary, void *unused) {
+static void prepare(void *task, void *unused) {
   (void)unused;
-  binary_prepare(binary);
+  Preparation *preparation = task;
+  g_mutex_lock(&preparation->lock);
+  if (preparation->binary)
+    binary_prepare(preparation->binary);
+  g_mutex_unlock(&preparation->lock);
+}
+
+// Waits for this object alone, so that later ones are prepared while it is symbolized.
+static void end_preparation(Objects *objects, size_t id) {
+  if (id > MOST_PREPARED)
+    return;
+  Preparation *preparation = &objects->preparations[id];
+  g_mutex_lock(&preparation->lock);
+  preparation->binary = NULL;
+  g_mutex_unlock(&preparation->lock);
 }
 
 Objects *objects_new(void) {
@@ -43,13 +63,8 @@ Objects *objects_new(void) {
   return objects;
 }
 
-static void stop_preparing(Objects *objects) {
-  if (objects->preparer)
-    g_thread_pool_free(g_steal_pointer(&objects->preparer), true, true);
-}
-
 void objects_free(Objects *objects) {
-  stop_preparing(objects);
+  g_thread_pool_free(objects->preparer, true, true);
   VEC_EACH (mapped, &objects->mapped) {
     if (mapped->binary)
       binary_close(mapped->binary);
@@ -73,8 +88,11 @@ static uint32_t add(Objects *objects, Binary *binary, const char *path, Session 
   for (const CodeRange *range = ranges; range < ranges + count; range++)
     session->bounds[objects->bounds_used++] =
         (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS};
-  if (objects->mapped.count <= MOST_PREPARED)
-    g_thread_pool_push(objects->preparer, binary, NULL);
+  if (objects->mapped.count <= MOST_PREPARED) {
+    Preparation *preparation = &objects->preparations[objects->mapped.count];
+    preparation->binary = binary;
+    g_thread_pool_push(objects->preparer, preparation, NULL);
+  }
   return (uint32_t)VEC_PUSH(&objects->mapped, mapped);
 }
 
@@ -163,8 +181,8 @@ ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile) {
 }
 
 void objects_symbolize(Objects *objects, Profile *profile) {
-  stop_preparing(objects);
   VEC_EACH (mapped, &objects->mapped) {
+    end_preparation(objects, (size_t)(mapped - objects->mapped.items));
     if (!mapped->row || !mapped->binary)
       continue;
     profile->objects.items[mapped->row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;

@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 typedef struct {
   const TallyEntry *start, *end;
@@ -146,10 +147,12 @@ static void write_function(Writer *writer, Entries entries) {
     while (own.end < entries.end && own.end->place.thread == thread)
       own.end++;
     sum_counts(writer, own, first);
-    for (size_t i = 0; i < writer->counts.count; i++)
-      if (writer->counts.items[i])
-        *profile_add_cost(profile, (Cost){thread, (LocationId)(first + i)}) =
-            writer->counts.items[i];
+    for (size_t i = 0; i < writer->counts.count; i++) {
+      if (writer->counts.items[i]) {
+        VEC_PUSH(&profile->costs, (Cost){thread, (LocationId)(first + i)});
+        VEC_PUSH(&profile->cost_values, writer->counts.items[i]);
+      }
+    }
     add_jumps(writer, own, first);
   }
 }
@@ -182,9 +185,42 @@ static void write_call(Writer *writer, const TallyCall *call) {
     *profile_add_call(writer->profile, row) = MAX(counts->inclusive, 0);
 }
 
+// One function's entries lie all over the tally.
+static void prefetch(const Tally *tally, const uint32_t *order, size_t next) {
+  enum { NEAR = 16, FAR = 32 };
+  if (next + FAR >= tally->entries.count)
+    return;
+  __builtin_prefetch(&tally->entries.items[order[next + FAR]]);
+  const TallyEntry *near = &tally->entries.items[order[next + NEAR]];
+  if (near->kind == TALLY_RUN)
+    __builtin_prefetch(&tally->instructions.items[near->detail]);
+}
+
+// Pages that stay untouched take no memory, and large ones spare most of the page faults.
+static void prefer_large_pages(void *items, size_t size) {
+  enum { LARGE_PAGE = 2 * MEBIBYTE, WORTHWHILE_SIZE = 2 * LARGE_PAGE };
+  size_t before_page = -(uintptr_t)items % PAGE_BYTES;
+  if (size >= WORTHWHILE_SIZE)
+    madvise((char *)items + before_page, size - PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+#define RESERVE_ROWS(vec, wanted)                                                                  \
+  (VEC_RESERVE(vec, wanted),                                                                       \
+   prefer_large_pages((vec)->items, (vec)->capacity * sizeof *(vec)->items))
+
+static void reserve_rows(const Tally *tally) {
+  Profile *profile = tally->profile;
+  size_t most = tally->instructions.count + tally->entries.count;
+  RESERVE_ROWS(&profile->locations, most);
+  RESERVE_ROWS(&profile->costs, most);
+  RESERVE_ROWS(&profile->cost_values, most);
+  RESERVE_ROWS(&profile->jumps, tally->entries.count);
+}
+
 void tally_write_rows(Tally *tally) {
   Profile *profile = tally->profile;
   tally_order_threads(tally);
+  reserve_rows(tally);
   size_t function_count = profile->functions.count;
   AUTO_FREE uint32_t *ends = memory_new(function_count, sizeof *ends);
   AUTO_FREE uint32_t *order = group_by_function(tally, ends);
@@ -194,8 +230,10 @@ void tally_write_rows(Tally *tally) {
   AUTO_VEC VEC(TallyEntry) own = {0};
   for (size_t function = 0, next = 0; function < function_count; function++) {
     first_location[function] = (LocationId)profile->locations.count;
-    for (own.count = 0; next < ends[function]; next++)
+    for (own.count = 0; next < ends[function]; next++) {
+      prefetch(tally, order, next);
       VEC_PUSH(&own, tally->entries.items[order[next]]);
+    }
     VEC_SORT(&own, compare_entries);
     if (own.count)
       write_function(&writer, (Entries){own.items, own.items + own.count});
