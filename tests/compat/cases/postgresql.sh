@@ -2,15 +2,16 @@
 packages=(postgresql)
 counted='bin/postgres'
 
-# The server refuses to run as root. A real change of user would put quern out of its reach.
+# The server refuses to run as root.
 as_owner() {
   local folders=(/usr/lib/postgresql/*/bin) user=()
-  ((EUID != 0)) || user=(unshare --map-user=nobody)
+  ((EUID != 0)) || user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
   "${user[@]}" "${folders[-1]}/$1" "${@:2}"
 }
 
 prepare() {
   free_port >port
+  ((EUID != 0)) || { chown nobody . && chmod a+x ..; }
   as_owner initdb --no-sync --username=test data
 }
 

@@ -27,9 +27,12 @@ bounds() {
 run() {
   # The stressor cannot register for rseq if libc has.
   [[ $1 != rseq ]] || export GLIBC_TUNABLES=glibc.pthread.rseq=0
+  # This one's check is a deadline for a child to end, which a busy machine misses.
+  local verify=(--verify)
+  [[ $1 != zombie ]] || verify=()
   # shellcheck disable=SC2046 # There may be no bounds.
-  stress-ng "--$1=1" $(bounds "$1") --timeout=1 --verify --yaml=metrics.yaml --metrics-brief \
-    >"$LOGS.details" 2>&1
+  stress-ng "--$1=1" $(bounds "$1") --timeout=1 "${verify[@]}" --yaml=metrics.yaml \
+    --metrics-brief >"$LOGS.details" 2>&1
   grep -Eo '(un)?successful run|(fail|error):|skipp.*' "$LOGS.details"
   grep -c 'bogo-ops: [1-9]' metrics.yaml || true
 }
