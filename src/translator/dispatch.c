@@ -10,6 +10,7 @@
 #include "translator/guest/new_code.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
+#include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/system_calls.h"
 
@@ -125,6 +126,7 @@ static const uint8_t *take_other_exit(Thread *thread, ExitId id) {
   if (id == EXIT_ID_START)
     presence_enter(thread);
   system_lock();
+  rseq_note_thread(thread);
   const uint8_t *code = take_exit(thread, id);
   bool is_flush_due = flush_is_due();
   system_unlock();

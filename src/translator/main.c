@@ -7,6 +7,7 @@
 #include "translator/guest/loader.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/exec.h"
+#include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/x86/opcodes.h"
 
@@ -75,6 +76,7 @@ int main(int count, char **arguments, char **environment) {
   (void)count;
   static Launch launch;
   system_init();
+  rseq_init();
   Elf64_auxv_t *auxiliary_vector = restore_environment(environment, &launch);
   if (!auxiliary_vector)
     channel_fail("this is the translator that `quern count` starts; run that instead");

@@ -80,6 +80,7 @@ typedef struct {
   uint64_t exit; // Why translated code was left.
   uint64_t thread, resume, saved_rsp;
   uint64_t guest_gs_base;
+  uint64_t rseq_word; // The address of the `rseq_cs` that the thread registered, or 0.
 
   uint64_t address; // Of this area in the program, to make sense of `top`.
   _Atomic uint32_t state;

@@ -1,6 +1,6 @@
 // Threads on one processor add to a plain counter inside a restartable sequence. If a sequence that
-// was preempted went on instead of starting again, additions would be lost. Where the C library
-// could not register rseq, it adds atomically, as real programs do.
+// was preempted went on instead of starting again, additions would be lost. Where the kernel
+// has no rseq, it adds atomically, as real programs do.
 #include "check.h"
 
 #include <pthread.h>
@@ -52,5 +52,5 @@ int main(void) {
     CHECK(pthread_create(&threads[i], NULL, add_many, NULL) == 0);
   for (int i = 0; i < THREADS; i++)
     pthread_join(threads[i], NULL);
-  printf("%ld\n", counter);
+  printf("%ld, with%s rseq\n", counter, __rseq_size ? "" : "out");
 }

@@ -1,5 +1,7 @@
 #include "translator/cache/draft.h"
 
+#include "translator/kernel/rseq.h"
+
 enum { MOST_CHECKED_INSTRUCTIONS = 24 };
 
 // Counting each round of a loop this short would take longer than the round does.
@@ -46,6 +48,8 @@ static void read_instructions(Draft *draft, const BlockRequest *request) {
       draft->meets_bad_code = draft->count == 0;
       return;
     }
+    if (next->shape.may_store)
+      rseq_note_store(draft->count ? next - 1 : NULL, next);
     draft->count++;
     draft->end = instruction_end(next);
     Flow flow = next->shape.flow;

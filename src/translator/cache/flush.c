@@ -12,10 +12,15 @@
 enum { LEAST_WASTE = 4096, MOST_BLOCKS = BLOCK_LIMIT / 4 };
 
 static uint32_t waste, flushes;
+static bool is_asked_for;
 static BlockId not_before; // After a flush was put off.
 
 void flush_note_waste(uint32_t blocks) {
   waste += blocks;
+}
+
+void flush_ask(void) {
+  is_asked_for = true;
 }
 
 uint32_t flush_count(void) {
@@ -25,7 +30,7 @@ uint32_t flush_count(void) {
 bool flush_is_due(void) {
   // Translating the rest again then costs little more than the waste did.
   bool is_wasteful = waste >= LEAST_WASTE && waste >= blocks_count() / 3;
-  return (is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling()) &&
+  return (is_asked_for || is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling()) &&
          blocks_count() >= not_before;
 }
 
@@ -67,6 +72,7 @@ static void restart(void) {
   for (Thread *thread = thread_first(); thread; thread = thread_next(thread))
     take_stack_up(thread);
   waste = not_before = 0;
+  is_asked_for = false;
   flushes++;
 }
 

@@ -11,7 +11,8 @@ void flush_start_cache(void);
 // Notes blocks that can no longer run. Needs the lock.
 void flush_note_waste(uint32_t blocks);
 
-// Needs the lock.
+// These need the lock.
+void flush_ask(void);
 bool flush_is_due(void);
 
 // How many there have been. Steady for a thread that is inside.

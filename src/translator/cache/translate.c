@@ -1,10 +1,13 @@
 #include "translator/cache/translate.h"
 
+#include "translator/cache/commit.h"
 #include "translator/cache/draft.h"
 #include "translator/cache/edges.h"
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
+#include "translator/host/channel.h"
+#include "translator/kernel/rseq.h"
 #include "translator/x86/opcodes.h"
 #include "translator/x86/relocate.h"
 #include "translator/x86/segment.h"
@@ -88,6 +91,19 @@ static void translate_return(Draft *draft, uint32_t executed) {
               exit_add(exit_after(draft, executed, EXIT_STRAY_RETURN, 0)));
 }
 
+static bool translate_if_commit(const Draft *draft, uint32_t executed) {
+  const Instruction *instruction = &draft->instructions[executed - 1];
+  const struct rseq_cs *section = rseq_section_at(instruction->address);
+  if (!section || instruction_end(instruction) != section->start_ip + section->post_commit_offset)
+    return false;
+  if (instruction->shape.uses_gs)
+    channel_fail("cannot follow the restartable sequence at %#lx, which commits through GS",
+                 instruction->address);
+  commit_translate(instruction,
+                   exit_after(draft, executed - 1, EXIT_FALL_THROUGH, section->abort_ip));
+  return true;
+}
+
 // Returns the register that is borrowed wherever the translation can fault.
 static Register translate_instruction(Draft *draft, uint32_t executed) {
   const Instruction *instruction = &draft->instructions[executed - 1];
@@ -96,6 +112,8 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
   case FLOW_NEXT:
   case FLOW_TRAP:
   case FLOW_UNSUPPORTED:
+    if (translate_if_commit(draft, executed))
+      break;
     if (instruction->shape.uses_gs)
       return segment_relocate(&cache.hot, instruction, segment_places());
     return relocate(&cache.hot, instruction, AREA_FIELD(saved_scratch));

@@ -6,6 +6,7 @@
 #include "translator/host/channel.h"
 #include "translator/host/journal.h"
 #include "translator/kernel/paths.h"
+#include "translator/kernel/rseq.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -96,6 +97,7 @@ static void forget_translations(const Region *region) {
 }
 
 void regions_unmap(uint64_t start, uint64_t end) {
+  rseq_forget(start, end);
   size_t first = split_at(start);
   size_t after = split_at(end);
   for (size_t at = first; at < after; at++) {

@@ -103,6 +103,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
   size_t size = stack.count * sizeof(Frame);
   stack.frames = memcpy(system_reserve(size), shadow_top(thread), size);
   uint64_t guest_gs_base = thread->area->guest_gs_base;
+  uint64_t rseq_word = thread->area->rseq_word;
   int64_t result = system_call(&clone->call);
   if (result == 0) {
     system_enter_host();
@@ -112,6 +113,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
     journal_fork();
     thread_fork(thread);
     thread->area->guest_gs_base = guest_gs_base;
+    thread->area->rseq_word = rseq_word;
     shadow_resume(thread, stack);
     set_up_child(thread, clone);
   }

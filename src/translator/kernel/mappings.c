@@ -50,7 +50,7 @@ int64_t mappings_break(Thread *thread, const SystemCall *call) {
 
 static void forget_range(uint64_t start, uint64_t size) {
   uint64_t end = page_ceiling(start + size);
-  if (start != page_floor(start) || end <= start)
+  if (start != page_floor(start) || end <= start || end > END_OF_USER_SPACE)
     return;
   if (cache_overlaps(start, end))
     channel_fail("the program claims the addresses from %#lx to %#lx, where translated code lies",

@@ -2,6 +2,8 @@
 #pragma once
 #include "translator/guest/thread.h"
 
+#define END_OF_USER_SPACE ((WORD(1) << 47) - PAGE_BYTES)
+
 // Suggests an address just below the code cache for an object of `size` bytes, or 0.
 // Needs the lock.
 uint64_t mappings_place_object(uint64_t size);

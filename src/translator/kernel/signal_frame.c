@@ -3,6 +3,7 @@
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
+#include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
 #include "translator/x86/opcodes.h"
@@ -189,6 +190,14 @@ static void force_segmentation_fault(Thread *thread) {
   thread->pending.number = SIGSEGV;
 }
 
+static void abort_restartable_sequence(Thread *thread) {
+  system_lock();
+  const struct rseq_cs *section = thread->area->rseq_word ? rseq_section_at(thread->pc) : NULL;
+  if (section)
+    thread->pc = section->abort_ip;
+  system_unlock();
+}
+
 static SignalAction take_action(Thread *thread, int number) {
   system_lock();
   SignalAction *kept = &thread->actions->of[number];
@@ -216,6 +225,7 @@ void signal_deliver(Thread *thread) {
   } else if (action.handler == WORD(SIG_IGN)) {
     signal_mask_release(thread, signal->mask);
   } else {
+    abort_restartable_sequence(thread);
     uint64_t frame = write_frame(thread, &action);
     if (frame)
       enter_handler(thread, &action, frame);

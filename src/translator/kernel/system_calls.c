@@ -8,6 +8,7 @@
 #include "translator/kernel/exec.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
+#include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
@@ -21,8 +22,7 @@
 enum { CALL_SET_REGISTERS = CALL_TO_RESTART - 1 };
 
 static int64_t set_base(uint64_t *base, uint64_t value) {
-  const uint64_t end_of_user_space = (WORD(1) << 47) - PAGE_BYTES;
-  if (value >= end_of_user_space)
+  if (value >= END_OF_USER_SPACE)
     return -EPERM;
   *base = value;
   return 0;
@@ -45,6 +45,9 @@ static int64_t control_architecture(Thread *thread, const SystemCall *call) {
 }
 
 static int64_t control_process(Thread *thread, const SystemCall *call) {
+  // It would trap our own system calls too.
+  if (call->arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
+    return -EINVAL;
   int64_t result = switch_system_call(call, thread);
   if (call->arguments[0] == PR_SET_NAME)
     thread_note_name(thread);
@@ -137,8 +140,7 @@ static int64_t run(Thread *thread, const SystemCall *call) {
     channel_admit_user((uint32_t)arguments[call->number == SYS_setuid ? 0 : 1]);
     return switch_system_call(call, thread);
   case SYS_rseq:
-    // The kernel would look for its critical sections at the program's addresses.
-    return -ENOSYS;
+    return rseq_register(thread, call);
 
   case SYS_readlink:
     return paths_read_link(thread, call, 0);

@@ -79,6 +79,7 @@ DecodeResult decode(const uint8_t *bytes, size_t available, uint64_t address,
 static int64_t read_signed(const uint8_t *bytes, size_t size) {
   int16_t half;
   int32_t word;
+  int64_t whole;
   switch (size) {
   case sizeof(int8_t):
     return (int8_t)*bytes;
@@ -88,6 +89,9 @@ static int64_t read_signed(const uint8_t *bytes, size_t size) {
   case sizeof word:
     memcpy(&word, bytes, sizeof word);
     return word;
+  case sizeof whole:
+    memcpy(&whole, bytes, sizeof whole);
+    return whole;
   default:
     return 0;
   }

@@ -230,6 +230,11 @@ uint8_t *x86_skip(Code *code, Condition condition) {
   return code->at++;
 }
 
+uint8_t *x86_skip_if_rcx_zero(Code *code) {
+  x86_byte(code, OPCODE_JUMP_IF_RCX_ZERO);
+  return code->at++;
+}
+
 void x86_land(const Code *code, uint8_t *skip) {
   int64_t distance = code->at - (skip + 1);
   assert(fits_8_bits(distance));

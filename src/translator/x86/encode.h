@@ -71,6 +71,7 @@ typedef enum {
   SUBTRACT_FROM_OPERAND = 0x29,
   SUBTRACT_FROM_REGISTER = 0x2b,
   COMPARE = 0x3b,
+  EXCHANGE = 0x87,
   STORE = 0x89,
   LOAD = 0x8b,
   LOAD_ADDRESS = 0x8d,
@@ -115,4 +116,5 @@ void x86_patch(uint8_t *displacement, const uint8_t *target);
 
 // A forward jump of under 128 bytes, to where x86_land is then called.
 uint8_t *x86_skip(Code *code, Condition condition);
+uint8_t *x86_skip_if_rcx_zero(Code *code);
 void x86_land(const Code *code, uint8_t *skip);

@@ -109,6 +109,8 @@ static bool with_register(Step *step, Opcode opcode) {
     return set_result(step, operand, *operand - *name);
   case COMPARE:
     return set_result(step, NULL, *name - *operand);
+  case EXCHANGE:
+    break;
   }
   return false;
 }
