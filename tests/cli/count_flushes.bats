@@ -7,8 +7,8 @@ load helpers
 assert_every_version_counted() {
   local generated
   generated=$(jq -c '[.functions[] | select(.object | test("generated"))]
-                     | [([.[].calls] | add), ([.[].self.Ir] | add), ([.[].inclusive.Ir] | add)]' report.json)
-  assert_equal "$generated" "[20000,40000,40000]" "calls, self and inclusive cost of generated code"
+                     | [([.[].calls] | add), ([.[].self.Ir] | add)]' report.json)
+  assert_equal "$generated" "[20000,40000]" "calls and self cost of generated code"
   assert_calls rewrite 1
   assert_inclusive_between rewrite $(($(figure rewrite self.Ir) + 40000)) "$(total)"
 }
@@ -24,8 +24,10 @@ count_ticks() {
 }
 
 @test "code rewritten many thousands of times" {
-  count_scenario flushes alone
+  build flushes -Wl,-z,now
+  count ./flushes alone
   assert_every_version_counted
+  assert_inclusive rewrite $(($(figure rewrite self.Ir) + 40000 + $(counts edge rewrite mmap | cut -d ' ' -f 2)))
   assert_inclusive alone $(($(figure alone self.Ir) + $(figure rewrite inclusive.Ir)))
 }
 

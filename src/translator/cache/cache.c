@@ -46,8 +46,16 @@ bool cache_is_filling(void) {
          (uint8_t *)next_data > start + CACHE_SIZE - DATA_SIZE / 2;
 }
 
+uint64_t cache_start(void) {
+  return WORD(start);
+}
+
+uint64_t cache_end(void) {
+  return WORD(start) + CACHE_SIZE;
+}
+
 bool cache_overlaps(uint64_t first, uint64_t end) {
-  return first < WORD(start) + CACHE_SIZE && end > WORD(start);
+  return first < cache_end() && end > cache_start();
 }
 
 static _Noreturn void fail_full(void) {

@@ -17,6 +17,8 @@ void cache_init(void);
 void cache_clear(void);
 bool cache_is_filling(void);
 
+uint64_t cache_start(void);
+uint64_t cache_end(void);
 bool cache_overlaps(uint64_t start, uint64_t end);
 
 // Ensures room for one block or edge, in both parts.

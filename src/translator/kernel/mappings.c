@@ -48,9 +48,13 @@ int64_t mappings_break(Thread *thread, const SystemCall *call) {
   return (int64_t)end;
 }
 
+static bool is_valid_range(uint64_t start, uint64_t end) {
+  return start == page_floor(start) && start < end && end <= END_OF_USER_SPACE;
+}
+
 static void forget_range(uint64_t start, uint64_t size) {
   uint64_t end = page_ceiling(start + size);
-  if (start != page_floor(start) || end <= start || end > END_OF_USER_SPACE)
+  if (!is_valid_range(start, end))
     return;
   if (cache_overlaps(start, end))
     channel_fail("the program claims the addresses from %#lx to %#lx, where translated code lies",
@@ -86,16 +90,28 @@ int64_t mappings_map(Thread *thread, const SystemCall *call) {
   return start;
 }
 
+static int64_t unmap(uint64_t start, uint64_t size) {
+  forget_range(start, size);
+  int64_t result = SYSTEM_CALL(SYS_munmap, start, size);
+  system_lock();
+  if (result == 0 && start == lowest_placed)
+    lowest_placed = page_ceiling(start + size);
+  system_unlock();
+  return result;
+}
+
 int64_t mappings_unmap(Thread *thread, const SystemCall *call) {
   (void)thread;
   uint64_t start = call->arguments[0];
-  forget_range(start, call->arguments[1]);
-  int64_t result = system_call(call);
-  system_lock();
-  if (result == 0 && start == lowest_placed)
-    lowest_placed = page_ceiling(start + call->arguments[1]);
-  system_unlock();
-  return result;
+  uint64_t end = page_ceiling(start + call->arguments[1]);
+  if (!is_valid_range(start, end) || !cache_overlaps(start, end))
+    return unmap(start, call->arguments[1]);
+  // As far as the program knows, nothing is where the cache is.
+  if (start < cache_start())
+    unmap(start, cache_start() - start);
+  if (end > cache_end())
+    unmap(cache_end(), end - cache_end());
+  return 0;
 }
 
 void mappings_note_protection(uint64_t start, uint64_t end, int protection) {
