@@ -3,7 +3,7 @@
 
 load helpers
 
-# `rewrite` calls 20,000 versions of two instructions, and mmap.
+# `rewrite` calls 20,000 versions of two instructions.
 assert_every_version_counted() {
   local generated
   generated=$(jq -c '[.functions[] | select(.object | test("generated"))]
@@ -24,10 +24,9 @@ count_ticks() {
 }
 
 @test "code rewritten many thousands of times" {
-  build flushes -Wl,-z,now
-  count ./flushes alone
+  count_scenario flushes alone
   assert_every_version_counted
-  assert_inclusive rewrite $(($(figure rewrite self.Ir) + 40000 + $(counts edge rewrite mmap | cut -d ' ' -f 2)))
+  assert_inclusive rewrite $(($(figure rewrite self.Ir) + 40000))
   assert_inclusive alone $(($(figure alone self.Ir) + $(figure rewrite inclusive.Ir)))
 }
 

@@ -15,11 +15,15 @@ enum { PAGE = 4096, VERSIONS = 20000, SPINNERS = 2, TICKS = 1000, MOV_EAX = 0xb8
 static atomic_bool is_done;
 static atomic_long ticks;
 
+static uint8_t *code;
+
+__attribute__((constructor)) static void map_code(void) {
+  code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(code != MAP_FAILED);
+}
+
 // Two instructions a call.
 KEEP static void rewrite(void) {
-  uint8_t *code =
-      mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  CHECK(code != MAP_FAILED);
   for (int32_t version = 0; version < VERSIONS; version++) {
     code[0] = MOV_EAX;
     memcpy(code + 1, &version, sizeof version);
