@@ -120,3 +120,7 @@ END
   count_scenario faults not_executable
   assert_calls expect_fetch_fault 1
 }
+
+@test "a program may divert its system calls to a handler" {
+  count_scenario signals user_dispatch
+}

@@ -6,7 +6,9 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 static volatile sig_atomic_t handled;
@@ -213,4 +215,25 @@ SCENARIO(job_control) {
   }
   CHECK(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
   CHECK(WSTOPSIG(status) == SIGSTOP && kill(child, SIGCONT) == 0 && wait_status(child) == 0);
+}
+
+static volatile char dispatch_selector;
+
+KEEP static void on_diverted_call(int number, siginfo_t *info, void *context) {
+  dispatch_selector = SYSCALL_DISPATCH_FILTER_ALLOW;
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  CHECK(number == SIGSYS && info->si_syscall == SYS_getppid && registers[REG_RAX] == SYS_getppid);
+  CHECK(info->si_call_addr == (void *)registers[REG_RIP]);
+  registers[REG_RAX] = 42;
+}
+
+// Kernels before 5.11 lack it.
+SCENARIO(user_dispatch) {
+  struct sigaction action = {.sa_sigaction = on_diverted_call, .sa_flags = SA_SIGINFO};
+  CHECK(sigaction(SIGSYS, &action, NULL) == 0);
+  if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, 0, 0, &dispatch_selector) != 0)
+    return;
+  dispatch_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
+  CHECK(syscall(SYS_getppid) == 42);
+  CHECK(syscall(SYS_getpid) == getpid());
 }

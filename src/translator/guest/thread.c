@@ -85,6 +85,7 @@ static void prepare_area(Thread *thread) {
   *thread->area =
       (ThreadArea){.thread = WORD(thread), .address = WORD(thread->area), .number = ++last_number};
   shadow_init(thread);
+  thread->user_dispatch.is_on = false;
   thread->area->state = AREA_RUNNING;
   running_count++;
 }

@@ -12,6 +12,12 @@ typedef struct {
   size_t count;
 } SavedStack;
 
+typedef struct {
+  uint64_t start, size; // Where system calls are always allowed.
+  uint64_t selector;
+  bool is_on;
+} UserDispatch;
+
 typedef struct Thread {
   uint64_t registers[REGISTER_COUNT];
   uint64_t flags;
@@ -34,6 +40,7 @@ typedef struct Thread {
   siginfo_t postponed; // A signal that cannot be held off, and came while another was pending.
   volatile bool is_holding_signals;
   bool is_vfork_child;
+  UserDispatch user_dispatch;
 
   ThreadArea *area;
   uint32_t id; // The kernel's.

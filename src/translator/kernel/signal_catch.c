@@ -150,12 +150,12 @@ void signal_catch(int number, siginfo_t *info, void *context) {
   head_for_translator(thread, context);
 }
 
-void signal_raise_fault(Thread *thread, int number, int code, uint64_t address) {
+bool signal_raise_fault(Thread *thread, int number, int code, uint64_t address) {
   enum { TRAP_INVALID_OPCODE = 6, TRAP_PROTECTION = 13, TRAP_PAGE_FAULT = 14 };
   enum { PAGE_WAS_PRESENT = 0x1, FROM_USER_FETCH = 0x14 };
   SignalMask mask;
   if (!signal_mask_hold(thread, &mask))
-    return;
+    return false;
   thread->pending = (PendingSignal){.number = number,
                                     .info = {.si_signo = number, .si_code = code},
                                     .mask = mask,
@@ -171,4 +171,5 @@ void signal_raise_fault(Thread *thread, int number, int code, uint64_t address) 
     thread->pending.error_code = FROM_USER_FETCH | (code == SEGV_ACCERR ? PAGE_WAS_PRESENT : 0);
     thread->pending.fault_address = address;
   }
+  return true;
 }

@@ -11,4 +11,5 @@
 void signal_catch(int number, siginfo_t *info, void *context);
 
 // Makes a fault pending that the processor would have raised at the thread's `pc`.
-void signal_raise_fault(Thread *thread, int number, int code, uint64_t address);
+// Returns false, having done nothing, if a signal is pending already.
+bool signal_raise_fault(Thread *thread, int number, int code, uint64_t address);

@@ -12,6 +12,7 @@
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/kernel/user_dispatch.h"
 
 #include <asm/prctl.h>
 #include <errno.h>
@@ -45,9 +46,8 @@ static int64_t control_architecture(Thread *thread, const SystemCall *call) {
 }
 
 static int64_t control_process(Thread *thread, const SystemCall *call) {
-  // It would trap our own system calls too.
   if (call->arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
-    return -EINVAL;
+    return user_dispatch_change(thread, call);
   int64_t result = switch_system_call(call, thread);
   if (call->arguments[0] == PR_SET_NAME)
     thread_note_name(thread);
@@ -86,6 +86,8 @@ static int64_t follow_unless(uint64_t does_not_follow, Thread *thread, const Sys
 
 static int64_t run(Thread *thread, const SystemCall *call) {
   const uint64_t *arguments = call->arguments;
+  if (user_dispatch_diverts(thread))
+    return user_dispatch_raise(thread) ? (int64_t)call->number : CALL_NOT_STARTED;
   switch ((int)call->number) {
   case SYS_brk:
     return mappings_break(thread, call);
