@@ -46,7 +46,8 @@ END
 }
 
 @test "limits, and blocked and ignored signals, are inherited" {
-  assert_same_in_setting inheritance \
+  # A sanitized recorder would otherwise catch the signal that it should pass on as ignored.
+  ASAN_OPTIONS=handle_segv=0 assert_same_in_setting inheritance \
     prlimit --nofile=200 --stack=1000000 env --ignore-signal=INT,SEGV --block-signal=USR1,BUS
 }
 
