@@ -5,10 +5,16 @@
 #include <stdint.h>
 #include <string.h>
 
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+// One multiplication, which is enough for addresses.
+static inline uint32_t hash_quickly(uint64_t word) {
+  return word * GOLDEN_RATIO >> 32;
+}
+
 static inline uint64_t hash_word(uint64_t word) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  word = (word ^ word >> 32) * golden_ratio;
-  word = (word ^ word >> 29) * golden_ratio;
+  word = (word ^ word >> 32) * GOLDEN_RATIO;
+  word = (word ^ word >> 29) * GOLDEN_RATIO;
   return word ^ word >> 32;
 }
 

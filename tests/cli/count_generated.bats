@@ -38,6 +38,9 @@ assert_generated_cost() {
 @test "an instruction that changes the next one" {
   count_scenario generated next_instruction
   assert_generated_cost 30
+  count_scenario generated next_by_constant
+  assert_generated_cost 40
+  count_scenario generated next_through_pointer
 }
 
 @test "code changed while another thread runs it" {

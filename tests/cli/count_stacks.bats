@@ -114,3 +114,62 @@ END
   assert_function inner 1 3 114
   assert_function leave_stack 1 4 11
 }
+
+# As Go's collector shrinks the stack of a goroutine that waits, after it has grown.
+@test "a stack that is moved while another runs keeps its callers" {
+  count_assembly <<'END'
+.macro move_to area             # 7
+  lea \area+8192-24(%rip), %rdi
+  mov %rdi, %rax
+  mov $24, %ecx
+  rep movsb
+  mov %rax, %rsp
+  pop %rax
+  jmp *%rax
+.endm
+function _start
+  lea first+8192(%rip), %rsp
+  call outer
+  exit
+function outer
+  call inner                    # 1
+  ret                           # 1
+function inner
+  lea grow(%rip), %r14          # 6 in all
+  call leave_stack
+  lea run_other(%rip), %r14
+  call leave_stack
+  call work
+  ret
+function leave_stack
+  mov %rsp, %rsi                # 4 a call
+  lea scheduler+8192(%rip), %rax
+  mov %rax, %rsp
+  call *%r14
+function grow
+  move_to second
+function run_other
+  mov %rsi, %r13                # 5 in all
+  lea others+8192(%rip), %rax
+  mov %rax, %rsp
+  lea other(%rip), %rax
+  jmp *%rax
+function other
+  lea shrink(%rip), %r14
+  call leave_stack
+function shrink
+  mov %r13, %rsi
+  move_to third
+function work
+  .rept 99
+  nop
+  .endr
+  ret
+  .lcomm scheduler, 8192
+  .lcomm others, 8192
+  .lcomm first, 8192
+  .lcomm second, 8192
+  .lcomm third, 8192
+END
+  assert_function outer 1 2 $((2 + 6 + 2 * 4 + 7 + 5 + 100))
+}

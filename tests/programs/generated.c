@@ -95,6 +95,22 @@ SCENARIO(next_instruction) {
   expect(code, 1, 1);
 }
 
+SCENARIO(next_through_pointer) {
+  uint8_t *code = map(NULL, WRITABLE | RUNNABLE, -1);
+  const uint8_t increment[] = {0xff, 0x44, 0x77, 1}; // incl 1(%rdi,%rsi,2)
+  write_return(mempcpy(code, increment, sizeof increment), 0);
+  for (int i = 1; i <= CALLS; i++)
+    CHECK(((int (*)(void *, size_t))code)(code, sizeof increment / 2) == i);
+}
+
+SCENARIO(next_by_constant) {
+  uint8_t *code = map(NULL, WRITABLE | RUNNABLE, -1);
+  uint8_t *next = mempcpy(code, (uint8_t[]){0x48, 0xb9}, 2); // movabs $code, %rcx
+  next = mempcpy(next, (void *)&code, sizeof code);
+  write_return(mempcpy(next, (uint8_t[]){0xff, 0x41, 14}, 3), 0); // incl 14(%rcx)
+  expect(code, 1, 1);
+}
+
 static void *run(void *code) {
   ((void (*)(void))code)();
   return NULL;

@@ -1,5 +1,6 @@
 #include "translator/cache/draft.h"
 
+#include "translator/cache/self_writes.h"
 #include "translator/kernel/rseq.h"
 
 enum { MOST_CHECKED_INSTRUCTIONS = 24 };
@@ -16,15 +17,6 @@ static bool ends_block(const Draft *draft, const Instruction *instruction) {
   Flow flow = instruction->shape.flow;
   return flow != FLOW_NEXT && flow != FLOW_BRANCH && flow != FLOW_COUNTED_BRANCH &&
          !draft_is_call_for_address(draft, instruction);
-}
-
-// Bytes are compared only on entering a block, so one must end where they may have changed.
-static bool may_rewrite_block(const Instruction *instruction, Function *function) {
-  if (instruction->shape.is_rip_relative &&
-      instruction_operand_address(instruction) - instruction->address < WINDOW_SIZE &&
-      (instruction->shape.is_wide_lea || instruction->shape.may_store))
-    function->points_at_own_code = true;
-  return function->points_at_own_code && instruction->shape.may_store;
 }
 
 static void read_instructions(Draft *draft, const BlockRequest *request) {
@@ -57,7 +49,7 @@ static void read_instructions(Draft *draft, const BlockRequest *request) {
       draft->loop_exit = draft->count;
     draft->loads_stack_pointer |= next->shape.loads_stack_pointer;
     if (ends_block(draft, next) ||
-        (region->is_checked && may_rewrite_block(next, function_get(request->function))))
+        (region->is_checked && self_writes_end_block(draft, function_get(request->function))))
       return;
   }
 }

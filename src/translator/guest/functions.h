@@ -10,6 +10,7 @@ typedef struct {
   ImageId image;
   FunctionId kept_as;
   bool loads_stack_pointer;
+  bool calls_elsewhere;    // It has made a call right after switching stacks.
   bool points_at_own_code; // So a store may change the very next instruction.
 } Function;
 

@@ -1,5 +1,6 @@
 #include "translator/guest/parked.h"
 
+#include "base/hash.h"
 #include "translator/guest/memory.h"
 #include "translator/x86/decode.h"
 
@@ -8,7 +9,6 @@
 // A stack is found by its innermost frames, near which it will resume: buckets
 // are chosen by the page of the innermost one.
 enum { BUCKET_COUNT = 1 << 16, SEARCHED_PAGES = 2 };
-enum { CHECKED_CALLS = 4 };
 enum { SMALLEST_CLASS = 8, CLASS_COUNT = 32, CHUNK_SIZE = 256 * 1024 };
 static const size_t BYTE_LIMIT = (size_t)256 * MEBIBYTE;
 
@@ -22,10 +22,10 @@ static Parked *buckets[BUCKET_COUNT];
 static Parked by_age = {.older = &by_age, .newer = &by_age}; // A ring; its `newer` is the oldest.
 static Parked *free_lists[CLASS_COUNT];
 static size_t bytes_held;
+static bool do_stacks_move;
 
 static Parked **bucket_of(uint64_t stack_pointer) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  return &buckets[(stack_pointer / PAGE_BYTES * golden_ratio >> 32) % BUCKET_COUNT];
+  return &buckets[hash_quickly(stack_pointer / PAGE_BYTES) % BUCKET_COUNT];
 }
 
 static Parked *allocate(size_t count) {
@@ -105,6 +105,31 @@ static void resume(Thread *thread, Parked *parked) {
   release(parked);
 }
 
+static bool returns_from(uint64_t address, const Frame *frame) {
+  return address - frame_call(frame)->site - 1 < LONGEST_INSTRUCTION;
+}
+
+// Says whether the program's stack, on returning to `target`, holds the same calls.
+static bool looks_like(const Parked *parked, uint64_t stack_pointer, uint64_t target) {
+  // Past any tail calls, to the call that `target` returns from.
+  const Frame *frame = parked->frames;
+  const Frame *end = frame + parked->count;
+  while (frame + 1 < end && frame_return_slot(frame + 1) == frame_return_slot(frame))
+    frame++;
+  if (!returns_from(target, frame))
+    return false;
+  uint64_t distance = stack_pointer - sizeof(uint64_t) - frame_return_slot(frame);
+  for (frame++; frame < end; frame++) {
+    uint64_t address;
+    // The other frames have no return address of their own.
+    if (frame_call(frame)->is_deferred &&
+        (!guest_read(&address, frame_return_slot(frame) + distance, sizeof address) ||
+         !returns_from(address, frame)))
+      return false;
+  }
+  return true;
+}
+
 // A stack resumes in the caller of one of its frames, just above that frame.
 static bool resumes_at(const Parked *parked, uint64_t stack_pointer, uint64_t target) {
   const Frame *frame = parked->frames;
@@ -128,48 +153,46 @@ bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target) {
           resumes_at(parked, stack_pointer, target))
         found = parked;
     }
-  if (!found)
+  // One that has moved away leaves its frames behind, where another may have moved in.
+  if (!found ||
+      (do_stacks_move && stack_pointer == frame_return_slot(found->frames) + sizeof target &&
+       !looks_like(found, stack_pointer, target)))
     return false;
   unlist(found);
   resume(thread, found);
   return true;
 }
 
-static bool returns_from(uint64_t address, const Frame *frame) {
-  return address - frame_call(frame)->site - 1 < LONGEST_INSTRUCTION;
-}
-
-// The return addresses of the first few calls must be where they would be after the move.
-static bool has_moved_by(const Parked *parked, uint64_t distance) {
-  for (uint32_t i = 1, checked = 0; i < parked->count && checked < CHECKED_CALLS; i++) {
-    const Frame *frame = &parked->frames[i];
-    if (!frame_call(frame)->is_deferred ||
-        frame_return_slot(frame) == frame_return_slot(parked->frames))
-      continue;
-    uint64_t address;
-    if (!guest_read(&address, frame_return_slot(frame) + distance, sizeof address) ||
-        !returns_from(address, frame))
-      return false;
-    checked++;
-  }
-  return true;
-}
-
-bool parked_follow_move(Thread *thread, uint64_t stack_pointer, uint64_t target) {
+static Parked *left_for_call(const Thread *thread) {
   Parked *parked = *bucket_of(thread->left_stack_at);
   while (parked && frame_return_slot(parked->frames) != thread->left_stack_at)
     parked = parked->next_in_bucket;
+  return parked;
+}
+
+// It may be another goroutine's, so the original stays.
+static Parked *copy_lookalike(uint64_t stack_pointer, uint64_t target) {
+  for (const Parked *parked = by_age.newer; parked != &by_age; parked = parked->newer)
+    if (looks_like(parked, stack_pointer, target)) {
+      Parked *copy = allocate(parked->count);
+      memcpy(copy->frames, parked->frames, parked->count * sizeof(Frame));
+      return copy;
+    }
+  return NULL;
+}
+
+bool parked_follow_move(Thread *thread, uint64_t stack_pointer, uint64_t target) {
+  Parked *parked = left_for_call(thread);
+  if (parked && looks_like(parked, stack_pointer, target))
+    unlist(parked);
+  else if (do_stacks_move && journal->functions[function_at(target, NO_FUNCTION)].entry != target)
+    parked = copy_lookalike(stack_pointer, target);
+  else
+    parked = NULL;
   if (!parked)
     return false;
-  // Past any tail calls, to the call that `target` returns from.
-  const Frame *frame = parked->frames;
-  while (frame + 1 < parked->frames + parked->count &&
-         frame_return_slot(frame + 1) == frame_return_slot(frame))
-    frame++;
-  uint64_t distance = stack_pointer - sizeof(uint64_t) - frame_return_slot(frame);
-  if (!returns_from(target, frame) || !has_moved_by(parked, distance))
-    return false;
-  unlist(parked);
+  do_stacks_move = true;
+  uint64_t distance = stack_pointer - sizeof(uint64_t) - frame_return_slot(parked->frames);
   for (uint32_t i = 0; i < parked->count; i++)
     parked->frames[i].stack_pointer += distance;
   resume(thread, parked);

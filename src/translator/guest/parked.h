@@ -15,8 +15,8 @@ void parked_add_copy(Thread *thread);
 // thread's, and parks the one that it had.
 bool parked_switch(Thread *thread, uint64_t stack_pointer, uint64_t target);
 
-// The same for the stack that the thread last left for a call, if it has been moved to
-// another address, as a goroutine's is when it grows.
+// The same for a stack that has been moved to another address. A goroutine's grows during a call
+// on another stack, and may shrink again at any time while it waits.
 bool parked_follow_move(Thread *thread, uint64_t stack_pointer, uint64_t target);
 
 // shadow_keep, for every parked stack.

@@ -99,9 +99,14 @@ void transfer_jump(Thread *thread, CallSite site) {
 }
 
 bool transfer_is_call_elsewhere(const Thread *thread, const Block *from, uint64_t target) {
-  return from->loads_stack_pointer && function_get(from->function)->image != IMAGE_GENERATED &&
-         frame_return_slot(shadow_top(thread)) - thread->registers[RSP] > PAGE_BYTES &&
-         !place_of(target, NO_FUNCTION).is_stubs;
+  Function *function = function_get(from->function);
+  if (!from->loads_stack_pointer || function->image == IMAGE_GENERATED ||
+      place_of(target, NO_FUNCTION).is_stubs)
+    return false;
+  // The next stack that it switches to may lie right beside the one that it leaves.
+  function->calls_elsewhere |=
+      frame_return_slot(shadow_top(thread)) - thread->registers[RSP] > PAGE_BYTES;
+  return function->calls_elsewhere;
 }
 
 void transfer_call(Thread *thread, CallSite site) {

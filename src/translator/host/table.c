@@ -1,13 +1,13 @@
 #include "translator/host/table.h"
 
+#include "base/hash.h"
 #include "translator/host/system.h"
 
 enum { LEAST_CAPACITY = 1024 };
 
 static TableEntry *find(const Table *table, uint64_t address, uint32_t owner) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   uint32_t mask = table->capacity - 1;
-  for (uint32_t at = (address + (WORD(owner) << 20)) * golden_ratio >> 32;; at++) {
+  for (uint32_t at = hash_quickly(address + (WORD(owner) << 20));; at++) {
     TableEntry *entry = &table->entries[at & mask];
     if (!entry->id || (entry->address == address && entry->owner == owner))
       return entry;

@@ -60,6 +60,15 @@ static inline uint8_t modrm(unsigned mode, unsigned field, unsigned rm) {
   return (uint8_t)(mode << 6 | (field & 7) << 3 | (rm & 7));
 }
 
+// The three parts of a ModRM or SIB byte.
+typedef struct {
+  unsigned high, middle, low;
+} Fields;
+
+static inline Fields fields_of(uint8_t byte) {
+  return (Fields){byte >> 6, byte >> 3 & 7, byte & 7};
+}
+
 enum {
   FLAGS_IN_AH = 0xd5, // Carry, parity, adjust, zero and sign.
   FLAG_TRAP = 0x100,
