@@ -24,11 +24,13 @@ static bool uses_gs_beyond_rewriting(const ZydisDecodedInstruction *decoded) {
       (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && decoded->opcode == MOVE_TO_SEGMENT &&
        decoded->raw.modrm.reg == SEGMENT_GS))
     return true;
+  ZydisInstructionCategory category = decoded->meta.category;
   return uses_gs(decoded) &&
-         (!(decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) || decoded->address_width != 64 ||
-          decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+         (!(decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM) ||
+          (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && decoded->address_width != 64) ||
           decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
-          decoded->meta.category == ZYDIS_CATEGORY_AVX2GATHER);
+          category == ZYDIS_CATEGORY_AVX2GATHER || category == ZYDIS_CATEGORY_GATHER ||
+          category == ZYDIS_CATEGORY_SCATTER);
 }
 
 static Flow flow_of(const ZydisDecodedInstruction *decoded) {
