@@ -11,12 +11,27 @@
 #include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
 #include "translator/kernel/rseq.h"
+#include "translator/kernel/signal_catch.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/system_calls.h"
 
 static void restore_saved(Thread *thread) {
   restore_saved_registers(&thread->registers[RAX], &thread->registers[R11], &thread->flags,
                           thread->area);
+}
+
+static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
+  exit_count(thread, block, executed);
+  thread->pc = block_address_after(block, executed);
+  thread->function = block_get(block)->function;
+}
+
+// The jump or call itself faults, where it would otherwise be its target that does.
+static void refuse_target(Thread *thread, const Exit *exit) {
+  restore_saved(thread);
+  thread->registers[RSP] += exit->kind == EXIT_INDIRECT_CALL ? sizeof(uint64_t) : 0;
+  stop_within(thread, exit->block, exit->executed - 1);
+  signal_raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
 }
 
 // Such a jump may skip frames or change stacks, which only the translator can follow.
@@ -47,6 +62,10 @@ static void note_generated_tail_call(const Thread *thread, const Exit *exit, uin
 static const uint8_t *take_indirect_exit(Thread *thread, ExitId id) {
   const Exit *exit = exit_get(id);
   uint64_t target = thread->registers[R11];
+  if (!is_canonical_address(target) && block_get(exit->block)->stub.kind == STUB_NONE) {
+    refuse_target(thread, exit);
+    return NULL;
+  }
   note_generated_tail_call(thread, exit, target);
   bool is_binding = binding_is_step(thread, exit, target);
   bool is_call_elsewhere = exit->kind == EXIT_INDIRECT_CALL &&
@@ -70,12 +89,6 @@ static void take_unmatched_return(Thread *thread, CallSite site) {
   if (!guest_read(&thread->pc, return_slot, sizeof thread->pc))
     thread->pc = return_slot;
   transfer_return(thread, site, return_slot);
-}
-
-static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
-  exit_count(thread, block, executed);
-  thread->pc = block_address_after(block, executed);
-  thread->function = block_get(block)->function;
 }
 
 // Returns where to go on, or null to go on at the thread's `pc`.
@@ -112,6 +125,7 @@ static const uint8_t *code_at_pc(const Thread *thread) {
 
 // Most system calls need no lock, so threads do not queue for them.
 static const uint8_t *take_system_call(Thread *thread, Exit *exit) {
+  thread->may_block_faults |= (int)thread->registers[RAX] == SYS_rt_sigprocmask;
   if (!system_calls_run(thread, exit) || thread->pending.number)
     return NULL;
   if (!exit->linked) {

@@ -124,3 +124,52 @@ END
 @test "a program may divert its system calls to a handler" {
   count_scenario signals user_dispatch
 }
+
+@test "every signal at once: none is lost, and they come in the kernel's order" {
+  count_scenario signals all_at_once
+  # All 64 but SIGKILL, SIGSTOP, SIGCONT and the two that the C library keeps.
+  assert_calls print_signal 59
+}
+
+@test "blocked fault signals that were sent to the process stay the process's" {
+  count_scenario signals sent_faults
+}
+
+@test "an action's unknown flags are dropped" {
+  count_scenario signals unknown_flags
+}
+
+@test "a seccomp filter's handler sees the program's own call" {
+  count_scenario signals seccomp_trap
+  assert_calls on_diverted_call 1
+}
+
+@test "a handler may send its fault again" {
+  count_scenario faults fault_sent_again
+  assert_calls send_again 2
+  assert_self store_one 6
+}
+
+@test "a call to what is no address faults at the call" {
+  count_scenario faults not_an_address
+  assert_edge call_garbage expect_protection_fault 1
+}
+
+@test "a return from a stack that is gone is the program's crash" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  lea stack + 4096(%rip), %rsp
+  call free_stack
+function free_stack
+  mov $11, %eax                 # munmap
+  lea stack(%rip), %rdi
+  mov $4096, %esi
+  syscall
+  ret
+  .data
+  .balign 4096
+stack: .zero 4096
+END
+  count_ending_with 139 ./program
+  assert_calls free_stack 1
+}

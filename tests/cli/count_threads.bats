@@ -91,3 +91,58 @@ words: .quad 11, 22, 0
 END
   assert_calls callee 1
 }
+
+@test "GS with a 32-bit address, as WebAssembly sandboxes use it" {
+  require_cpu_flag fsgsbase
+  count_assembly_low_and_high <<'END'
+function _start
+  lea words(%rip), %rbx
+  wrgsbase %rbx
+  mov $-8, %rcx
+  mov %gs:16(%ecx), %rax        # The offset wraps around to 8.
+  require_equal $22, %rax
+  movq $33, %gs:32(%ecx, %ecx)
+  require_equal $33, 16(%rbx)
+  exit
+  .data
+words: .quad 11, 22, 0
+END
+}
+
+@test "GS with AVX-512, which scales short displacements" {
+  require_cpu_flag fsgsbase
+  require_cpu_flag avx512f
+  count_assembly_low_and_high <<'END'
+function _start
+  lea words(%rip), %rbx
+  wrgsbase %rbx
+  mov $4, %r9d
+  mov $56, %r10d
+  vpbroadcastq %gs:-48(%r10), %zmm17
+  vpshufd $0xe4, %gs:-64(%r10, %r9, 2), %zmm1
+  vpaddq %zmm17, %zmm1, %zmm1
+  vmovdqu64 %zmm1, %gs:64(%r10, %r9, 2)
+  require_equal $33, 128(%rbx)
+  vmovdqu64 %zmm1, %gs:8(%r10)
+  require_equal $44, 72(%rbx)
+  exit
+  .data
+words: .quad 11, 22
+  .zero 176
+END
+}
+
+@test "threads that the end of the process catches in mid-call" {
+  local ticks calls
+  build_once threads
+  for _ in 1 2 3 4 5 6 7 8; do
+    count_ending_with 0 ./threads exit_in_mid_call
+    # Each of 8 threads is somewhere within one more round, of 11 calls and a tick, than it reported.
+    ticks=$(od -An -td8 -N8 rounds)
+    calls=$(figure descend calls)
+    ((11 * (ticks - 8) <= calls && calls <= 11 * (ticks + 8))) ||
+      fail "$calls calls of descend in $ticks rounds"
+    assert_equal "$("$QUERN" convert profile.quern --to callgrind -o profile.callgrind &&
+      grep -c '^calls=-' profile.callgrind)" 0 "negative call counts"
+  done
+}

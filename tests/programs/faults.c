@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 enum { PAGE = 4096, ROUNDS = 100 };
@@ -126,4 +127,35 @@ SCENARIO(not_executable) {
     ((void (*)(void))page)();
     CHECK(false);
   }
+}
+
+// As a crash reporter does, once it has written its report.
+KEEP static void send_again(int number, siginfo_t *info, void *context) {
+  static int times;
+  CHECK(context && info->si_code == SEGV_ACCERR && info->si_addr == page);
+  CHECK(mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
+  if (times++ == 0)
+    CHECK(syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info) == 0);
+}
+
+SCENARIO(fault_sent_again) {
+  handle_faults(send_again, 0);
+  store_one(page);
+}
+
+KEEP static void call_garbage(void) {
+  __asm__ volatile("garbage_call: call *%0" : : "r"(0x4141414141414141) : "memory");
+}
+
+KEEP static void expect_protection_fault(int number, siginfo_t *info, void *context) {
+  extern const char garbage_call[];
+  CHECK(info->si_code == SI_KERNEL && !info->si_addr);
+  CHECK(((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] == (greg_t)garbage_call);
+  jump_out(number, info, context);
+}
+
+SCENARIO(not_an_address) {
+  handle_faults(expect_protection_fault, 0);
+  if (!sigsetjmp(escape, 1))
+    call_garbage();
 }

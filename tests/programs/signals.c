@@ -3,8 +3,12 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/select.h>
@@ -236,4 +240,66 @@ SCENARIO(user_dispatch) {
   dispatch_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
   CHECK(syscall(SYS_getppid) == 42);
   CHECK(syscall(SYS_getpid) == getpid());
+}
+
+KEEP static void print_signal(int number, siginfo_t *info, void *context) {
+  (void)context;
+  CHECK(dprintf(STDOUT_FILENO, "%d %d\n", number, info->si_code) > 0);
+}
+
+static sigset_t block_all(void) {
+  sigset_t all, before;
+  sigfillset(&all);
+  CHECK(sigprocmask(SIG_BLOCK, &all, &before) == 0);
+  return before;
+}
+
+// Prints the order of their handlers. SIGCONT would discard the signals that stop a process.
+SCENARIO(all_at_once) {
+  struct sigaction action = {.sa_sigaction = print_signal, .sa_flags = SA_SIGINFO};
+  sigset_t open = block_all();
+  for (int number = 1; number <= SIGRTMAX; number++)
+    if (number != SIGCONT && sigaction(number, &action, NULL) == 0)
+      CHECK((number % 2 ? raise(number) : kill(getpid(), number)) == 0);
+  CHECK(sigprocmask(SIG_SETMASK, &open, NULL) == 0);
+}
+
+static void *expect_pending(void *is_expected) {
+  sigset_t pending;
+  CHECK(sigpending(&pending) == 0);
+  CHECK(sigismember(&pending, SIGSEGV) == !!is_expected);
+  CHECK(sigismember(&pending, SIGBUS) == !!is_expected);
+  return NULL;
+}
+
+SCENARIO(sent_faults) {
+  pthread_t thread;
+  block_all();
+  CHECK(kill(getpid(), SIGSEGV) == 0 && kill(getpid(), SIGBUS) == 0);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(expect_pending(NULL) != NULL);
+  CHECK(wait_status(child) == 0 && pthread_create(&thread, NULL, expect_pending, &thread) == 0);
+  CHECK(pthread_join(thread, NULL) == 0);
+}
+
+// Prints the flags that the kernel keeps.
+SCENARIO(unknown_flags) {
+  struct sigaction seen;
+  handle(SIGUSR1, note, ~0);
+  CHECK(sigaction(SIGUSR1, NULL, &seen) == 0);
+  printf("%x\n", seen.sa_flags);
+}
+
+SCENARIO(seccomp_trap) {
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_getppid, 0, 1),
+      BPF_STMT(BPF_RET, SECCOMP_RET_TRAP),
+      BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+  struct sigaction action = {.sa_sigaction = on_diverted_call, .sa_flags = SA_SIGINFO};
+  CHECK(sigaction(SIGSYS, &action, NULL) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0 && syscall(SYS_getppid) == 42);
 }

@@ -3,11 +3,13 @@
 
 #include <asm/prctl.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 static atomic_int turn;
@@ -173,4 +175,30 @@ SCENARIO(bare_clone) {
     for (int seen; (seen = id);)
       syscall(SYS_futex, &id, FUTEX_WAIT, seen, NULL);
   }
+}
+
+KEEP static void descend(int depth) { // NOLINT(misc-no-recursion)
+  if (depth)
+    descend(depth - 1);
+  else
+    tick();
+  __asm__ volatile("");
+}
+
+static void *descend_forever(void *rounds) {
+  for (turn++;; ++*(atomic_long *)rounds)
+    descend(10);
+  return NULL;
+}
+
+// The file `rounds` says how many were finished when the threads were killed.
+SCENARIO(exit_in_mid_call) {
+  enum { THREADS = 8 };
+  int file = open("rounds", O_RDWR | O_CREAT | O_TRUNC, 0600);
+  CHECK(ftruncate(file, sizeof(atomic_long)) == 0);
+  void *rounds = mmap(NULL, sizeof(atomic_long), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  for (int i = 0; i < THREADS; i++)
+    spawn(descend_forever, rounds);
+  while (turn < THREADS)
+    sched_yield();
 }

@@ -37,6 +37,7 @@ static _Atomic uint32_t running_count;
 static char *segments[SEGMENT_LIMIT];
 static uint32_t segment_count, spare_area_count;
 static char *spare_areas;
+static _Atomic bool has_gs_base;
 
 static ThreadArea *new_area(void) {
   if (thread_count == 0)
@@ -96,7 +97,8 @@ Thread *thread_new(void) {
     thread = (Thread *)((char *)system_reserve(THREAD_MAPPING_SIZE) + THREAD_STACK_SIZE);
     add_to_list(thread);
   }
-  thread->pending.number = thread->postponed.si_signo = 0;
+  thread->pending.number = 0;
+  thread->may_block_faults = true;
   thread->function = NO_FUNCTION;
   thread->presence = 0;
   thread->is_holding_signals = thread->is_vfork_child = false;
@@ -115,8 +117,17 @@ void thread_note_name(Thread *thread) {
   SYSTEM_CALL(SYS_prctl, PR_GET_NAME, WORD(thread->area->name));
 }
 
+Thread *thread_current(void) {
+  Thread *thread = NULL;
+  if (has_gs_base)
+    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(AREA_THREAD));
+  return thread;
+}
+
 static void move_in(Thread *thread) {
   system_set_gs_base(WORD(thread->area));
+  has_gs_base = true;
+  thread->postponed.numbers = 0;
   thread->id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
   thread->area->process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   thread->area->parent_process_id = (uint32_t)SYSTEM_CALL(SYS_getppid, 0);

@@ -37,8 +37,9 @@ typedef struct Thread {
   SignalActions own_actions; // For a child that shares memory but not handlers.
   SignalMask mask_at_start;
   stack_t alternate_stack;
-  siginfo_t postponed; // A signal that cannot be held off, and came while another was pending.
+  PostponedSignals postponed;
   volatile bool is_holding_signals;
+  bool may_block_faults;
   bool is_vfork_child;
   UserDispatch user_dispatch;
 
@@ -75,6 +76,9 @@ Thread *thread_next(const Thread *thread);
 
 // Says whether no other thread can be in translated code. Needs the lock.
 bool thread_is_alone(void);
+
+// Returns null until the first thread has begun.
+Thread *thread_current(void);
 
 void thread_note_name(Thread *thread);
 

@@ -10,6 +10,12 @@ static const SignalMask HARMLESS_BY_DEFAULT =
     SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
     SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
 
+// The kernel drops the rest, so that a program can probe for them.
+enum { ACTION_EXPOSES_TAG_BITS = 0x800 };
+static const uint64_t KNOWN_FLAGS = SA_NOCLDSTOP | SA_NOCLDWAIT | SA_SIGINFO | SA_ONSTACK |
+                                    SA_RESTART | SA_NODEFER | SA_RESETHAND | ACTION_HAS_RESTORER |
+                                    ACTION_EXPOSES_TAG_BITS;
+
 static SignalActions process_actions;
 
 static bool is_caught(int number, const SignalAction *action) {
@@ -18,8 +24,7 @@ static bool is_caught(int number, const SignalAction *action) {
   // Stepping needs SIGTRAP, whatever the program thinks of it.
   if (action_has_handler(action) || number == SIGTRAP)
     return true;
-  return action->handler == WORD(SIG_DFL) && number <= SIGSYS &&
-         !(SIGNAL_BIT(number) & HARMLESS_BY_DEFAULT);
+  return action->handler == WORD(SIG_DFL) && !(SIGNAL_BIT(number) & HARMLESS_BY_DEFAULT);
 }
 
 void signal_actions_expose(int number, const SignalAction *action) {
@@ -66,6 +71,7 @@ int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
   SignalAction old = thread->actions->of[number];
   if (new_address) {
     action.mask &= ~UNCATCHABLE;
+    action.flags &= KNOWN_FLAGS;
     thread->actions->of[number] = action;
     signal_actions_install(number, &action);
   }

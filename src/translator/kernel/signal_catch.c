@@ -111,6 +111,14 @@ static void catch_fault(Thread *thread, siginfo_t *info, ucontext_t *context) {
     return;
   }
   bool is_on_shadow_stack = *field(context, REG_RSP) - WORD(thread->area) < AREA_SIZE;
+  // A landing could not read the return address, which ends where rax points.
+  if (is_on_shadow_stack && *field(context, REG_RAX) - WORD(info->si_addr) - 1 < sizeof pc) {
+    *field(context, REG_RSP) = *field(context, REG_RAX);
+    *field(context, REG_EFL) &= ~WORD(FLAG_TRAP);
+    *field(context, REG_RIP) = WORD(switch_leave);
+    thread->area->exit = EXIT_ID_CHANGED_RETURN;
+    return;
+  }
   if (!cache_overlaps(pc, pc + 1) || is_on_shadow_stack)
     fail_in_translator(thread, info, pc);
 
@@ -129,20 +137,26 @@ static void catch_fault(Thread *thread, siginfo_t *info, ucontext_t *context) {
   leave_at(thread, context, position);
 }
 
+// A crash reporter sends itself a fault again, with the code that only the kernel gives
+// otherwise. That arrives as a system call returns, which leaves its next address in rcx.
+static bool is_sent(const siginfo_t *info, ucontext_t *context) {
+  uint64_t pc = *field(context, REG_RIP);
+  return info->si_code <= 0 || (*field(context, REG_RCX) == pc && !cache_overlaps(pc, pc + 1));
+}
+
 void signal_catch(int number, siginfo_t *info, void *context) {
   // The kernel leaves this flag as the program had it.
   __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~WORD(FLAG_ALIGNMENT_CHECK));
-  Thread *thread;
-  __asm__("mov %%gs:%c1, %0" : "=r"(thread) : "i"(AREA_THREAD));
+  Thread *thread = thread_current();
   bool is_fault_signal = SIGNAL_BIT(number) & FAULT_SIGNALS;
   bool is_step = number == SIGTRAP && info->si_code == TRAP_TRACE && thread->pending.number;
-  if (is_fault_signal && info->si_code > 0 && !is_step) {
+  if (is_fault_signal && !is_sent(info, context) && !is_step) {
     catch_fault(thread, info, context);
     return;
   }
   if (is_fault_signal && !is_step && (thread->pending.number || thread->is_holding_signals)) {
     if (!presence_is_nudge(thread, info))
-      thread->postponed = *info;
+      signal_mask_postpone(thread, info);
     return;
   }
   if (!is_step)
@@ -156,6 +170,10 @@ bool signal_raise_fault(Thread *thread, int number, int code, uint64_t address) 
   SignalMask mask;
   if (!signal_mask_hold(thread, &mask))
     return false;
+  if (code == SEGV_MAPERR && number == SIGSEGV && !is_canonical_address(address)) {
+    code = SI_KERNEL;
+    address = 0;
+  }
   thread->pending = (PendingSignal){.number = number,
                                     .info = {.si_signo = number, .si_code = code},
                                     .mask = mask,

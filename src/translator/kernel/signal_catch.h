@@ -13,3 +13,9 @@ void signal_catch(int number, siginfo_t *info, void *context);
 // Makes a fault pending that the processor would have raised at the thread's `pc`.
 // Returns false, having done nothing, if a signal is pending already.
 bool signal_raise_fault(Thread *thread, int number, int code, uint64_t address);
+
+// With five levels of page tables, as with four, the highest eight bits must agree.
+static inline bool is_canonical_address(uint64_t address) {
+  uint8_t highest = address >> 56;
+  return highest == 0 || highest == UINT8_MAX;
+}

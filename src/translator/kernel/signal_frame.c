@@ -15,6 +15,7 @@
 enum { RED_ZONE = 128, STACK_ALIGNMENT = 16, SMALLEST_SIGNAL_STACK = 2048 };
 enum { CONTEXT_FLAGS = 0x7 }; // It has extended state, and a stack segment to restore.
 enum { X87_AND_SSE = 0x3 };
+enum { CODE_SECCOMP = 1 };
 static const uint64_t USER_SEGMENTS = 0x002b000000000033;
 static const uint32_t DISARM_ON_USE = 1U << 31;
 
@@ -111,6 +112,9 @@ static SignalFrame frame_for(const Thread *thread, const SignalAction *action,
       action->restorer,
       {.flags = CONTEXT_FLAGS, .stack = thread->alternate_stack, .mask = signal->mask},
       signal->info};
+  // A seccomp filter saw the translator make the call.
+  if (signal->number == SIGSYS && signal->info.si_code == CODE_SECCOMP)
+    frame.info.si_call_addr = (void *)thread->pc;
   greg_t *fields = frame.context.machine.gregs;
   for (Register name = RAX; name < REGISTER_COUNT; name++)
     fields[SIGNAL_CONTEXT_INDEX[name]] = (greg_t)thread->registers[name];

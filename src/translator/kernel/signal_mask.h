@@ -14,4 +14,10 @@ bool signal_mask_hold(Thread *thread, SignalMask *program_mask);
 // Ends a hold, or the wait for a pending signal, which is then forgotten.
 void signal_mask_release(Thread *thread, SignalMask program_mask);
 
+// Keeps one of the FAULT_SIGNALS, which someone sent during a hold, until its end.
+void signal_mask_postpone(Thread *thread, const siginfo_t *info);
+
+// Like switch_copy, whose fault would be fatal if the program had it blocked.
+size_t signal_mask_copy(void *to, const void *from, size_t size);
+
 void signal_send_to_self(const siginfo_t *info);

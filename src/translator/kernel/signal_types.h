@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 typedef uint64_t SignalMask;
-enum { LAST_SIGNAL = 64 };
+enum { LAST_SIGNAL = 64, LAST_FAULT_SIGNAL = SIGSEGV };
 
 #define SIGNAL_BIT(number) ((SignalMask)1 << ((number)-1))
 #define ALL_SIGNALS (~(SignalMask)0)
@@ -33,3 +33,9 @@ typedef struct {
   uint32_t resume_flag;
   uint32_t is_fault;
 } PendingSignal;
+
+// Signals that cannot be held off, and were sent while the others were.
+typedef struct {
+  _Atomic SignalMask numbers;
+  siginfo_t of[LAST_FAULT_SIGNAL + 1];
+} PostponedSignals;
