@@ -1,6 +1,7 @@
 #include "record/count/harvest.h"
 
 #include "base/memory.h"
+#include "record/count/counters.h"
 #include "record/count/tally_threads.h"
 
 #include <inttypes.h>
@@ -9,35 +10,14 @@
 enum { LONGEST_BLOCK = UINT8_MAX };
 
 typedef struct {
-  const JournalCall *call;
-  int64_t total_at_start;
-} OpenCall;
-
-typedef struct {
   Process *process;
   Recording *recording;
   const Journal *journal;
-  const ThreadArea *area;
-  // The program could scribble on the journal, so every id is checked against these.
-  uint32_t function_count, call_count, block_count, exit_count;
-  bool is_damaged;
-  VEC(OpenCall) open_calls; // Outermost first.
-  Map deferred;             // How many open frames each slot has yet to count.
+  Counters *counters;
   int64_t *generated_costs; // For each function; null if none is generated.
   ThreadId thread;
   int64_t total;
-  int64_t pending; // What the open calls have yet to add to the running total.
 } Harvest;
-
-static uint32_t checked(Harvest *harvest, uint64_t id, uint64_t count) {
-  harvest->is_damaged |= id >= count;
-  return id < count ? (uint32_t)id : 0;
-}
-
-static int64_t counter(Harvest *harvest, Slot slot) {
-  const int64_t *words = (const int64_t *)harvest->area;
-  return words[checked(harvest, slot, AREA_SLOTS_END) / sizeof *words];
-}
 
 static FunctionId profile_function(Harvest *harvest, uint32_t id) {
   FunctionId *known = &harvest->process->functions.items[id];
@@ -72,76 +52,22 @@ static TallyPlace generated_entry(const Harvest *harvest, FunctionId function) {
                       generated_get(&harvest->process->generated, function)->entry};
 }
 
-static int64_t count_with_deferred(Harvest *harvest, Slot slot) {
-  uint32_t deferred = map_get(&harvest->deferred, (MapKey){slot, 0});
-  return counter(harvest, slot) + (deferred == MAP_ABSENT ? 0 : deferred);
-}
-
-static void read_open_calls(Harvest *harvest) {
-  const ThreadArea *area = harvest->area;
-  uint64_t used = area->address + AREA_SIZE - area->top;
-  const Frame *bottom = (const Frame *)((const char *)area + AREA_SIZE);
-  const Frame *top = bottom - checked(harvest, used, AREA_SIZE - AREA_SLOTS_END) / sizeof(Frame);
-  AUTO_MAP Map by_landing = {0};
-  for (const Frame *frame = top; frame < bottom; frame++)
-    *map_slot(&by_landing, (MapKey){frame->landing, 0}) = (uint32_t)0;
-  for (uint32_t id = 1; id < harvest->call_count; id++) {
-    MapKey key = {harvest->journal->calls[id].landing, 0};
-    if (key.first && map_get(&by_landing, key) != MAP_ABSENT)
-      *map_slot(&by_landing, key) = id;
-  }
-  for (const Frame *frame = bottom - 1; frame >= top; frame--) {
-    uint64_t landing = frame->landing;
-    uint32_t id =
-        landing & FRAME_NAMES_CALL ? (uint32_t)landing : map_get(&by_landing, (MapKey){landing, 0});
-    // A process that is still running may have made newer calls.
-    if (!id || id >= harvest->call_count)
-      continue;
-    const JournalCall *call = &harvest->journal->calls[id];
-    VEC_PUSH(&harvest->open_calls,
-             (OpenCall){call, (int64_t)frame->total + harvest->pending + call->pending});
-    harvest->pending += call->pending;
-    uint32_t *deferred = map_slot(&harvest->deferred, (MapKey){call->slot + CALL_COUNT, 0});
-    *deferred = (*deferred == MAP_ABSENT ? 0 : *deferred) + call->is_deferred;
-  }
-}
-
-// Children come after their parents, so one pass backwards settles every uncounted edge.
-static void count_exits(Harvest *harvest, int64_t *counts) {
-  AUTO_FREE int64_t *unexplained = memory_new(harvest->block_count, sizeof *unexplained);
-  const JournalExit *exits = harvest->journal->exits;
-  for (uint32_t id = 1; id < harvest->exit_count; id++) {
-    counts[id] = exits[id].slot ? count_with_deferred(harvest, exits[id].slot) : 0;
-    if (counts[id]) {
-      unexplained[checked(harvest, exits[id].block, harvest->block_count)] += counts[id];
-      unexplained[checked(harvest, exits[id].to_block, harvest->block_count)] -= counts[id];
-    }
-  }
-  for (uint32_t id = harvest->exit_count - 1; id > 0; id--) {
-    if (exits[id].slot)
-      continue;
-    // A thread that was killed within a block entered it once more than it left.
-    int64_t count = unexplained[checked(harvest, exits[id].to_block, harvest->block_count)];
-    counts[id] = count > 0 ? count : 0;
-    unexplained[checked(harvest, exits[id].block, harvest->block_count)] += counts[id];
-  }
-}
-
 static void weigh_generated_code(Harvest *harvest, const int64_t *counts) {
+  Counters *counters = harvest->counters;
   const Journal *journal = harvest->journal;
   uint32_t first = 1;
-  while (first < harvest->function_count && journal->functions[first].object != OBJECT_GENERATED)
+  while (first < counters->function_count && journal->functions[first].object != OBJECT_GENERATED)
     first++;
-  if (first == harvest->function_count)
+  if (first == counters->function_count)
     return;
-  harvest->generated_costs = memory_new(harvest->function_count, sizeof(int64_t));
-  for (uint32_t id = 1; id < harvest->exit_count; id++) {
+  harvest->generated_costs = memory_new(counters->function_count, sizeof(int64_t));
+  for (uint32_t id = 1; id < counters->exit_count; id++) {
     if (!counts[id])
       continue;
     const JournalExit *exit = &journal->exits[id];
     const JournalBlock *block =
-        &journal->blocks[checked(harvest, exit->block, harvest->block_count)];
-    uint32_t function = checked(harvest, block->function, harvest->function_count);
+        &journal->blocks[counters_check(counters, exit->block, counters->block_count)];
+    uint32_t function = counters_check(counters, block->function, counters->function_count);
     if (journal->functions[function].object == OBJECT_GENERATED) {
       harvest->generated_costs[function] += counts[id] * exit->executed;
       harvest->recording->generated_budget.cost += counts[id] * exit->executed;
@@ -193,23 +119,25 @@ static bool add_if_cheap(Harvest *harvest, FunctionId function, int64_t cost) {
 }
 
 static void add_blocks(Harvest *harvest, const int64_t *counts) {
+  Counters *counters = harvest->counters;
   const Journal *journal = harvest->journal;
-  AUTO_FREE uint32_t *first_exit = memory_new(harvest->block_count, sizeof *first_exit);
-  AUTO_FREE uint32_t *next_exit = memory_new(harvest->exit_count, sizeof *next_exit);
-  for (uint32_t id = 1; id < harvest->exit_count; id++) {
+  AUTO_FREE uint32_t *first_exit = memory_new(counters->block_count, sizeof *first_exit);
+  AUTO_FREE uint32_t *next_exit = memory_new(counters->exit_count, sizeof *next_exit);
+  for (uint32_t id = 1; id < counters->exit_count; id++) {
     if (counts[id]) {
-      uint32_t block = checked(harvest, journal->exits[id].block, harvest->block_count);
+      uint32_t block = counters_check(counters, journal->exits[id].block, counters->block_count);
       next_exit[id] = first_exit[block];
       first_exit[block] = id;
     }
   }
   BlockFlow flow = {0};
-  for (uint32_t block_id = 1; block_id < harvest->block_count; block_id++) {
+  for (uint32_t block_id = 1; block_id < counters->block_count; block_id++) {
     if (!first_exit[block_id])
       continue;
     const JournalBlock *block = &journal->blocks[block_id];
-    uint32_t function = checked(harvest, block->function, harvest->function_count);
-    uint32_t first = checked(harvest, block->first_instruction, INSTRUCTION_LIMIT - LONGEST_BLOCK);
+    uint32_t function = counters_check(counters, block->function, counters->function_count);
+    uint32_t first =
+        counters_check(counters, block->first_instruction, INSTRUCTION_LIMIT - LONGEST_BLOCK);
     flow.bias = journal->functions[function].bias;
     flow.start = (TallyPlace){harvest->thread, profile_function(harvest, function),
                               block->address - flow.bias};
@@ -237,8 +165,9 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
 }
 
 static void add_call(Harvest *harvest, const JournalCall *call, CallCounts counts) {
-  uint32_t caller = checked(harvest, call->caller, harvest->function_count);
-  uint32_t callee = checked(harvest, call->callee, harvest->function_count);
+  Counters *counters = harvest->counters;
+  uint32_t caller = counters_check(counters, call->caller, counters->function_count);
+  uint32_t callee = counters_check(counters, call->callee, counters->function_count);
   TallyPlace site = {harvest->thread, profile_function(harvest, caller),
                      call->site - harvest->journal->functions[caller].bias};
   if (!keeps_detail(harvest, site.function, counts.inclusive))
@@ -249,24 +178,28 @@ static void add_call(Harvest *harvest, const JournalCall *call, CallCounts count
 }
 
 static void add_calls(Harvest *harvest, const int64_t *exit_counts) {
-  AUTO_FREE int64_t *returns = memory_new(harvest->call_count, sizeof *returns);
-  for (uint32_t id = 1; id < harvest->exit_count; id++)
-    returns[checked(harvest, harvest->journal->exits[id].call, harvest->call_count)] +=
+  Counters *counters = harvest->counters;
+  AUTO_FREE int64_t *returns = memory_new(counters->call_count, sizeof *returns);
+  for (uint32_t id = 1; id < counters->exit_count; id++)
+    returns[counters_check(counters, harvest->journal->exits[id].call, counters->call_count)] +=
         exit_counts[id];
-  for (uint32_t id = 1; id < harvest->call_count; id++) {
+  for (uint32_t id = 1; id < counters->call_count; id++) {
     const JournalCall *call = &harvest->journal->calls[id];
-    CallCounts counts = {count_with_deferred(harvest, call->slot + CALL_COUNT) + returns[id],
-                         counter(harvest, call->slot + CALL_RECURSIVE),
-                         counter(harvest, call->slot + CALL_INCLUSIVE)};
+    CallCounts counts = {counters_get_with_deferred(counters, call->slot + CALL_COUNT) +
+                             returns[id],
+                         counters_get(counters, call->slot + CALL_RECURSIVE),
+                         counters_get(counters, call->slot + CALL_INCLUSIVE)};
     if (counts.count || counts.inclusive)
       add_call(harvest, call, counts);
   }
 }
 
 static void close_open_calls(Harvest *harvest) {
-  AUTO_FREE bool *is_open = memory_new(harvest->function_count, sizeof *is_open);
-  VEC_EACH (open, &harvest->open_calls) {
-    bool *is_recursive = &is_open[checked(harvest, open->call->callee, harvest->function_count)];
+  Counters *counters = harvest->counters;
+  AUTO_FREE bool *is_open = memory_new(counters->function_count, sizeof *is_open);
+  VEC_EACH (open, &counters->open_calls) {
+    bool *is_recursive =
+        &is_open[counters_check(counters, open->call->callee, counters->function_count)];
     int64_t cost = harvest->total - open->total_at_start;
     add_call(harvest, open->call,
              *is_recursive ? (CallCounts){.recursive_count = 1}
@@ -276,7 +209,8 @@ static void close_open_calls(Harvest *harvest) {
 }
 
 static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
-  const ThreadArea *area = harvest->area;
+  const Counters *counters = harvest->counters;
+  const ThreadArea *area = counters->area;
   const char *command = harvest->journal->command;
   TallyThread thread = {.serial = harvest->process->serial,
                         .process_id = area->process_id,
@@ -291,17 +225,18 @@ static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
 }
 
 static void check_result(const Harvest *harvest, bool is_cut_short) {
+  const Counters *counters = harvest->counters;
   Recording *recording = harvest->recording;
   // The running total is kept apart from the counters, so each is a check on the other.
-  int64_t running_total = (int64_t)harvest->area->total + harvest->pending;
-  bool disagrees = !is_cut_short && harvest->area->is_settled && harvest->total != running_total;
-  if (!harvest->is_damaged && !disagrees)
+  int64_t running_total = (int64_t)counters->area->total + counters->pending;
+  bool disagrees = !is_cut_short && counters->area->is_settled && harvest->total != running_total;
+  if (!counters->is_damaged && !disagrees)
     return;
   recording->has_failed = true;
   error_set(&recording->failure,
             "the counters of process %u do not add up (%" PRId64 " against %" PRId64
             "): either the program wrote over them, or this is a bug in quern",
-            harvest->area->process_id, harvest->total, running_total);
+            counters->area->process_id, harvest->total, running_total);
 }
 
 void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
@@ -309,27 +244,20 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   // It was killed before it began.
   if (!area->process_id)
     return;
-  const JournalCounts *counts = &process->journal->counts;
-  Harvest harvest = {
-      .process = process, .recording = recording, .journal = process->journal, .area = area};
-  // In this order, so that a running process's rows refer only to rows that we know.
-  harvest.exit_count = checked(&harvest, counts->exits - 1, EXIT_LIMIT) + 1;
-  harvest.call_count = checked(&harvest, counts->calls - 1, CALL_LIMIT) + 1;
-  harvest.block_count = checked(&harvest, counts->blocks - 1, BLOCK_LIMIT) + 1;
-  harvest.function_count = checked(&harvest, counts->functions - 1, FUNCTION_LIMIT) + 1;
-  VEC_RESIZE(&process->functions, harvest.function_count);
+  Counters counters = counters_read(process->journal, area);
+  Harvest harvest = {.process = process,
+                     .recording = recording,
+                     .journal = process->journal,
+                     .counters = &counters};
+  VEC_RESIZE(&process->functions, counters.function_count);
   harvest.thread = add_thread(&harvest, is_cut_short);
 
-  AUTO_FREE int64_t *exit_counts = memory_new(harvest.exit_count, sizeof *exit_counts);
-  read_open_calls(&harvest);
-  count_exits(&harvest, exit_counts);
-  weigh_generated_code(&harvest, exit_counts);
-  add_blocks(&harvest, exit_counts);
-  add_calls(&harvest, exit_counts);
+  weigh_generated_code(&harvest, counters.exit_counts);
+  add_blocks(&harvest, counters.exit_counts);
+  add_calls(&harvest, counters.exit_counts);
   close_open_calls(&harvest);
   check_result(&harvest, is_cut_short);
   recording->tally.needs_balancing |= is_cut_short || !area->is_settled;
   free(harvest.generated_costs);
-  VEC_FREE(&harvest.open_calls);
-  map_free(&harvest.deferred);
+  counters_free(&counters);
 }

@@ -1,8 +1,5 @@
-// Works out what one thread ran from its counters, and adds that to the tally.
-//
-// Only ways out of blocks are counted. An instruction ran as often as its block
-// was left after it, and the uncounted edge into a block was taken as often as the
-// block was left, less its counted entries.
+// Adds what one thread ran to the tally. An instruction ran as often as its block
+// was left after it.
 #pragma once
 #include "record/count/process.h"
 
