@@ -64,9 +64,12 @@ static int count(char **command, const char *output_path, bool is_quiet) {
   if (!profile)
     output_abandon(output);
   if (!is_saved)
-    return cli_fail(outcome.failure_status, "%s", error.message);
+    return cli_fail(profile ? STATUS_RECORDER_FAILED : outcome.failure_status, "%s", error.message);
   if (!is_quiet)
     summary_print(profile, output_path, stderr);
+  if (outcome.failure_status)
+    return cli_fail(outcome.failure_status, "%s; %s holds the counts up to there", error.message,
+                    output_path);
   return launch_end_alike(outcome.wait_status);
 }
 

@@ -11,12 +11,16 @@
 enum { SIGNAL_STATUS_BASE = 128 };
 
 char *launch_find_program(const char *name, Error *error) {
+  if (!*name) {
+    error_set(error, "cannot run the program: its name is empty");
+    return NULL;
+  }
   if (strchr(name, '/'))
     return g_strdup(name);
   const char *search_path = g_getenv("PATH");
   g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "/bin:/usr/bin", ":", -1);
   g_autofree char *not_executable = NULL;
-  for (char **folder = folders; *name && *folder; folder++) {
+  for (char **folder = folders; *folder; folder++) {
     g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
       continue;
@@ -50,6 +54,7 @@ void launch_prepare(Launch *launch) {
   sigprocmask(SIG_BLOCK, &signals, &launch->original_mask);
   // If it were ignored, the kernel would discard the program's status.
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->original_child_action);
+  launch->witness = witness_start();
 }
 
 bool launch_start(Launch *launch, const char *path, char *const *arguments,
@@ -73,16 +78,28 @@ bool launch_start(Launch *launch, const char *path, char *const *arguments,
   return cause == 0 || error_set(error, "cannot start %s: %s", path, strerror(cause));
 }
 
+static void pass_on(const Launch *launch, const siginfo_t *signal) {
+  // The kernel's other signals, such as SIGCHLD, are about us.
+  bool is_sent = signal->si_code <= SI_USER || signal->si_signo == SIGHUP;
+  bool has_it =
+      witness_saw(&launch->witness, signal->si_signo) && getpgid(launch->process) == getpgrp();
+  if (!is_sent || has_it || signal->si_pid == launch->process)
+    return;
+  if (signal->si_code == SI_QUEUE)
+    sigqueue(launch->process, signal->si_signo, signal->si_value);
+  else
+    kill(launch->process, signal->si_signo);
+}
+
 int launch_wait(const Launch *launch) {
   sigset_t signals = handled_signals();
   int status = 0;
   while (waitpid(launch->process, &status, WNOHANG) == 0) {
     siginfo_t signal;
-    // What the terminal or the program sent to the whole group, the program has already.
-    if (sigwaitinfo(&signals, &signal) > 0 && signal.si_code <= SI_USER &&
-        signal.si_pid != launch->process)
-      kill(launch->process, signal.si_signo);
+    if (sigwaitinfo(&signals, &signal) > 0)
+      pass_on(launch, &signal);
   }
+  witness_stop(&launch->witness);
   return status;
 }
 

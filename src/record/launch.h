@@ -2,12 +2,14 @@
 // to the recorder go on to the program, and the recorder ends as the program did.
 #pragma once
 #include "base/error.h"
+#include "record/witness.h"
 
 #include <signal.h>
 #include <sys/types.h>
 
 typedef struct {
   pid_t process;
+  Witness witness;
   sigset_t original_mask;
   struct sigaction original_child_action;
 } Launch;

@@ -6,6 +6,7 @@
 #include "translator/guest/identity.h"
 #include "translator/guest/loader.h"
 #include "translator/host/channel.h"
+#include "translator/host/limits.h"
 #include "translator/kernel/exec.h"
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
@@ -18,25 +19,25 @@
 
 typedef struct {
   int session, fd;
+  Limits limits;
   char name[TEXT_SIZE];
 } Launch;
 
-static void reveal(char *variable) {
-  static const char *const PREFIXES[] = {HIDDEN_VARIABLE_PREFIXES, NULL};
-  if (variable[0] != HIDDEN_VARIABLE_MARK)
-    return;
-  for (const char *const *prefix = PREFIXES; *prefix; prefix++)
-    if (strstr(variable, *prefix + 1) == variable + 1)
-      variable[0] = **prefix;
+// Passes the separator before it.
+static uint64_t read_number(char **text) {
+  return **text ? strtoul(*text + 1, text, 0) : 0;
 }
 
 static bool read_launch(char *variable, Launch *launch) {
   if (strncmp(variable, LAUNCH_VARIABLE "=", strlen(LAUNCH_VARIABLE "=")) != 0)
     return false;
   char *rest = variable + strlen(LAUNCH_VARIABLE);
-  launch->session = (int)strtol(rest + 1, &rest, 0);
-  if (*rest == ',')
-    launch->fd = (int)strtol(rest + 1, &rest, 0);
+  launch->session = (int)read_number(&rest);
+  launch->fd = (int)read_number(&rest);
+  for (MemoryKind kind = MEMORY_PRIVATE; kind <= MEMORY_SHARED; kind++) {
+    launch->limits.of[kind].rlim_cur = read_number(&rest);
+    launch->limits.of[kind].rlim_max = read_number(&rest);
+  }
   if (*rest != ',')
     return false;
   snprintf(launch->name, sizeof launch->name, "%s", rest + 1);
@@ -49,7 +50,8 @@ static bool read_launch(char *variable, Launch *launch) {
 static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
   char **end = environment;
   for (; *end; end++)
-    reveal(*end);
+    if (loader_variable_initial(*end))
+      **end = loader_variable_initial(*end);
   if (end == environment || !read_launch(end[-1], launch))
     return NULL;
   const Elf64_auxv_t *last = (Elf64_auxv_t *)(end + 1);
@@ -101,5 +103,7 @@ int main(int count, char **arguments, char **environment) {
   identity_assume(launch.name, arguments, environment, auxiliary_vector);
   cache_init();
   flush_start_cache();
+  limits_note_memory(MEMORY_PRIVATE, (int64_t)(cache_end() - cache_start()));
+  limits_adopt(&launch.limits);
   start_first_thread(entry, WORD(arguments - 1));
 }

@@ -11,15 +11,27 @@
 #pragma once
 #include <stdatomic.h>
 #include <stdint.h>
+#include <string.h>
 
-// The last variable of the translator's environment: "=SESSION,FD,PATH". FD is
-// the open program, or -1 on the first launch, when PATH may be a script.
+// The last variable of the translator's environment: "=SESSION,FD,LIMITS,PATH". FD is
+// the open program, or -1 on the first launch, when PATH may be a script. LIMITS are the
+// soft and hard limits that the program has set on its data and on its address space.
 #define LAUNCH_VARIABLE "QUERN_LAUNCH"
+#define LAUNCH_NO_LIMITS "-1,-1,-1,-1"
 
 // Replaces the first letter of variables that are meant for the program's
 // dynamic loader, so that the translator's own loader ignores them.
 #define HIDDEN_VARIABLE_MARK '\1'
-#define HIDDEN_VARIABLE_PREFIXES "LD_", "GLIBC_TUNABLES="
+
+// Returns the true first letter of such a variable, whether it is hidden or not, and otherwise 0.
+static inline char loader_variable_initial(const char *variable) {
+  static const char *const PREFIXES[] = {"LD_", "GLIBC_TUNABLES=", NULL};
+  for (const char *const *prefix = PREFIXES; *prefix; prefix++)
+    if ((*variable == **prefix || *variable == HIDDEN_VARIABLE_MARK) &&
+        strncmp(variable + 1, *prefix + 1, strlen(*prefix + 1)) == 0)
+      return **prefix;
+  return 0;
+}
 
 enum { MEBIBYTE = 1 << 20, PAGE_BYTES = 4096, TEXT_SIZE = 4096 };
 
@@ -33,15 +45,22 @@ typedef struct {
   uint64_t is_stubs;
 } Bounds;
 
-enum { INBOX_SIZE = 64, BOUNDS_LIMIT = 32 << 20 };
+// Why a process's counts stop, left where even one without a journal can write it.
+typedef struct {
+  uint32_t process_id;
+  uint32_t status; // With which the translator ended the process, or 0 if it goes on.
+  char text[TEXT_SIZE];
+} Notice;
+
+enum { INBOX_SIZE = 64, NOTICE_LIMIT = 64, BOUNDS_LIMIT = 32 << 20 };
 
 typedef struct {
   // A robust futex that the recorder holds: the kernel marks it if the recorder dies.
   _Atomic uint32_t recorder;
   _Atomic uint32_t doorbell;
   _Atomic uint32_t inbox[INBOX_SIZE]; // One more than the id of a journal with a request.
-  _Atomic uint32_t failure_status;    // Nonzero once a translator has given up.
-  char failure[TEXT_SIZE];
+  _Atomic uint32_t notice_count;
+  Notice notices[NOTICE_LIMIT]; // A ring, which keeps the latest.
   char translator_path[TEXT_SIZE];
   Bounds bounds[BOUNDS_LIMIT];
 } Session;
@@ -160,6 +179,7 @@ typedef struct {
   uint32_t object; // The reply. OBJECT_GENERATED when the file is no ELF object.
   uint32_t first_bounds, bounds_count;
   uint64_t file_address;
+  int32_t kept_fd; // The recorder's descriptor for the file, or -1.
 } Request;
 
 enum {

@@ -30,6 +30,10 @@ assert_output_untouched() {
   [[ ! -e ran ]]
 }
 
+@test "an empty name" {
+  assert_refused 127 'name is empty' ''
+}
+
 @test "a missing program" {
   assert_refused 127 'no such file|not found|not exist' ./missing
 }

@@ -117,3 +117,87 @@ END
   rm -r "$shared"
   jq --exit-status 'any(.functions[]; .object | test("(^|/)id$"))' report.json
 }
+
+@test "exec refuses what the kernel refuses" {
+  count_scenario launches refusals
+}
+
+@test "a program that is open for writing is not executed" {
+  printf '%s\n' 6.8 "$(uname -r)" | sort --version-sort --check=quiet || skip "needs Linux 6.8"
+  count_scenario launches busy_file
+  assert_equal "$(<counted.out)" "open for writing: 26" "ETXTBSY"
+}
+
+@test "exec of a file in memory" {
+  count_scenario launches from_memory
+  assert_children 1
+}
+
+@test "scripts may interpret scripts five deep" {
+  count_scenario launches script_chain
+  assert_children 4
+}
+
+@test "a signal to the whole process group arrives once" {
+  build_once launches
+  run -0 bounded setsid --wait "$QUERN" count -q -o profile.quern -- ./launches signals_group
+  assert_equal "$output" 1 "signals"
+}
+
+@test "a child in a new IPC namespace goes on, with a warning" {
+  unshare --map-root-user --ipc true || skip "cannot make a namespace"
+  count unshare --map-root-user --ipc --fork echo hello
+  assert_matches "$(jq '.warnings' report.json)" 'IPC namespace'
+}
+
+assemble_far_jump() {
+  assemble far -nostdlib -static <<'END'
+function _start
+  call step
+  ljmp *(%rsp)
+function step
+  nop
+  ret
+END
+}
+
+@test "a program that cannot be followed is counted up to there" {
+  assemble_far_jump
+  run -125 "$QUERN" count -q -o profile.quern -- ./far
+  assert_matches "$output" 'cannot follow.*profile.quern'
+  read_profile
+  assert_total 3
+  assert_function step 1 2 2
+  assert_matches "$(jq '.warnings' report.json)" 'ended early.*cannot follow'
+}
+
+@test "a child that cannot be followed costs neither the profile nor the exit status" {
+  assemble_far_jump
+  build_once processes
+  count_ending_with 7 sh -c './far; echo $?; ./processes child; exit 7'
+  assert_equal "$(<counted.out)" 125 "the child's status"
+  assert_function step 1 2 2
+  assert_children 1
+  assert_matches "$(jq '.warnings' report.json)" 'ended early.*cannot follow'
+}
+
+@test "int 0x80 makes simple system calls, and keeps rcx and r11" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  mov $4, %eax
+  mov $1, %ebx
+  mov $.Ltext, %ecx
+  mov $3, %edx
+  mov $40, %r11d
+  int $0x80
+  sub $.Ltext, %ecx
+  lea (%rax, %r11), %ebx
+  add %ecx, %ebx
+  mov $1, %eax
+  int $0x80
+.Ltext: .ascii "hi\n"
+END
+  count_ending_with 43 ./program
+  assert_equal "$(<counted.out)" hi "output"
+  assert_total 11
+}

@@ -113,6 +113,14 @@ END
   assert_matches "$(jq -r '.functions[].object' report.json)" '(^|/)echo$'
 }
 
+@test "a script with no first line for it runs under /bin/sh" {
+  # shellcheck disable=SC2016
+  echo 'echo "$0" "$@"' >script
+  chmod +x script
+  count ./script one 'two words'
+  assert_equal "$(<counted.out)" "./script one two words" "output"
+}
+
 @test "a program is found on the PATH" {
   build mutual_recursion
   mkdir elsewhere

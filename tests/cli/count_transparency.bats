@@ -16,6 +16,37 @@ assert_same_in_setting() {
   count_scenario transparency executable
 }
 
+@test "so is the link by any other path, and a parent's" {
+  count_scenario transparency executable_by_other_paths
+}
+
+@test "the link still leads to a program that is deleted" {
+  build_once transparency
+  count_ending_with 0 ./transparency deleted_executable
+  assert_equal "$(<counted.out)" "$(pwd -P)/transparency (deleted)" "the link"
+  assert_calls tick 100
+}
+
+@test "/proc/self/maps lists the program's files, stack and heap, and none of the translator's" {
+  for flag in -pie -no-pie; do
+    build transparency "$flag"
+    ./transparency mappings | sort >native.out
+    count_ending_with 0 ./transparency mappings
+    sort counted.out | diff native.out -
+    assert_matches "$(<counted.out)" '1 in \[heap\]'
+  done
+}
+
+@test "a limit that the program sets on its memory does not count the translator's" {
+  build_once transparency
+  for option in -v -d; do
+    count bash -c "ulimit $option 400000; (ulimit -S $option; ulimit -H $option)
+      ./transparency limited_memory; bash -c 'ulimit $option'"
+    assert_matches "$(xargs <counted.out)" '100 MiB: yes 600 MiB: no 400000'
+    assert_calls tick 100
+  done
+}
+
 @test "the command line and name in /proc are the program's" {
   count_scenario transparency command_line '' 'two words'
 }

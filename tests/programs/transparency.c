@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -37,6 +38,95 @@ SCENARIO(executable) {
     printf("%.*s %lu %lu\n", (int)readlink(links[i], path, sizeof path), path, named.st_ino,
            opened.st_ino);
   }
+}
+
+static void print_link(int directory, const char *link) {
+  char path[PATH_MAX];
+  printf("%.*s\n", (int)readlinkat(directory, link, path, sizeof path), path);
+}
+
+SCENARIO(executable_by_other_paths) {
+  char path[PATH_MAX];
+  print_link(open("/proc/self", O_PATH), "exe");
+  puts(realpath("/proc/thread-self/exe", path));
+  printf("%d\n", open("/proc/self/exe", O_WRONLY));
+  fflush(stdout);
+  pid_t child = fork();
+  if (child == 0) {
+    snprintf(path, sizeof path, "/proc/%d/exe", getppid());
+    print_link(AT_FDCWD, path);
+    exit(0);
+  }
+  CHECK(wait_status(child) == 0);
+}
+
+SCENARIO(deleted_executable) {
+  if (arguments[0]) {
+    tick_times(100);
+    return;
+  }
+  CHECK(unlink(own_path) == 0);
+  print_link(AT_FDCWD, "/proc/self/exe");
+  fflush(stdout);
+  CHECK(execl("/proc/self/exe", own_path, "deleted_executable", "again", NULL) == 0);
+}
+
+static void print_mappings(const char *path, const void *on_heap) {
+  char line[PATH_MAX];
+  int files = 0, executable = 0;
+  FILE *file = fopen(path, "r");
+  while (fgets(line, sizeof line, file)) {
+    char *rest;
+    uintptr_t start = strtoul(line, &rest, 16);
+    if (*rest != '-')
+      continue;
+    uintptr_t end = strtoul(rest + 1, &rest, 16);
+    const char *name = strpbrk(rest, "/[");
+    files += name && *name == '/';
+    executable += rest[strlen(" rw")] == 'x';
+    const void *addresses[] = {line, on_heap, dlsym(RTLD_DEFAULT, "puts"), print_mappings};
+    for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++)
+      if (start <= (uintptr_t)addresses[i] && (uintptr_t)addresses[i] < end)
+        fprintf(stdout, "%s: %zu in %s", path, i, name ? name : "no name\n");
+  }
+  printf("%d of files, %d executable\n", files, executable);
+  fclose(file);
+}
+
+static void *print_thread_mappings(void *on_heap) {
+  print_mappings("/proc/thread-self/maps", on_heap);
+  return NULL;
+}
+
+SCENARIO(mappings) {
+  void *on_heap = malloc(1), *stack;
+  print_mappings("/proc/self/maps", on_heap);
+  print_mappings("/proc/self/smaps", on_heap);
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, print_thread_mappings, on_heap) == 0 &&
+        pthread_join(thread, NULL) == 0);
+  pthread_attr_t attributes;
+  size_t size;
+  CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  CHECK(pthread_attr_getstack(&attributes, &stack, &size) == 0);
+  CHECK((uintptr_t)&size - (uintptr_t)stack < size);
+  free(on_heap);
+}
+
+static void *try_allocations(void *unused) {
+  for (size_t mebibytes = 100; mebibytes < 1000; mebibytes *= 6) {
+    void *volatile memory = malloc(mebibytes << 20);
+    printf("%zu MiB: %s\n", mebibytes, memory ? "yes" : "no");
+    free(memory);
+  }
+  return unused;
+}
+
+SCENARIO(limited_memory) {
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, try_allocations, NULL) == 0 &&
+        pthread_join(thread, NULL) == 0);
+  tick_times(100);
 }
 
 SCENARIO(command_line) {

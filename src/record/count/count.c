@@ -19,16 +19,15 @@ static char *find_translator(Error *error) {
 }
 
 static char **translator_environment(int session_id, const char *path) {
-  static const char *const PREFIXES[] = {HIDDEN_VARIABLE_PREFIXES};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (char **variable = environ; *variable; variable++) {
     g_autofree char *copy = g_strdup(*variable);
-    for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++)
-      if (g_str_has_prefix(copy, PREFIXES[i]))
-        copy[0] = HIDDEN_VARIABLE_MARK;
+    if (loader_variable_initial(copy))
+      copy[0] = HIDDEN_VARIABLE_MARK;
     g_strv_builder_add(builder, copy);
   }
-  g_autofree char *launch = g_strdup_printf(LAUNCH_VARIABLE "=%d,-1,%s", session_id, path);
+  g_autofree char *launch =
+      g_strdup_printf(LAUNCH_VARIABLE "=%d,-1," LAUNCH_NO_LIMITS ",%s", session_id, path);
   g_strv_builder_add(builder, launch);
   return g_strv_builder_end(builder);
 }
@@ -60,11 +59,12 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
   options->program_ended(options->context);
 
   int failure = server_finish(server, launch.process, error);
-  if (failure)
-    outcome->failure_status = failure;
-  if (has_run && !failure && recording->tally.profile->threads.count == 0)
+  bool has_counts = recording->tally.profile->threads.count > 0;
+  if (has_run && !failure && !has_counts)
     return error_set(error, "the translator, %s, ended before the program began", translator);
-  return has_run && !failure;
+  if (has_run)
+    outcome->failure_status = failure;
+  return has_counts && !recording->has_failed;
 }
 
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
   int wait_status;
-  int failure_status; // 125, 126 or 127, with an error.
+  int failure_status; // 0; or 125, 126 or 127 with an error, and a profile if anything ran.
 } CountOutcome;
 
 // Returns when the first process ends. Signals that would end us stay blocked, so

@@ -21,6 +21,7 @@ typedef struct {
   uint32_t first_bounds, bounds_count;
   ObjectId row;
   bool is_program;
+  int fd; // The binary's.
 } Mapped;
 
 typedef struct {
@@ -58,7 +59,7 @@ static void end_preparation(Objects *objects, size_t id) {
 
 Objects *objects_new(void) {
   Objects *objects = memory_new(1, sizeof *objects);
-  VEC_PUSH(&objects->mapped, (Mapped){.path = g_strdup("[generated code]")});
+  VEC_PUSH(&objects->mapped, (Mapped){.path = g_strdup("[generated code]"), .fd = -1});
   objects->preparer = g_thread_pool_new(prepare, NULL, 1, false, NULL);
   return objects;
 }
@@ -84,7 +85,7 @@ static uint32_t add(Objects *objects, Binary *binary, const char *path, Session 
     error_set(&objects->problem, "%s: the run has over %d functions", path, BOUNDS_LIMIT);
     count = 0;
   }
-  Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, 0, false};
+  Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, 0, false, -1};
   for (const CodeRange *range = ranges; range < ranges + count; range++)
     session->bounds[objects->bounds_used++] =
         (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS};
@@ -155,6 +156,8 @@ static uint32_t find_file(Objects *objects, const Request *request, Session *ses
     return id == MAP_ABSENT ? OBJECT_GENERATED : id;
   }
   id = add(objects, binary_open(fd, request->text, &objects->problem), request->text, session);
+  if (id != OBJECT_GENERATED)
+    objects->mapped.items[id].fd = fd;
   return *map_slot(&objects->by_file, key) = id;
 }
 
@@ -167,6 +170,7 @@ void objects_answer(Objects *objects, Request *request, Session *session) {
                                                  &request->file_address);
   mapped->is_program |= is_code && !is_vdso && request->is_program;
   request->object = is_code ? id : OBJECT_GENERATED;
+  request->kept_fd = mapped->fd;
   request->first_bounds = mapped->first_bounds;
   request->bounds_count = mapped->bounds_count;
 }

@@ -126,6 +126,24 @@ int server_session_id(const Server *server) {
   return server->session_id;
 }
 
+// Returns the status with which the translator ended the first process, or 0.
+static int read_notices(const Session *session, pid_t first_process, Profile *profile,
+                        Error *error) {
+  int failure = 0;
+  for (uint32_t i = 0; i < MIN(session->notice_count, NOTICE_LIMIT); i++) {
+    const Notice *notice = &session->notices[i];
+    profile_warn(profile, "process %u %s: %.*s", notice->process_id,
+                 notice->status ? "was ended early, and is counted up to there"
+                                : "was not counted in full",
+                 TEXT_SIZE, notice->text);
+    if (notice->status && (pid_t)notice->process_id == first_process) {
+      failure = (int)notice->status;
+      error_set(error, "%.*s", TEXT_SIZE, notice->text);
+    }
+  }
+  return failure;
+}
+
 int server_finish(Server *server, pid_t first_process, Error *error) {
   Session *session = server->session;
   server->is_finishing = true;
@@ -137,10 +155,8 @@ int server_finish(Server *server, pid_t first_process, Error *error) {
     bool has_ended = process->process_id == first_process || process_has_ended(process);
     process_finish(process, has_ended, server->recording);
   }
-  int failure = (int)session->failure_status;
-  if (failure) {
-    error_set(error, "%.*s", TEXT_SIZE, session->failure);
-  } else if (server->recording->has_failed) {
+  int failure = read_notices(session, first_process, server->recording->tally.profile, error);
+  if (server->recording->has_failed) {
     failure = FAILURE_INTERNAL;
     *error = server->recording->failure;
   }

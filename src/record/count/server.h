@@ -10,6 +10,6 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
 
 int server_session_id(const Server *server);
 
-// Stops answering, reads what is left, and frees the server. Returns 0, or the
-// status with which a translator gave up, with its reason.
+// Stops answering, reads what is left, and frees the server. Returns 0, or a status
+// with its reason if the first process was given up on or the recording has failed.
 int server_finish(Server *server, pid_t first_process, Error *error);

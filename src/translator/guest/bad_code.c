@@ -43,7 +43,7 @@ void bad_code_reached(Thread *thread, BlockId block) {
     if (instruction.shape.flow == FLOW_UNSUPPORTED) {
       spell(spelled, bytes, instruction.shape.length);
       channel_fail(
-          "cannot follow the instruction at %#lx (%s): far jumps, `int $0x80`, `iret` and some "
+          "cannot follow the instruction at %#lx (%s): far jumps, `sysenter`, `iret` and some "
           "uses of the GS segment are not supported",
           thread->pc, spelled);
     }

@@ -2,6 +2,7 @@
 
 #include "translator/guest/program_file.h"
 #include "translator/host/channel.h"
+#include "translator/host/journal.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
 
@@ -58,7 +59,7 @@ static uint64_t find_room(const char *name, Extent extent, bool is_fixed) {
   uint64_t hint = is_fixed ? extent.start : mappings_place_object(size);
   uint64_t start =
       map_or_refuse(name, (SystemCall){SYS_mmap, {hint, size, PROT_NONE, flags, WORD(-1)}});
-  system_release((void *)start, size);
+  SYSTEM_CALL(SYS_munmap, start, size);
   return (start - extent.start + extent.alignment - 1) & -extent.alignment;
 }
 
@@ -105,6 +106,8 @@ static Loaded load(const char *name, const ProgramFile *file, bool is_program) {
       regions_map_code(page_floor(bias + segment->p_vaddr),
                        page_ceiling(bias + segment->p_vaddr + segment->p_memsz), file->fd,
                        page_floor(segment->p_offset), segment->p_flags & PF_W, is_program);
+  if (is_program)
+    paths_set_program(file->fd, journal->request.kept_fd);
   SYSTEM_CALL(SYS_close, file->fd);
   return loaded;
 }
@@ -123,7 +126,6 @@ static void make_stack_executable(uint64_t address) {
 
 uint64_t loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector) {
   static ProgramFile program_file, loader_file;
-  paths_set_program(fd);
   program_file_read(&program_file, fd);
   Loaded program = load(name, &program_file, true);
   if (program_file.header.e_type == ET_EXEC)

@@ -51,19 +51,31 @@ static ProgramKind read_elf(ProgramFile *file, uint64_t file_size) {
   return has_loads ? PROGRAM_TRANSLATABLE : PROGRAM_DAMAGED;
 }
 
+static bool gains_rights(int fd, const struct stat *status) {
+  // Set-gid without the group's execute bit asks for mandatory locking.
+  const mode_t set_gid = S_ISGID | S_IXGRP;
+  int64_t user = SYSTEM_CALL(SYS_geteuid, 0);
+  return (status->st_mode & S_ISUID && status->st_uid != user) ||
+         ((status->st_mode & set_gid) == set_gid &&
+          status->st_gid != SYSTEM_CALL(SYS_getegid, 0)) ||
+         (user != 0 && SYSTEM_CALL(SYS_fgetxattr, fd, WORD("security.capability")) > 0);
+}
+
 void program_file_read(ProgramFile *file, int fd) {
   struct stat status = {0};
   SYSTEM_CALL(SYS_fstat, fd, WORD(&status));
   file->fd = fd;
-  file->changes_user = (status.st_mode & S_ISUID && status.st_uid != SYSTEM_CALL(SYS_geteuid, 0)) ||
-                       (status.st_mode & S_ISGID && status.st_gid != SYSTEM_CALL(SYS_getegid, 0));
+  file->gains_rights = gains_rights(fd, &status);
   file->loader[0] = '\0';
   memset(file->first_line, 0, sizeof file->first_line);
-  SYSTEM_CALL(SYS_pread64, fd, WORD(file->first_line), sizeof file->first_line - 1, 0);
+  int64_t size =
+      SYSTEM_CALL(SYS_pread64, fd, WORD(file->first_line), sizeof file->first_line - 1, 0);
   if (memcmp(file->first_line, "#!", strlen("#!")) == 0)
     file->kind = PROGRAM_SCRIPT;
   else if (memcmp(file->header.e_ident, ELFMAG, SELFMAG) == 0)
     file->kind = read_elf(file, status.st_size);
+  else if (strchr(file->first_line, '\n') || (int64_t)strlen(file->first_line) == size)
+    file->kind = PROGRAM_TEXT; // As shells judge it: there is no null byte in the first line.
   else
     file->kind = PROGRAM_UNKNOWN;
 }

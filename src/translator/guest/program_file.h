@@ -7,6 +7,7 @@
 typedef enum {
   PROGRAM_TRANSLATABLE,
   PROGRAM_SCRIPT,
+  PROGRAM_TEXT, // With no "#!": the kernel refuses it, and execvp hands it to the shell.
   PROGRAM_32_BIT,
   PROGRAM_FOREIGN,
   PROGRAM_DAMAGED,
@@ -18,7 +19,7 @@ enum { SCRIPT_LINE_SIZE = 256, SEGMENT_HEADER_LIMIT = 128 };
 typedef struct {
   int fd;
   ProgramKind kind;
-  bool changes_user; // It is set-uid or set-gid to someone else.
+  bool gains_rights; // It is set-uid or set-gid to someone else, or has capabilities.
   union {
     Elf64_Ehdr header;
     char first_line[SCRIPT_LINE_SIZE];

@@ -1,8 +1,10 @@
 #include "translator/host/channel.h"
 
 #include "translator/host/journal.h"
+#include "translator/host/limits.h"
 #include "translator/host/system.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,10 +17,16 @@
 // How often a waiting thread looks whether the recorder is still there.
 static const struct timespec PATIENCE = {.tv_nsec = 100L * 1000 * 1000};
 
+enum { MOST_SEGMENTS = 8192 };
+
 static Session *session;
 static int session_segment;
+static bool is_cut_off;
+static int own_segments[MOST_SEGMENTS];
+static size_t own_segment_count, own_segments_size;
 
 static void *attach(int id, size_t size) {
+  limits_note_memory(MEMORY_SHARED, (int64_t)size);
   int64_t memory = SYSTEM_CALL(SYS_shmat, id);
   if (system_failed(memory))
     return NULL;
@@ -42,7 +50,7 @@ const Session *channel_session(void) {
 }
 
 bool channel_is_heard(void) {
-  return session && (session->recorder & FUTEX_TID_MASK);
+  return session && !is_cut_off && (session->recorder & FUTEX_TID_MASK);
 }
 
 static bool read_status(struct shmid_ds *status) {
@@ -66,19 +74,54 @@ void channel_admit_user(uint32_t user) {
   }
 }
 
+static void leave_notice(int status, const char *text) {
+  Notice *notice = &session->notices[session->notice_count++ % NOTICE_LIMIT];
+  notice->process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
+  notice->status = status;
+  snprintf(notice->text, TEXT_SIZE, "%s", text);
+}
+
+// There, a new segment's id would mean nothing to the recorder, or another segment.
+static bool is_in_other_namespace(void) {
+  struct shmid_ds status = {0};
+  int64_t result = SYSTEM_CALL(SYS_shmctl, session_segment, IPC_STAT, WORD(&status));
+  return result == -EINVAL || (result == 0 && status.shm_segsz != sizeof *session);
+}
+
 void *channel_new_segment(size_t size, int *id) {
   enum { OWNER_ONLY = 0600 };
+  if (channel_is_heard() && is_in_other_namespace()) {
+    leave_notice(0, "it is in another IPC namespace");
+    is_cut_off = true;
+  }
   int64_t segment = SYSTEM_CALL(SYS_shmget, IPC_PRIVATE, size, SHM_NORESERVE | OWNER_ONLY);
   if (system_failed(segment))
     channel_fail("cannot get shared memory for the counters (%s); see `ipcs -l`",
                  strerrordesc_np((int)-segment));
   *id = (int)segment;
+  if (own_segment_count < MOST_SEGMENTS)
+    own_segments[own_segment_count++] = *id;
+  own_segments_size += size;
   void *memory = attach(*id, size);
   // Linux lets the recorder attach a segment that is already marked for removal.
   SYSTEM_CALL(SYS_shmctl, segment, IPC_RMID);
   if (!memory)
     channel_fail("no address space is left for the counters; raise `ulimit -v`");
   return memory;
+}
+
+void channel_forget_segments(void) {
+  limits_note_memory(MEMORY_SHARED, (int64_t)(sizeof *journal - own_segments_size));
+  own_segments[0] = journal_segment();
+  own_segment_count = 1;
+  own_segments_size = sizeof *journal;
+}
+
+bool channel_owns_segment(int id) {
+  for (size_t i = 0; i < own_segment_count; i++)
+    if (own_segments[i] == id)
+      return true;
+  return id == session_segment;
 }
 
 static bool post(uint32_t message) {
@@ -116,13 +159,12 @@ void channel_warn(const char *format, ...) {
 }
 
 void channel_refuse(int status, const char *reason) {
-  uint32_t none = 0;
   if (!channel_is_heard()) {
     char line[TEXT_SIZE];
     snprintf(line, sizeof line, "quern: %s\n", reason);
     SYSTEM_CALL(SYS_write, STDERR_FILENO, WORD(line), strlen(line));
-  } else if (atomic_compare_exchange_strong(&session->failure_status, &none, status)) {
-    snprintf(session->failure, TEXT_SIZE, "%s", reason);
+  } else {
+    leave_notice(status, reason);
   }
   for (;;)
     SYSTEM_CALL(SYS_exit_group, status);

@@ -22,6 +22,11 @@ void channel_admit_user(uint32_t user);
 // Returns new shared memory, which lasts until its last user detaches it.
 void *channel_new_segment(size_t size, int *id);
 
+// In a forked child, once it has detached its parent's segments.
+void channel_forget_segments(void);
+
+bool channel_owns_segment(int id);
+
 // Sends the journal's request, which the caller has filled in, and waits for the
 // reply. Needs the lock.
 bool channel_request(RequestKind kind);
@@ -29,6 +34,6 @@ bool channel_request(RequestKind kind);
 // Needs the lock.
 void channel_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Both end the process, and the recorder prints the reason.
+// Both end the process, and the recorder reports the reason. Its counts so far are kept.
 _Noreturn void channel_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void channel_refuse(int status, const char *reason);

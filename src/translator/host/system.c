@@ -1,16 +1,21 @@
 #include "translator/host/system.h"
 
 #include "translator/host/channel.h"
+#include "translator/host/limits.h"
 #include "translator/protocol.h"
 
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 enum { UNLOCKED, LOCKED, CONTENDED };
+enum { MOST_OWN_FILES = 16 };
 
+static struct { uint64_t start, end; } own_files[MOST_OWN_FILES];
+static size_t own_file_count;
 static _Atomic uint32_t lock;
 static uint64_t host_fs_base;
 static bool has_base_instructions;
@@ -30,6 +35,7 @@ int64_t system_call(const SystemCall *call) {
 }
 
 void *system_reserve(size_t size) {
+  limits_note_memory(MEMORY_PRIVATE, (int64_t)size);
   int64_t memory = SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WORD(-1));
   if (system_failed(memory))
@@ -52,6 +58,7 @@ void *system_renew(void *memory, size_t size) {
 
 void system_release(void *memory, size_t size) {
   SYSTEM_CALL(SYS_munmap, WORD(memory), size);
+  limits_note_memory(MEMORY_PRIVATE, -(int64_t)size);
 }
 
 uint64_t page_floor(uint64_t address) {
@@ -78,7 +85,29 @@ static void set_fs_base(uint64_t base) {
     SYSTEM_CALL(SYS_arch_prctl, ARCH_SET_FS, base);
 }
 
+static int note_own_file(struct dl_phdr_info *file, size_t size, void *unused) {
+  (void)size, (void)unused;
+  if (file->dlpi_addr == getauxval(AT_SYSINFO_EHDR) || own_file_count == MOST_OWN_FILES)
+    return 0;
+  uint64_t end = file->dlpi_addr;
+  for (const Elf64_Phdr *segment = file->dlpi_phdr; segment < file->dlpi_phdr + file->dlpi_phnum;
+       segment++)
+    if (segment->p_type == PT_LOAD)
+      end = file->dlpi_addr + segment->p_vaddr + segment->p_filesz;
+  own_files[own_file_count].start = file->dlpi_addr;
+  own_files[own_file_count++].end = end;
+  return 0;
+}
+
+bool system_is_own_file(uint64_t address) {
+  for (size_t i = 0; i < own_file_count; i++)
+    if (own_files[i].start <= address && address < own_files[i].end)
+      return true;
+  return false;
+}
+
 void system_init(void) {
+  dl_iterate_phdr(note_own_file, NULL);
   has_base_instructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
   host_fs_base = get_fs_base();
 }

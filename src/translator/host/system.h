@@ -36,8 +36,11 @@ void system_release(void *memory, size_t size);
 uint64_t page_floor(uint64_t address);
 uint64_t page_ceiling(uint64_t address);
 
-// Notes our libc's FS base, which the stack checks in libraries read.
+// Notes where our own files lie, and our libc's FS base, which the stack checks in libraries read.
 void system_init(void);
+
+// Says whether an address is in the translator's executable or one of its libraries.
+bool system_is_own_file(uint64_t address);
 
 // Switch the FS base from the program's, which the first returns, to ours and back.
 uint64_t system_enter_host(void);

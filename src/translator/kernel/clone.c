@@ -3,6 +3,7 @@
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/shadow.h"
+#include "translator/host/channel.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
 
@@ -112,6 +113,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
     presence_open_cache();
     journal_fork();
     thread_fork(thread);
+    channel_forget_segments();
     thread->area->guest_gs_base = guest_gs_base;
     thread->area->rseq_word = rseq_word;
     shadow_resume(thread, stack);

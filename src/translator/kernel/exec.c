@@ -2,22 +2,24 @@
 
 #include "translator/guest/memory.h"
 #include "translator/host/channel.h"
+#include "translator/host/limits.h"
 #include "translator/kernel/paths.h"
 #include "translator/kernel/signal_actions.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <paths.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SCRIPTS = 4, MOST_POINTERS = 1 << 20, STRINGS_SIZE = 8 * MEBIBYTE };
+enum { MOST_SCRIPTS = 5, MOST_POINTERS = 1 << 20, STRINGS_SIZE = 8 * MEBIBYTE };
 
 // Kept with the thread and used again: a vfork child could not give it back.
 typedef struct {
   ProgramFile files[MOST_SCRIPTS + 1]; // Each script, then the program.
   ProgramFile loader;
-  char path[PATH_MAX], name[PATH_MAX + sizeof "/dev/fd/-2147483648/"];
+  char path[PATH_MAX], target[PATH_MAX], name[PATH_MAX + sizeof "/dev/fd/-2147483648/"];
   char obstacle[TEXT_SIZE];
   const char *interpreter_arguments[2 * MOST_SCRIPTS]; // Outermost last.
   size_t interpreter_argument_count, pointer_count, strings_size;
@@ -48,8 +50,9 @@ static int check_loader(Plan *plan, const ProgramFile *program) {
 static int find_program(Plan *plan, const ExecRequest *request) {
   ProgramFile *file = plan->files;
   plan->interpreter_argument_count = 0;
-  int error =
-      program_file_open(file, request->directory, paths_translate(request->path), request->flags);
+  int error = program_file_open(file, request->directory,
+                                paths_translate(request->directory, request->path, plan->target),
+                                request->flags);
   if (error) {
     snprintf(plan->obstacle, TEXT_SIZE, "%s%s", strerrordesc_np(-error),
              error == -EACCES ? "; it must be a file that you may read and execute" : "");
@@ -70,12 +73,16 @@ static int find_program(Plan *plan, const ExecRequest *request) {
       return error;
     }
   }
-  if (file->kind != PROGRAM_TRANSLATABLE || file->changes_user) {
-    snprintf(plan->obstacle, TEXT_SIZE, "%s is %s", file == plan->files ? "it" : "its interpreter",
-             file->kind != PROGRAM_TRANSLATABLE
-                 ? program_kind_description(file->kind)
-                 : "set-uid or set-gid, and would not have those rights when translated");
-    error = file->kind == PROGRAM_DAMAGED || file->kind == PROGRAM_UNKNOWN ? -ENOEXEC : -ENOTSUP;
+  if (file->kind != PROGRAM_TRANSLATABLE || file->gains_rights) {
+    snprintf(
+        plan->obstacle, TEXT_SIZE, "%s is %s", file == plan->files ? "it" : "its interpreter",
+        file->kind != PROGRAM_TRANSLATABLE
+            ? program_kind_description(file->kind)
+            : "set-uid, set-gid or has capabilities, and would lack those rights when translated");
+    error = file->kind == PROGRAM_TRANSLATABLE || file->kind == PROGRAM_32_BIT ||
+                    file->kind == PROGRAM_FOREIGN
+                ? -ENOTSUP
+                : -ENOEXEC;
   } else {
     error = check_loader(plan, file);
   }
@@ -91,20 +98,12 @@ static int add_pointer(Plan *plan, const char *pointer) {
   return 0;
 }
 
-static bool is_for_loader(const char *variable) {
-  static const char *const PREFIXES[] = {HIDDEN_VARIABLE_PREFIXES, NULL};
-  for (const char *const *prefix = PREFIXES; *prefix; prefix++)
-    if (strncmp(variable, *prefix, strlen(*prefix)) == 0)
-      return true;
-  return false;
-}
-
 static int add_variable(Plan *plan, uint64_t address) {
   char *copy = plan->strings + plan->strings_size;
   int64_t length = guest_read_string(copy, address, STRINGS_SIZE - plan->strings_size);
   if (length < 0)
     return length == -EFAULT ? -EFAULT : -E2BIG;
-  if (!is_for_loader(copy))
+  if (!loader_variable_initial(copy))
     return add_pointer(plan, (const char *)address);
   copy[0] = HIDDEN_VARIABLE_MARK;
   plan->strings_size += length + 1;
@@ -145,8 +144,12 @@ static int prepare_call(Plan *plan, const ExecRequest *request, int fd, SystemCa
   if (is_script)
     add_pointer(plan, plan->name);
   const char *launch = plan->strings;
-  plan->strings_size = 1 + snprintf(plan->strings, STRINGS_SIZE, LAUNCH_VARIABLE "=%d,%d,%s",
-                                    channel_session_id(), fd, plan->name);
+  const struct rlimit *data = &limits_get()->of[MEMORY_PRIVATE],
+                      *space = &limits_get()->of[MEMORY_SHARED];
+  plan->strings_size =
+      1 + snprintf(plan->strings, STRINGS_SIZE, LAUNCH_VARIABLE "=%d,%d,%lu,%lu,%lu,%lu,%s",
+                   channel_session_id(), fd, data->rlim_cur, data->rlim_max, space->rlim_cur,
+                   space->rlim_max, plan->name);
 
   int error = add_list(plan, request->arguments, is_script, false);
   error = error ? error : add_pointer(plan, NULL);
@@ -170,22 +173,39 @@ static int64_t execute(Thread *thread, const SystemCall *call) {
   return result;
 }
 
-static int64_t execute_natively(Thread *thread, const Plan *plan, const ExecRequest *request,
+static int64_t execute_natively(Thread *thread, Plan *plan, const ExecRequest *request,
                                 const char *reason) {
   if (reason) {
     system_lock();
     channel_warn("%s ran natively and was not counted: %s", plan->path, reason);
     system_unlock();
   }
-  return execute(thread, &(SystemCall){SYS_execveat,
-                                       {request->directory, WORD(paths_translate(request->path)),
-                                        request->arguments, request->environment, request->flags}});
+  limits_expose();
+  int64_t result = execute(
+      thread, &(SystemCall){SYS_execveat,
+                            {request->directory,
+                             WORD(paths_translate(request->directory, request->path, plan->target)),
+                             request->arguments, request->environment, request->flags}});
+  limits_install();
+  return result;
 }
 
-// Not so after chroot, or in a new user's hands.
+// Not so after chroot, in a new user's hands, or under a limit on memory that was set from outside.
 static bool can_start_translator(void) {
   return SYSTEM_CALL(SYS_access, WORD(channel_session()->translator_path), X_OK) == 0 &&
-         channel_can_be_opened();
+         channel_can_be_opened() && limits_fit_translator();
+}
+
+// Returns the error that the kernel has for a sound program, or 0.
+static int kernel_refusal(const Plan *plan, const ExecRequest *request, int fd) {
+  // The interpreter could not open a script by a descriptor that exec closes.
+  if (plan->interpreter_argument_count > 0 && request->directory != AT_FDCWD &&
+      request->path[0] != '/' && SYSTEM_CALL(SYS_fcntl, request->directory, F_GETFD) == FD_CLOEXEC)
+    return -ENOENT;
+  // This exec must fail, but since Linux 6.8 it looks at the file before the arguments.
+  const uint64_t bad_address = UINT64_MAX;
+  int64_t result = SYSTEM_CALL(SYS_execveat, fd, WORD(""), bad_address, bad_address, AT_EMPTY_PATH);
+  return result == -ETXTBSY ? -ETXTBSY : 0;
 }
 
 int64_t exec_run(Thread *thread, const SystemCall *call) {
@@ -200,7 +220,8 @@ int64_t exec_run(Thread *thread, const SystemCall *call) {
   int64_t length = guest_read_string(plan->path, arguments[0], sizeof plan->path);
   if (length < 0)
     return length;
-  if (!channel_is_heard())
+  // Other flags are wrong, or ask only whether the file could be executed.
+  if (!channel_is_heard() || request.flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW))
     return execute_natively(thread, plan, &request, NULL);
 
   int fd = find_program(plan, &request);
@@ -210,6 +231,11 @@ int64_t exec_run(Thread *thread, const SystemCall *call) {
                    (fd == -EACCES &&
                     SYSTEM_CALL(SYS_faccessat, request.directory, WORD(request.path), X_OK) == 0);
     return execute_natively(thread, plan, &request, may_run ? plan->obstacle : NULL);
+  }
+  int refusal = kernel_refusal(plan, &request, fd);
+  if (refusal) {
+    SYSTEM_CALL(SYS_close, fd);
+    return refusal;
   }
   if (!can_start_translator()) {
     SYSTEM_CALL(SYS_close, fd);
@@ -226,6 +252,11 @@ int64_t exec_run(Thread *thread, const SystemCall *call) {
 int exec_first(const ExecRequest *request) {
   Plan *plan = system_reserve(sizeof *plan);
   int fd = find_program(plan, request);
+  if (fd == -ENOEXEC && plan->files->kind == PROGRAM_TEXT) {
+    fd = find_program(plan, &(ExecRequest){.directory = AT_FDCWD, .path = _PATH_BSHELL});
+    if (plan->interpreter_argument_count == 0)
+      plan->interpreter_arguments[plan->interpreter_argument_count++] = _PATH_BSHELL;
+  }
   int error = fd < 0 ? fd : 0;
   if (!error && plan->interpreter_argument_count > 0) {
     SystemCall call;

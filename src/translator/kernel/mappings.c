@@ -27,9 +27,13 @@ void mappings_emulate_break(uint64_t start) {
   break_start = break_end = start;
 }
 
+bool mappings_overlap_emulated_heap(uint64_t start, uint64_t end) {
+  return break_end > break_start && start < break_end && end > break_start;
+}
+
 static bool move_break(uint64_t old_end, uint64_t new_end) {
   if (new_end < old_end)
-    system_release((void *)new_end, old_end - new_end);
+    SYSTEM_CALL(SYS_munmap, new_end, old_end - new_end);
   return new_end <= old_end ||
          !system_failed(SYSTEM_CALL(SYS_mmap, old_end, new_end - old_end, PROT_READ | PROT_WRITE,
                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, WORD(-1)));

@@ -11,6 +11,7 @@ uint64_t mappings_place_object(uint64_t size);
 // Gives a program at a fixed address its heap right after it, as the kernel would.
 // Other programs have the process's own break, which the translator never uses.
 void mappings_emulate_break(uint64_t start);
+bool mappings_overlap_emulated_heap(uint64_t start, uint64_t end);
 
 // Follows an mprotect that has succeeded. Needs the lock.
 void mappings_note_protection(uint64_t start, uint64_t end, int protection);

@@ -4,8 +4,10 @@
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
+#include "translator/host/limits.h"
 #include "translator/kernel/clone.h"
 #include "translator/kernel/exec.h"
+#include "translator/kernel/legacy_calls.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
 #include "translator/kernel/rseq.h"
@@ -141,6 +143,11 @@ static int64_t run(Thread *thread, const SystemCall *call) {
   case SYS_setresuid:
     channel_admit_user((uint32_t)arguments[call->number == SYS_setuid ? 0 : 1]);
     return switch_system_call(call, thread);
+  case SYS_getrlimit:
+  case SYS_setrlimit:
+  case SYS_prlimit64:
+    // A vfork child has limits of its own, but shares the memory where ours are kept.
+    return thread->is_vfork_child ? system_call(call) : limits_run(call);
   case SYS_rseq:
     return rseq_register(thread, call);
 
@@ -151,9 +158,9 @@ static int64_t run(Thread *thread, const SystemCall *call) {
   case SYS_stat:
     return paths_follow(thread, call, 0);
   case SYS_open:
-    return follow_unless(arguments[1] & O_NOFOLLOW, thread, call, 0);
+    return paths_open(thread, call, 0, arguments[1]);
   case SYS_openat:
-    return follow_unless(arguments[2] & O_NOFOLLOW, thread, call, 1);
+    return paths_open(thread, call, 1, arguments[2]);
   case SYS_newfstatat:
     return follow_unless(arguments[3] & AT_SYMLINK_NOFOLLOW, thread, call, 1);
   case SYS_statx:
@@ -189,6 +196,7 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
   uint32_t flushes = flush_count();
   thread->area->is_settled = true;
   presence_leave(thread);
+  bool is_legacy = legacy_calls_convert(thread, &call);
   int64_t result = run(thread, &call);
   presence_enter(thread);
   thread->area->is_settled = false;
@@ -196,10 +204,10 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
 
   if (result == CALL_SET_REGISTERS)
     return false;
-  if (result != CALL_NOT_STARTED) {
+  if (result != CALL_NOT_STARTED && !is_legacy) {
     registers[RCX] = thread->pc;
     registers[R11] = thread->flags;
-  } else if (has_exit) {
+  } else if (result == CALL_NOT_STARTED && has_exit) {
     take_back(thread, exit);
   }
   if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART) {

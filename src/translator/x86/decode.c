@@ -55,7 +55,7 @@ static DecodeResult finish(Instruction *instruction) {
   Shape *shape = &instruction->shape;
   if (shape->flow == FLOW_TRAP && shape->opcode == OPCODE_INT &&
       instruction->bytes[shape->immediate_offset] == SYSTEM_CALL_VECTOR)
-    shape->flow = FLOW_UNSUPPORTED;
+    shape->flow = FLOW_SYSTEM_CALL;
   return DECODED;
 }
 
