@@ -13,7 +13,9 @@
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_catch.h"
 #include "translator/kernel/signal_frame.h"
+#include "translator/kernel/signal_trace.h"
 #include "translator/kernel/system_calls.h"
+#include "translator/x86/opcodes.h"
 
 static void restore_saved(Thread *thread) {
   restore_saved_registers(&thread->registers[RAX], &thread->registers[R11], &thread->flags,
@@ -112,6 +114,7 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
     transfer_call(thread, edge_site(exit));
   } else if (exit->kind == EXIT_BAD_CODE) {
     stop_within(thread, exit->block, exit->executed);
+    signal_trace_drop(thread);
     bad_code_reached(thread, exit->block);
   } else if (exit->kind != EXIT_CHANGED_CODE || !new_code_takes_call(thread, exit)) {
     return edge_link(exit);
@@ -125,6 +128,7 @@ static const uint8_t *code_at_pc(const Thread *thread) {
 
 // Most system calls need no lock, so threads do not queue for them.
 static const uint8_t *take_system_call(Thread *thread, Exit *exit) {
+  signal_trace_drop(thread);
   thread->may_block_faults |= (int)thread->registers[RAX] == SYS_rt_sigprocmask;
   if (!system_calls_run(thread, exit) || thread->pending.number)
     return NULL;
@@ -175,6 +179,7 @@ const uint8_t *dispatch(Thread *thread) {
       is_system_call ? take_system_call(thread, exit_get(id)) : take_other_exit(thread, id);
   if (!code)
     code = go_on_at_pc(thread);
+  thread->flags |= thread->is_tracing ? FLAG_TRAP : 0;
   system_leave_host(thread->fs_base);
   return code;
 }

@@ -96,6 +96,19 @@ END
   assert_function crash 1 2 2
 }
 
+@test "a fatal real-time signal stops the count at the exact instruction" {
+  local increments jumps
+  build_once signals
+  for _ in 1 2 3 4 5; do
+    count_ending_with $((128 + $(kill -l RTMIN))) ./signals killed_in_loop
+    # A jump follows each 64 increments; the last one may not have run yet.
+    increments=$(od -An -td8 -N8 increments)
+    jumps=$(($(figure increment_forever self.Ir) - increments))
+    ((jumps == increments / 64 || jumps == (increments - 1) / 64)) ||
+      fail "$jumps jumps for $increments increments"
+  done
+}
+
 @test "backtrace goes through a handler's frame" {
   count_scenario faults unwind_through_handler
   assert_calls trace_back 1
@@ -142,6 +155,20 @@ END
 @test "a seccomp filter's handler sees the program's own call" {
   count_scenario signals seccomp_trap
   assert_calls on_diverted_call 1
+}
+
+@test "a handler may set the trap flag, to watch memory" {
+  count_scenario faults watchpoint
+  assert_self store_one 600
+  assert_edge store_one allow_one_step 100
+  assert_edge store_one protect_again 100
+}
+
+@test "a program may step through itself" {
+  count_scenario faults steps
+  assert_calls tick 20
+  assert_self tick 40
+  assert_edge tick print_step 40
 }
 
 @test "a handler may send its fault again" {

@@ -132,17 +132,16 @@ words: .quad 11, 22
 END
 }
 
+# One may stop between two counters of a call. The report refuses more recursive calls than calls.
 @test "threads that the end of the process catches in mid-call" {
-  local ticks calls
+  local rounds calls
   build_once threads
   for _ in 1 2 3 4 5 6 7 8; do
     count_ending_with 0 ./threads exit_in_mid_call
-    # Each of 8 threads is somewhere within one more round, of 11 calls and a tick, than it reported.
-    ticks=$(od -An -td8 -N8 rounds)
+    # A round is 11 calls, and each of the 8 threads may be off by one round.
+    rounds=$(od -An -td8 -N8 rounds)
     calls=$(figure descend calls)
-    ((11 * (ticks - 8) <= calls && calls <= 11 * (ticks + 8))) ||
-      fail "$calls calls of descend in $ticks rounds"
-    assert_equal "$("$QUERN" convert profile.quern --to callgrind -o profile.callgrind &&
-      grep -c '^calls=-' profile.callgrind)" 0 "negative call counts"
+    ((11 * (rounds - 8) <= calls && calls <= 11 * (rounds + 8))) ||
+      fail "$calls calls of descend in $rounds rounds"
   done
 }

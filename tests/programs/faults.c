@@ -129,6 +129,63 @@ SCENARIO(not_executable) {
   }
 }
 
+enum { TRAP_FLAG = 0x100 };
+
+KEEP static void allow_one_step(int number, siginfo_t *info, void *context) {
+  CHECK(number == SIGSEGV && info && mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
+  ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] |= TRAP_FLAG;
+}
+
+KEEP static void protect_again(int number, siginfo_t *info, void *context) {
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  CHECK(number == SIGTRAP && info->si_code == TRAP_TRACE && page[0] == 1);
+  CHECK(registers[REG_RIP] == (greg_t)store_instruction + 2 && registers[REG_EFL] & TRAP_FLAG);
+  registers[REG_EFL] &= ~TRAP_FLAG;
+  CHECK(mprotect(page, PAGE, PROT_NONE) == 0);
+}
+
+static void handle_traps(void (*handler)(int, siginfo_t *, void *)) {
+  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO};
+  CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+}
+
+SCENARIO(watchpoint) {
+  handle_faults(allow_one_step, 0);
+  handle_traps(protect_again);
+  for (int i = 0; i < ROUNDS; i++)
+    store_one(page);
+}
+
+KEEP static void print_step(int number, siginfo_t *info, void *context) {
+  const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  CHECK(number == SIGTRAP && info->si_addr == (void *)registers[REG_RIP]);
+  printf("%lld %lld\n", registers[REG_RIP] - (greg_t)tick, registers[REG_RDX]);
+}
+
+// Prints each step through calls, returns, a system call and a loop.
+SCENARIO(steps) {
+  handle_traps(print_step);
+  __asm__ volatile("  lea -128(%%rsp), %%rsp\n"
+                   "  mov $10, %%edx\n"
+                   "  pushf\n"
+                   "  orl %0, (%%rsp)\n"
+                   "  popf\n"
+                   "1:call tick\n"
+                   "  lea tick(%%rip), %%rax\n"
+                   "  call *%%rax\n"
+                   "  mov %1, %%eax\n"
+                   "  syscall\n"
+                   "  dec %%edx\n"
+                   "  jnz 1b\n"
+                   "  pushf\n"
+                   "  xorl %0, (%%rsp)\n"
+                   "  popf\n"
+                   "  lea 128(%%rsp), %%rsp"
+                   :
+                   : "i"(TRAP_FLAG), "i"(SYS_getppid)
+                   : "rax", "rcx", "rdx", "r11", "cc", "memory");
+}
+
 // As a crash reporter does, once it has written its report.
 KEEP static void send_again(int number, siginfo_t *info, void *context) {
   static int times;

@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -10,10 +11,12 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <time.h>
 
 static volatile sig_atomic_t handled;
 static int channel[2];
@@ -240,6 +243,29 @@ SCENARIO(user_dispatch) {
   dispatch_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
   CHECK(syscall(SYS_getppid) == 42);
   CHECK(syscall(SYS_getpid) == getpid());
+}
+
+void increment_forever(long *counter);
+__asm__(".pushsection .text\n"
+        ".type increment_forever, @function\n"
+        "increment_forever:\n"
+        "  .rept 64\n"
+        "  incq (%rdi)\n"
+        "  .endr\n"
+        "  jmp increment_forever\n"
+        ".size increment_forever, . - increment_forever\n"
+        ".popsection");
+
+// The file `increments` says how far it got.
+SCENARIO(killed_in_loop) {
+  int file = open("increments", O_RDWR | O_CREAT | O_TRUNC, 0600);
+  CHECK(ftruncate(file, sizeof(long)) == 0);
+  long *counter = mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  timer_t timer;
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN};
+  CHECK(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0);
+  CHECK(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 20000000}, NULL) == 0);
+  increment_forever(counter);
 }
 
 KEEP static void print_signal(int number, siginfo_t *info, void *context) {

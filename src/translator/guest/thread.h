@@ -40,6 +40,7 @@ typedef struct Thread {
   PostponedSignals postponed;
   volatile bool is_holding_signals;
   bool may_block_faults;
+  bool is_tracing; // The program's trap flag. The processor's also serves us.
   bool is_vfork_child;
   UserDispatch user_dispatch;
 

@@ -6,6 +6,7 @@
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/kernel/signal_trace.h"
 #include "translator/x86/interpret.h"
 #include "translator/x86/opcodes.h"
 
@@ -35,6 +36,7 @@ static void make_pending(Thread *thread, const siginfo_t *info, ucontext_t *cont
       .resume_flag = is_fault ? *field(context, REG_EFL) & FLAG_RESUME : 0,
       .is_fault = is_fault,
   };
+  thread->is_tracing |= (*field(context, REG_EFL) & FLAG_TRAP) != 0;
   mask = HELD_SIGNALS;
   memcpy(&context->uc_sigmask, &mask, sizeof mask);
 }
@@ -137,6 +139,18 @@ static void catch_fault(Thread *thread, siginfo_t *info, ucontext_t *context) {
   leave_at(thread, context, position);
 }
 
+// The step is ours if a signal is pending, and otherwise the program's.
+static void catch_step(Thread *thread, const siginfo_t *info, ucontext_t *context) {
+  if (!thread->pending.number) {
+    if (signal_trace_is_early(thread, *field(context, REG_RIP)))
+      return;
+    // The instruction may have cleared the flag.
+    thread->is_tracing = false;
+    make_pending(thread, info, context, true);
+  }
+  head_for_translator(thread, context);
+}
+
 // A crash reporter sends itself a fault again, with the code that only the kernel gives
 // otherwise. That arrives as a system call returns, which leaves its next address in rcx.
 static bool is_sent(const siginfo_t *info, ucontext_t *context) {
@@ -149,19 +163,17 @@ void signal_catch(int number, siginfo_t *info, void *context) {
   __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~WORD(FLAG_ALIGNMENT_CHECK));
   Thread *thread = thread_current();
   bool is_fault_signal = SIGNAL_BIT(number) & FAULT_SIGNALS;
-  bool is_step = number == SIGTRAP && info->si_code == TRAP_TRACE && thread->pending.number;
-  if (is_fault_signal && !is_sent(info, context) && !is_step) {
+  if (signal_is_trace(info)) {
+    catch_step(thread, info, context);
+  } else if (is_fault_signal && !is_sent(info, context)) {
     catch_fault(thread, info, context);
-    return;
-  }
-  if (is_fault_signal && !is_step && (thread->pending.number || thread->is_holding_signals)) {
+  } else if (is_fault_signal && (thread->pending.number || thread->is_holding_signals)) {
     if (!presence_is_nudge(thread, info))
       signal_mask_postpone(thread, info);
-    return;
-  }
-  if (!is_step)
+  } else {
     make_pending(thread, info, context, false);
-  head_for_translator(thread, context);
+    head_for_translator(thread, context);
+  }
 }
 
 bool signal_raise_fault(Thread *thread, int number, int code, uint64_t address) {

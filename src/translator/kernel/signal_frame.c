@@ -6,6 +6,7 @@
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/kernel/signal_trace.h"
 #include "translator/x86/opcodes.h"
 
 #include <errno.h>
@@ -115,11 +116,14 @@ static SignalFrame frame_for(const Thread *thread, const SignalAction *action,
   // A seccomp filter saw the translator make the call.
   if (signal->number == SIGSYS && signal->info.si_code == CODE_SECCOMP)
     frame.info.si_call_addr = (void *)thread->pc;
+  if (signal_is_trace(&signal->info))
+    frame.info.si_addr = (void *)thread->pc;
   greg_t *fields = frame.context.machine.gregs;
   for (Register name = RAX; name < REGISTER_COUNT; name++)
     fields[SIGNAL_CONTEXT_INDEX[name]] = (greg_t)thread->registers[name];
   fields[REG_RIP] = (greg_t)thread->pc;
-  fields[REG_EFL] = (greg_t)(thread->flags | signal->resume_flag);
+  fields[REG_EFL] =
+      (greg_t)(thread->flags | signal->resume_flag | (thread->is_tracing ? FLAG_TRAP : 0));
   fields[REG_CSGSFS] = (greg_t)USER_SEGMENTS;
   fields[REG_ERR] = (greg_t)signal->error_code;
   fields[REG_TRAPNO] = (greg_t)signal->trap_number;
@@ -165,6 +169,7 @@ static void enter_handler(Thread *thread, const SignalAction *action, uint64_t f
   thread->registers[RDX] = frame + offsetof(SignalFrame, context);
   thread->registers[RSP] = frame;
   thread->flags &= ~WORD(FLAG_DIRECTION);
+  thread->is_tracing = false;
   vector_state_reset(&thread->vector_state);
   if (thread->alternate_stack.ss_flags & DISARM_ON_USE)
     thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
@@ -256,6 +261,7 @@ bool signal_return(Thread *thread) {
     thread->registers[name] = fields[SIGNAL_CONTEXT_INDEX[name]];
   thread->pc = fields[REG_RIP];
   thread->flags = (thread->flags & ~restored_flags) | (fields[REG_EFL] & restored_flags);
+  thread->is_tracing = fields[REG_EFL] & FLAG_TRAP;
   set_signal_stack(thread, context.stack);
   system_lock();
   transfer_end_signal(thread, frame_end);
