@@ -200,3 +200,7 @@ END
   count_ending_with 139 ./program
   assert_calls free_stack 1
 }
+
+@test "a system call's bad address is an error, also while faults are blocked" {
+  count_scenario signals bad_address_while_blocked
+}

@@ -145,3 +145,8 @@ END
       fail "$calls calls of descend in $rounds rounds"
   done
 }
+
+@test "a system call that a signal puts off counts once, also across a flush" {
+  count_scenario threads calls_signals_and_flushes
+  assert_self ask_kernel $((3 * $(figure ask_kernel calls)))
+}

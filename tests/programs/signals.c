@@ -329,3 +329,11 @@ SCENARIO(seccomp_trap) {
   CHECK(sigaction(SIGSYS, &action, NULL) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
   CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0 && syscall(SYS_getppid) == 42);
 }
+
+// Rust's library probes for statx with a null path, on whichever thread needs it first.
+SCENARIO(bad_address_while_blocked) {
+  block_all();
+  CHECK(syscall(SYS_statx, 0, 1, 0, 0, NULL) == -1 && errno == EFAULT);
+  CHECK(syscall(SYS_rt_sigaction, SIGUSR1, 1, NULL, sizeof(long)) == -1 && errno == EFAULT);
+  CHECK(is_blocked(SIGSEGV));
+}

@@ -202,3 +202,43 @@ SCENARIO(exit_in_mid_call) {
   while (turn < THREADS)
     sched_yield();
 }
+
+// Three instructions.
+void ask_kernel(void);
+__asm__(".pushsection .text\n"
+        ".type ask_kernel, @function\n"
+        "ask_kernel:\n"
+        "  mov $110, %eax\n" // getppid
+        "  syscall\n"
+        "  ret\n"
+        ".size ask_kernel, . - ask_kernel\n"
+        ".popsection");
+
+static void *keep_asking(void *unused) {
+  while (!turn)
+    ask_kernel();
+  return unused;
+}
+
+// Rewriting code makes the translator flush, while signals put off the others' system calls.
+SCENARIO(calls_signals_and_flushes) {
+  enum { THREADS = 3, VERSIONS = 100000, MOV_EAX = 0xb8, RET = 0xc3 };
+  pthread_t threads[THREADS];
+  signal(SIGALRM, note);
+  for (int i = 0; i < THREADS; i++)
+    threads[i] = spawn(keep_asking, NULL);
+  sigset_t all;
+  sigfillset(&all);
+  CHECK(pthread_sigmask(SIG_BLOCK, &all, NULL) == 0 && ualarm(100, 100) == 0);
+  unsigned char *code =
+      mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (int version = 0; version < VERSIONS; version++) {
+    code[0] = MOV_EAX;
+    memcpy(code + 1, &version, sizeof version);
+    code[1 + sizeof version] = RET;
+    CHECK(((int (*)(void))code)() == version);
+  }
+  turn = 1;
+  for (int i = 0; i < THREADS; i++)
+    result_of(threads[i]);
+}

@@ -1,6 +1,7 @@
 #include "translator/kernel/system_calls.h"
 
 #include "translator/cache/flush.h"
+#include "translator/cache/translate.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
@@ -170,16 +171,12 @@ static int64_t run(Thread *thread, const SystemCall *call) {
   }
 }
 
-static void count(Thread *thread, const Exit *exit, int64_t times) {
-  *thread_counter(thread, exit->detail) += times;
-  thread->area->total += times * exit_pending(exit);
-}
-
-// A signal came first, so the thread stops just before the instruction.
-static void take_back(Thread *thread, const Exit *exit) {
-  count(thread, exit, -1);
+// A signal came first, so the instruction at `pc` has not run after all. A flush may have
+// taken the block that counted it, so one that starts there counts it negatively.
+static void take_back(Thread *thread) {
   system_lock();
-  exit_count(thread, exit->block, exit->executed - 1);
+  --*thread_counter(thread, exit_slot(translate_root(thread->pc, thread->function, false), 1));
+  thread->area->total--;
   system_unlock();
 }
 
@@ -192,11 +189,12 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
   thread->pc = exit->target;
   thread->function = block_get(exit->block)->function;
   // Counted first, as the call may never return.
-  count(thread, exit, 1);
+  ++*thread_counter(thread, exit->detail);
+  thread->area->total += exit_pending(exit);
+  bool is_legacy = legacy_calls_convert(thread, &call);
   uint32_t flushes = flush_count();
   thread->area->is_settled = true;
   presence_leave(thread);
-  bool is_legacy = legacy_calls_convert(thread, &call);
   int64_t result = run(thread, &call);
   presence_enter(thread);
   thread->area->is_settled = false;
@@ -207,11 +205,11 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
   if (result != CALL_NOT_STARTED && !is_legacy) {
     registers[RCX] = thread->pc;
     registers[R11] = thread->flags;
-  } else if (result == CALL_NOT_STARTED && has_exit) {
-    take_back(thread, exit);
   }
   if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART) {
     thread->pc -= INSTRUCTION_SIZE;
+    if (result == CALL_NOT_STARTED)
+      take_back(thread);
     return false;
   }
   registers[RAX] = result;
