@@ -13,14 +13,13 @@
 #include "translator/x86/opcodes.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   int session, fd;
   Limits limits;
-  char name[TEXT_SIZE];
+  const char *name; // Stays atop the stack, where the kernel too would have put it.
 } Launch;
 
 // Passes the separator before it.
@@ -40,8 +39,8 @@ static bool read_launch(char *variable, Launch *launch) {
   }
   if (*rest != ',')
     return false;
-  snprintf(launch->name, sizeof launch->name, "%s", rest + 1);
-  memset(variable, 0, strlen(variable));
+  launch->name = rest + 1;
+  memset(variable, 0, launch->name - variable);
   return true;
 }
 
@@ -99,11 +98,11 @@ int main(int count, char **arguments, char **environment) {
   regions_init();
   functions_init();
   // A program at a fixed address has the first choice of addresses.
-  uint64_t entry = loader_load(launch.fd, launch.name, auxiliary_vector);
-  identity_assume(launch.name, arguments, environment, auxiliary_vector);
+  LoadedProgram program = loader_load(launch.fd, launch.name, auxiliary_vector);
+  identity_assume(launch.name, &program, arguments, environment, auxiliary_vector);
   cache_init();
   flush_start_cache();
   limits_note_memory(MEMORY_PRIVATE, (int64_t)(cache_end() - cache_start()));
   limits_adopt(&launch.limits);
-  start_first_thread(entry, WORD(arguments - 1));
+  start_first_thread(program.first_instruction, WORD(arguments - 1));
 }

@@ -38,6 +38,13 @@ enum { MEBIBYTE = 1 << 20, PAGE_BYTES = 4096, TEXT_SIZE = 4096 };
 // The exit statuses with which a translator gives up.
 enum { FAILURE_INTERNAL = 125, FAILURE_CANNOT_RUN = 126, FAILURE_NOT_FOUND = 127 };
 
+// A segment has this key until it is marked for removal, a moment after it is made. So one
+// whose maker was killed in that moment can be told from other programs' segments.
+static inline int32_t segment_key(int32_t maker_process_id) {
+  enum { KEY_BASE = 0x71c00000 };
+  return KEY_BASE + maker_process_id;
+}
+
 // ---- Session ----
 
 typedef struct {

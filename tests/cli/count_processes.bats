@@ -150,6 +150,15 @@ END
   assert_matches "$(jq '.warnings' report.json)" 'IPC namespace'
 }
 
+@test "a segment that a killed translator left is removed, and no other" {
+  build_once launches
+  count_ending_with 0 ./launches abandons_segments
+  read -r abandoned other <counted.out
+  ipcrm --shmem-id "$other"
+  ((abandoned >= 0))
+  run ! ipcrm --shmem-id "$abandoned"
+}
+
 assemble_far_jump() {
   assemble far -nostdlib -static <<'END'
 function _start

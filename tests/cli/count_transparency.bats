@@ -72,6 +72,10 @@ END
   count_scenario transparency auxiliary_vector
 }
 
+@test "/proc/self/stat gives the program's range of code" {
+  count_scenario transparency code_range
+}
+
 @test "no descriptor is taken or shown" {
   count_scenario transparency descriptors
 }

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 
 static char *child_arguments[] = {"launches", "child", NULL};
@@ -68,6 +69,13 @@ SCENARIO(script_chain) {
     write_script(name, text);
     try_exec(name, AT_FDCWD, name, child_arguments, 0);
   }
+}
+
+// The first is what a translator leaves if it is killed just as it makes a segment.
+SCENARIO(abandons_segments) {
+  enum { TRANSLATOR_KEY_BASE = 0x71c00000 };
+  int first = shmget(TRANSLATOR_KEY_BASE + getpid(), 1, IPC_CREAT | 0600);
+  printf("%d %d\n", first, shmget(IPC_PRIVATE, 1, 0600));
 }
 
 static volatile sig_atomic_t interrupts;

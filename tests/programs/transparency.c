@@ -147,6 +147,7 @@ SCENARIO(auxiliary_vector) {
   CHECK(getauxval(AT_PHDR) == (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff);
   CHECK(getauxval(AT_BASE) == _r_debug.r_ldbase);
   printf("%s %s\n", (char *)getauxval(AT_EXECFN), (char *)getauxval(AT_PLATFORM));
+  CHECK(getauxval(AT_EXECFN) > (uintptr_t)own_path);
   const int kinds[] = {AT_PHNUM, AT_PAGESZ, AT_HWCAP2,     AT_CLKTCK,
                        AT_UID,   AT_SECURE, AT_MINSIGSTKSZ};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
@@ -156,6 +157,16 @@ SCENARIO(auxiliary_vector) {
   read_file("/proc/self/auxv", entries, sizeof entries);
   for (const Elf64_auxv_t *entry = entries; entry->a_type != AT_NULL; entry++)
     CHECK(entry->a_type != AT_ENTRY || entry->a_un.a_val == (uintptr_t)_start);
+}
+
+SCENARIO(code_range) {
+  enum { START_CODE_FIELD = 26 };
+  char status[PAGE] = {0}, *field = status;
+  read_file("/proc/self/stat", status, sizeof status - 1);
+  for (int i = 1; i < START_CODE_FIELD; i++)
+    field = strchr(field, ' ') + 1;
+  uintptr_t start = strtoul(field, &field, 10), end = strtoul(field, NULL, 10);
+  printf("%lx %lx\n", (uintptr_t)main - start, end - start);
 }
 
 SCENARIO(descriptors) {

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -144,6 +145,18 @@ static int read_notices(const Session *session, pid_t first_process, Profile *pr
   return failure;
 }
 
+// Those of earlier runs too. The kernel would keep them until it restarts.
+static void remove_abandoned_segments(void) {
+  struct shm_info usage;
+  for (int index = shmctl(0, SHM_INFO, (struct shmid_ds *)&usage); index >= 0; index--) {
+    struct shmid_ds status;
+    int id = shmctl(index, SHM_STAT, &status);
+    if (id >= 0 && status.shm_perm.__key == segment_key(status.shm_cpid) &&
+        status.shm_nattch == 0 && kill(status.shm_cpid, 0) != 0 && errno == ESRCH)
+      shmctl(id, IPC_RMID, NULL);
+  }
+}
+
 int server_finish(Server *server, pid_t first_process, Error *error) {
   Session *session = server->session;
   server->is_finishing = true;
@@ -161,6 +174,7 @@ int server_finish(Server *server, pid_t first_process, Error *error) {
     *error = server->recording->failure;
   }
   shmdt(session);
+  remove_abandoned_segments();
   VEC_FREE(&server->processes);
   free(server);
   return failure;

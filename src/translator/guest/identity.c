@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-// From the linker. The kernel wants some range of code and data, and reads neither.
-extern const char etext[], edata[];
+// From the linker. The kernel wants some range of data, and does not read it.
+extern const char edata[];
 
 // The strings of a list lie one after another.
 static uint64_t end_of_strings(char **list, uint64_t start) {
@@ -15,8 +15,8 @@ static uint64_t end_of_strings(char **list, uint64_t start) {
   return start;
 }
 
-void identity_assume(const char *path, char **arguments, char **environment,
-                     Elf64_auxv_t *auxiliary_vector) {
+void identity_assume(const char *path, const LoadedProgram *program, char **arguments,
+                     char **environment, Elf64_auxv_t *auxiliary_vector) {
   const char *slash = strrchr(path, '/');
   SYSTEM_CALL(SYS_prctl, PR_SET_NAME, WORD(slash ? slash + 1 : path));
 
@@ -26,8 +26,8 @@ void identity_assume(const char *path, char **arguments, char **environment,
   uint64_t heap = (uint64_t)SYSTEM_CALL(SYS_brk, 0);
   uint64_t arguments_end = end_of_strings(arguments, WORD(arguments[0]));
   struct prctl_mm_map map = {
-      .start_code = WORD(identity_assume),
-      .end_code = WORD(etext),
+      .start_code = program->code_start,
+      .end_code = program->code_end,
       .start_data = WORD(edata),
       .end_data = WORD(edata),
       .start_brk = heap,

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 typedef struct {
-  uint64_t bias, end, entry, headers;
+  uint64_t bias, end, entry, headers, code_start, code_end;
   bool wants_executable_stack;
 } Loaded;
 
@@ -98,6 +98,10 @@ static Loaded load(const char *name, const ProgramFile *file, bool is_program) {
     if (segment->p_type != PT_LOAD)
       continue;
     map_segment(name, file->fd, segment, bias);
+    if (segment->p_flags & PF_X) {
+      loaded.code_start = loaded.code_end ? loaded.code_start : bias + segment->p_vaddr;
+      loaded.code_end = bias + segment->p_vaddr + segment->p_filesz;
+    }
     if (header->e_phoff - segment->p_offset < segment->p_filesz)
       loaded.headers = bias + segment->p_vaddr + (header->e_phoff - segment->p_offset);
   }
@@ -124,7 +128,7 @@ static void make_stack_executable(uint64_t address) {
     mappings_note_protection(page_floor(address), page_floor(address) + PAGE_BYTES, protection);
 }
 
-uint64_t loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector) {
+LoadedProgram loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector) {
   static ProgramFile program_file, loader_file;
   program_file_read(&program_file, fd);
   Loaded program = load(name, &program_file, true);
@@ -156,5 +160,5 @@ uint64_t loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector) {
     else if (entry->a_type == AT_SYSINFO_EHDR)
       add_vdso(*value);
   }
-  return loader.entry;
+  return (LoadedProgram){loader.entry, program.code_start, program.code_end};
 }

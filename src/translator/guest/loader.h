@@ -3,6 +3,10 @@
 #include <elf.h>
 #include <stdint.h>
 
-// Closes `fd`, rewrites the auxiliary vector to describe the program, and returns
-// the address of its first instruction.
-uint64_t loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector);
+typedef struct {
+  uint64_t first_instruction;    // The dynamic loader's, if there is one.
+  uint64_t code_start, code_end; // The program's own.
+} LoadedProgram;
+
+// Closes `fd`, and rewrites the auxiliary vector to describe the program.
+LoadedProgram loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vector);

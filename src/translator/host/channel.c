@@ -94,7 +94,10 @@ void *channel_new_segment(size_t size, int *id) {
     leave_notice(0, "it is in another IPC namespace");
     is_cut_off = true;
   }
-  int64_t segment = SYSTEM_CALL(SYS_shmget, IPC_PRIVATE, size, SHM_NORESERVE | OWNER_ONLY);
+  int64_t segment = SYSTEM_CALL(SYS_shmget, segment_key((int32_t)SYSTEM_CALL(SYS_getpid, 0)), size,
+                                IPC_CREAT | IPC_EXCL | SHM_NORESERVE | OWNER_ONLY);
+  if (segment == -EEXIST)
+    segment = SYSTEM_CALL(SYS_shmget, IPC_PRIVATE, size, SHM_NORESERVE | OWNER_ONLY);
   if (system_failed(segment))
     channel_fail("cannot get shared memory for the counters (%s); see `ipcs -l`",
                  strerrordesc_np((int)-segment));
