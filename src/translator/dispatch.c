@@ -93,6 +93,14 @@ static void take_unmatched_return(Thread *thread, CallSite site) {
   transfer_return(thread, site, return_slot);
 }
 
+// A child that stays on its parent's stack begins within its parent's calls.
+static void start(Thread *thread) {
+  if (shadow_depth(thread))
+    return;
+  thread->function = function_at(thread->pc, NO_FUNCTION);
+  shadow_call(thread, (CallSite){0}, thread->function, thread->registers[RSP]);
+}
+
 // Returns where to go on, or null to go on at the thread's `pc`.
 static const uint8_t *take_exit(Thread *thread, ExitId id) {
   Exit *exit = exit_get(id);
@@ -101,8 +109,7 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
   } else if (id == EXIT_ID_SIGNAL) {
     stop_within(thread, thread->interrupted_block, thread->interrupted_after);
   } else if (id == EXIT_ID_START) {
-    thread->function = function_at(thread->pc, NO_FUNCTION);
-    shadow_call(thread, (CallSite){0}, thread->function, thread->registers[RSP]);
+    start(thread);
   } else if (exit->kind == EXIT_INDIRECT_JUMP || exit->kind == EXIT_INDIRECT_CALL) {
     return take_indirect_exit(thread, id);
   } else if (exit->kind == EXIT_STRAY_RETURN) {

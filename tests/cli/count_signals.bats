@@ -121,6 +121,13 @@ END
   assert_edge overflow tick 1 2
 }
 
+@test "a jump from a stack that has disarmed itself keeps the callers" {
+  count_scenario faults disarming_stack
+  assert_calls try_store 100
+  assert_edge disarming_stack tick 100 200
+  assert_inclusive_between disarming_stack "$(figure try_store inclusive.Ir)" "$(figure main inclusive.Ir)"
+}
+
 @test "a stack overflow without an alternate stack is fatal" {
   ulimit -s 2048
   build_once faults

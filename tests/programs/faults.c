@@ -106,6 +106,20 @@ SCENARIO(overflow) {
   tick();
 }
 
+// The alternate stack lies above the calls that the handler jumps back to.
+SCENARIO(disarming_stack) {
+  const int disarm_on_use = (int)(1U << 31);
+  char memory[sizeof signal_stack];
+  stack_t stack = {.ss_sp = memory, .ss_size = sizeof memory, .ss_flags = disarm_on_use}, now;
+  handle_faults(jump_out, SA_ONSTACK);
+  for (int i = 0; i < ROUNDS; i++) {
+    CHECK(sigaltstack(&stack, NULL) == 0);
+    try_store();
+    CHECK(sigaltstack(NULL, &now) == 0 && now.ss_flags == SS_DISABLE);
+    tick();
+  }
+}
+
 // The handler has no stack to run on, so the program dies.
 SCENARIO(fatal_overflow) {
   tick();

@@ -102,7 +102,7 @@ Thread *thread_new(void) {
   thread->function = NO_FUNCTION;
   thread->presence = 0;
   thread->is_holding_signals = thread->is_tracing = thread->is_vfork_child = false;
-  thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
+  thread->alternate_stack = thread->disarmed_stack = (stack_t){.ss_flags = SS_DISABLE};
   prepare_area(thread);
   return thread;
 }

@@ -36,7 +36,7 @@ typedef struct Thread {
   SignalActions *actions;    // Shared by a process's threads.
   SignalActions own_actions; // For a child that shares memory but not handlers.
   SignalMask mask_at_start;
-  stack_t alternate_stack;
+  stack_t alternate_stack, disarmed_stack;
   PostponedSignals postponed;
   volatile bool is_holding_signals;
   bool may_block_faults;

@@ -37,13 +37,17 @@ typedef struct {
   siginfo_t info;
 } SignalFrame;
 
+static bool holds(const stack_t *stack, uint64_t address) {
+  return address - WORD(stack->ss_sp) - 1 < stack->ss_size;
+}
+
 bool signal_stack_holds(const Thread *thread, uint64_t address) {
-  return address - WORD(thread->alternate_stack.ss_sp) - 1 < thread->alternate_stack.ss_size;
+  return holds(&thread->alternate_stack, address) || holds(&thread->disarmed_stack, address);
 }
 
 static bool is_on_signal_stack(const Thread *thread) {
   return !(thread->alternate_stack.ss_flags & DISARM_ON_USE) &&
-         signal_stack_holds(thread, thread->registers[RSP]);
+         holds(&thread->alternate_stack, thread->registers[RSP]);
 }
 
 static int set_signal_stack(Thread *thread, stack_t stack) {
@@ -55,6 +59,8 @@ static int set_signal_stack(Thread *thread, stack_t stack) {
   if (mode != SS_DISABLE && stack.ss_size < SMALLEST_SIGNAL_STACK)
     return -ENOMEM;
   thread->alternate_stack = mode == SS_DISABLE ? (stack_t){.ss_flags = stack.ss_flags} : stack;
+  if (!holds(&thread->disarmed_stack, thread->registers[RSP]))
+    thread->disarmed_stack.ss_size = 0;
   return 0;
 }
 
@@ -145,7 +151,7 @@ static uint64_t write_frame(Thread *thread, const SignalAction *action) {
   uint64_t address =
       ((vector_state - sizeof(SignalFrame)) & -WORD(STACK_ALIGNMENT)) - sizeof(uint64_t);
   if (!(action->flags & ACTION_HAS_RESTORER) ||
-      ((switches || was_on_alternate) && !signal_stack_holds(thread, address)))
+      ((switches || was_on_alternate) && !holds(alternate, address)))
     return 0;
   SignalFrame frame = frame_for(thread, action, vector_state);
   bool is_written =
@@ -171,8 +177,10 @@ static void enter_handler(Thread *thread, const SignalAction *action, uint64_t f
   thread->flags &= ~WORD(FLAG_DIRECTION);
   thread->is_tracing = false;
   vector_state_reset(&thread->vector_state);
-  if (thread->alternate_stack.ss_flags & DISARM_ON_USE)
+  if (thread->alternate_stack.ss_flags & DISARM_ON_USE) {
+    thread->disarmed_stack = thread->alternate_stack;
     thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
+  }
   signal_mask_release(thread, thread->pending.mask_in_effect | action->mask |
                                   (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number)));
 }

@@ -15,4 +15,5 @@ bool signal_return(Thread *thread);
 // sigaltstack, which the kernel must not see: ours is in its place.
 int64_t signal_stack_change(Thread *thread, const SystemCall *call);
 
+// Says whether an address is on the alternate stack, or on one that disarmed itself for a handler.
 bool signal_stack_holds(const Thread *thread, uint64_t address);
