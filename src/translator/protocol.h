@@ -28,7 +28,7 @@ static inline char loader_variable_initial(const char *variable) {
   static const char *const PREFIXES[] = {"LD_", "GLIBC_TUNABLES=", NULL};
   for (const char *const *prefix = PREFIXES; *prefix; prefix++)
     if ((*variable == **prefix || *variable == HIDDEN_VARIABLE_MARK) &&
-        strncmp(variable + 1, *prefix + 1, strlen(*prefix + 1)) == 0)
+        strncmp(variable + 1, *prefix + 1, strlen(*prefix) - 1) == 0)
       return **prefix;
   return 0;
 }

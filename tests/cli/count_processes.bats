@@ -138,6 +138,12 @@ END
   assert_children 4
 }
 
+@test "children that share memory leave none of it in use" {
+  count_scenario launches lodgers
+  assert_calls lodge 200
+  assert_function tick 200 400 400
+}
+
 @test "a signal to the whole process group arrives once" {
   build_once launches
   run -0 bounded setsid --wait "$QUERN" count -q -o profile.quern -- ./launches signals_group

@@ -71,6 +71,28 @@ SCENARIO(script_chain) {
   }
 }
 
+static int lodge(void *unused) {
+  tick_times(1);
+  _exit(unused ? 0 : 3);
+}
+
+static long address_space_pages(void) {
+  char text[64] = {0};
+  CHECK(read(open("/proc/self/statm", O_RDONLY), text, sizeof text - 1) > 0);
+  return strtol(text, NULL, 10);
+}
+
+SCENARIO(lodgers) {
+  static char stack[1 << 16];
+  long early = 0;
+  for (int i = 0; i < 200; i++) {
+    CHECK(WEXITSTATUS(wait_status(clone(lodge, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL))) ==
+          3);
+    early = i == 20 ? address_space_pages() : early;
+  }
+  CHECK(address_space_pages() < 2 * early);
+}
+
 // The first is what a translator leaves if it is killed just as it makes a segment.
 SCENARIO(abandons_segments) {
   enum { TRANSLATOR_KEY_BASE = 0x71c00000 };

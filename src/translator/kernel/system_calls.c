@@ -65,6 +65,22 @@ static int64_t end_thread(Thread *thread, const SystemCall *call) {
   thread_exit(thread, call->arguments[0]);
 }
 
+// Says whether the thread is a whole process, in memory that outlives it.
+static bool is_lodger(const Thread *thread) {
+  bool has_host = false, has_sibling = false;
+  system_lock();
+  for (const Thread *other = thread_first(); other; other = thread_next(other)) {
+    if (other == thread || other->area->state != AREA_RUNNING)
+      continue;
+    // One that has not begun has no id yet.
+    uint32_t id = other->area->process_id;
+    has_sibling |= !id || id == thread->area->process_id;
+    has_host = true;
+  }
+  system_unlock();
+  return has_host && !has_sibling;
+}
+
 // A handler that ends such a wait starts from the wait's mask, which the kernel does not report.
 static int64_t wait_with_mask(Thread *thread, const SystemCall *call, uint64_t mask_address) {
   SignalMask mask;
@@ -135,6 +151,9 @@ static int64_t run(Thread *thread, const SystemCall *call) {
     return exec_run(thread, call);
   case SYS_exit:
     return end_thread(thread, call);
+  case SYS_exit_group:
+    // Ending as a thread gives its counters back.
+    return is_lodger(thread) ? end_thread(thread, call) : switch_system_call(call, thread);
   case SYS_arch_prctl:
     return control_architecture(thread, call);
   case SYS_prctl:
