@@ -67,6 +67,8 @@ static int64_t end_thread(Thread *thread, const SystemCall *call) {
 
 // Says whether the thread is a whole process, in memory that outlives it.
 static bool is_lodger(const Thread *thread) {
+  if (thread->area->number != 1 || thread->area == (ThreadArea *)journal->first_area)
+    return false;
   bool has_host = false, has_sibling = false;
   system_lock();
   for (const Thread *other = thread_first(); other; other = thread_next(other)) {
