@@ -125,7 +125,8 @@ END
   count_scenario faults disarming_stack
   assert_calls try_store 100
   assert_edge disarming_stack tick 100 200
-  assert_inclusive_between disarming_stack "$(figure try_store inclusive.Ir)" "$(figure main inclusive.Ir)"
+  assert_inclusive_between disarming_stack "$(figure try_store inclusive.Ir)" \
+    "$(figure main inclusive.Ir)"
 }
 
 @test "a stack overflow without an alternate stack is fatal" {

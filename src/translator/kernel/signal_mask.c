@@ -1,7 +1,23 @@
 #include "translator/kernel/signal_mask.h"
 
+// The kernel does not say whom a signal was for, but only kill() leaves this code.
+static void send_again(const siginfo_t *info) {
+  if (info->si_code == SI_USER)
+    SYSTEM_CALL(SYS_rt_sigqueueinfo, SYSTEM_CALL(SYS_gettid, 0), info->si_signo, WORD(info));
+  else
+    signal_send_to_self(info);
+}
+
+static void send_postponed(Thread *thread) {
+  for (SignalMask left = atomic_exchange(&thread->postponed.numbers, 0); left; left &= left - 1)
+    send_again(&thread->postponed.of[__builtin_ffsll((long long)left)]);
+}
+
 void signal_mask_set(SignalMask mask) {
   SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, WORD(&mask), 0, sizeof mask);
+  Thread *thread = thread_current();
+  if (mask == ALL_SIGNALS && thread)
+    send_postponed(thread);
 }
 
 bool signal_mask_hold(Thread *thread, SignalMask *program_mask) {
@@ -12,30 +28,15 @@ bool signal_mask_hold(Thread *thread, SignalMask *program_mask) {
   return switch_system_call(&call, thread) == 0;
 }
 
-// The kernel does not say whom a signal was for, but only kill() leaves this code.
-static void send_again(const siginfo_t *info) {
-  if (info->si_code == SI_USER)
-    SYSTEM_CALL(SYS_rt_sigqueueinfo, SYSTEM_CALL(SYS_gettid, 0), info->si_signo, WORD(info));
-  else
-    signal_send_to_self(info);
-}
-
-static void send_postponed(Thread *thread) {
-  thread->is_holding_signals = false;
-  for (SignalMask left = atomic_exchange(&thread->postponed.numbers, 0); left; left &= left - 1)
-    send_again(&thread->postponed.of[__builtin_ffsll((long long)left)]);
-}
-
 void signal_mask_release(Thread *thread, SignalMask program_mask) {
   thread->is_holding_signals = true;
   thread->pending.number = 0;
   thread->may_block_faults = program_mask & FAULT_SIGNALS;
   // Back among the other signals that wait, they come in the kernel's order.
-  if (thread->postponed.numbers) {
+  if (thread->postponed.numbers)
     signal_mask_set(ALL_SIGNALS);
-    send_postponed(thread);
-  }
   signal_mask_set(program_mask);
+  thread->is_holding_signals = false;
   send_postponed(thread);
 }
 

@@ -6,6 +6,7 @@
 
 #define HELD_SIGNALS (~FAULT_SIGNALS)
 
+// With ALL_SIGNALS, those that were postponed go back to wait in the kernel.
 void signal_mask_set(SignalMask mask);
 
 // Returns false, and does nothing, if a signal is pending already.
