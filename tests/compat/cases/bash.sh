@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 packages=(bash)
 counted='bash'
+expected_warnings='too many threads and processes to keep apart'
 
 fib() {
   (($1 < 2)) && echo "$1" && return

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 packages=(coreutils findutils tar gzip)
 counted='sort'
+expected_warnings='too many threads and processes to keep apart'
 
 run() {
   seq 200000 | shuf --random-source=/bin/bash >numbers

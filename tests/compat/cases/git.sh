@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 packages=(git)
 counted='git'
+expected_warnings='too many threads and processes to keep apart'
 
 run() {
   export GIT_CONFIG_GLOBAL=/dev/null
