@@ -27,6 +27,7 @@ assert_children() {
   count_scenario processes vforks
   assert_children 1 1
   assert_edge vforks tick 1 2
+  assert_calls vforks 1
 }
 
 @test "clone and clone3" {

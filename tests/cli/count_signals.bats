@@ -42,6 +42,7 @@ load helpers
 @test "sigsuspend and its relatives change the mask only while they wait" {
   count_scenario signals waits
   assert_calls note 4
+  count_scenario signals ring_wait
 }
 
 @test "flags, the red zone and counts survive a storm of timer signals" {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <linux/filter.h>
+#include <linux/io_uring.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
@@ -164,6 +165,23 @@ SCENARIO(waits) {
   sigemptyset(&wanted);
   sigaddset(&wanted, SIGUSR1);
   CHECK(sigwaitinfo(&wanted, NULL) == SIGUSR1 && handled == 4 && is_blocked(SIGUSR1));
+}
+
+KEEP static void expect_open_mask(int number) {
+  CHECK(is_blocked(number) && !is_blocked(SIGUSR2));
+}
+
+// Some systems forbid io_uring.
+SCENARIO(ring_wait) {
+  long ring = syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0});
+  if (ring < 0)
+    return;
+  handle(SIGUSR1, expect_open_mask, 0);
+  sigset_t open = change_mask(SIG_BLOCK, SIGUSR1);
+  change_mask(SIG_BLOCK, SIGUSR2);
+  raise(SIGUSR1);
+  CHECK(syscall(SYS_io_uring_enter, ring, 0, 1, IORING_ENTER_GETEVENTS, &open, sizeof(long)) < 0);
+  CHECK(errno == EINTR && is_blocked(SIGUSR2));
 }
 
 // Loops with the carry flag and a word of the red zone live, through each kind of transfer.

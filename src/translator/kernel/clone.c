@@ -73,6 +73,10 @@ static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask)
   system_lock();
   Thread *child = thread_new();
   child->own_actions = *parent->actions;
+  if (!clone->stack_pointer) {
+    shadow_resume(child, (SavedStack){shadow_top(parent), shadow_depth(parent)});
+    child->function = parent->function;
+  }
   system_unlock();
   memcpy(child->registers, parent->registers, sizeof child->registers);
   child->registers[RAX] = 0;

@@ -20,6 +20,7 @@
 #include <asm/prctl.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/io_uring.h>
 #include <sys/prctl.h>
 
 // A result for a call that has set every register itself.
@@ -142,6 +143,9 @@ static int64_t run(Thread *thread, const SystemCall *call) {
   case SYS_pselect6:
   case SYS_io_pgetevents:
     return wait_with_boxed_mask(thread, call, arguments[5]);
+  case SYS_io_uring_enter:
+    return arguments[3] & IORING_ENTER_EXT_ARG ? wait_with_boxed_mask(thread, call, arguments[4])
+                                               : wait_with_mask(thread, call, arguments[4]);
 
   case SYS_fork:
   case SYS_vfork:
