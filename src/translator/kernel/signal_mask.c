@@ -33,8 +33,10 @@ void signal_mask_release(Thread *thread, SignalMask program_mask) {
   thread->pending.number = 0;
   thread->may_block_faults = program_mask & FAULT_SIGNALS;
   // Back among the other signals that wait, they come in the kernel's order.
-  if (thread->postponed.numbers)
+  if (thread->postponed.numbers) {
     signal_mask_set(ALL_SIGNALS);
+    thread->is_holding_signals = false;
+  }
   signal_mask_set(program_mask);
   thread->is_holding_signals = false;
   send_postponed(thread);
