@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+struct LazyIndex {
+  GraphIndex index;
+  Arena arena;
+};
+
 static void note_signs(Graph *graph, const Values *values) {
   int64_t any = 0;
   VEC_EACH (value, values)
@@ -62,6 +67,7 @@ static Graph measure(const View *view) {
   const Profile *profile = &view->profile;
   size_t width = profile->events.count, function_count = profile->functions.count;
   Graph graph = {.view = view, .profile = profile, .width = width};
+  graph.index = arena_new(&graph.arena, 1, sizeof *graph.index);
   graph.total = values_new(&graph.arena, 1, width);
   graph.is_signed = arena_new(&graph.arena, width, sizeof(bool));
   graph.self = values_new(&graph.arena, function_count, width);
@@ -85,15 +91,18 @@ static Graph measure(const View *view) {
 
 // Hiding changes no visible function's inclusive cost, so apportioning must not blur it.
 static void restore_inclusive_costs(Graph *graph) {
-  View unhidden = {.profile = *graph->view->unhidden};
-  AUTO_GRAPH Graph original = measure(&unhidden);
+  View *unhidden = arena_new(&graph->arena, 1, sizeof *unhidden);
+  unhidden->profile = *graph->view->unhidden;
+  unhidden->profile.locations = graph->profile->locations; // Hidden inlined code stays hidden.
+  Graph *original = graph->unhidden = arena_new(&graph->arena, 1, sizeof *original);
+  *original = measure(unhidden);
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     if (graph->view->hidden_functions[id])
       continue;
-    memcpy(graph_inclusive(graph, id), graph_inclusive(&original, id),
+    memcpy(graph_inclusive(graph, id), graph_inclusive(original, id),
            graph->width * sizeof(int64_t));
-    graph->estimates[id] = (graph->estimates[id] & ESTIMATE_SELF) | original.estimates[id];
-    graph->is_root[id] = original.is_root[id];
+    graph->estimates[id] = (graph->estimates[id] & ESTIMATE_SELF) | original->estimates[id];
+    graph->is_root[id] = original->is_root[id];
   }
 }
 
@@ -104,11 +113,19 @@ Graph graph_new(const View *view) {
   return graph;
 }
 
-void graph_free(Graph *graph) {
+static void free_own(Graph *graph) {
+  if (graph->index)
+    arena_free(&graph->index->arena);
   arena_free(&graph->arena);
 }
 
-Digraph graph_links(Arena *arena, const Profile *profile) {
+void graph_free(Graph *graph) {
+  if (graph->unhidden)
+    free_own(graph->unhidden);
+  free_own(graph);
+}
+
+static Digraph find_links(Arena *arena, const Profile *profile) {
   uint32_t *callers = arena_new(arena, profile->calls.count, sizeof *callers);
   uint32_t *callees = arena_new(arena, profile->calls.count, sizeof *callees);
   for (size_t row = 0; row < profile->calls.count; row++) {
@@ -117,4 +134,27 @@ Digraph graph_links(Arena *arena, const Profile *profile) {
     callees[row] = call->callee;
   }
   return digraph_new(arena, profile->functions.count, callers, callees, profile->calls.count);
+}
+
+static GraphIndex index_new(Arena *arena, const Profile *profile) {
+  GraphIndex index = {.links = find_links(arena, profile)};
+  size_t count = profile->functions.count;
+  index.calls_to = buckets_new(arena, index.links.targets, profile->calls.count, count);
+
+  AUTO_VEC VEC(FunctionId) functions = {0};
+  VEC_RESERVE(&functions, profile->costs.count);
+  VEC_EACH (cost, &profile->costs)
+    VEC_PUSH(&functions, profile->locations.items[cost->location].function);
+  index.costs = buckets_new(arena, functions.items, functions.count, count);
+  functions.count = 0;
+  VEC_EACH (jump, &profile->jumps)
+    VEC_PUSH(&functions, profile->locations.items[jump->from].function);
+  index.jumps = buckets_new(arena, functions.items, functions.count, count);
+  return index;
+}
+
+const GraphIndex *graph_index(const Graph *graph) {
+  if (!graph->index->arena.chunks)
+    graph->index->index = index_new(&graph->index->arena, graph->profile);
+  return &graph->index->index;
 }

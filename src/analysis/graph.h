@@ -11,7 +11,21 @@ typedef enum {
   CALL_IS_ESTIMATE = 1 << 1, // Its cost was apportioned.
 } CallFlag;
 
+// Finds the rows of one function, so that a question about it need not read the whole profile.
 typedef struct {
+  Digraph links; // Functions are the nodes, and call rows less root calls the edges.
+  Buckets calls_to, costs, jumps; // Rows, by function.
+} GraphIndex;
+
+// Some functions, in rising order; or all, if `items` is null.
+typedef struct {
+  const FunctionId *items;
+  size_t count;
+} FunctionList;
+
+typedef struct LazyIndex LazyIndex;
+
+typedef struct Graph {
   const View *view;
   const Profile *profile;
   size_t width;    // The number of events.
@@ -28,6 +42,8 @@ typedef struct {
   const int64_t *call_values;
   uint8_t *call_flags;
 
+  struct Graph *unhidden; // The same before any function was hidden, if one is.
+  LazyIndex *index;
   Arena arena;
 } Graph;
 
@@ -37,8 +53,14 @@ typedef struct {
 Graph graph_new(const View *view);
 void graph_free(Graph *graph);
 
-// Returns the functions as nodes and the call rows as edges, less the root calls.
-Digraph graph_links(Arena *arena, const Profile *profile);
+// Built when it is first wanted.
+const GraphIndex *graph_index(const Graph *graph);
+
+// Loops with `row` pointing at each row that one of the index's Buckets has for a list of
+// functions.
+#define EACH_ROW_OF(row, buckets, functions)                                                       \
+  for (size_t row##_at = 0; row##_at < (functions).count; row##_at++)                              \
+    BUCKET_EACH (row, buckets, (functions).items[row##_at])
 
 static inline bool call_is_root(const Call *call) {
   return call->site == LOCATION_UNKNOWN && !call->count;

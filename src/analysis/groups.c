@@ -15,8 +15,7 @@ typedef struct {
   const Graph *graph;
   const Digraph *links;
   const Portions *portions;
-  Buckets calls_to; // By function.
-  Nesting nesting;
+  Nesting nesting; // Made when a group first needs it.
   GroupCosts costs;
   GroupId *whole_in; // By function: the latest group that holds it whole, plus one.
 
@@ -69,11 +68,11 @@ static void add_whole_function(Measurer *measurer, FunctionId function) {
   else if (graph->is_root[function] || !measurer->set)
     measurer->is_bound = false;
 
-  BUCKET_EACH (row, &measurer->calls_to, function) {
+  BUCKET_EACH (row, &graph_index(graph)->calls_to, function) {
     FunctionId caller = measurer->links->sources[*row];
     if (caller == BUCKET_NONE)
       continue;
-    bool is_inside = measurer->nesting.members[*row] & measurer->set ||
+    bool is_inside = (measurer->set && measurer->nesting.members[*row] & measurer->set) ||
                      measurer->whole_in[caller] == measurer->group + 1;
     if (!is_inside)
       measurer->costs.items[measurer->group].calls_in += graph->profile->calls.items[*row].count;
@@ -204,18 +203,17 @@ static GroupCosts costs_new(Arena *arena, size_t count, size_t width) {
   return costs;
 }
 
-static GroupCosts measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
+static GroupCosts measure(Arena *arena, const Graph *graph, FunctionList within, Classify *classify,
+                          void *context) {
   AUTO_ARENA Arena scratch = {0};
-  Digraph links = graph_links(&scratch, graph->profile);
-  AUTO_PORTIONS Portions portions = portions_new(graph, &links, classify, context);
+  const Digraph *links = &graph_index(graph)->links;
+  AUTO_PORTIONS Portions portions = portions_new(graph, within, classify, context);
   Measurer measurer = {
       .graph = graph,
-      .links = &links,
+      .links = links,
       .portions = &portions,
-      .calls_to = buckets_new(&scratch, links.targets, links.edge_count, links.node_count),
-      .nesting = nesting_new(&scratch, &links, graph->is_root),
       .costs = costs_new(arena, portions.group_count, graph->width),
-      .whole_in = arena_new(&scratch, links.node_count, sizeof(GroupId)),
+      .whole_in = arena_new(&scratch, links->node_count, sizeof(GroupId)),
       .most = values_new(&scratch, 1, graph->width),
       .certain = values_new(&scratch, 1, graph->width),
       .least = values_new(&scratch, 1, graph->width),
@@ -230,6 +228,8 @@ static GroupCosts measure(Arena *arena, const Graph *graph, Classify *classify, 
     else
       measure_group(&measurer, group, 0);
     if (waiting == NESTING_SETS || (waiting && group + 1 == portions.group_count)) {
+      if (!measurer.nesting.links)
+        measurer.nesting = nesting_new(&scratch, links, graph->is_root);
       measure_batch(&measurer, batch, waiting);
       waiting = 0;
     }
@@ -251,23 +251,24 @@ static void classify_visible(void *data, const Location *location, GroupIds *gro
 
 // Hiding changes no inclusive cost of visible code, but calls that were apportioned, or
 // that were moved before their recursion was settled, would blur it.
-static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, Visible visible) {
-  View unhidden = {.profile = *graph->view->unhidden};
-  unhidden.profile.locations = graph->profile->locations;
-  AUTO_GRAPH Graph original = graph_new(&unhidden);
-  GroupCosts restored = measure(&original.arena, &original, classify_visible, &visible);
+static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, FunctionList within,
+                                    Visible visible) {
+  AUTO_ARENA Arena scratch = {0};
+  GroupCosts restored = measure(&scratch, graph->unhidden, within, classify_visible, &visible);
 
   // Stacks that begin in hidden code keep their first function.
-  bool *holds_hidden = arena_new(&original.arena, costs.count, sizeof *holds_hidden);
+  bool *holds_hidden = arena_new(&scratch, costs.count, sizeof *holds_hidden);
   AUTO_VEC GroupIds groups = {0};
-  VEC_EACH (cost, &graph->profile->costs) {
-    const Location *location = &graph->profile->locations.items[cost->location];
-    groups.count = 0;
-    if (visible.hidden_functions[location->function])
-      visible.classify(visible.context, location, &groups);
-    VEC_EACH (group, &groups)
-      holds_hidden[*group] = true;
-  }
+  const Profile *profile = graph->profile;
+  for (FunctionId id = 0; id < profile->functions.count; id++)
+    if (visible.hidden_functions[id])
+      BUCKET_EACH (row, &graph_index(graph)->costs, id) {
+        groups.count = 0;
+        visible.classify(visible.context,
+                         &profile->locations.items[profile->costs.items[*row].location], &groups);
+        VEC_EACH (group, &groups)
+          holds_hidden[*group] = true;
+      }
   for (GroupId group = 0; group < costs.count; group++) {
     GroupCost *cost = &costs.items[group];
     if (group >= restored.count || holds_hidden[group]) {
@@ -280,11 +281,12 @@ static void restore_inclusive_costs(GroupCosts costs, const Graph *graph, Visibl
   }
 }
 
-GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, void *context) {
-  GroupCosts costs = measure(arena, graph, classify, context);
+GroupCosts groups_measure(Arena *arena, const Graph *graph, FunctionList within, Classify *classify,
+                          void *context) {
+  GroupCosts costs = measure(arena, graph, within, classify, context);
   bool is_imported = !(graph->profile->flags & PROFILE_HAS_EXACT_INCLUSIVE);
   if (graph->view->apportioned_locations || (graph->view->unhidden && is_imported))
-    restore_inclusive_costs(costs, graph,
+    restore_inclusive_costs(costs, graph, within,
                             (Visible){classify, context, graph->view->hidden_functions});
   return costs;
 }

@@ -27,4 +27,6 @@ typedef struct {
   size_t count;
 } GroupCosts;
 
-GroupCosts groups_measure(Arena *arena, const Graph *graph, Classify *classify, void *context);
+// No group may hold a location outside the functions of `within`.
+GroupCosts groups_measure(Arena *arena, const Graph *graph, FunctionList within, Classify *classify,
+                          void *context);

@@ -85,22 +85,16 @@ static void add_call(Divider *divider, uint32_t row) {
   }
 }
 
-static Buckets costs_by_function(Arena *arena, const Profile *profile) {
-  AUTO_ARENA Arena scratch = {0};
-  uint32_t *functions = arena_new(&scratch, profile->costs.count, sizeof *functions);
-  for (size_t row = 0; row < profile->costs.count; row++)
-    functions[row] = profile->locations.items[profile->costs.items[row].location].function;
-  return buckets_new(arena, functions, profile->costs.count, profile->functions.count);
-}
-
-Portions portions_new(const Graph *graph, const Digraph *links, Classify *classify, void *context) {
+Portions portions_new(const Graph *graph, FunctionList within, Classify *classify, void *context) {
   AUTO_ARENA Arena scratch = {0};
   Portions portions = {0};
   Divider divider = {
       .graph = graph, .classify = classify, .context = context, .portions = &portions};
-  Buckets costs = costs_by_function(&scratch, graph->profile);
-  for (FunctionId function = 0; function < links->node_count; function++) {
-    BUCKET_EACH (row, &costs, function)
+  const Buckets *costs = &graph_index(graph)->costs;
+  const Digraph *links = &graph_index(graph)->links;
+  for (size_t i = 0; i < (within.items ? within.count : links->node_count); i++) {
+    FunctionId function = within.items ? within.items[i] : (FunctionId)i;
+    BUCKET_EACH (row, costs, function)
       add_cost(&divider, *row);
     BUCKET_EACH (row, &links->edges_from, function)
       add_call(&divider, *row);
@@ -110,7 +104,7 @@ Portions portions_new(const Graph *graph, const Digraph *links, Classify *classi
   for (size_t id = 0; id < portions.items.count; id++) {
     Portion *portion = &portions.items.items[id];
     groups[id] = portion->group;
-    portion->is_whole = portion->rows == buckets_size(&costs, portion->function) +
+    portion->is_whole = portion->rows == buckets_size(costs, portion->function) +
                                              buckets_size(&links->edges_from, portion->function);
   }
   portions.group_count = divider.groups.count;

@@ -23,5 +23,5 @@ typedef struct {
 
 #define AUTO_PORTIONS __attribute__((cleanup(portions_free)))
 
-Portions portions_new(const Graph *graph, const Digraph *links, Classify *classify, void *context);
+Portions portions_new(const Graph *graph, FunctionList within, Classify *classify, void *context);
 void portions_free(Portions *portions);

@@ -80,17 +80,16 @@ static void classify_by_child(void *data, const Location *location, GroupIds *gr
 static RowList measure_calls(Arena *arena, Annotator *annotator) {
   const Profile *profile = annotator->graph->profile;
   CallRows rows = {.graph = annotator->graph};
-  for (size_t row = 0; row < profile->calls.count; row++) {
-    const Call *call = &profile->calls.items[row];
+  EACH_ROW_OF (row, &graph_index(rows.graph)->links.edges_from, annotator->scope->hosts) {
+    const Call *call = &profile->calls.items[*row];
     Placement placement;
-    if (call_is_root(call) ||
-        !scope_place(annotator->scope, &profile->locations.items[call->site], &placement))
+    if (!scope_place(annotator->scope, &profile->locations.items[call->site], &placement))
       continue;
     Row first = row_of_function(annotator->graph, call->callee);
     first.id = map_get(&annotator->line_ids, line_key(placement.frame));
     StringId via = profile->inlines.items[placement.child].name;
     first.via = profile_string(profile, via);
-    call_rows_add(arena, &rows, (MapKey){first.id, map_pack(via, call->callee)}, first, row);
+    call_rows_add(arena, &rows, (MapKey){first.id, map_pack(via, call->callee)}, first, *row);
   }
   RowList inlined =
       grouper_measure(arena, &annotator->grouper, classify_by_child, annotator, COUNT_NO_CALLS);
@@ -194,7 +193,9 @@ static void fill_idle_lines(Arena *arena, Annotator *annotator, SourceText *sour
 }
 
 Annotation annotation_new(Arena *arena, const Scope *scope, SourceText *source, EventId event) {
-  Annotator annotator = {.scope = scope, .graph = scope->graph, .grouper.graph = scope->graph};
+  Annotator annotator = {.scope = scope,
+                         .graph = scope->graph,
+                         .grouper = {.graph = scope->graph, .within = scope->hosts}};
   measure_lines(arena, &annotator);
   attach_calls(arena, &annotator, event);
   fill_idle_lines(arena, &annotator, source);

@@ -18,8 +18,11 @@ typedef struct {
 static void classify_by_inline(void *data, const Location *location, GroupIds *groups) {
   Context *context = data;
   const Graph *graph = context->grouper.graph;
-  for (InlineId id = location->inlined; id; id = context->profile->inlines.items[id].parent)
-    grouper_add_inlined(&context->grouper, id, groups)->is_inlined = true;
+  for (InlineId id = location->inlined; id; id = context->profile->inlines.items[id].parent) {
+    Row *row = grouper_add_inlined(&context->grouper, id, groups);
+    row->is_inlined = true;
+    row->inlined = id;
+  }
   const Function *function = &context->profile->functions.items[location->function];
   uint32_t distinction = function->file ? 0 : location->function;
   MapKey key = {map_pack(function->name, function->file), map_pack(distinction, function->line)};

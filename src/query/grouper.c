@@ -19,7 +19,7 @@ Row *grouper_add_inlined(Grouper *grouper, InlineId copy, GroupIds *groups) {
 
 RowList grouper_measure(Arena *arena, Grouper *grouper, Classify *classify, void *context,
                         CallCounting counting) {
-  GroupCosts costs = groups_measure(arena, grouper->graph, classify, context);
+  GroupCosts costs = groups_measure(arena, grouper->graph, grouper->within, classify, context);
   if (!(grouper->graph->profile->flags & PROFILE_HAS_CALL_COUNTS))
     counting = COUNT_NO_CALLS;
   RowList rows = {arena_new(arena, costs.count, sizeof(Row)), costs.count};

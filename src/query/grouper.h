@@ -3,9 +3,10 @@
 #include "analysis/groups.h"
 #include "query/rows.h"
 
-// Set `graph` and zero the rest.
+// Set `graph`, perhaps `within`, and zero the rest.
 typedef struct {
   const Graph *graph;
+  FunctionList within; // The only functions that can hold a group.
   Map ids;
   VEC(Row) rows; // By group.
 } Grouper;

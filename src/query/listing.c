@@ -56,11 +56,11 @@ static uint32_t instruction_at(Lister *lister, LocationId id) {
 
 static void add_costs(Lister *lister) {
   const Profile *profile = lister->graph->profile;
-  for (size_t row = 0; row < profile->costs.count; row++) {
-    uint32_t id = instruction_at(lister, profile->costs.items[row].location);
+  EACH_ROW_OF (row, &graph_index(lister->graph)->costs, lister->scope->hosts) {
+    uint32_t id = instruction_at(lister, profile->costs.items[*row].location);
     if (id == MAP_ABSENT)
       continue;
-    const int64_t *values = profile_cost_values(profile, row);
+    const int64_t *values = profile_cost_values(profile, *row);
     values_add(lister->sums.items[id].self, values, lister->graph->width);
     values_add(lister->sums.items[id].inclusive, values, lister->graph->width);
   }
@@ -89,16 +89,16 @@ static void add_call_costs(Lister *lister, const Row *call) {
 
 static void add_calls(Lister *lister) {
   const Graph *graph = lister->graph;
-  AUTO_ARENA Arena scratch = {0};
-  const uint32_t *cycles = graph_links(&scratch, graph->profile).components;
+  const Digraph *links = &graph_index(graph)->links;
+  const uint32_t *cycles = links->components;
   CallRows rows = {.graph = graph};
-  for (size_t row = 0; row < graph->profile->calls.count; row++) {
-    const Call *call = &graph->profile->calls.items[row];
+  EACH_ROW_OF (row, &links->edges_from, lister->scope->hosts) {
+    const Call *call = &graph->profile->calls.items[*row];
     Row first = row_of_function(graph, call->callee);
     first.id = instruction_at(lister, call->site);
     if (first.id == MAP_ABSENT)
       continue;
-    call_rows_add(lister->arena, &rows, (MapKey){first.id, call->callee}, first, row);
+    call_rows_add(lister->arena, &rows, (MapKey){first.id, call->callee}, first, *row);
     if (cycles[call->callee] == cycles[call_caller(graph->profile, call)])
       lister->instructions.items[first.id].estimates |= ESTIMATE_INCLUSIVE;
   }
@@ -137,7 +137,8 @@ static void add_jumps(Lister *lister) {
   const Profile *profile = lister->graph->profile;
   AUTO_MAP Map ids = {0};
   AUTO_VEC VEC(PlacedJump) placed = {0};
-  VEC_EACH (jump, &profile->jumps) {
+  EACH_ROW_OF (row, &graph_index(lister->graph)->jumps, lister->scope->hosts) {
+    const Jump *jump = &profile->jumps.items[*row];
     uint32_t from = instruction_at(lister, jump->from);
     if (from == MAP_ABSENT)
       continue;

@@ -9,7 +9,7 @@ typedef struct {
 } Context;
 
 static RowList measure_inlined(Arena *arena, const Scope *scope, Classify *classify) {
-  Context context = {.grouper.graph = scope->graph, .scope = scope};
+  Context context = {.grouper = {.graph = scope->graph, .within = scope->hosts}, .scope = scope};
   RowList rows = grouper_measure(arena, &context.grouper, classify, &context, COUNT_NO_CALLS);
   grouper_free(&context.grouper);
   return rows;
@@ -44,8 +44,8 @@ RowList relatives_callers(Arena *arena, const Scope *scope) {
   const Graph *graph = scope->graph;
   const Profile *profile = graph->profile;
   CallRows rows = {.graph = graph};
-  for (size_t row = 0; row < profile->calls.count; row++) {
-    const Call *call = &profile->calls.items[row];
+  EACH_ROW_OF (row, &graph_index(graph)->calls_to, scope->hosts) {
+    const Call *call = &profile->calls.items[*row];
     if (!scope->functions[call->callee])
       continue;
     const Location *site = &profile->locations.items[call->site];
@@ -55,7 +55,7 @@ RowList relatives_callers(Arena *arena, const Scope *scope) {
       key = calling_line_key(profile, site);
       first = calling_line_row(graph, site);
     }
-    call_rows_add(arena, &rows, key, first, row);
+    call_rows_add(arena, &rows, key, first, *row);
   }
   return call_rows_finish(arena, &rows, measure_inlined(arena, scope, classify_by_host));
 }
@@ -71,13 +71,12 @@ RowList relatives_callees(Arena *arena, const Scope *scope) {
   const Graph *graph = scope->graph;
   const Profile *profile = graph->profile;
   CallRows rows = {.graph = graph};
-  for (size_t row = 0; row < profile->calls.count; row++) {
-    const Call *call = &profile->calls.items[row];
+  EACH_ROW_OF (row, &graph_index(graph)->links.edges_from, scope->hosts) {
+    const Call *call = &profile->calls.items[*row];
     Placement placement;
-    if (!call_is_root(call) &&
-        scope_place(scope, &profile->locations.items[call->site], &placement))
+    if (scope_place(scope, &profile->locations.items[call->site], &placement))
       call_rows_add(arena, &rows, (MapKey){call->callee, 0}, row_of_function(graph, call->callee),
-                    row);
+                    *row);
   }
   return call_rows_finish(arena, &rows, measure_inlined(arena, scope, classify_by_child));
 }

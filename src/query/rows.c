@@ -15,6 +15,7 @@ static Row named_row(const Profile *profile, StringId name, StringId full_name, 
       .file = profile_string(profile, file),
       .file_id = file,
       .line = line,
+      .names_function = true,
       .calls = CALLS_UNKNOWN,
   };
 }
@@ -23,7 +24,7 @@ Row row_of_function(const Graph *graph, FunctionId id) {
   const Profile *profile = graph->profile;
   const Function *function = &profile->functions.items[id];
   Row row = named_row(profile, function->name, function->full_name, function->file, function->line);
-  row.id = id;
+  row.id = row.function = id;
   row.object = profile_string(profile, profile->objects.items[function->object].path);
   row.self = graph_self(graph, id);
   row.inclusive = graph_inclusive(graph, id);
@@ -39,6 +40,7 @@ Row row_of_inline(const Graph *graph, InlineId id) {
   const Inline *call = &graph->profile->inlines.items[id];
   Row row = named_row(graph->profile, call->name, call->full_name, call->file, call->line);
   row.is_inlined = true;
+  row.inlined = id;
   return row;
 }
 

@@ -11,7 +11,11 @@ typedef struct {
   Str file;
   StringId file_id;
   uint32_t line;
-  uint32_t id; // The function or thread, for rows of those.
+  uint32_t id;         // The function or thread, for rows of those.
+  bool names_function; // Then it is one of the copies of `inlined` if that is set, or else
+                       // `function`.
+  FunctionId function;
+  InlineId inlined;
   int64_t calls, recursive_calls;
   const int64_t *self, *inclusive; // By event. A row of calls has no self cost.
   uint8_t estimates;

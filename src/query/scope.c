@@ -121,13 +121,63 @@ static bool fail_with_suggestions(const Graph *graph, Candidates visible, Str na
       suggest_text(&scratch, &suggestions, "'quern report --by inline' lists those that did"));
 }
 
-bool scope_find(Arena *arena, const Graph *graph, Str name, Scope *scope, Error *error) {
+static Scope scope_new(Arena *arena, const Graph *graph) {
+  return (Scope){.graph = graph,
+                 .functions = arena_new(arena, graph->profile->functions.count, sizeof(bool)),
+                 .inlines = arena_new(arena, graph->profile->inlines.count, sizeof(bool))};
+}
+
+static void find_hosts(Arena *arena, Scope *scope) {
+  const Profile *profile = scope->graph->profile;
+  AUTO_ARENA Arena scratch = {0};
+  bool *is_host = arena_new(&scratch, profile->functions.count, sizeof *is_host);
+  if (memchr(scope->inlines, true, profile->inlines.count)) {
+    bool *is_within = arena_new(&scratch, profile->inlines.count, sizeof *is_within);
+    for (InlineId id = 1; id < profile->inlines.count; id++)
+      is_within[id] = scope->inlines[id] || is_within[profile->inlines.items[id].parent];
+    VEC_EACH (location, &profile->locations)
+      if (is_within[location->inlined])
+        is_host[location->function] = true;
+  }
+  FunctionId *hosts = arena_new(arena, profile->functions.count, sizeof *hosts);
+  scope->hosts.items = hosts;
+  for (FunctionId id = 0; id < profile->functions.count; id++)
+    if (is_host[id] || scope->functions[id])
+      hosts[scope->hosts.count++] = id;
+}
+
+Scope scope_of_function(Arena *arena, const Graph *graph, FunctionId id) {
+  Scope scope = scope_new(arena, graph);
+  scope.functions[id] = true;
+  find_hosts(arena, &scope);
+  return scope;
+}
+
+Scope scope_of_inline(Arena *arena, const Graph *graph, InlineId id) {
   const Profile *profile = graph->profile;
-  *scope = (Scope){graph, arena_new(arena, profile->functions.count, sizeof(bool)),
-                   arena_new(arena, profile->inlines.count, sizeof(bool))};
+  const Inline *wanted = &profile->inlines.items[id];
+  Scope scope = scope_new(arena, graph);
+  for (InlineId other = 1; other < profile->inlines.count; other++) {
+    const Inline *call = &profile->inlines.items[other];
+    scope.inlines[other] =
+        call->name == wanted->name && call->file == wanted->file && call->line == wanted->line;
+  }
+  for (FunctionId other = 1; wanted->file && other < profile->functions.count; other++) {
+    const Function *function = &profile->functions.items[other];
+    scope.functions[other] = function->name == wanted->name && function->file == wanted->file &&
+                             function->line == wanted->line;
+  }
+  find_hosts(arena, &scope);
+  return scope;
+}
+
+bool scope_find(Arena *arena, const Graph *graph, Str name, Scope *scope, Error *error) {
+  *scope = scope_new(arena, graph);
   Candidates visible = find_visible(arena, graph);
-  if (mark_named(scope, visible, name))
+  if (mark_named(scope, visible, name)) {
+    find_hosts(arena, scope);
     return true;
+  }
   const View *view = graph->view;
   if (view->unhidden) {
     Candidates hidden = {view->hidden_functions, find_inlines_that_ran(arena, view->unhidden)};
@@ -171,7 +221,7 @@ static void classify_copies(void *data, const Location *location, GroupIds *grou
 
 RowList scope_rows(Arena *arena, const Scope *scope) {
   const Graph *graph = scope->graph;
-  Copies copies = {.grouper.graph = graph, .scope = scope};
+  Copies copies = {.grouper = {.graph = graph, .within = scope->hosts}, .scope = scope};
   RowList inlined = {0};
   if (memchr(scope->inlines, true, graph->profile->inlines.count))
     inlined = grouper_measure(arena, &copies.grouper, classify_copies, &copies, COUNT_NO_CALLS);

@@ -8,7 +8,14 @@
 typedef struct {
   const Graph *graph;
   bool *functions, *inlines; // By id.
+  FunctionList hosts;        // The functions that hold any of its code.
 } Scope;
+
+// The one symbol, less the copies of it that were inlined.
+Scope scope_of_function(Arena *arena, const Graph *graph, FunctionId id);
+
+// Every copy of the function that one inlined call leads to, inlined or not.
+Scope scope_of_inline(Arena *arena, const Graph *graph, InlineId id);
 
 // Takes the first of these that finds anything: the exact name or full name; the name less its
 // template arguments or leading scopes; a pattern; "FILE:NAME". The error suggests near names.

@@ -169,7 +169,7 @@ static bool is_all_visible(const Run *run, GroupId group) {
 
 static void check_groups_in(const View *view, Run *run, Tally *tally) {
   AUTO_GRAPH Graph graph = graph_new(view);
-  GroupCosts costs = groups_measure(&graph.arena, &graph, classify, run);
+  GroupCosts costs = groups_measure(&graph.arena, &graph, (FunctionList){0}, classify, run);
   for (GroupId group = 0; group < costs.count; group++)
     if (!view->unhidden || is_all_visible(run, group))
       check_figure(tally, costs.items[group].estimates & ESTIMATE_INCLUSIVE,
