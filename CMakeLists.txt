@@ -21,11 +21,11 @@ include_directories(src)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zydis 4 REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdeflate libdw libelf libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdeflate libdw libelf libmicrohttpd libzstd)
 find_library(IBERTY iberty REQUIRED)
 
 # Everything outside the profiled process, less the command line.
-set(CORE_FOLDERS base model analysis query symbols formats record terminal)
+set(CORE_FOLDERS base model analysis query api symbols formats record terminal)
 list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
 add_library(quern-core STATIC ${CORE_SOURCES})
@@ -36,8 +36,13 @@ if(QUERN_SANITIZE)
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
 
-file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+add_subdirectory(viewer)
+
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/serve/*.c)
 add_executable(quern ${CLI_SOURCES})
+add_dependencies(quern viewer)
+set_source_files_properties(src/serve/page.c PROPERTIES OBJECT_DEPENDS ${VIEWER_PAGE}
+                            COMPILE_DEFINITIONS VIEWER_PAGE="${VIEWER_PAGE}")
 target_link_libraries(quern PRIVATE quern-core)
 set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 

@@ -20,6 +20,7 @@ typedef struct {
 Str str_from(const char *text);
 
 bool str_equal(Str a, Str b);
+int str_compare(Str a, Str b);
 bool str_starts_with(Str str, Str prefix);
 bool str_ends_with(Str str, Str suffix);
 

@@ -5,3 +5,4 @@ int annotate_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
 int report_main(int argc, char **argv);
+int view_main(int argc, char **argv);

@@ -22,6 +22,8 @@ static void classify_by_inline(void *data, const Location *location, GroupIds *g
     Row *row = grouper_add_inlined(&context->grouper, id, groups);
     row->is_inlined = true;
     row->inlined = id;
+    if (!row->object.size)
+      row->object = row_of_function(graph, location->function).object;
   }
   const Function *function = &context->profile->functions.items[location->function];
   uint32_t distinction = function->file ? 0 : location->function;
@@ -76,7 +78,7 @@ static void classify_by_class(void *data, const Location *location, GroupIds *gr
   StringId id = strings_intern(&context->classes, class);
   Row *row = grouper_add(&context->grouper, (MapKey){id, 0}, groups);
   if (row)
-    row->name = class.size ? class : STR("(no class)");
+    row->name = class.size ? class : NAME_NO_CLASS;
 }
 
 static RowList group_rows(Arena *arena, const Graph *graph, Classify *classify,

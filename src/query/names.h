@@ -3,6 +3,7 @@
 #include "model/profile.h"
 
 #define NAME_UNKNOWN STR("(unknown)")
+#define NAME_NO_CLASS STR("(no class)")
 
 // The text of `id`, or NAME_UNKNOWN if it is empty.
 Str name_or_unknown(const Profile *profile, StringId id);

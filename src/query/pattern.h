@@ -10,3 +10,6 @@ bool pattern_matches(Str pattern, Str text);
 
 // Whether the text contains the pattern as typed, or else is covered by it.
 bool pattern_finds(Str pattern, Str text);
+
+// For a search as one types: whether any part of the text fits, whatever the case of its letters.
+bool pattern_searches(Str pattern, Str text);

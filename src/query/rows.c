@@ -49,20 +49,14 @@ typedef struct {
   const Row *row;
 } Ranked;
 
-static int compare_texts(Str a, Str b) {
-  size_t common = a.size < b.size ? a.size : b.size;
-  int order = common ? memcmp(a.data, b.data, common) : 0;
-  return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 static int compare_ranked(const void *left, const void *right) {
   const Ranked *a = left, *b = right;
   for (size_t i = 0; i < sizeof a->keys / sizeof *a->keys; i++)
     if (a->keys[i] != b->keys[i])
       return a->keys[i] > b->keys[i] ? -1 : 1;
-  int order = compare_texts(a->row->name, b->row->name);
+  int order = str_compare(a->row->name, b->row->name);
   if (!order)
-    order = compare_texts(a->row->file, b->row->file);
+    order = str_compare(a->row->file, b->row->file);
   if (!order)
     order = (a->row->line > b->row->line) - (a->row->line < b->row->line);
   return order ? order : (a->row > b->row) - (a->row < b->row);

@@ -46,6 +46,11 @@ typedef struct {
   int64_t left_out_self;
 } Page;
 
+// Those that found the callee off the stack, and so carry its cost. Negative if unknown.
+static inline int64_t row_outermost_calls(const Row *row) {
+  return row->calls - row->recursive_calls;
+}
+
 Row row_of_function(const Graph *graph, FunctionId id);
 Row row_of_inline(const Graph *graph, InlineId id);
 

@@ -1,0 +1,96 @@
+#include "api/lens.h"
+
+#include "analysis/cycles.h"
+#include "analysis/own_code.h"
+#include "base/memory.h"
+#include "query/choice.h"
+
+#include <string.h>
+
+static bool shapes_lens(const Argument *argument) {
+  static const char *const names[] = {"thread", "hide", "hide_system", "cycles"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (!strcmp(argument->name, names[i]))
+      return true;
+  return false;
+}
+
+Str lens_key(Arena *arena, const Arguments *arguments) {
+  return arguments_join(arena, arguments, shapes_lens);
+}
+
+// Each value is a list of ids and ranges, such as "0,4-7".
+static bool mark_threads(const char *list, size_t count, bool *kept) {
+  const int base = 10;
+  for (char *at = (char *)list;; at++) {
+    const char *start = at;
+    size_t first = strtoul(at, &at, base);
+    size_t last = *at == '-' ? strtoul(at + 1, &at, base) : first;
+    if (at == start || first > last || last >= count)
+      return false;
+    memset(kept + first, true, last - first + 1);
+    if (*at != ',')
+      return !*at;
+  }
+}
+
+static bool choose_threads(View *view, char **lists, Error *error) {
+  size_t count = view->profile.threads.count;
+  bool *kept = arena_new(&view->arena, count, sizeof *kept);
+  for (char **list = lists; *list; list++)
+    if (!mark_threads(*list, count, kept))
+      return error_set(error, "the profile has no thread '%s'", *list);
+  view_keep_threads(view, kept);
+  return true;
+}
+
+static bool shape_view(View *view, const Arguments *arguments, Error *error) {
+  char **threads = arguments_list(&view->arena, arguments, "thread");
+  if (threads && !choose_threads(view, threads, error))
+    return false;
+  if (arguments_flag(arguments, "cycles"))
+    cycles_gather(view);
+  Choice choice = {.hidden = arguments_list(&view->arena, arguments, "hide"),
+                   .hides_system = arguments_flag(arguments, "hide_system")};
+  return choice_apply(&choice, view, error);
+}
+
+static const bool *find_own_functions(Arena *arena, const Profile *profile) {
+  OwnCode own = own_code_find(arena, profile);
+  if (profile->inlines.count > 1) {
+    const bool *hosts = own_code_find_hosts(arena, profile, &own);
+    for (FunctionId id = 0; id < profile->functions.count; id++)
+      own.functions[id] |= hosts[id];
+  }
+  return own.functions;
+}
+
+Lens *lens_new(const Profile *profile, const Arguments *arguments, Error *error) {
+  Lens *lens = memory_new(1, sizeof *lens);
+  lens->key = lens_key(&lens->arena, arguments);
+  lens->view = view_of(profile);
+  if (!shape_view(&lens->view, arguments, error)) {
+    lens_free(lens);
+    return NULL;
+  }
+  lens->graph = graph_new(&lens->view);
+  lens->own_functions = find_own_functions(&lens->arena, &lens->view.profile);
+  return lens;
+}
+
+void lens_free(Lens *lens) {
+  if (!lens)
+    return;
+  for (size_t i = 0; i < BREAKDOWN_COUNT; i++)
+    arena_free(&lens->orderings[i].arena);
+  graph_free(&lens->graph);
+  view_free(&lens->view);
+  arena_free(&lens->arena);
+  free(lens);
+}
+
+RowList lens_rows(Lens *lens, Breakdown breakdown) {
+  if (!lens->breakdowns[breakdown].items)
+    lens->breakdowns[breakdown] = breakdown_rows(&lens->arena, &lens->graph, breakdown);
+  return lens->breakdowns[breakdown];
+}

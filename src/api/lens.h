@@ -1,0 +1,32 @@
+// The profile under one choice of threads, hidden code and cycle detection, with what has been
+// worked out from it so far. It is kept from request to request, and must not move.
+#pragma once
+#include "api/arguments.h"
+#include "query/breakdown.h"
+
+// The order in which a table was last asked for, since scrolling asks for it again.
+typedef struct {
+  Str key;
+  const Row **rows;
+  size_t count;
+  Arena arena;
+} Ordering;
+
+typedef struct {
+  Str key; // Tells one choice from another.
+  View view;
+  Graph graph;
+  const bool *own_functions; // By id: the user's own.
+  RowList breakdowns[BREAKDOWN_COUNT];
+  Ordering orderings[BREAKDOWN_COUNT];
+  Arena arena;
+} Lens;
+
+// Of the arguments thread, hide, hide_system and cycles.
+Str lens_key(Arena *arena, const Arguments *arguments);
+
+// Returns null on failure.
+Lens *lens_new(const Profile *profile, const Arguments *arguments, Error *error);
+void lens_free(Lens *lens);
+
+RowList lens_rows(Lens *lens, Breakdown breakdown);

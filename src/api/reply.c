@@ -1,0 +1,93 @@
+#include "api/reply.h"
+
+#include "base/decimal.h"
+
+#include <math.h>
+
+enum { PERCENT_DECIMALS = 4, PERCENT_SCALE = 1000000 };
+
+static void write_exact(Json *json, int64_t value, uint32_t decimals) {
+  json_string(json, str_from(decimal_plain(value, decimals).text));
+}
+
+static void write_percent(Json *json, int64_t part, int64_t whole) {
+  const double largest = 0x1p52;
+  double scaled = (double)part / (double)whole * PERCENT_SCALE;
+  json_decimal(json, llround(fmax(-largest, fmin(largest, scaled))), PERCENT_DECIMALS);
+}
+
+void reply_figure(const Query *query, const Measure *measure, const int64_t *values,
+                  bool is_estimate) {
+  Json *json = query->json;
+  int64_t value = measure_value(measure, values), whole = measure_value(measure, query->whole);
+  json_begin_object(json);
+  if (measure_is_defined(measure, values))
+    write_exact(json_key(json, "value"), value, measure_decimals(measure));
+  if (whole && !measure_is_ratio(measure))
+    write_percent(json_key(json, "percent"), value, whole);
+  reply_flag(query, "estimate", is_estimate);
+  json_end_object(json);
+}
+
+void reply_cost(const Query *query, const char *key, const int64_t *values, bool is_estimate) {
+  json_begin_array(json_key(query->json, key));
+  for (size_t i = 0; i < query->shown_count; i++)
+    reply_figure(query, query->shown[i], values, is_estimate);
+  json_end_array(query->json);
+}
+
+void reply_count(const Query *query, const char *key, int64_t count) {
+  if (count != CALLS_UNKNOWN)
+    write_exact(json_key(query->json, key), count, 0);
+}
+
+void reply_text(const Query *query, const char *key, Str text) {
+  if (text.size)
+    json_string(json_key(query->json, key), text);
+}
+
+void reply_flag(const Query *query, const char *key, bool is_set) {
+  if (is_set)
+    json_bool(json_key(query->json, key), true);
+}
+
+void reply_name(const Query *query, const Row *row) {
+  if (row->names_function)
+    reply_text(query, "key", str_from(subject_key(row).text));
+  json_string(json_key(query->json, "name"), row->name);
+  if (!str_equal(row->name, row->full_name))
+    reply_text(query, "full_name", row->full_name);
+  reply_text(query, "object", row->object);
+  reply_text(query, "file", row->file);
+  if (row->line)
+    json_integer(json_key(query->json, "line"), row->line);
+  reply_flag(query, "inlined", row->is_inlined);
+  reply_flag(query, "selected", subject_holds(query->subject, row));
+}
+
+// Recursive calls carry no cost, so they do not thin out the others'.
+static void write_cost_per_call(const Query *query, const Row *row) {
+  enum { DECIMAL_BASE = 10, LEAST_WHOLE = 100, MOST_DECIMALS = 18 };
+  int64_t calls = row_outermost_calls(row);
+  if (calls <= 0)
+    return;
+  __int128 cost = query_cost(query, row->inclusive);
+  uint32_t decimals = measure_decimals(query->shown[0]);
+  if (value_magnitude((int64_t)(cost / calls)) < LEAST_WHOLE && decimals < MOST_DECIMALS) {
+    cost *= DECIMAL_BASE;
+    decimals++;
+  }
+  int64_t rounded = (int64_t)((cost + (cost < 0 ? -calls : calls) / 2) / calls);
+  write_exact(json_key(query->json, "per_call"), rounded, decimals);
+}
+
+void reply_row(const Query *query, const Row *row) {
+  reply_name(query, row);
+  if (row->self)
+    reply_cost(query, "self", row->self, row->estimates & ESTIMATE_SELF);
+  reply_cost(query, "inclusive", row->inclusive, row->estimates & ESTIMATE_INCLUSIVE);
+  reply_count(query, "calls", row->calls);
+  if (row->recursive_calls)
+    reply_count(query, "recursive_calls", row->recursive_calls);
+  write_cost_per_call(query, row);
+}

@@ -1,0 +1,5 @@
+#include "api/routes/routes.h"
+
+bool route_code(Query *query) {
+  return error_set(query->error, "not built yet");
+}

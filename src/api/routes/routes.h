@@ -1,0 +1,13 @@
+// The routes, each in the file of its name or its group's. session.c has the table.
+#pragma once
+#include "api/query.h"
+
+Route route_profile;
+Route route_subject;
+Route route_rows;
+Route route_callers, route_callees;
+Route route_all_callers, route_all_callees;
+Route route_graph;
+Route route_tree;
+Route route_source;
+Route route_code;

@@ -1,0 +1,160 @@
+#include "api/session.h"
+
+#include "api/routes/routes.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+static const struct {
+  const char *name;
+  Route *answer;
+} ROUTES[] = {
+    {"profile", route_profile},
+    {"subject", route_subject},
+    {"rows", route_rows},
+    {"callers", route_callers},
+    {"callees", route_callees},
+    {"all_callers", route_all_callers},
+    {"all_callees", route_all_callees},
+    {"graph", route_graph},
+    {"tree", route_tree},
+    {"source", route_source},
+    {"code", route_code},
+};
+
+struct Session {
+  const Profile *profile;
+  const Host *host;
+  Lens *whole_profile;
+  Lens *chosen;             // The latest other lens, or null.
+  const Lens *subject_lens; // Null unless `subject` is good.
+  Subject subject;          // Every view asks about the same one.
+};
+
+Session *session_new(const Profile *profile, const Host *host) {
+  Session *session = memory_new(1, sizeof *session);
+  Error error;
+  *session = (Session){profile, host, .whole_profile = lens_new(profile, &(Arguments){0}, &error)};
+  return session;
+}
+
+void session_free(Session *session) {
+  arena_free(&session->subject.arena);
+  lens_free(session->chosen);
+  lens_free(session->whole_profile);
+  free(session);
+}
+
+static bool choose_lens(Session *session, Query *query) {
+  Str key = lens_key(query->arena, query->arguments);
+  if (key.size && !(session->chosen && str_equal(key, session->chosen->key))) {
+    session->subject_lens = NULL;
+    lens_free(session->chosen);
+    session->chosen = lens_new(session->profile, query->arguments, query->error);
+    if (!session->chosen)
+      return false;
+  }
+  query->whole_profile = session->whole_profile;
+  query->lens = key.size ? session->chosen : session->whole_profile;
+  query->graph = &query->lens->graph;
+  return true;
+}
+
+static bool define_measures(Query *query) {
+  for (EventId event = 0; event < query->graph->width; event++)
+    VEC_PUSH(&query->measures, measure_of_event(query->arena, query->graph->profile, event));
+  char **formulas = arguments_list(query->arena, query->arguments, "formula");
+  for (char **formula = formulas; formula && *formula; formula++)
+    if (!formula_define(query->arena, str_from(*formula), query->whole_profile->graph.total,
+                        &query->measures, query->error))
+      return false;
+  return true;
+}
+
+static bool show(Query *query, const char *name) {
+  const Measure *measure =
+      name ? formula_find(&query->measures, str_from(name)) : &query->measures.items[0];
+  if (!measure)
+    return error_set(query->error, "no event is named '%s'", name);
+  if (!query->shown_count && measure_is_ratio(measure))
+    return error_set(query->error, "%s is a ratio, so it can only be the second event", name);
+  query->shown[query->shown_count++] = measure;
+  return true;
+}
+
+static bool choose_measures(Query *query) {
+  const char *second = arguments_text(query->arguments, "second");
+  return define_measures(query) && show(query, arguments_text(query->arguments, "event")) &&
+         (!second || show(query, second));
+}
+
+static bool choose_subject(Session *session, Query *query) {
+  SubjectKey usual;
+  const char *key = arguments_text(query->arguments, "select");
+  if (!key) {
+    usual = subject_default(query->lens, query->shown[0]);
+    key = usual.text;
+  }
+  if (session->subject_lens != query->lens ||
+      strcmp(key, subject_key(&session->subject.row).text)) {
+    session->subject_lens = NULL;
+    arena_free(&session->subject.arena);
+    if (!subject_find(query->graph, key, &session->subject))
+      return error_set(query->error, "the profile has no function '%s'", key);
+    session->subject_lens = query->lens;
+  }
+  query->subject = &session->subject;
+  query->whole = arguments_flag(query->arguments, "relative") ? query->subject->row.inclusive
+                                                              : query->graph->total;
+  return true;
+}
+
+static Route *find_route(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
+    if (!strcmp(name, ROUTES[i].name))
+      return ROUTES[i].answer;
+  return NULL;
+}
+
+static Json begin_answer(Answer *answer) {
+  Json json = {.stream = open_memstream(&answer->json, &answer->size)};
+  if (!json.stream)
+    memory_exhausted();
+  json_begin_object(&json);
+  return json;
+}
+
+static void end_answer(Json *json) {
+  json_end_object(json);
+  if (fclose(json->stream) != 0)
+    memory_exhausted();
+}
+
+static Answer refuse(AnswerStatus status, const Error *error) {
+  Answer answer = {.status = status};
+  Json json = begin_answer(&answer);
+  json_string(json_key(&json, "error"), str_from(error->message));
+  end_answer(&json);
+  return answer;
+}
+
+Answer session_answer(Session *session, const char *name, const Arguments *arguments) {
+  Error error;
+  Route *route = find_route(name);
+  if (!route) {
+    error_set(&error, "there is no route '%s'", name);
+    return refuse(ANSWER_NO_ROUTE, &error);
+  }
+  AUTO_ARENA Arena arena = {0};
+  Answer answer = {.status = ANSWER_OK};
+  Json json = begin_answer(&answer);
+  Query query = {arguments, session->host, .json = &json, .arena = &arena, .error = &error};
+  bool is_answered = choose_lens(session, &query) && choose_measures(&query) &&
+                     choose_subject(session, &query) && route(&query);
+  end_answer(&json);
+  VEC_FREE(&query.measures);
+  if (is_answered)
+    return answer;
+  free(answer.json);
+  return refuse(ANSWER_BAD_REQUEST, &error);
+}

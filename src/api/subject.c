@@ -1,0 +1,83 @@
+#include "api/subject.h"
+
+#include "analysis/groups.h"
+
+#include <stdio.h>
+
+SubjectKey subject_key(const Row *row) {
+  SubjectKey key;
+  snprintf(key.text, sizeof key.text, "%c%u", row->inlined ? 'i' : 'f',
+           row->inlined ? row->inlined : row->function);
+  return key;
+}
+
+bool subject_parse_key(const Graph *graph, const char *key, Row *row) {
+  size_t id;
+  if (!*key || !arguments_parse_count(key + 1, &id))
+    return false;
+  if (*key == 'f' && id < graph->profile->functions.count)
+    *row = row_of_function(graph, (FunctionId)id);
+  else if (*key == 'i' && id && id < graph->profile->inlines.count)
+    *row = row_of_inline(graph, (InlineId)id);
+  else
+    return false;
+  return true;
+}
+
+SubjectKey subject_default(const Lens *lens, const Measure *measure) {
+  const Graph *graph = &lens->graph;
+  Row best = {0};
+  int64_t best_cost = INT64_MIN;
+  bool best_is_own = false;
+  for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
+    int64_t cost = measure_value(measure, graph_self(graph, id));
+    bool is_own = id != FUNCTION_UNKNOWN && lens->own_functions[id] && cost > 0;
+    if (graph_has(graph, id) && (is_own == best_is_own ? cost > best_cost : is_own)) {
+      best.function = id;
+      best_cost = cost;
+      best_is_own = is_own;
+    }
+  }
+  return subject_key(&best);
+}
+
+enum { GROUP_SUBJECT, GROUP_INLINED_INTO_IT };
+
+static void classify(void *context, const Location *location, GroupIds *groups) {
+  const Scope *scope = context;
+  Placement placement;
+  if (!scope_place(scope, location, &placement))
+    return;
+  if (location->inlined ? !scope->inlines[location->inlined]
+                        : !scope->functions[location->function])
+    VEC_PUSH(groups, GROUP_INLINED_INTO_IT); // The first group takes the self cost.
+  VEC_PUSH(groups, GROUP_SUBJECT);
+}
+
+static void measure_copies(const Graph *graph, Subject *subject) {
+  GroupCosts costs =
+      groups_measure(&subject->arena, graph, subject->scope.hosts, classify, &subject->scope);
+  const int64_t *zeroes = values_new(&subject->arena, 1, graph->width);
+  subject->row.self = costs.count ? costs.items[GROUP_SUBJECT].self : zeroes;
+  subject->row.inclusive = costs.count ? costs.items[GROUP_SUBJECT].inclusive : zeroes;
+  subject->row.estimates = costs.count ? costs.items[GROUP_SUBJECT].estimates : 0;
+}
+
+bool subject_find(const Graph *graph, const char *key, Subject *subject) {
+  Row row;
+  if (!subject_parse_key(graph, key, &row))
+    return false;
+  *subject = (Subject){.row = row};
+  if (row.inlined) {
+    subject->scope = scope_of_inline(&subject->arena, graph, row.inlined);
+    measure_copies(graph, subject);
+  } else {
+    subject->scope = scope_of_function(&subject->arena, graph, row.function);
+  }
+  return true;
+}
+
+bool subject_holds(const Subject *subject, const Row *row) {
+  return row->names_function && (row->inlined ? subject->scope.inlines[row->inlined]
+                                              : subject->scope.functions[row->function]);
+}

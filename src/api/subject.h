@@ -1,0 +1,31 @@
+// The selection that links all views. Its key is "f" and the id of a function, or "i" and the id of
+// any one inlined call of a function, which then stands for all of that function's copies.
+#pragma once
+#include "analysis/measure.h"
+#include "api/lens.h"
+#include "query/scope.h"
+
+typedef struct {
+  Row row;
+  Scope scope;
+  Arena arena;
+} Subject;
+
+typedef struct {
+  char text[sizeof "f4294967295"];
+} SubjectKey;
+
+// For a row that names a function.
+SubjectKey subject_key(const Row *row);
+
+// Fills in `function` or `inlined` of a row, or returns false if the profile has no such key.
+bool subject_parse_key(const Graph *graph, const char *key, Row *row);
+
+// The user's own function with the highest self cost, or else any function's.
+SubjectKey subject_default(const Lens *lens, const Measure *measure);
+
+// Returns false, leaving `subject` alone, if the profile has no such key.
+bool subject_find(const Graph *graph, const char *key, Subject *subject);
+
+// Whether a row is of the subject's function.
+bool subject_holds(const Subject *subject, const Row *row);

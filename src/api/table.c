@@ -1,0 +1,155 @@
+#include "api/table.h"
+
+#include "api/reply.h"
+#include "base/memory.h"
+#include "query/names.h"
+#include "query/pattern.h"
+
+#include <string.h>
+
+typedef enum {
+  COLUMN_SELF,
+  COLUMN_INCLUSIVE,
+  COLUMN_SECOND_SELF,
+  COLUMN_SECOND_INCLUSIVE,
+  COLUMN_CALLS,
+  COLUMN_PER_CALL,
+  COLUMN_NAME,
+  COLUMN_LOCATION,
+} Column;
+
+static const char *const COLUMN_NAMES[] = {
+    "self", "inclusive", "second_self", "second_inclusive", "calls", "per_call", "name", "location",
+};
+
+enum { USUAL_COUNT = 100 };
+
+// Numbers rank from the greatest, and texts from the first.
+typedef struct {
+  int64_t number, tie_breaker;
+  Str text;
+  const Row *row;
+} Ranked;
+
+static int compare_ranked(const void *left, const void *right) {
+  const Ranked *a = left, *b = right;
+  int order = a->text.size || b->text.size ? str_compare(a->text, b->text) : 0;
+  if (order)
+    return order;
+  if (a->number != b->number)
+    return a->number > b->number ? -1 : 1;
+  if (a->tie_breaker != b->tie_breaker)
+    return a->tie_breaker > b->tie_breaker ? -1 : 1;
+  return (a->row > b->row) - (a->row < b->row);
+}
+
+static Ranked rank(const Query *query, const Row *row, Column column) {
+  const Measure *second = query->shown[query->shown_count - 1];
+  const int64_t *self = row->self ? row->self : row->inclusive;
+  Ranked ranked = {.tie_breaker = query_cost(query, row->inclusive), .row = row};
+  switch (column) {
+  case COLUMN_SELF:
+    ranked.number = query_cost(query, self);
+    break;
+  case COLUMN_INCLUSIVE:
+    ranked.number = ranked.tie_breaker;
+    ranked.tie_breaker = -query_cost(query, self); // A caller goes before what it calls.
+    break;
+  case COLUMN_SECOND_SELF:
+    ranked.number = measure_value(second, self);
+    break;
+  case COLUMN_SECOND_INCLUSIVE:
+    ranked.number = measure_value(second, row->inclusive);
+    break;
+  case COLUMN_CALLS:
+    ranked.number = row->calls;
+    break;
+  case COLUMN_PER_CALL:
+    ranked.number =
+        row_outermost_calls(row) > 0 ? ranked.tie_breaker / row_outermost_calls(row) : -1;
+    break;
+  case COLUMN_NAME:
+    ranked.text = row->name;
+    break;
+  case COLUMN_LOCATION:
+    ranked.text = name_of_path(row->file.size ? row->file : row->object);
+    ranked.number = -(int64_t)row->line;
+    break;
+  }
+  return ranked;
+}
+
+static bool is_found(const Row *row, Str search) {
+  if (pattern_searches(search, row->name) || pattern_searches(search, name_of_path(row->file)) ||
+      pattern_searches(search, name_of_path(row->object)))
+    return true;
+  // Every function's parameters would otherwise answer to "string" or "int".
+  return strpbrk(search.data, "(<") && pattern_searches(search, row->full_name);
+}
+
+static void put_in_order(const Query *query, const TableRequest *request, Column column,
+                         Ordering *ordering) {
+  Str search = str_from(arguments_text(query->arguments, "search"));
+  AUTO_VEC VEC(Ranked) ranked = {0};
+  for (const Row *row = request->rows.items; row < request->rows.items + request->rows.count; row++)
+    if ((!request->is_wanted || request->is_wanted(query, row)) &&
+        (!search.size || is_found(row, search)))
+      VEC_PUSH(&ranked, rank(query, row, column));
+  VEC_SORT(&ranked, compare_ranked);
+  ordering->rows = arena_new(&ordering->arena, ranked.count, sizeof *ordering->rows);
+  ordering->count = 0;
+  VEC_EACH (item, &ranked)
+    ordering->rows[ordering->count++] = item->row;
+}
+
+static bool shapes_order(const Argument *argument) {
+  static const char *const others[] = {"select", "relative", "reversed", "offset", "count"};
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    if (!strcmp(argument->name, others[i]))
+      return false;
+  return true;
+}
+
+static const Row *row_at(const Ordering *ordering, size_t index, bool is_reversed) {
+  return ordering->rows[is_reversed ? ordering->count - 1 - index : index];
+}
+
+static void write_page(const Query *query, const Ordering *ordering, size_t offset, size_t count) {
+  Json *json = query->json;
+  bool is_reversed = arguments_flag(query->arguments, "reversed");
+  json_integer(json_key(json, "total"), (int64_t)ordering->count);
+  json_integer(json_key(json, "offset"), (int64_t)offset);
+  for (size_t i = 0; i < ordering->count; i++)
+    if (subject_holds(query->subject, row_at(ordering, i, is_reversed))) {
+      json_integer(json_key(json, "selected"), (int64_t)i);
+      break;
+    }
+  json_begin_array(json_key(json, "rows"));
+  for (size_t i = offset; i < ordering->count && i - offset < count; i++) {
+    json_begin_object(json);
+    reply_row(query, row_at(ordering, i, is_reversed));
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+bool table_reply(const Query *query, TableRequest request) {
+  size_t column = COLUMN_SELF, offset = 0, count = USUAL_COUNT;
+  if (!arguments_choice(query->arguments, "sort", COLUMN_NAMES, COUNT_OF(COLUMN_NAMES), &column,
+                        query->error) ||
+      !arguments_count(query->arguments, "offset", &offset, query->error) ||
+      !arguments_count(query->arguments, "count", &count, query->error))
+    return false;
+
+  Ordering passing = {0};
+  Ordering *ordering = request.kept ? request.kept : &passing;
+  Str key = arguments_join(query->arena, query->arguments, shapes_order);
+  if (!ordering->rows || !str_equal(key, ordering->key)) {
+    arena_free(&ordering->arena);
+    ordering->key = str_copy(&ordering->arena, key);
+    put_in_order(query, &request, (Column)column, ordering);
+  }
+  write_page(query, ordering, offset, count);
+  arena_free(&passing.arena);
+  return true;
+}

@@ -1,0 +1,100 @@
+// The answers that several views share, as src/api writes them. What is false or empty is absent.
+// All arithmetic on costs is done there; the viewer only draws.
+
+/** An exact decimal number, as text because it may need 64 bits. */
+export type Exact = string;
+
+export interface Figure {
+  /** Absent for a ratio whose divisor is zero. */
+  value?: Exact;
+  /** Of the total or of the selection, as asked. Absent for a ratio, or if that whole is zero. */
+  percent?: number;
+  estimate?: true;
+}
+
+/** In the chosen event, and in the second one if there is one. */
+export type Cost = [Figure, Figure?];
+
+export interface Name {
+  /** What to select in order to go there. Absent for what is no function. */
+  key?: string;
+  name: string;
+  full_name?: string;
+  object?: string;
+  file?: string;
+  line?: number;
+  inlined?: true;
+  selected?: true;
+}
+
+export interface Row extends Name {
+  /** Absent for a row of calls. */
+  self?: Cost;
+  inclusive: Cost;
+  calls?: Exact;
+  recursive_calls?: Exact;
+  per_call?: Exact;
+}
+
+export interface Page {
+  total: number;
+  offset: number;
+  /** The index of the selection's first row, on this page or not. */
+  selected?: number;
+  rows: Row[];
+}
+
+export interface Subject extends Row {
+  key: string;
+  self: Cost;
+  absent?: "hidden" | "other_threads" | "no_cost";
+  events: { name: string; self: Figure; inclusive: Figure }[];
+}
+
+export interface ProfileEvent {
+  name: string;
+  unit?: string;
+  description?: string;
+  formula?: string;
+  ratio?: true;
+  /** By a `formula` argument, not by the file. */
+  defined_here?: true;
+  total: Figure;
+}
+
+export interface Thread {
+  id: number;
+  number: number;
+  name?: string;
+  part: number;
+  process: number;
+  dump: number;
+  command?: string;
+  description?: string;
+  cut_short?: true;
+  cost: Cost;
+}
+
+export interface ProfileObject {
+  path: string;
+  debug_advice?: string;
+  program?: true;
+  system?: true;
+  self: Cost;
+}
+
+export interface Profile {
+  title: string;
+  command?: string;
+  creator?: string;
+  recorded_s?: number;
+  has_calls?: true;
+  has_call_counts?: true;
+  has_jumps?: true;
+  has_inlines?: true;
+  has_cycles?: true;
+  events: ProfileEvent[];
+  threads: Thread[];
+  objects: ProfileObject[];
+  warnings: string[];
+}

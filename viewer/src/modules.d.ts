@@ -1,0 +1,6 @@
+// What bundle.mjs lets us import.
+declare module "*.css";
+declare module "worker:*" {
+  const script: string;
+  export default script;
+}

@@ -1,0 +1,167 @@
+// A sortable table of any length, whose rows are asked for as they come into sight.
+import type { ComponentChildren, JSX } from "preact";
+import { Fragment } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { amend, type Changes, useAddress } from "../address";
+import type { Page, Row } from "../api";
+import { useQuery } from "../query";
+import type { Column } from "./columns";
+import { Failure } from "./Empty";
+import {
+  isSelectingText,
+  keepWordUnselected,
+  MOST_ROWS,
+  moveByKey,
+  ROW_HEIGHT,
+  revealRow,
+  useSpanInSight,
+} from "./scrolling";
+
+interface Props {
+  /** Also names the table's order in the address. */
+  name: string;
+  route: string;
+  parameters: Changes;
+  columns: Column[];
+  usualSort: string;
+  /** The cursor and scrolling start afresh when this changes. */
+  contents: string;
+  /** For a table whose rows are choices: which is chosen. It is kept in sight. */
+  isChosen?: (row: Row) => boolean;
+  /** A click, or a move of the cursor. */
+  onPick?: (row: Row, isByKey: boolean) => void;
+  /** A double click, or Enter. */
+  onOpen: (row: Row) => void;
+  empty: ComponentChildren;
+}
+
+interface HeadProps {
+  columns: Column[];
+  /** A column's id, after "-" if reversed. */
+  order: string;
+  onOrder: (order: string) => void;
+}
+
+function Head({ columns, order, onOrder }: HeadProps): JSX.Element {
+  const stretches = columns.reduce((sum, { stretch }) => sum + (stretch ?? 0), 0);
+  function direction({ id, stretch }: Column): "ascending" | "descending" | undefined {
+    if (order !== id && order !== `-${id}`) return undefined;
+    return (order === id) === !stretch ? "descending" : "ascending";
+  }
+  return (
+    <thead>
+      <tr>
+        {columns.map((column) => (
+          <th
+            key={column.id}
+            class={column.stretch ? "text" : "number"}
+            style={column.stretch ? { width: `${(100 * column.stretch) / stretches}%` } : undefined}
+            title={column.hint}
+            aria-sort={direction(column)}
+          >
+            <button
+              type="button"
+              onClick={() => onOrder(order === column.id ? `-${column.id}` : column.id)}
+            >
+              {column.label}
+            </button>
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
+export function RowTable(props: Props): JSX.Element {
+  const { name, columns, isChosen } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const span = useSpanInSight(scroller);
+  const wanted = useAddress().get(`${name}_sort`) ?? "";
+  const order = columns.some(({ id }) => wanted.replace("-", "") === id) ? wanted : props.usualSort;
+  const { answer, error, isCurrent } = useQuery<Page>(props.route, {
+    ...props.parameters,
+    sort: order.replace("-", ""),
+    reversed: order.startsWith("-") ? "1" : "",
+    offset: `${span.first}`,
+    count: `${span.count}`,
+  });
+  const { rows, offset, total, selected } = answer ?? { rows: [], offset: 0, total: 0 };
+  const count = Math.min(total, MOST_ROWS);
+
+  // A key may take the cursor to a row that has yet to arrive.
+  const [cursor, setCursor] = useState({ index: -1, awaitsPick: false });
+  const atCursor = isCurrent ? rows[cursor.index - offset] : undefined;
+  useLayoutEffect(() => {
+    if (!cursor.awaitsPick || !atCursor) return;
+    setCursor({ ...cursor, awaitsPick: false });
+    props.onPick?.(atCursor, true);
+  });
+  useLayoutEffect(() => {
+    setCursor({ index: -1, awaitsPick: false });
+    scroller.current?.scrollTo(0, 0);
+  }, [props.contents, order]);
+
+  // The selection is followed when it changes elsewhere, and not when the rows around it do.
+  const key = useAddress().get("select");
+  const followed = useRef<string | null | undefined>(undefined);
+  useLayoutEffect(() => {
+    if (!isCurrent || !isChosen || followed.current === key) return;
+    followed.current = key;
+    if (selected === undefined || atCursor?.selected || cursor.awaitsPick) return;
+    setCursor({ index: selected, awaitsPick: false });
+    revealRow(scroller.current, selected);
+  });
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.target !== event.currentTarget) return;
+    if (event.key === "Enter" && atCursor) props.onOpen(atCursor);
+    const index = moveByKey(event, cursor.index, count);
+    if (index === undefined) return;
+    setCursor({ index, awaitsPick: true });
+    revealRow(scroller.current, index);
+  }
+
+  function onClick(row: Row, index: number): void {
+    if (isSelectingText()) return;
+    setCursor({ index, awaitsPick: false });
+    props.onPick?.(row, false);
+  }
+
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and has a cursor.
+    <section class="scroller" ref={scroller} tabIndex={0} aria-label={name} onKeyDown={onKeyDown}>
+      <table class="rows" aria-rowcount={total} hidden={!total}>
+        <Head
+          columns={columns}
+          order={order}
+          onOrder={(next) => amend({ [`${name}_sort`]: next })}
+        />
+        <tbody
+          style={{
+            "--before": `${offset * ROW_HEIGHT}px`,
+            "--after": `${Math.max(0, count - offset - rows.length) * ROW_HEIGHT}px`,
+          }}
+        >
+          {rows.map((row, at) => (
+            <tr
+              key={offset + at}
+              class={offset + at === cursor.index ? "cursor" : undefined}
+              aria-current={isChosen?.(row)}
+              onClick={() => onClick(row, offset + at)}
+              onMouseDown={keepWordUnselected}
+              onDblClick={() => props.onOpen(row)}
+            >
+              {columns.map(({ id, cell }) => (
+                <Fragment key={id}>{cell(row)}</Fragment>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {error ? <Failure error={error} /> : answer && !total && props.empty}
+      {total > count && (
+        <p class="empty">Only the first rows can be listed; search for the others.</p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,80 @@
+// The columns that tables of rows choose from.
+import type { JSX } from "preact";
+import type { Row } from "../api";
+import { useProfile, useShownEvents } from "../context";
+import { countText, grouped, nameDetails, placeText } from "../text";
+import { FigureCell, NameLabel } from "./cells";
+
+export interface Column {
+  /** As the `sort` argument names it. */
+  id: string;
+  label: string;
+  hint: string;
+  /** Text takes the room that numbers leave, in proportion to this. */
+  stretch?: number;
+  cell: (row: Row) => JSX.Element;
+}
+
+/** One column for each event that is shown. */
+export function useCostColumns(kind: "self" | "inclusive", label: string, hint: string): Column[] {
+  const events = useShownEvents();
+  return events.map((event, index) => ({
+    id: index ? `second_${kind}` : kind,
+    label: events.length > 1 ? `${label} ${event.name}` : label,
+    hint: `${hint}\nIn ${event.description ?? event.formula ?? event.name}.`,
+    cell: (row) => <FigureCell figure={row[kind]?.[index]} />,
+  }));
+}
+
+/** None if the profile has no call counts. */
+export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
+  const calls: Column = {
+    id: "calls",
+    label: "Calls",
+    hint: `${hint}\n↻ marks a count that includes recursive calls.`,
+    cell: ({ calls, recursive_calls }) => (
+      <td class="number" title={recursive_calls && countText(recursive_calls, "recursive call")}>
+        {recursive_calls && <span class="quiet">↻ </span>}
+        {calls && grouped(calls)}
+      </td>
+    ),
+  };
+  const perCall: Column = {
+    id: "per_call",
+    label: "Per call",
+    hint: "The mean cost of a call, with all that it calls. Recursive calls count as part of the outer one.",
+    cell: ({ per_call, inclusive }) => (
+      <td class="number">{per_call && (inclusive[0].estimate ? "~" : "") + grouped(per_call)}</td>
+    ),
+  };
+  if (!useProfile().has_call_counts) return [];
+  return wantsPerCall ? [calls, perCall] : [calls];
+}
+
+export function nameColumn(label: string, hint: string): Column {
+  return {
+    id: "name",
+    label,
+    hint,
+    stretch: 2,
+    cell: (row) => (
+      <td class="text">
+        <NameLabel name={row} />
+      </td>
+    ),
+  };
+}
+
+export function locationColumn(hint: string): Column {
+  return {
+    id: "location",
+    label: "Location",
+    hint,
+    stretch: 1,
+    cell: (row) => (
+      <td class="text quiet" title={nameDetails(row)}>
+        {placeText(row)}
+      </td>
+    ),
+  };
+}

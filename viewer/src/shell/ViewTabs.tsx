@@ -1,0 +1,138 @@
+// The table of views, and the tabs that choose among them.
+import type { JSX } from "preact";
+import { go, useAddress } from "../address";
+import { useSubject } from "../context";
+import { type Option, Tabs } from "../parts/controls";
+import { Empty } from "../parts/Empty";
+import { AllCalls, DirectCalls } from "../views/Calls";
+import { MachineCode, SideBySide, Source } from "../views/code";
+import { Events } from "../views/Events";
+import { FlameGraph } from "../views/flame";
+import { CallGraph } from "../views/graph";
+import { CalleeMap, CallerMap } from "../views/map";
+import { Threads } from "../views/Threads";
+
+interface View extends Option<string> {
+  Content: () => JSX.Element | null;
+  /** It has something to show even when the selection has no cost. */
+  standsAlone?: boolean;
+}
+
+type Views = readonly [View, ...View[]];
+
+export const VIEWS: Views = [
+  { value: "source", label: "Source", hint: "The cost of each line", Content: Source },
+  {
+    value: "code",
+    label: "Machine code",
+    hint: "The cost of each instruction, and its jumps",
+    Content: MachineCode,
+  },
+  {
+    value: "both",
+    label: "Side by side",
+    hint: "Source and machine code together",
+    Content: SideBySide,
+  },
+  {
+    value: "graph",
+    label: "Call graph",
+    hint: "The calls around the selection",
+    Content: CallGraph,
+  },
+  {
+    value: "flame",
+    label: "Flame graph",
+    hint: "Call paths, as wide as their cost",
+    Content: FlameGraph,
+    standsAlone: true,
+  },
+  {
+    value: "callee_map",
+    label: "Callee map",
+    hint: "What the selection calls, as nested areas",
+    Content: CalleeMap,
+  },
+  {
+    value: "caller_map",
+    label: "Caller map",
+    hint: "What calls the selection, as nested areas",
+    Content: CallerMap,
+  },
+];
+
+export const DETAILS: Views = [
+  {
+    value: "calls",
+    label: "Callers and callees",
+    hint: "The selection's direct calls",
+    Content: DirectCalls,
+  },
+  {
+    value: "all_calls",
+    label: "All callers and callees",
+    hint: "Everything above and below the selection, at any distance",
+    Content: AllCalls,
+  },
+  {
+    value: "events",
+    label: "Events",
+    hint: "The selection's cost in every event, and formulas",
+    Content: Events,
+    standsAlone: true,
+  },
+  {
+    value: "threads",
+    label: "Threads and parts",
+    hint: "Choose the processes, threads and dumps to look at",
+    Content: Threads,
+    standsAlone: true,
+  },
+];
+
+function Absence(): JSX.Element {
+  const { name, absent } = useSubject();
+  const undo = (label: string, changes: Record<string, string>): JSX.Element => (
+    <button type="button" onClick={() => go(changes)}>
+      {label}
+    </button>
+  );
+  if (absent === "hidden")
+    return (
+      <Empty why={`${name} is hidden in its callers.`}>
+        {undo("Hide nothing", { hide: "", hide_system: "" })}
+      </Empty>
+    );
+  if (absent === "other_threads")
+    return (
+      <Empty why={`${name} did not run in the chosen threads.`}>
+        {undo("Show all threads", { thread: "" })}
+      </Empty>
+    );
+  return <Empty why={`The profile has no cost for ${name}.`} />;
+}
+
+interface Props {
+  parameter: string;
+  label: string;
+  views: Views;
+}
+
+export function ViewTabs({ parameter, label, views }: Props): JSX.Element {
+  const wanted = useAddress().get(parameter);
+  const view = views.find(({ value }) => value === wanted) ?? views[0];
+  const { absent } = useSubject();
+  return (
+    <>
+      <Tabs
+        label={label}
+        options={views}
+        value={view.value}
+        onChange={(value) => go({ [parameter]: value })}
+      />
+      <div class="pane" role="tabpanel" aria-label={view.label}>
+        {absent && !view.standsAlone ? <Absence /> : <view.Content />}
+      </div>
+    </>
+  );
+}

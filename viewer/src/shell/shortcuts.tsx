@@ -1,0 +1,86 @@
+// The keys that work anywhere, and the list that explains all keys.
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { go, select, useAddress } from "../address";
+import type { Page } from "../api";
+import { request } from "../query";
+import { NUMBER_MODES } from "../text";
+import { DETAILS, VIEWS } from "./ViewTabs";
+
+const EXPLANATIONS: [string, string][] = [
+  ["/", "Search the flat profile"],
+  [`1 … ${VIEWS.length}`, "Choose a view"],
+  ["t", "Next tab of the lower pane"],
+  ["u, d", "Go up to the costliest caller, or down to the costliest callee"],
+  ["p", "Next pane"],
+  ["%", "Absolute, of the total, or of the selection"],
+  ["↑ ↓ ← →", "Move within a table, a picture or the tabs"],
+  ["Enter, double click", "Go to that function"],
+  ["Alt+← →", "Back and forward"],
+];
+
+async function goToCostliest(route: string, address: URLSearchParams): Promise<void> {
+  const { rows } = await request<Page>(route, address, { sort: "inclusive" });
+  const next = rows.find(({ key, selected }) => key && !selected);
+  if (next?.key) select(next.key);
+}
+
+function focusNextPane(): void {
+  const panes = [...document.querySelectorAll<HTMLElement>(".pane [tabindex='0']")].filter(
+    (element) => !element.matches("hr, [role=tab]"),
+  );
+  panes[(panes.indexOf(document.activeElement as HTMLElement) + 1) % panes.length]?.focus();
+}
+
+function after(values: readonly string[], value: string | null): string {
+  return values[(Math.max(0, values.indexOf(value ?? "")) + 1) % values.length] ?? "";
+}
+
+function actions(address: URLSearchParams): Record<string, () => unknown> {
+  return {
+    ...Object.fromEntries(VIEWS.map(({ value }, index) => [index + 1, () => go({ view: value })])),
+    "/": () => document.getElementById("search")?.focus(),
+    "?": () => document.getElementById("help")?.togglePopover(),
+    "%": () => go({ numbers: after(NUMBER_MODES, address.get("numbers")) }),
+    t: () =>
+      go({
+        detail: after(
+          DETAILS.map(({ value }) => value),
+          address.get("detail"),
+        ),
+      }),
+    u: () => goToCostliest("callers", address),
+    d: () => goToCostliest("callees", address),
+    p: focusNextPane,
+  };
+}
+
+export function useShortcuts(): void {
+  const address = useAddress();
+  useLayoutEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      const isTyping = (event.target as Element).matches("input:not([type=checkbox]), select");
+      const action = actions(address)[event.key];
+      if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action();
+    }
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [address]);
+}
+
+export function ShortcutList(): JSX.Element {
+  return (
+    <dl>
+      {EXPLANATIONS.map(([keys, meaning]) => (
+        <div key={keys}>
+          <dt>
+            <kbd>{keys}</kbd>
+          </dt>
+          <dd>{meaning}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

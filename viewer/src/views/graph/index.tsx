@@ -1,0 +1,2 @@
+import type { JSX } from "preact";
+export const CallGraph = (): JSX.Element | null => null;
