@@ -97,6 +97,14 @@ END
   assert_calls tick 100
 }
 
+@test "the program may map memory where translated code was" {
+  for replaces in '' yes; do
+    count_scenario transparency fixed_mappings $replaces
+    assert_function tick 1000400 2000800 2000800
+    assert_calls fixed_mappings 1
+  done
+}
+
 @test "the program may recurse 100,000 deep" {
   count_scenario transparency deep_recursion
   assert_calls descend 100000

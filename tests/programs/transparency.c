@@ -210,6 +210,22 @@ SCENARIO(many_mappings) {
   use_new_library();
 }
 
+static void *tick_on(void *unused) {
+  tick_times(1000000);
+  return unused;
+}
+
+SCENARIO(fixed_mappings) {
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (arguments[0] ? MAP_FIXED : MAP_FIXED_NOREPLACE);
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, tick_on, NULL) == 0);
+  for (char *at = (char *)0x60000000; at < (char *)0x80000000; at += 0x8000000) {
+    CHECK(mmap(at, PAGE, PROT_READ | PROT_WRITE, flags, -1, 0) == at && *at == 0);
+    tick_times(100);
+  }
+  CHECK(pthread_join(thread, NULL) == 0);
+}
+
 KEEP static int descend(int depth) {
   return depth == 1 ? 1 : descend(depth - 1) + 1;
 }

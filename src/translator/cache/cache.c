@@ -1,6 +1,7 @@
 #include "translator/cache/cache.h"
 
 #include "translator/host/channel.h"
+#include "translator/host/limits.h"
 #include "translator/host/system.h"
 
 #include <sys/mman.h>
@@ -19,11 +20,11 @@ Cache cache;
 
 static uint8_t *start;
 static uint64_t *next_data;
+static bool is_asked_to_move;
 
-void cache_init(void) {
-  int64_t memory =
-      SYSTEM_CALL(SYS_mmap, CACHE_PREFERRED_START, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WORD(-1));
+static void map_cache(uint64_t hint) {
+  int64_t memory = SYSTEM_CALL(SYS_mmap, hint, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WORD(-1));
   if (system_failed(memory))
     channel_fail(
         "cannot map memory for translated code; raise `ulimit -v`, or allow memory that is "
@@ -34,7 +35,22 @@ void cache_init(void) {
               MADV_HUGEPAGE);
 }
 
+void cache_init(void) {
+  map_cache(CACHE_PREFERRED_START);
+}
+
+void cache_ask_to_move(void) {
+  is_asked_to_move = true;
+}
+
 void cache_clear(void) {
+  if (is_asked_to_move) {
+    uint8_t *old = start;
+    limits_note_memory(MEMORY_PRIVATE, CACHE_SIZE);
+    map_cache(0);
+    system_release(old, CACHE_SIZE);
+    is_asked_to_move = false;
+  }
   system_renew(start, CACHE_SIZE);
   cache.hot.at = start + CACHE_LINE;
   cache.cold.at = start + HOT_SIZE;

@@ -15,6 +15,8 @@ extern Cache cache;
 
 void cache_init(void);
 void cache_clear(void);
+// The next cache_clear then leaves these addresses to the program.
+void cache_ask_to_move(void);
 bool cache_is_filling(void);
 
 uint64_t cache_start(void);

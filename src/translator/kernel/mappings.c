@@ -3,6 +3,7 @@
 #include "translator/kernel/mappings.h"
 
 #include "translator/cache/cache.h"
+#include "translator/cache/flush.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
 
@@ -56,10 +57,26 @@ static bool is_valid_range(uint64_t start, uint64_t end) {
   return start == page_floor(start) && start < end && end <= END_OF_USER_SPACE;
 }
 
+// Moves the cache if the program wants its addresses. A flush can be put off, so this may fail.
+static void vacate(uint64_t start, uint64_t size) {
+  enum { MOST_ATTEMPTS = 100 };
+  uint64_t end = page_ceiling(start + size);
+  for (int i = 0; i < MOST_ATTEMPTS && is_valid_range(start, end) && cache_overlaps(start, end);
+       i++) {
+    system_lock();
+    cache_ask_to_move();
+    flush_ask();
+    system_unlock();
+    flush_run();
+    SYSTEM_CALL(SYS_sched_yield, 0);
+  }
+}
+
 static void forget_range(uint64_t start, uint64_t size) {
   uint64_t end = page_ceiling(start + size);
   if (!is_valid_range(start, end))
     return;
+  vacate(start, size);
   if (cache_overlaps(start, end))
     channel_fail("the program claims the addresses from %#lx to %#lx, where translated code lies",
                  start, end);
@@ -81,6 +98,8 @@ int64_t mappings_map(Thread *thread, const SystemCall *call) {
   int flags = (int)call->arguments[3];
   if (flags & MAP_FIXED) {
     forget_range(call->arguments[0], size);
+  } else if (flags & MAP_FIXED_NOREPLACE) {
+    vacate(call->arguments[0], size);
   } else if (!call->arguments[0] && flags & MAP_DENYWRITE) {
     // Only dynamic loaders still pass this flag.
     system_lock();
