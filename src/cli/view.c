@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "cli/reading.h"
 #include "query/names.h"
-#include "serve/server.h"
+#include "serve/http.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -24,13 +24,13 @@ static int view(Reading *reading, uint16_t port) {
   sigaddset(&endings, SIGTERM);
   sigprocmask(SIG_BLOCK, &endings, NULL);
   Error error;
-  Server *server = server_start(session, port, &error);
+  HttpServer *server = http_start(session, port, &error);
   if (!server)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
-  puts(server_address(server));
+  puts(http_address(server));
   fflush(stdout);
   sigwaitinfo(&endings, NULL);
-  server_stop(server);
+  http_stop(server);
   session_free(session);
   return STATUS_OK;
 }

@@ -2,11 +2,11 @@
 #pragma once
 #include "api/session.h"
 
-typedef struct Server Server;
+typedef struct HttpServer HttpServer;
 
 // Port 0 means any that is free. Requests are answered one at a time, on a thread of the server's.
-Server *server_start(Session *session, uint16_t port, Error *error);
+HttpServer *http_start(Session *session, uint16_t port, Error *error);
 
-const char *server_address(const Server *server);
+const char *http_address(const HttpServer *server);
 
-void server_stop(Server *server);
+void http_stop(HttpServer *server);

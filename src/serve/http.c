@@ -1,4 +1,4 @@
-#include "serve/server.h"
+#include "serve/http.h"
 
 #include "serve/page.h"
 
@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <microhttpd.h>
 
-struct Server {
+struct HttpServer {
   Session *session;
   struct MHD_Daemon *daemon;
   char *address;
@@ -33,7 +33,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **request) {
   (void)method, (void)version, (void)upload, (void)upload_size, (void)request;
-  Server *server = context;
+  HttpServer *server = context;
   const char *route = strstr(path, "/api/");
   if (!route)
     return respond(connection, MHD_HTTP_OK, "text/html", page_text());
@@ -46,8 +46,8 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
   return result;
 }
 
-Server *server_start(Session *session, uint16_t port, Error *error) {
-  Server *server = g_new0(Server, 1);
+HttpServer *http_start(Session *session, uint16_t port, Error *error) {
+  HttpServer *server = g_new0(HttpServer, 1);
   server->session = session;
   struct sockaddr_in loopback = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
   server->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD, port, NULL, NULL, handle, server,
@@ -62,11 +62,11 @@ Server *server_start(Session *session, uint16_t port, Error *error) {
   return server;
 }
 
-const char *server_address(const Server *server) {
+const char *http_address(const HttpServer *server) {
   return server->address;
 }
 
-void server_stop(Server *server) {
+void http_stop(HttpServer *server) {
   MHD_stop_daemon(server->daemon);
   g_free(server->address);
   g_free(server);
