@@ -11,7 +11,7 @@ static bool is_near(const Instruction *instruction, uint64_t address) {
 
 // With the registers as they are now, which is right if the block runs next and leaves them alone.
 static uint64_t likely_store_address(const Instruction *store) {
-  const Thread *thread = (const Thread *)((const ThreadArea __seg_gs *)0)->thread;
+  const Thread *thread = thread_current();
   if (!store->shape.modrm_offset)
     return thread->registers[RDI];
   const uint8_t *next = store->bytes + store->shape.modrm_offset;

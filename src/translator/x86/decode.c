@@ -1,5 +1,6 @@
 #include "translator/x86/decode.h"
 
+#include "base/hash.h"
 #include "translator/x86/shape.h"
 
 #include <string.h>
@@ -22,8 +23,7 @@ static uint64_t memo_key(const uint8_t *bytes, size_t length) {
 }
 
 static Memo *memo_for(uint64_t key) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  return &memos[(key ^ key >> 32) * golden_ratio >> (64 - MEMO_BITS)];
+  return &memos[hash_quickly(key ^ key >> 32) >> (32 - MEMO_BITS)];
 }
 
 static DecodeResult decode_anew(const uint8_t *bytes, size_t available, Shape *shape) {
