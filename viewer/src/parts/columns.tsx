@@ -56,7 +56,7 @@ export function nameColumn(label: string, hint: string): Column {
     id: "name",
     label,
     hint,
-    stretch: 2,
+    stretch: 3,
     cell: (row) => (
       <td class="text">
         <NameLabel name={row} />

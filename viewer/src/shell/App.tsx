@@ -21,7 +21,7 @@ function Panes(): JSX.Element {
     <>
       <TopBar />
       <Filters />
-      <Split name="list" direction="row" percent={36}>
+      <Split name="list" direction="row" percent={40}>
         <FlatProfile />
         <main class="pane">
           <SubjectHeading />

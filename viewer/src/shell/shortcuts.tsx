@@ -12,7 +12,7 @@ const EXPLANATIONS: [string, string][] = [
   [`1 … ${VIEWS.length}`, "Choose a view"],
   ["t", "Next tab of the lower pane"],
   ["u, d", "Go up to the costliest caller, or down to the costliest callee"],
-  ["p", "Next pane"],
+  ["p, P", "Next pane, and the one before"],
   ["%", "Absolute, of the total, or of the selection"],
   ["↑ ↓ ← →", "Move within a table, a picture or the tabs"],
   ["Enter, double click", "Go to that function"],
@@ -25,11 +25,11 @@ async function goToCostliest(route: string, address: URLSearchParams): Promise<v
   if (next?.key) select(next.key);
 }
 
-function focusNextPane(): void {
+function focusPane(step: 1 | -1): void {
   const panes = [...document.querySelectorAll<HTMLElement>(".pane [tabindex='0']")].filter(
     (element) => !element.matches("hr, [role=tab]"),
   );
-  panes[(panes.indexOf(document.activeElement as HTMLElement) + 1) % panes.length]?.focus();
+  panes.at((panes.indexOf(document.activeElement as HTMLElement) + step) % panes.length)?.focus();
 }
 
 function after(values: readonly string[], value: string | null): string {
@@ -51,7 +51,8 @@ function actions(address: URLSearchParams): Record<string, () => unknown> {
       }),
     u: () => goToCostliest("callers", address),
     d: () => goToCostliest("callees", address),
-    p: focusNextPane,
+    p: () => focusPane(1),
+    P: () => focusPane(-1),
   };
 }
 

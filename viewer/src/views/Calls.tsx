@@ -55,7 +55,7 @@ function Pair({ prefix }: { prefix: "" | "all_" }): JSX.Element {
   const { has_calls, has_inlines } = useProfile();
   if (!has_calls && !has_inlines) return <NoCalls />;
   return (
-    <Split name="calls" direction="row" percent={54}>
+    <Split name="calls" direction="row" percent={52}>
       <Relatives route={`${prefix}callers`} />
       <Relatives route={`${prefix}callees`} />
     </Split>
