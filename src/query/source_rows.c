@@ -35,8 +35,9 @@ static bool ends_function(const Section *section, uint32_t line) {
 }
 
 static void add_row(Section *section, SourceRowKind kind, uint32_t line, const LineNode *node) {
-  SourceRow row = {kind, place_of_line(section->function->place, section->file, line), node,
-                   section->depth, section->file, line};
+  SourceRow row = {kind,          place_of_line(section->function->place, section->file, line),
+                   node,          section->depth,
+                   section->file, line};
   if (kind != SOURCE_LINE)
     row.place = place_within(row.place, map_pack(section->file, kind));
   if (kind == SOURCE_GAP)

@@ -74,8 +74,10 @@ static RowId id_of(const CodeRow *row) {
                   (uint64_t)row->part << KIND_BITS | row->kind}};
 }
 
-static void write_id(const Writer *writer, const char *key, const CodeRow *row) {
-  listings_write_path(writer->query, key, id_of(row).parts, sizeof(RowId) / sizeof(PlaceId));
+static void write_place(Writer *writer, const char *id_key, const CodeRow *row) {
+  listings_write_path(writer->query, id_key, id_of(row).parts, sizeof(RowId) / sizeof(PlaceId));
+  find_path(writer, row->instruction);
+  listings_write_path(writer->query, "path", writer->path.items, writer->path.count);
 }
 
 static uint32_t find_row(const Writer *writer, const PlaceIds *id) {
@@ -136,7 +138,7 @@ static void write_instruction(Writer *writer, const Instruction *instruction) {
   }
 }
 
-static void write_jump(const Writer *writer, const CodeRow *row) {
+static void write_jump(Writer *writer, const CodeRow *row) {
   const Query *query = writer->query;
   const Instruction *instruction = row->instruction;
   const ListedJump *jump = code_row_jump(row);
@@ -154,7 +156,7 @@ static void write_jump(const Writer *writer, const CodeRow *row) {
   if (jump && jump->executed)
     reply_count(query, "executed", jump->executed);
   if (row->target != NO_ROW)
-    write_id(writer, "target", &writer->code.rows.items[row->target]);
+    write_place(writer, "target", &writer->code.rows.items[row->target]);
   json_end_object(query->json);
 }
 
@@ -164,9 +166,7 @@ static void write_row(Writer *writer, size_t index) {
   Json *json = query->json;
   json_begin_object(json);
   json_string(json_key(json, "kind"), str_from(KIND_NAMES[row->kind]));
-  write_id(writer, "id", row);
-  find_path(writer, row->instruction);
-  listings_write_path(query, "path", writer->path.items, writer->path.count);
+  write_place(writer, "id", row);
   reply_flag(query, "marked", writer->marked[index]);
   listings_write_row_heat(query, &writer->heat, index);
   if (row->kind == CODE_INSTRUCTION)
@@ -244,7 +244,8 @@ bool route_code(Query *query) {
   if (!arguments_count(query->arguments, "offset", &offset, query->error) ||
       !arguments_count(query->arguments, "count", &count, query->error))
     return false;
-  Writer writer = {query, code_rows_new(listing_of(query), query->subject->row.inlined), .first = 0};
+  Writer writer = {query, code_rows_new(listing_of(query), query->subject->row.inlined),
+                   .first = 0};
   size_t total = writer.code.rows.count;
   writer.first = offset < total ? offset : total;
   writer.end = count < total - writer.first ? writer.first + count : total;

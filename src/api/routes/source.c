@@ -157,6 +157,14 @@ static void write_cursor(const Query *query, const SourceRows *rows, const Place
     }
 }
 
+static bool has_addresses(const Scope *scope) {
+  const Profile *profile = scope->graph->profile;
+  EACH_ROW_OF (row, &graph_index(scope->graph)->costs, scope->hosts)
+    if (profile->locations.items[profile->costs.items[*row].location].address)
+      return true;
+  return false;
+}
+
 bool route_source(Query *query) {
   AUTO_VEC PlaceIds path = {0};
   AUTO_VEC PlaceIds unfolded = {0};
@@ -172,6 +180,7 @@ bool route_source(Query *query) {
   const uint64_t least_calls[] = {0, value_magnitude(root->cost) / COSTLY_FRACTION + 1, UINT64_MAX};
   AUTO_VEC SourceRows rows = source_rows_new(root, query->host->source, least_calls[calls]);
   reply_text(query, "key", str_from(subject_key(&query->subject->row).text));
+  reply_flag(query, "has_addresses", has_addresses(&query->subject->scope));
   write_cursor(query, &rows, &path);
   write_rows(query, &rows);
   return true;

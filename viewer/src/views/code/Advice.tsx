@@ -1,0 +1,85 @@
+// Why source or machine code is lacking, and how to get it.
+import type { JSX } from "preact";
+import { useProfile, useSubject } from "../../context";
+import { Empty } from "../../parts/Empty";
+import { baseName } from "../../text";
+import type { Excerpt } from "./answers";
+
+const MOST_NAMED = 3;
+
+/** A cycle has no code of its own. Its members are what it calls. */
+export function useIsCycle(): boolean {
+  const { name, object } = useSubject();
+  return !object && /^<cycle \d+>$/.test(name);
+}
+
+function Files({ excerpts }: { excerpts: Excerpt[] }): JSX.Element {
+  const paths = [...new Set(excerpts.map(({ file }) => file))];
+  const names = paths.length > 1 ? paths.map(baseName) : paths;
+  return (
+    <strong title={paths.join("\n")}>
+      {names.slice(0, MOST_NAMED).join(", ")}
+      {names.length > MOST_NAMED && ` and ${names.length - MOST_NAMED} more`}
+    </strong>
+  );
+}
+
+export function SourceCautions({ excerpts }: { excerpts: Excerpt[] }): JSX.Element {
+  const { title } = useProfile();
+  const newer = excerpts.filter((excerpt) => excerpt.newer);
+  const tooShort = excerpts.filter((excerpt) => excerpt.too_short && !excerpt.newer);
+  const missing = excerpts.filter((excerpt) => excerpt.missing);
+  return (
+    <>
+      {newer.length > 0 && (
+        <p class="caution" role="status">
+          Source is newer than the profile, so its lines may not match: <Files excerpts={newer} />
+        </p>
+      )}
+      {tooShort.length > 0 && (
+        <p class="caution" role="status">
+          Source ends before lines that have cost, so it is not what was profiled:{" "}
+          <Files excerpts={tooShort} />
+        </p>
+      )}
+      {missing.length > 0 && (
+        <p class="caution" role="status">
+          No source for <Files excerpts={missing} />. To say where it is:{" "}
+          <code>quern view --source-dir DIR {title}</code>
+        </p>
+      )}
+    </>
+  );
+}
+
+export function NoLines(): JSX.Element {
+  const { object } = useSubject();
+  const advice = useProfile().objects.find(({ path }) => path === object)?.debug_advice;
+  if (useIsCycle())
+    return (
+      <p class="caution" role="status">
+        A cycle has no code of its own. It stands for these functions, which call one another.
+      </p>
+    );
+  return (
+    <p class="caution" role="status">
+      No source lines: {object ? <strong>{baseName(object)}</strong> : "the profile"} has no debug
+      data for this function.{" "}
+      {advice ? `To get them: ${advice}` : "Compile with -g, and record again."}
+    </p>
+  );
+}
+
+export function NoAddresses(): JSX.Element {
+  const { creator } = useProfile();
+  if (useIsCycle())
+    return <Empty why="A cycle has no code of its own.">Select one of its functions.</Empty>;
+  if (creator?.startsWith("quern"))
+    return <Empty why="The profile has no instructions for this function." />;
+  return (
+    <Empty why="This profile does not record instructions." command="quern count -- PROGRAM">
+      Callgrind does so only with <code>--dump-instr=yes --collect-jumps=yes</code>. Record again
+      with those, or with:
+    </Empty>
+  );
+}

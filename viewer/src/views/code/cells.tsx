@@ -1,0 +1,70 @@
+// The cells that source and machine code share.
+import type { JSX } from "preact";
+import type { Row } from "../../api";
+import { useShownEvents, useSubject } from "../../context";
+import { FigureCell, NameLabel } from "../../parts/cells";
+import { countText, grouped, useFigureText } from "../../text";
+import type { ListedRow } from "./answers";
+
+const KINDS = ["inclusive", "self"] as const;
+const LABELS = { inclusive: "Incl.", self: "Self" };
+
+export function CostHeadings({ hints }: { hints: Record<"inclusive" | "self", string> }) {
+  const events = useShownEvents();
+  const text = useFigureText();
+  const { inclusive } = useSubject();
+  // As wide as the widest figure can be, so that nothing shifts while scrolling.
+  const width = (index: number): string =>
+    `${text({ ...inclusive[index], estimate: true }).length}ch`;
+  return (
+    <>
+      {events.flatMap((event, index) =>
+        KINDS.map((kind) => (
+          <th
+            key={kind + index}
+            class="number"
+            title={`${hints[kind]}\nIn ${event.description ?? event.formula ?? event.name}.`}
+          >
+            <div style={{ minWidth: width(index) }}>
+              {LABELS[kind] + (events.length > 1 ? ` ${event.name}` : "")}
+            </div>
+          </th>
+        )),
+      )}
+    </>
+  );
+}
+
+/** Blank where there is no cost, so that what has some stands out. */
+export function CostCells({ costs }: { costs: Pick<ListedRow, "self" | "inclusive"> }) {
+  return (
+    <>
+      {useShownEvents().flatMap((_, index) =>
+        KINDS.map((kind) => {
+          const figure = costs[kind]?.[index];
+          return (
+            <FigureCell key={kind + index} figure={Number(figure?.value) ? figure : undefined} />
+          );
+        }),
+      )}
+    </>
+  );
+}
+
+export function CallLabel({ call }: { call: Row }): JSX.Element {
+  const { calls, recursive_calls, per_call, inclusive } = call;
+  const each = per_call && `, ${inclusive[0].estimate ? "~" : ""}${grouped(per_call)} each`;
+  return (
+    <>
+      <span class="callee clipped">
+        <NameLabel name={call} />
+      </span>
+      {calls && (
+        <span class="quiet">
+          {` ${countText(calls, "call")}`}
+          {recursive_calls ? ` (${grouped(recursive_calls)} recursive)` : calls !== "1" && each}
+        </span>
+      )}
+    </>
+  );
+}
