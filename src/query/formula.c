@@ -11,7 +11,7 @@ typedef struct {
   Str rest;
   const Measures *known;
   VEC(Term) terms;
-  uint32_t decimals; // The most that any known measure has, to which all terms are scaled.
+  uint32_t decimals; // The most of any term so far, to which they are all scaled.
   uint32_t depth;
   Error *error;
 } Parser;
@@ -100,6 +100,9 @@ static bool read_name(Parser *parser) {
                      STR_ARGS(measure->name));
   if (parser->terms.count + measure->sum.count > MOST_TERMS)
     return error_set(parser->error, "it has over %d terms", MOST_TERMS);
+  for (; parser->decimals < measure->sum.decimals; parser->decimals++)
+    if (!scale_terms(parser, 0, DECIMAL_BASE))
+      return false;
   size_t first = parser->terms.count;
   for (size_t i = 0; i < measure->sum.count; i++)
     VEC_PUSH(&parser->terms, measure->sum.terms[i]);
@@ -159,7 +162,7 @@ static bool take_sum(Arena *arena, Parser *parser, const int64_t *totals, Sum *s
   for (size_t i = 0; i < count; i++)
     terms[i] = parser->terms.items[i];
   *sum = (Sum){terms, count, parser->decimals};
-  parser->terms.count = 0;
+  parser->terms.count = parser->decimals = 0;
   return true;
 }
 
@@ -187,9 +190,6 @@ bool formula_define(Arena *arena, Str definition, const int64_t *totals, Measure
   measure.formula = str_copy(arena, trim((Str){equals + 1, definition.size - name_size - 1}));
 
   Parser parser = {.rest = measure.formula, .known = measures, .error = error};
-  VEC_EACH (known, measures)
-    if (known->sum.decimals > parser.decimals)
-      parser.decimals = known->sum.decimals;
   bool is_read = read_formula(arena, &parser, totals, &measure);
   VEC_FREE(&parser.terms);
   if (!is_read)

@@ -14,6 +14,8 @@ export interface Result<Answer> {
   isCurrent: boolean;
 }
 
+const QUIET_MS = 150;
+
 let pending = 0;
 
 /** While any work is under way the page says so, to its style and to whoever drives it. */
@@ -43,6 +45,17 @@ export async function request<Answer>(
   const answer = (await whileBusy(ask(route, parametersFor(address, own)))) as { error?: string };
   if (answer.error) throw new Error(answer.error);
   return answer as Answer;
+}
+
+/** Has the answer worked out ahead of the click that may want it, once nothing else is going on. */
+export async function prepare(
+  route: string,
+  address: URLSearchParams,
+  own: Changes,
+): Promise<void> {
+  do await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+  while (pending);
+  await ask(route, parametersFor(address, own));
 }
 
 export function messageOf(failure: unknown): string {

@@ -1,5 +1,6 @@
 // Every function, or those of one object, file or class.
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import { amend, go, lineOf, select, useAddress, useChoice } from "../address";
 import type { Row } from "../api";
 import { useProfile } from "../context";
@@ -8,6 +9,7 @@ import { type Option, Select } from "../parts/controls";
 import { Empty } from "../parts/Empty";
 import { RowTable } from "../parts/RowTable";
 import { Split } from "../parts/Split";
+import { prepare } from "../query";
 import { baseName } from "../text";
 
 const UNITS = ["function", "inline", "line"] as const;
@@ -161,10 +163,19 @@ function Search(): JSX.Element {
   );
 }
 
+// Each of these lists takes one pass over the whole profile, and is then kept.
+async function prepareLists(address: URLSearchParams): Promise<void> {
+  for (const by of [...GROUPINGS.slice(1), ...UNITS.slice(1)])
+    await prepare("rows", address, { by, count: "0" });
+}
+
 export function FlatProfile(): JSX.Element {
   const [unit, setUnit] = useChoice("by", UNITS);
   const [grouping] = useChoice("group", GROUPINGS);
   const { has_inlines } = useProfile();
+  const address = useAddress();
+  // A failure here will show when the list is asked for in earnest.
+  useEffect(() => void prepareLists(address).catch(() => {}), []);
   const functions = <Functions unit={unit} grouping={grouping} />;
   return (
     <nav class="pane" aria-label="Flat profile">
