@@ -36,13 +36,26 @@ if(QUERN_SANITIZE)
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
 
-add_subdirectory(viewer)
+# The viewer's page and its WebAssembly do not depend on the options, so a build can borrow them.
+set(QUERN_VIEWER_FROM "" CACHE PATH "Take the built viewer from this other build folder")
+if(QUERN_VIEWER_FROM)
+  set(VIEWER_PAGE ${QUERN_VIEWER_FROM}/viewer/page.html)
+  set(VIEWER_ANALYSIS ${QUERN_VIEWER_FROM}/viewer/analysis.wasm)
+  add_custom_target(viewer)
+else()
+  set(VIEWER_PAGE ${CMAKE_BINARY_DIR}/viewer/page.html)
+  set(VIEWER_ANALYSIS ${CMAKE_BINARY_DIR}/viewer/analysis.wasm)
+  add_subdirectory(viewer)
+  add_subdirectory(src/wasm)
+  add_dependencies(viewer viewer-analysis)
+endif()
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/serve/*.c)
 add_executable(quern ${CLI_SOURCES})
 add_dependencies(quern viewer)
-set_source_files_properties(src/serve/page.c PROPERTIES OBJECT_DEPENDS ${VIEWER_PAGE}
-                            COMPILE_DEFINITIONS VIEWER_PAGE="${VIEWER_PAGE}")
+set_property(SOURCE src/serve/page.c PROPERTY OBJECT_DEPENDS ${VIEWER_PAGE} ${VIEWER_ANALYSIS})
+set_property(SOURCE src/serve/page.c PROPERTY COMPILE_DEFINITIONS
+             VIEWER_PAGE="${VIEWER_PAGE}" VIEWER_ANALYSIS="${VIEWER_ANALYSIS}")
 target_link_libraries(quern PRIVATE quern-core)
 set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 

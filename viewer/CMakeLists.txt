@@ -1,6 +1,9 @@
 # Bundles the viewer into one page, which the program embeds.
-find_program(NODE node REQUIRED)
-find_program(NPM npm REQUIRED)
+find_program(NODE node)
+find_program(NPM npm)
+if(NOT NODE OR NOT NPM)
+  message(FATAL_ERROR "Node 18 or later and npm are needed to build the viewer; ./dev build installs them.")
+endif()
 
 set(PACKAGES ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.package-lock.json)
 add_custom_command(
@@ -11,13 +14,11 @@ add_custom_command(
   COMMENT "Installing the viewer's npm packages")
 add_custom_target(viewer-packages DEPENDS ${PACKAGES})
 
-set(VIEWER_PAGE ${CMAKE_CURRENT_BINARY_DIR}/page.html)
-set(VIEWER_PAGE ${VIEWER_PAGE} PARENT_SCOPE)
 file(GLOB_RECURSE VIEWER_SOURCES CONFIGURE_DEPENDS src/*)
 add_custom_command(
   OUTPUT ${VIEWER_PAGE}
   COMMAND ${NODE} bundle.mjs ${VIEWER_PAGE}
-  DEPENDS bundle.mjs tsconfig.json ${VIEWER_SOURCES} viewer-packages package-lock.json
+  DEPENDS bundle.mjs ../LICENSE tsconfig.json ${VIEWER_SOURCES} viewer-packages package-lock.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the viewer")
 add_custom_target(viewer DEPENDS ${VIEWER_PAGE})

@@ -90,9 +90,7 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
     explain_missing_lines(reading, &scope);
 
   // Where there is no source, machine code is the next best thing.
-  AUTO_MACHINE_CODE MachineCode machine = {.view = &reading->view,
-                                           .executable = reading->executable,
-                                           .recorded_s = reading->source_files.recorded_s};
+  AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
   if (options->wants_code || (lacks_lines && !options->wants_json))
     answer.listing = listing_new(arena, &scope, machine_code_decode, &machine);
   if (options->wants_code && !answer.listing.count)

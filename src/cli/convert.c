@@ -1,11 +1,32 @@
 // quern convert
 #include "cli/commands.h"
+#include "cli/machine_code.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/reading.h"
 #include "formats/formats.h"
+#include "formats/output.h"
+#include "query/names.h"
+#include "serve/html.h"
+#include "symbols/source_paths.h"
 
 #include <string.h>
+
+// A page needs more than the profile, so it is not in the table of formats.
+static const char HTML[] = "html";
+
+typedef struct {
+  char *format_name, *output;
+  char **allowed;
+  gboolean has_no_source;
+  const Format *format; // Null for HTML.
+} Options;
+
+static void options_free(Options *options) {
+  g_free(options->format_name);
+  g_free(options->output);
+  g_strfreev(options->allowed);
+}
 
 static void move_to_front(void *items, size_t index, size_t item_size) {
   unsigned char moved[sizeof(Event)];
@@ -23,14 +44,16 @@ static void put_event_first(Profile *profile, EventId event) {
     move_to_front(profile_call_values(profile, row), event, sizeof(int64_t));
 }
 
-// Makes the file self-contained, as far as the user says where the source is.
+// Makes the file self-contained, as far as the source can be found and may be passed on.
 static void embed_sources(Reading *reading) {
   Profile *profile = reading->profile;
   bool *is_wanted = arena_new(&reading->arena, profile->strings.by_id.count, sizeof *is_wanted);
   VEC_EACH (location, &profile->locations)
     is_wanted[location->file] = true;
+  VEC_EACH (function, &profile->functions)
+    is_wanted[function->file] = true;
   VEC_EACH (call, &profile->inlines)
-    is_wanted[call->call_file] = true;
+    is_wanted[call->file] = is_wanted[call->call_file] = true;
   VEC_EACH (source, &profile->sources)
     is_wanted[source->file] = false;
   for (StringId file = 1; file < profile->strings.by_id.count; file++) {
@@ -43,53 +66,122 @@ static void embed_sources(Reading *reading) {
   reading->view.profile.sources = profile->sources;
 }
 
-static void note_apportioning(Reading *reading) {
-  Profile *profile = reading->profile;
-  profile_warn(profile, "some costs are estimates: hidden code that calls back was shared among "
-                        "its callers in proportion");
-  reading->view.profile.strings = profile->strings;
-  reading->view.profile.warnings = profile->warnings;
+// The view only borrows the profile's tables, which move as they grow.
+static void renew_warnings(Reading *reading) {
+  reading->view.profile.strings = reading->profile->strings;
+  reading->view.profile.warnings = reading->profile->warnings;
 }
 
-static int convert(Reading *reading, const Format *format, const char *output) {
-  if (reading->source_files.folders)
+static void note_apportioning(Reading *reading) {
+  profile_warn(reading->profile,
+               "some costs are estimates: hidden code that calls back was shared among "
+               "its callers in proportion");
+  renew_warnings(reading);
+}
+
+static bool write_page(Reading *reading, const char *path, Error *error) {
+  Output *output = html_can_hold(&reading->view.profile, error) ? output_open(path, error) : NULL;
+  if (!output)
+    return false;
+  AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
+  AUTO_VEC Pack code = {0};
+  pack_code(&code, &reading->view.profile, machine_code_decode, &machine);
+  VEC_EACH (warning, &reading->view.warnings)
+    profile_warn(reading->profile, "%.*s", STR_ARGS(*warning));
+  renew_warnings(reading);
+  html_write(&reading->view.profile, name_of_path(str_from(reading->path)), &code,
+             output_stream(output));
+  return output_commit(output, error);
+}
+
+// The first `count` sources came with the profile.
+static void print_held_sources(const Profile *profile, size_t count) {
+  size_t system_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    const char *path = profile_string(profile, profile->sources.items[i].file).data;
+    if (path_is_system(path))
+      system_count++;
+    else
+      cli_note("embedded the source %s, from the profile", path);
+  }
+  if (system_count)
+    cli_note("embedded %zu of the system's source files, from the profile", system_count);
+}
+
+static int convert(Reading *reading, const Options *options) {
+  AUTO_SHARING Sharing sharing = sharing_new(reading->source_files.folders, options->allowed);
+  reading->source_files.sharing = &sharing;
+  Profile *profile = &reading->view.profile;
+  if (options->has_no_source)
+    profile->sources.count = 0;
+  size_t held_count = profile->sources.count;
+  if (!options->has_no_source &&
+      (!options->format || reading->source_files.folders || options->allowed))
     embed_sources(reading);
   if (reading->view.apportioned_locations)
     note_apportioning(reading);
   if (reading->event)
-    put_event_first(&reading->view.profile, reading->event);
-  if (!strcmp(output, "-"))
+    put_event_first(profile, reading->event);
+  if (!strcmp(options->output, "-"))
     progress_stop(&reading->progress);
-  progress_change(reading->progress, str_format(&reading->arena, "Writing %s", output).data);
+  progress_change(reading->progress,
+                  str_format(&reading->arena, "Writing %s", options->output).data);
   Error error;
-  bool is_written = formats_write(format, &reading->view.profile, output, &error);
+  bool is_written = options->format
+                        ? formats_write(options->format, profile, options->output, &error)
+                        : write_page(reading, options->output, &error);
   progress_stop(&reading->progress);
+  reading->source_files.sharing = NULL;
   if (!is_written)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
+  if (!options->format)
+    print_held_sources(profile, held_count);
+  sharing_print(&sharing);
+  if (!options->format && profile->sources.count)
+    cli_note("whoever gets the page can read that source; --no-source leaves it out");
   reading_print_warnings(reading);
   return STATUS_OK;
 }
 
 static char *list_writers(void) {
-  GString *list = g_string_new("The format to write:");
-  const char *joint = " ";
+  GString *list = g_string_new("The format to write: ");
   for (size_t i = 0; i < FORMAT_COUNT; i++)
-    if (FORMATS[i].write) {
-      g_string_append_printf(list, "%s%s", joint, FORMATS[i].name);
-      joint = ", ";
-    }
-  return g_string_free(list, false);
+    if (FORMATS[i].write)
+      g_string_append_printf(list, "%s, ", FORMATS[i].name);
+  return g_string_free(g_string_append(list, HTML), false);
+}
+
+// Prints any error.
+static bool check_options(const Usage *usage, Options *options) {
+  if (!options->format_name)
+    return !options_fail(usage, "convert needs a format, given with --to");
+  Error error;
+  if (strcmp(options->format_name, HTML)) {
+    options->format = formats_find_writer(options->format_name, &error);
+    if (!options->format)
+      return !cli_fail(STATUS_BAD_USE, "%s, %s", error.message, HTML);
+  }
+  if (!options->output)
+    return !options_fail(usage, "convert needs a file to write, given with -o");
+  for (char **path = options->allowed; path && *path; path++)
+    if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+      return !cli_fail(STATUS_BAD_USE, "--allow %s: no such file; for a folder use --source-dir",
+                       *path);
+  return true;
 }
 
 int convert_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
-  g_autofree char *format_name = NULL;
-  g_autofree char *output = NULL;
+  __attribute__((cleanup(options_free))) Options options = {0};
   g_autofree char *writers = list_writers();
   const GOptionEntry entries[] = {
-      {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name, writers, "FORMAT"},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Where to write it; - is standard output",
-       "FILE"},
+      {"to", 0, 0, G_OPTION_ARG_FILENAME, &options.format_name, writers, "FORMAT"},
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+       "Where to write it; - is standard output", "FILE"},
+      {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.has_no_source, "Leave all source code out",
+       NULL},
+      {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.allowed,
+       "Embed this file too, if the profile names it", "FILE"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
@@ -97,9 +189,13 @@ int convert_main(int argc, char **argv) {
       .operands = "[FILE] --to FORMAT -o FILE",
       .description =
           "Writes a profile in another format. An existing file is replaced only once the\n"
-          "new one is whole.\n",
-      .examples = "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
-                  "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
+          "new one is whole. HTML is the viewer as one file, with source and machine code.\n"
+          "What the profile lacks of those is taken only from this folder, from\n"
+          "--source-dir, and from the system's headers and programs.\n",
+      .examples =
+          "  quern convert run.quern --to html -o run.html               To send to others\n"
+          "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
+          "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
       .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
@@ -108,13 +204,7 @@ int convert_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (!format_name)
-    return options_fail(&usage, "convert needs a format, given with --to");
-  Error error;
-  const Format *format = formats_find_writer(format_name, &error);
-  if (!format)
-    return cli_fail(STATUS_BAD_USE, "%s", error.message);
-  if (!output)
-    return options_fail(&usage, "convert needs a file to write, given with -o");
-  return reading_open(&reading, operands[0]) ? convert(&reading, format, output) : STATUS_BAD_USE;
+  if (!check_options(&usage, &options) || !reading_open(&reading, operands[0]))
+    return STATUS_BAD_USE;
+  return convert(&reading, &options);
 }

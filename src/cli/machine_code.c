@@ -1,9 +1,17 @@
 #include "cli/machine_code.h"
 
+#include "base/memory.h"
 #include "query/names.h"
 #include "symbols/disassemble.h"
 
 #include <string.h>
+
+MachineCode machine_code_of(Reading *reading) {
+  return (MachineCode){.view = &reading->view,
+                       .executable = reading->executable,
+                       .recorded_s = reading->source_files.recorded_s,
+                       .sharing = reading->source_files.sharing};
+}
 
 static void index_code(MachineCode *machine) {
   const Profile *profile = &machine->view->profile;
@@ -25,7 +33,7 @@ static bool is_executable_for(const MachineCode *machine, const Object *object) 
 // Returns why the file's code would be the wrong code, or null.
 static const char *find_fault(const MachineCode *machine, const Object *object,
                               const ElfFile *file) {
-  if (!file)
+  if (!file || (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN))
     return "cannot be read as a program; --exe says where it is";
   if (file->header.e_machine != EM_X86_64)
     return "is not for x86-64";
@@ -40,6 +48,10 @@ static ElfFile *open_object(MachineCode *machine, const Object *object) {
   const char *path = is_executable_for(machine, object) ? machine->executable : recorded_path.data;
   ElfFile *file = elf_file_try(path);
   const char *fault = find_fault(machine, object, file);
+  if (!fault && path != machine->executable && machine->sharing) {
+    AUTO_FREE char *admitted = sharing_admit(machine->sharing, SHARED_PROGRAM, path);
+    fault = admitted ? NULL : "was left out";
+  }
   if (fault) {
     view_warn(machine->view, "no machine code: %s %s", path, fault);
     if (file)

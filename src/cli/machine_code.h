@@ -1,13 +1,14 @@
 // Decodes a profile's instructions, from the code that it holds or else from the files on disk.
 #pragma once
+#include "cli/reading.h"
 #include "query/listing.h"
 #include "symbols/elf_file.h"
 
-// Set the first three and zero the rest.
 typedef struct {
   View *view;             // Takes the warnings.
   const char *executable; // From --exe, or null.
   int64_t recorded_s;
+  Sharing *sharing; // Null unless the code is to be passed on.
 
   Buckets code;    // By function.
   ElfFile **files; // By object.
@@ -16,6 +17,8 @@ typedef struct {
 } MachineCode;
 
 #define AUTO_MACHINE_CODE __attribute__((cleanup(machine_code_free)))
+
+MachineCode machine_code_of(Reading *reading);
 
 // A Decoder for a MachineCode.
 bool machine_code_decode(void *context, FunctionId function, uint64_t address, Decoded *decoded);

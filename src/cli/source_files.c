@@ -1,5 +1,7 @@
 #include "cli/source_files.h"
 
+#include "base/memory.h"
+
 #include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,7 +14,10 @@ static bool read_source(SourceFiles *files, const char *path, Str *text) {
   char *contents = NULL;
   gsize size = 0;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
-      status.st_size > LARGEST_SOURCE_BYTES || !g_file_get_contents(path, &contents, &size, NULL))
+      status.st_size > LARGEST_SOURCE_BYTES)
+    return false;
+  AUTO_FREE char *admitted = sharing_admit(files->sharing, SHARED_SOURCE, path);
+  if (!admitted || !g_file_get_contents(admitted, &contents, &size, NULL))
     return false;
   VEC_PUSH(&files->texts, contents);
   if (files->recorded_s && status.st_mtime > files->recorded_s)

@@ -1,11 +1,13 @@
 // Finds on disk the source files that a profile does not hold.
 #pragma once
 #include "analysis/view.h"
+#include "cli/sharing.h"
 
 typedef struct {
   char **folders;     // From --source-dir; a list for g_strfreev(), or null.
   int64_t recorded_s; // A file that changed later earns a warning,
   View *view;         // which goes here.
+  Sharing *sharing;   // Null unless the source is to be passed on.
   VEC(char *) texts;
 } SourceFiles;
 

@@ -1,0 +1,67 @@
+#include "serve/html.h"
+
+#include "base/memory.h"
+#include "model/schema.h"
+#include "serve/page.h"
+
+#include <assert.h>
+#include <glib.h>
+#include <libdeflate.h>
+
+enum {
+  MEBIBYTE = 1 << 20,
+  // WebAssembly addresses 4 GiB, and the analysis needs room beside the tables.
+  TABLES_LIMIT_MIB = 1024,
+  GZIP_LEVEL = 7,
+  PIECE_BYTES = 3 << 18, // A multiple of three, so that no piece but the last is padded.
+};
+
+bool html_can_hold(const Profile *profile, Error *error) {
+  size_t size = 0;
+  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++) {
+    const Values *values = table_values(table, profile);
+    size += table_rows(table, profile).count * table->row_size;
+    size += values ? values->count * sizeof(int64_t) : 0;
+  }
+  VEC_EACH (source, &profile->sources)
+    size += source->text.size;
+  return size / MEBIBYTE < TABLES_LIMIT_MIB ||
+         error_set(error,
+                   "the profile takes %zu MiB of memory, and a page can hold %d; use 'quern view', "
+                   "or keep less of it with --process or --thread",
+                   size / MEBIBYTE, TABLES_LIMIT_MIB);
+}
+
+// Base64 has no "<", so nothing in a profile can end the element. Pieces keep each text far
+// below the longest string that a browser can make.
+static void write_data(FILE *stream, const char *name, Str bytes) {
+  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+  if (!compressor)
+    memory_exhausted();
+  size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
+  AUTO_FREE uint8_t *gzip = memory_resize(NULL, room, 1);
+  size_t size = libdeflate_gzip_compress(compressor, bytes.data, bytes.size, gzip, room);
+  libdeflate_free_compressor(compressor);
+  for (size_t start = 0; start < size; start += PIECE_BYTES) {
+    g_autofree char *text = g_base64_encode(gzip + start, MIN(size - start, PIECE_BYTES));
+    fprintf(stream, "<script type=\"text/plain\" data-%s=\"%zu\">%s</script>\n", name, bytes.size,
+            text);
+  }
+}
+
+void html_write(const Profile *profile, Str title, const Pack *code, FILE *stream) {
+  AUTO_VEC Pack pack = {0};
+  Profile carried = *profile;
+  carried.code.count = 0; // The page cannot decode it.
+  pack_text(&pack, title);
+  pack_tables(&pack, &carried);
+  pack_text(&pack, pack_bytes(code));
+
+  Str page = page_text();
+  const char *end = g_strrstr_len(page.data, (gssize)page.size, "</body>");
+  assert(end);
+  fwrite(page.data, 1, (size_t)(end - page.data), stream);
+  write_data(stream, "analysis", page_analysis());
+  write_data(stream, "profile", pack_bytes(&pack));
+  fwrite(end, 1, (size_t)(page.data + page.size - end), stream);
+}
