@@ -216,14 +216,15 @@ static void expand(Builder *builder, uint32_t index, double least) {
 
   node->own = keep(builder, builder->shares.items);
   node->own_is_estimate = !is_exact(builder, node, basis, builder->parts.items, node->own);
-  for (size_t i = 1; i < builder->parts.count; i++) {
+  for (size_t i = 1; i < builder->parts.count && node->depth < builder->request->most_depth; i++) {
     const Branch *part = &builder->parts.items[i];
     const int64_t *share = builder->shares.items + i * width;
     uint64_t size = size_of(builder, share);
     if (!size || (double)size < least)
       continue;
     TreeNode child = {.cost = keep(builder, share),
-                      .parent = index,
+                      .depth = node->depth + 1,
+.parent = index,
                       .function = part->function,
                       .is_estimate = !is_exact(builder, node, basis, part, share),
                       .is_reentry = leads_back(builder, part)};

@@ -11,6 +11,7 @@
 typedef struct {
   const int64_t *cost; // By event.
   const int64_t *own;  // By event: self cost, or among callers that of the stacks that begin here.
+  uint32_t depth;
   uint32_t parent;     // An index; the root's is its own, 0.
   FunctionId function; // NO_FUNCTION for a root that is the whole profile or inlined code.
   bool is_estimate, own_is_estimate;
@@ -29,6 +30,7 @@ typedef struct {
   const Measure *measure; // Sizes and ranks the nodes.
   FunctionList path;      // From the root to the node in focus; followed as far as it exists.
   double least_share;     // Of the focus, from 0 to 1. It rises until the nodes are few enough.
+  size_t most_depth;      // From the root.
   size_t most_nodes;      // Under the focus.
 } TreeRequest;
 

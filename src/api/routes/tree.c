@@ -39,13 +39,14 @@ static bool read_request(const Query *query, const Flow *flow, TreeRequest *requ
   const double usual_least_percent = 0.2;
   double least = usual_least_percent;
   size_t direction = TO_CALLEES, is_of_selection = false, count = USUAL_NODES;
-  *request = (TreeRequest){.measure = query->shown[0]};
+  *request = (TreeRequest){.measure = query->shown[0], .most_depth = SIZE_MAX};
   if (!arguments_choice(arguments, "direction", DIRECTION_NAMES, COUNT_OF(DIRECTION_NAMES),
                         &direction, query->error) ||
       !arguments_choice(arguments, "root", ROOT_NAMES, COUNT_OF(ROOT_NAMES), &is_of_selection,
                         query->error) ||
       !arguments_percent(arguments, "least", &least, query->error) ||
       !arguments_count(arguments, "count", &count, query->error) ||
+      !arguments_count(arguments, "depth", &request->most_depth, query->error) ||
       !read_path(query, &request->path))
     return false;
   request->root = is_of_selection ? anchor_of_subject(query, flow) : NULL;

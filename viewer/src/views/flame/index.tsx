@@ -1,2 +1,175 @@
+// Call paths, as wide as their cost. The root is at the top, so zooming moves no row.
 import type { JSX } from "preact";
-export const FlameGraph = (): JSX.Element | null => null;
+import { useMemo } from "preact/hooks";
+import { amend, go, useAddress, useChoice } from "../../address";
+import { useObjectColour } from "../../colours";
+import { useProfile, useSubject } from "../../context";
+import { Segments } from "../../parts/controls";
+import { Failure, NoCalls } from "../../parts/Empty";
+import { useQuery } from "../../query";
+import { fullText, useFigureText, useNameText } from "../../text";
+import { Picture } from "../picture/Picture";
+import {
+  type Branch,
+  branchesOf,
+  type Direction,
+  describe,
+  EstimateMark,
+  isEmpty,
+  NoCost,
+  open,
+  type Tree,
+  tintOf,
+  useTreeCursor,
+} from "../picture/tree";
+import "./flame.css";
+
+const FRAME_HEIGHT = 19;
+const LEAST_NAMED = 0.018;
+const LEAST_WITH_FIGURE = 0.08;
+
+const DIRECTIONS = [
+  { value: "callees", label: "Top-down", hint: "Each function above those that it calls" },
+  { value: "callers", label: "Bottom-up", hint: "Each function above those that call it" },
+] as const;
+
+const ROOTS = [
+  { value: "profile", label: "Whole profile" },
+  { value: "selection", label: "Selection", hint: "Only the paths from the selected function" },
+] as const;
+
+function pathTo(branch: Branch | undefined): string {
+  const keys = [];
+  for (let step = branch; step?.parent; step = step.parent) keys.push(step.name.key);
+  return keys.reverse().join(".");
+}
+
+interface Props {
+  tree: Tree;
+  direction: Direction;
+  isSearching: boolean;
+  onZoom: (path: string) => void;
+}
+
+function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX.Element {
+  const colour = useObjectColour();
+  const nameText = useNameText();
+  const figureText = useFigureText();
+  const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
+  return (
+    <div class="frames" style={{ height: rows * FRAME_HEIGHT }}>
+      {branches.map(({ index, name, cost, depth, start, size, isRecursive }) => (
+        <div
+          key={index}
+          data-item={index}
+          class={`patch${index < focus ? " above" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`}
+          style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
+        >
+          {size >= LEAST_NAMED && (isRecursive ? "↻ " : "") + nameText(name)}
+          {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
+  const branches = useMemo(() => branchesOf(tree), [tree]);
+  const frames = useMemo(() => <Frames branches={branches} focus={tree.focus} />, [branches]);
+  const { cursor, setCursor, arrows } = useTreeCursor(branches, tree.focus);
+  const zoomTo = (index: number): void => {
+    setCursor(index);
+    onZoom(pathTo(branches[index]));
+  };
+  return (
+    <Picture
+      label="Flame graph"
+      class={isSearching ? "flame searching" : "flame"}
+      cursor={cursor}
+      describe={(index) => describe(branches[index], direction)}
+      onPick={zoomTo}
+      onOpen={(index) => open(branches[index])}
+      keys={{ ...arrows, " ": () => zoomTo(cursor), Escape: () => zoomTo(0) }}
+    >
+      {frames}
+    </Picture>
+  );
+}
+
+function Matches({ tree, isOfProfile }: { tree: Tree; isOfProfile: boolean }): JSX.Element {
+  const figureText = useFigureText();
+  const where = isOfProfile ? "the whole profile, drawn or not" : "the frames that are drawn";
+  if (!tree.found) return <output class="quiet">No match</output>;
+  return (
+    <output title={`${fullText(tree.found[0])} is in or under the matches in ${where}.`}>
+      {figureText(tree.found[0])} matched
+    </output>
+  );
+}
+
+function Flame(): JSX.Element {
+  const address = useAddress();
+  const subject = useSubject();
+  const [direction] = useChoice("flame", ["callees", "callers"]);
+  const [root] = useChoice("flame_root", ["profile", "selection"]);
+  const zoomName = root === "selection" ? "at_zoom" : "zoom";
+  const zoom = address.get(zoomName) ?? "";
+  const search = address.get("flame_search") ?? "";
+  const { answer, error } = useQuery<Tree>("tree", { direction, root, zoom, search });
+  const unzoomed = { zoom: "", at_zoom: "" };
+  return (
+    <>
+      <div class="bar">
+        <Segments
+          label="Direction"
+          options={DIRECTIONS}
+          value={direction}
+          onChange={(flame) => go({ flame, ...unzoomed })}
+        />
+        <Segments
+          label="Root"
+          options={ROOTS}
+          value={root}
+          onChange={(value) => go({ flame_root: value, ...unzoomed })}
+        />
+        <input
+          type="search"
+          class="flame-search"
+          aria-label="Search the flame graph"
+          placeholder="Search"
+          spellcheck={false}
+          value={search}
+          onInput={(event) => amend({ flame_search: event.currentTarget.value })}
+        />
+        <span class="grow clipped">
+          {search && answer && (
+            <Matches tree={answer} isOfProfile={root === "profile" && !answer.focus} />
+          )}
+        </span>
+        <button
+          type="button"
+          title="Escape. A click or Space zooms in."
+          disabled={!zoom}
+          onClick={() => go(unzoomed)}
+        >
+          Zoom out
+        </button>
+        {answer?.estimate && <EstimateMark />}
+      </div>
+      {error && <Failure error={error} />}
+      {answer &&
+        (isEmpty(answer) ? (
+          <NoCost of={root === "profile" ? "The profile" : subject.name} />
+        ) : (
+          <Flames
+            tree={answer}
+            direction={direction}
+            isSearching={!!search}
+            onZoom={(path) => go({ [zoomName]: path })}
+          />
+        ))}
+    </>
+  );
+}
+
+export const FlameGraph = (): JSX.Element => (useProfile().has_calls ? <Flame /> : <NoCalls />);

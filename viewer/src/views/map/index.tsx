@@ -1,3 +1,131 @@
+// The selection's callees or callers as nested areas.
 import type { JSX } from "preact";
-export const CalleeMap = (): JSX.Element | null => null;
-export const CallerMap = (): JSX.Element | null => null;
+import { useMemo, useRef } from "preact/hooks";
+import { useChoice } from "../../address";
+import { useObjectColour } from "../../colours";
+import { useProfile, useSubject } from "../../context";
+import { Select } from "../../parts/controls";
+import { Failure, NoCalls } from "../../parts/Empty";
+import { useQuery } from "../../query";
+import { useFigureText, useNameText } from "../../text";
+import { Picture, type Size, useSize } from "../picture/Picture";
+import {
+  type Branch,
+  branchesOf,
+  type Direction,
+  describe,
+  EstimateMark,
+  isEmpty,
+  NoCost,
+  open,
+  type Tree,
+  useTreeCursor,
+} from "../picture/tree";
+import { type Tile, tilesOf } from "./tiles";
+import "./map.css";
+
+const DEPTHS = ["6", "1", "2", "3", "4", "10", "all"] as const;
+const DEPTH_OPTIONS = [...DEPTHS]
+  .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
+  .map((value) => ({ value, label: value }));
+const TINTS = [0, 0.9, 0.3, 1.2];
+
+function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
+  const colour = useObjectColour();
+  const nameText = useNameText();
+  const figureText = useFigureText();
+  return (
+    <>
+      {tiles.map(({ branch, left, top, width, height, label }) => (
+        <div
+          key={branch.index}
+          data-item={branch.index}
+          class={`patch ${label}${branch.parent ? "" : " root"}`}
+          style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name.object)};--tint:${TINTS[branch.depth % TINTS.length]}`}
+        >
+          {label !== "none" && (
+            <>
+              <div class="clipped">{(branch.isRecursive ? "↻ " : "") + nameText(branch.name)}</div>
+              <span>{figureText(branch.cost[0])}</span>
+            </>
+          )}
+        </div>
+      ))}
+    </>
+  );
+}
+
+interface Props {
+  tree: Tree;
+  direction: Direction;
+  size: Size;
+}
+
+function Areas({ tree, direction, size }: Props): JSX.Element {
+  const branches = useMemo(() => branchesOf(tree), [tree]);
+  const tiles = useMemo(() => tilesOf(branches[0] as Branch, size), [branches, size]);
+  const drawn = useMemo(() => tiles.map(({ branch }) => branch), [tiles]);
+  const content = useMemo(() => <Tiles tiles={tiles} />, [tiles]);
+  const { cursor, setCursor, arrows } = useTreeCursor(drawn, 0);
+  return (
+    <Picture
+      label={direction === "callees" ? "Callee map" : "Caller map"}
+      class="map"
+      cursor={cursor}
+      describe={(index) => describe(branches[index], direction)}
+      onPick={setCursor}
+      onOpen={(index) => open(branches[index])}
+      keys={{ ...arrows, Escape: () => setCursor(0) }}
+    >
+      {content}
+    </Picture>
+  );
+}
+
+function CallMap({ direction }: { direction: Direction }): JSX.Element {
+  const subject = useSubject();
+  const [depth, setDepth] = useChoice("map_depth", DEPTHS);
+  const { answer, error } = useQuery<Tree>("tree", {
+    direction,
+    root: "selection",
+    least: "0.05",
+    depth: depth === "all" ? "" : depth,
+  });
+  const room = useRef<HTMLDivElement>(null);
+  const size = useSize(room);
+  return (
+    <>
+      <div class="bar">
+        <Select
+          label="Depth"
+          isLabelled
+          hint="How many calls away from the selection to go"
+          options={DEPTH_OPTIONS}
+          value={depth}
+          onChange={setDepth}
+        />
+        <span class="grow clipped quiet">
+          {direction === "callees"
+            ? "Each function holds those that it calls. What they leave free is its own cost."
+            : "Each function holds those that call it, sized by their part of the selection's cost."}
+        </span>
+        {answer?.nodes.some(({ cost }) => cost[0].estimate) && <EstimateMark />}
+      </div>
+      <div ref={room} class="pane">
+        {error && <Failure error={error} />}
+        {answer &&
+          size &&
+          (isEmpty(answer) ? (
+            <NoCost of={subject.name} />
+          ) : (
+            <Areas tree={answer} direction={direction} size={size} />
+          ))}
+      </div>
+    </>
+  );
+}
+
+export const CalleeMap = (): JSX.Element =>
+  useProfile().has_calls ? <CallMap direction="callees" /> : <NoCalls />;
+export const CallerMap = (): JSX.Element =>
+  useProfile().has_calls ? <CallMap direction="callers" /> : <NoCalls />;
