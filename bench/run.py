@@ -11,6 +11,7 @@ from statistics import geometric_mean
 from typing import Optional
 
 import experiments
+import viewer
 from bench import MEBIBYTE, Bench, Figure, Result
 from measure import Failure
 
@@ -18,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench" / "workloads"
 ANY_PROGRAM = ROOT / "bench" / "any_program"
 EXPERIMENTS = {"second-core": experiments.second_core, "start-up": experiments.start_up,
-               "growth": experiments.growth}
+               "growth": experiments.growth, "viewer": viewer.viewer}
 ANY_PROGRAM_EXPERIMENTS = {"operations": experiments.operations, "turnover": experiments.turnover}
 
 

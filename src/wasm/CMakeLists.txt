@@ -44,3 +44,7 @@ add_custom_command(
   DEPENDS ${objects}
   COMMENT "Linking the analysis as WebAssembly")
 add_custom_target(viewer-analysis DEPENDS ${VIEWER_ANALYSIS})
+
+# Never built: it puts this folder's files into the list of commands that clang-tidy reads.
+list(FILTER sources INCLUDE REGEX "/src/wasm/[^/]+$")
+add_library(viewer-analysis-lint OBJECT EXCLUDE_FROM_ALL ${sources})
