@@ -96,11 +96,12 @@ def kcachegrind_s(bench: Bench, name: str) -> float:
     profile = convert(bench, name, "callgrind")
     screen = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0",
               "1366x768x24"]
-    with running(screen) as server, tempfile.TemporaryDirectory() as home:
-        assert server.stdout
+    bus = ["dbus-daemon", "--session", "--nofork", "--print-address"]  # KCachegrind needs one.
+    with running(screen) as server, running(bus) as daemon, tempfile.TemporaryDirectory() as home:
+        assert server.stdout and daemon.stdout
         environment = {"PATH": os.environ["PATH"], "HOME": home, "XDG_RUNTIME_DIR": home,
                        "DISPLAY": f":{server.stdout.readline().strip()}",
-                       "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+                       "DBUS_SESSION_BUS_ADDRESS": daemon.stdout.readline().strip()}
         return median(time_to_title(profile, environment) for _ in range(bench.repetitions))
 
 

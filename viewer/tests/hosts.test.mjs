@@ -35,16 +35,31 @@ describeViewer("a profile full of markup", markup, (it) => {
   });
 });
 
-// Runs in the page, and asks its host directly.
-async function askAboutEveryFunction() {
-  const ask = async (route, parameters) => {
-    if (!window.host)
-      return (await fetch(`api/${route}?${new URLSearchParams(parameters)}`)).json();
-    window.host.postMessage([route, ...Object.entries(parameters).flat()]);
-    return new Promise((resolve) => {
-      window.host.onmessage = ({ data }) => resolve(JSON.parse(data));
+// Runs in the page before its script, and defines `ask`, which goes straight to the host.
+function tapHost() {
+  window.ask = async (route, parameters) =>
+    (await fetch(`api/${route}?${new URLSearchParams(parameters)}`)).json();
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (message) {
+    postMessage.call(this, message);
+    this.askers?.push("page");
+    if (!message.analysis) return;
+    this.askers = [];
+    this.addEventListener("message", (event) => {
+      const asker = this.askers.shift();
+      if (asker === "page") return;
+      event.stopImmediatePropagation();
+      asker(JSON.parse(event.data));
     });
+    window.ask = (route, parameters) => {
+      postMessage.call(this, [route, ...Object.entries(parameters).flat()]);
+      return new Promise((resolve) => this.askers.push(resolve));
+    };
   };
+}
+
+async function askAboutHotFunctions() {
+  const { ask } = window;
   const list = await ask("rows", { count: "60" });
   const answers = [list];
   for (const { key } of list.rows)
@@ -56,16 +71,10 @@ async function askAboutEveryFunction() {
 let firstHostsAnswers;
 describeViewer("a recording", record("examples/sorted_list_slow.c"), (it) => {
   it("gets the same answers from each host", "", async (page) => {
-    await page.addInitScript(() => {
-      const { postMessage } = Worker.prototype;
-      Worker.prototype.postMessage = function (message) {
-        if (message.analysis) window.host = this;
-        postMessage.call(this, message);
-      };
-    });
+    await page.addInitScript(tapHost);
     await page.reload();
     await settle(page);
-    const answers = await page.evaluate(askAboutEveryFunction);
+    const answers = await page.evaluate(askAboutHotFunctions);
     for (const text of [/\(%rip\)/, /call +0x/, /jne +0x/]) assert.match(answers.join(), text);
     firstHostsAnswers ??= answers;
     assert.equal(answers.length, firstHostsAnswers.length);
