@@ -17,6 +17,7 @@ typedef struct {
   View view;
   Graph graph;
   const bool *own_functions; // By id: the user's own.
+  const struct Flow *flow;   // Made when it is first wanted.
   RowList breakdowns[BREAKDOWN_COUNT];
   Ordering orderings[BREAKDOWN_COUNT];
   Arena arena;

@@ -17,7 +17,7 @@ typedef struct {
   // The first sizes and ranks things, and is never a ratio. The second is shown beside it.
   const Measure *shown[MOST_SHOWN];
   size_t shown_count;
-  const Subject *subject;
+  Subject *subject;
   const int64_t *whole; // By event: what percentages are of.
 
   Json *json; // Within the answer's object.

@@ -3,11 +3,12 @@
 #pragma once
 #include "analysis/measure.h"
 #include "api/lens.h"
-#include "query/scope.h"
+#include "query/listing.h"
 
 typedef struct {
   Row row;
   Scope scope;
+  Listing listing; // Made when it is first wanted.
   Arena arena;
 } Subject;
 

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-// A short process takes some 15,000 instructions of the tally, and a short thread some hundreds.
-enum { FEW_THREADS = 64, FEW_THREADS_INSTRUCTIONS = 4 * 1000 * 1000 };
+// A short process takes some 15,000 instructions of the tally, a compiler half a million, and a
+// short thread some hundreds.
+enum { FEW_THREADS = 64, FEW_THREADS_INSTRUCTIONS = 12 * 1000 * 1000 };
 enum { MANY_THREADS = 1000, MANY_THREADS_INSTRUCTIONS = 1000 * 1000 };
 
 static PartId own_part(Tally *tally, const TallyThread *thread) {

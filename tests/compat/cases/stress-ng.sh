@@ -11,7 +11,7 @@ parts=(
   mmapaddr madvise pkey stackmmap vm-segv fault msync remap userfaultfd
 )
 limit_s=60
-expected_warnings="too many threads and processes to keep apart"
+expected_warnings="too many threads and processes to keep apart|too much generated code"
 
 # Keeps each stressor from taking more than a little of the machine.
 bounds() {

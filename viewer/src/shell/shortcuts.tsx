@@ -15,7 +15,9 @@ const EXPLANATIONS: [string, string][] = [
   ["p, P", "Next pane, and the one before"],
   ["%", "Absolute, of the total, or of the selection"],
   ["↑ ↓ ← →", "Move within a table, a picture or the tabs"],
-  ["Enter, double click", "Go to that function"],
+  ["n, N", "Next hot line or instruction, and the one before"],
+  ["→ ←, Space", "Unfold and fold inlined code"],
+  ["Enter, double click", "Go to that function, or to a jump's target"],
   ["Alt+← →", "Back and forward"],
 ];
 

@@ -16,18 +16,25 @@ const HINTS = {
     "The part of the selection's inclusive cost that was spent in this function or under it.",
 };
 
+const CALL_HINTS = {
+  up: "How often this line called the selection.",
+  down: "How often the selection called it.",
+  all: "The calls behind that cost, where the call graph determines them.",
+};
+
 function Relatives({ route }: { route: keyof typeof HINTS }): JSX.Element {
   const subject = useSubject();
   const isUp = route.endsWith("callers");
   const isDirect = !route.startsWith("all");
   const counts = useCountColumns(
-    isUp ? "How often this line called the selection." : "How often the selection called it.",
+    isDirect ? CALL_HINTS[isUp ? "up" : "down"] : CALL_HINTS.all,
     true,
   );
   const self = useCostColumns("self", "Self", "The part of that cost that is this function's own.");
   const columns = [
     ...useCostColumns("inclusive", isDirect ? "Cost" : "Incl.", HINTS[route]),
-    ...(isDirect ? counts : isUp ? [] : self),
+    ...(isDirect || isUp ? [] : self),
+    ...counts,
     nameColumn(isUp ? "Caller" : "Callee", "Double-click it to go there."),
     ...(route === "callers" ? [locationColumn("The line that makes the calls.")] : []),
   ];
