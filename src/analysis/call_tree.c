@@ -200,11 +200,43 @@ static void move_path_to(Builder *builder, uint32_t index) {
   builder->path_end = index;
 }
 
-// Finds a node's own cost, and lets those of its children wait that are larger than `least`.
+// Lets those of a node's children wait that are at least as large as `least`.
+static void queue_children(Builder *builder, uint32_t index, Basis basis, double least) {
+  const TreeNode *node = &builder->nodes.items[index];
+  size_t width = builder->graph->width, first = builder->waiting.count;
+  int64_t *left_out = values_new(builder->arena, 1, width);
+  TreeNode rest = {.cost = left_out, .depth = node->depth + 1, .parent = index, .function = NO_FUNCTION};
+  for (size_t i = 1; i < builder->parts.count; i++) {
+    const Branch *part = &builder->parts.items[i];
+    const int64_t *share = builder->shares.items + i * width;
+    uint64_t size = size_of(builder, share);
+    if (!size)
+      continue;
+    if ((double)size < least || node->depth >= builder->request->most_depth) {
+      values_add(left_out, share, width);
+      rest.remainder++;
+      rest.is_estimate = rest.is_estimate || !is_exact(builder, node, basis, part, share);
+      continue;
+    }
+    TreeNode child = {.cost = keep(builder, share),
+                      .depth = node->depth + 1,
+                      .parent = index,
+                      .function = part->function,
+                      .is_estimate = !is_exact(builder, node, basis, part, share),
+                      .is_reentry = leads_back(builder, part)};
+    VEC_PUSH(&builder->waiting, (Waiting){child, size});
+  }
+  if (rest.remainder && (double)size_of(builder, left_out) >= least)
+    VEC_PUSH(&builder->waiting, (Waiting){rest, 0});
+  if (builder->waiting.count > first)
+    qsort(builder->waiting.items + first, builder->waiting.count - first, sizeof(Waiting),
+          compare_waiting);
+}
+
 static void expand(Builder *builder, uint32_t index, double least) {
   TreeNode *node = &builder->nodes.items[index];
-  size_t width = builder->graph->width, first = builder->waiting.count;
-  if (node->is_reentry) {
+  size_t width = builder->graph->width;
+  if (node->is_reentry || node->remainder) {
     node->own = values_new(builder->arena, 1, width);
     return;
   }
@@ -213,26 +245,9 @@ static void expand(Builder *builder, uint32_t index, double least) {
   VEC_RESIZE(&builder->shares, builder->parts.count * width);
   for (EventId event = 0; event < width; event++)
     divide(builder, event, node->cost[event], basis.is_in_cycle ? NULL : basis.inclusive);
-
   node->own = keep(builder, builder->shares.items);
   node->own_is_estimate = !is_exact(builder, node, basis, builder->parts.items, node->own);
-  for (size_t i = 1; i < builder->parts.count && node->depth < builder->request->most_depth; i++) {
-    const Branch *part = &builder->parts.items[i];
-    const int64_t *share = builder->shares.items + i * width;
-    uint64_t size = size_of(builder, share);
-    if (!size || (double)size < least)
-      continue;
-    TreeNode child = {.cost = keep(builder, share),
-                      .depth = node->depth + 1,
-.parent = index,
-                      .function = part->function,
-                      .is_estimate = !is_exact(builder, node, basis, part, share),
-                      .is_reentry = leads_back(builder, part)};
-    VEC_PUSH(&builder->waiting, (Waiting){child, size});
-  }
-  if (builder->waiting.count > first)
-    qsort(builder->waiting.items + first, builder->waiting.count - first, sizeof(Waiting),
-          compare_waiting);
+  queue_children(builder, index, basis, least);
 }
 
 static uint32_t follow_path(Builder *builder) {
@@ -254,7 +269,8 @@ static size_t count_under(const Builder *builder, uint32_t focus) {
 
 // Stops, returning false, at a node more than is allowed.
 static bool grow(Builder *builder, uint32_t focus, double least) {
-  move_path_to(builder, focus);
+  if (!builder->nodes.items[focus].is_reentry)
+    move_path_to(builder, focus);
   builder->nodes.count = focus + 1;
   builder->waiting.count = 0;
   expand(builder, focus, least);

@@ -13,7 +13,8 @@ typedef struct {
   const int64_t *own;  // By event: self cost, or among callers that of the stacks that begin here.
   uint32_t depth;
   uint32_t parent;     // An index; the root's is its own, 0.
-  FunctionId function; // NO_FUNCTION for a root that is the whole profile or inlined code.
+  FunctionId function; // NO_FUNCTION for the whole profile, inlined code or a remainder.
+  uint32_t remainder; // If not 0, this is a last leaf for so many siblings that were left out.
   bool is_estimate, own_is_estimate;
   bool is_reentry; // A leaf that stands for calls back to a function nearer the root.
 } TreeNode;

@@ -56,9 +56,13 @@ static bool read_request(const Query *query, const Flow *flow, TreeRequest *requ
   return true;
 }
 
-static Row row_of_node(const Query *query, const TreeRequest *request, FunctionId function) {
-  if (function != NO_FUNCTION)
-    return row_of_function(query->graph, function);
+static Row row_of_node(const Query *query, const TreeRequest *request, const TreeNode *node) {
+  if (node->function != NO_FUNCTION)
+    return row_of_function(query->graph, node->function);
+  if (node->remainder) {
+    Str name = str_format(query->arena, "%u more", node->remainder);
+    return (Row){.name = name, .full_name = name};
+  }
   return request->root ? query->subject->row : (Row){.name = STR("all"), .full_name = STR("all")};
 }
 
@@ -73,10 +77,10 @@ static const uint32_t *write_names(const Query *query, const TreeRequest *reques
   AUTO_MAP Map places = {0};
   json_begin_array(json_key(query->json, "names"));
   for (size_t i = 0; i < tree->count; i++) {
-    uint32_t *place = map_slot(&places, (MapKey){tree->nodes[i].function, 0});
+    uint32_t *place = map_slot(&places, (MapKey){tree->nodes[i].function, tree->nodes[i].remainder});
     if (*place == MAP_ABSENT) {
       *place = count++;
-      Row row = row_of_node(query, request, tree->nodes[i].function);
+      Row row = row_of_node(query, request, &tree->nodes[i]);
       json_begin_object(query->json);
       reply_name(query, &row);
       reply_flag(query, "found", is_found(&row, search));
@@ -100,7 +104,8 @@ static void write_nodes(const Query *query, const CallTree *tree, const uint32_t
     reply_cost(query, "cost", node->cost, node->is_estimate);
     if (!values_are_zero(node->own, query->graph->width))
       reply_cost(query, "own", node->own, node->own_is_estimate);
-    reply_flag(query, "recursive", node->is_reentry);
+    reply_flag(query, "remainder", node->remainder);
+reply_flag(query, "recursive", node->is_reentry);
     json_end_object(json);
   }
   json_end_array(json);
@@ -135,7 +140,7 @@ static void write_found_in_tree(const Query *query, const TreeRequest *request,
   int64_t *cost = values_new(query->arena, 1, query->graph->width);
   for (size_t i = tree->focus; i < tree->count; i++) {
     const TreeNode *node = &tree->nodes[i];
-    Row row = row_of_node(query, request, node->function);
+    Row row = row_of_node(query, request, node);
     is_within[i] = is_within[node->parent];
     if (!is_within[i] && is_found(&row, search)) {
       is_within[i] = has_any = true;

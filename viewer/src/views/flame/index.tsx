@@ -11,7 +11,7 @@ import { fullText, useFigureText, useNameText } from "../../text";
 import { Picture } from "../picture/Picture";
 import {
   type Branch,
-  branchesOf,
+  branchesOf, classesOf,
   type Direction,
   describe,
   EstimateMark,
@@ -25,7 +25,7 @@ import {
 import "./flame.css";
 
 const FRAME_HEIGHT = 19;
-const LEAST_NAMED = 0.018;
+const LEAST_NAMED = 0.028;
 const LEAST_WITH_FIGURE = 0.08;
 
 const DIRECTIONS = [
@@ -40,7 +40,7 @@ const ROOTS = [
 
 function pathTo(branch: Branch | undefined): string {
   const keys = [];
-  for (let step = branch; step?.parent; step = step.parent) keys.push(step.name.key);
+  for (let step = branch?.isRemainder ? branch.parent : branch; step?.parent; step = step.parent) keys.push(step.name.key);
   return keys.reverse().join(".");
 }
 
@@ -58,17 +58,16 @@ function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
   return (
     <div class="frames" style={{ height: rows * FRAME_HEIGHT }}>
-      {branches.map(({ index, name, cost, depth, start, size, isRecursive }) => (
+      {branches.map((branch) => { const { index, name, cost, depth, start, size, isRecursive } = branch; return (
         <div
           key={index}
           data-item={index}
-          class={`patch${index < focus ? " above" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`}
+          class={classesOf(branch) + (index < focus ? " above" : "")}
           style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
         >
           {size >= LEAST_NAMED && (isRecursive ? "↻ " : "") + nameText(name)}
           {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
-        </div>
-      ))}
+        </div>);})}
     </div>
   );
 }
@@ -141,7 +140,7 @@ function Flame(): JSX.Element {
           value={search}
           onInput={(event) => amend({ flame_search: event.currentTarget.value })}
         />
-        <span class="grow clipped">
+        <span class="flame-matches">
           {search && answer && (
             <Matches tree={answer} isOfProfile={root === "profile" && !answer.focus} />
           )}

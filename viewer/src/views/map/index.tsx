@@ -11,7 +11,7 @@ import { useFigureText, useNameText } from "../../text";
 import { Picture, type Size, useSize } from "../picture/Picture";
 import {
   type Branch,
-  branchesOf,
+  branchesOf, classesOf,
   type Direction,
   describe,
   EstimateMark,
@@ -28,7 +28,7 @@ const DEPTHS = ["6", "1", "2", "3", "4", "10", "all"] as const;
 const DEPTH_OPTIONS = [...DEPTHS]
   .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
   .map((value) => ({ value, label: value }));
-const TINTS = [0, 0.9, 0.3, 1.2];
+const TINTS = [-0.2, 0.6, 0.1, 0.9];
 
 function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
   const colour = useObjectColour();
@@ -40,7 +40,7 @@ function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
         <div
           key={branch.index}
           data-item={branch.index}
-          class={`patch ${label}${branch.parent ? "" : " root"}`}
+          class={`${classesOf(branch)} ${label}`}
           style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name.object)};--tint:${TINTS[branch.depth % TINTS.length]}`}
         >
           {label !== "none" && (

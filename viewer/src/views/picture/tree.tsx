@@ -14,7 +14,7 @@ export interface Tree {
   focus: number;
   names: (Name & { found?: true })[];
   /** A node is followed by its subtree. */
-  nodes: { name: number; parent?: number; cost: Cost; own?: Cost; recursive?: true }[];
+  nodes: { name: number; parent?: number; cost: Cost; own?: Cost; recursive?: true; remainder?: true }[];
   found?: Cost;
 }
 
@@ -24,6 +24,8 @@ export interface Branch {
   cost: Cost;
   own?: Cost;
   isRecursive: boolean;
+/** It stands for the siblings that are too small or too deep to be drawn. */
+isRemainder: boolean;
   parent?: Branch;
   children: Branch[];
   depth: number;
@@ -44,6 +46,7 @@ export function branchesOf({ nodes, names, focus }: Tree): Branch[] {
       cost: node.cost,
       own: node.own,
       isRecursive: !!node.recursive,
+isRemainder: !!node.remainder,
       parent,
       children: [],
       depth: parent ? parent.depth + 1 : 0,
@@ -77,6 +80,10 @@ export function NoCost({ of }: { of: string }): JSX.Element {
 
 export function open(branch: Branch | undefined): void {
   if (branch?.name.key) select(branch.name.key);
+}
+
+export function classesOf({ name, isRemainder }: Branch): string {
+  return `patch${isRemainder ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
 }
 
 /** Tells neighbours of one object apart, and is the same wherever the function appears. */
@@ -118,7 +125,7 @@ export function describe(branch: Branch | undefined, direction: Direction): JSX.
   return (
     <Facts name={branch.name} costs={{ "On this path": branch.cost, [own]: branch.own }}>
       {branch.isRecursive && <div>↻ Calls back to a function that is already on this path.</div>}
-    </Facts>
+    {branch.isRemainder && <div>Functions that are too small or too deep to be drawn here.</div>}</Facts>
   );
 }
 
@@ -129,7 +136,7 @@ export function EstimateMark(): JSX.Element {
       title={`The profile records who calls whom, not whole stacks, so a function's cost is divided alike on every path to it. Figures without ~ are exact.
 Recursion is folded: a function is on a path once, so one that calls back to its callers is narrower than its inclusive cost.`}
     >
-      ~ Estimated from the call graph
+      ~ Estimate
     </span>
   );
 }
