@@ -64,13 +64,17 @@ static bool leads_back(const Builder *builder, const Branch *part) {
   return part->link && builder->is_on_path[part->function];
 }
 
-// What the calls that carry cost cannot hold went into those that re-enter a function.
+// What the other parts cannot hold went into the calls that re-enter a function.
 static void fill_reentries(Builder *builder, EventId event, int64_t amount) {
+  bool is_down = builder->request->direction == TO_CALLEES;
   for (size_t i = 0; i < builder->parts.count; i++) {
     const Branch *part = &builder->parts.items[i];
     Claim *claim = &builder->claims.items[i];
     claim->weight = 0;
-    if (part->link && part->link->flags & CALL_REENTERS) {
+    if (leads_back(builder, part)) {
+      claim->weight = 1 + value_magnitude(part->most[event]);
+      claim->room = amount;
+    } else if (is_down && part->link && part->link->flags & CALL_REENTERS) {
       claim->weight = (uint64_t)value_max(1, part->link->recursive_calls);
       claim->room = graph_inclusive(builder->graph, part->function)[event] - claim->share;
     }
@@ -80,7 +84,6 @@ static void fill_reentries(Builder *builder, EventId event, int64_t amount) {
 
 // `whole` is what the parts are of, or null if they are all there is.
 static void divide(Builder *builder, EventId event, int64_t amount, const int64_t *whole) {
-  bool is_down = builder->request->direction == TO_CALLEES;
   size_t width = builder->graph->width;
   int64_t weights = 0;
   builder->claims.count = 0;
@@ -103,7 +106,7 @@ static void divide(Builder *builder, EventId event, int64_t amount, const int64_
     if (whole && whole[event] > weights)
       amount = flow_scale(amount, weights, whole[event]);
     amount = fill(builder->claims.items, builder->claims.count, amount);
-    if (is_down && amount > 0)
+    if (amount > 0)
       fill_reentries(builder, event, amount);
   }
   for (size_t i = 0; i < builder->claims.count; i++)
@@ -118,12 +121,10 @@ typedef struct {
 } Basis;
 
 static void list_links(Builder *builder, const int64_t *own, Links links) {
-  bool is_down = builder->request->direction == TO_CALLEES;
   VEC_PUSH(&builder->parts, (Branch){own, own, NULL, NO_FUNCTION});
   VEC_EACH (link, &links)
     if (!link->is_idle)
-      VEC_PUSH(&builder->parts,
-               (Branch){is_down ? link->folded : link->cost, link->cost, link, link->other});
+      VEC_PUSH(&builder->parts, (Branch){link->folded, link->cost, link, link->other});
 }
 
 static Basis list_parts(Builder *builder, FunctionId function) {
@@ -205,7 +206,8 @@ static void queue_children(Builder *builder, uint32_t index, Basis basis, double
   const TreeNode *node = &builder->nodes.items[index];
   size_t width = builder->graph->width, first = builder->waiting.count;
   int64_t *left_out = values_new(builder->arena, 1, width);
-  TreeNode rest = {.cost = left_out, .depth = node->depth + 1, .parent = index, .function = NO_FUNCTION};
+  TreeNode rest = {
+      .cost = left_out, .depth = node->depth + 1, .parent = index, .function = NO_FUNCTION};
   for (size_t i = 1; i < builder->parts.count; i++) {
     const Branch *part = &builder->parts.items[i];
     const int64_t *share = builder->shares.items + i * width;

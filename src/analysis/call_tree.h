@@ -14,7 +14,7 @@ typedef struct {
   uint32_t depth;
   uint32_t parent;     // An index; the root's is its own, 0.
   FunctionId function; // NO_FUNCTION for the whole profile, inlined code or a remainder.
-  uint32_t remainder; // If not 0, this is a last leaf for so many siblings that were left out.
+  uint32_t remainder;  // If not 0, this is a last leaf for so many siblings that were left out.
   bool is_estimate, own_is_estimate;
   bool is_reentry; // A leaf that stands for calls back to a function nearer the root.
 } TreeNode;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SWEEPS = 40, UNNOTICED_PART = 1000 };
+enum { MOST_SWEEPS = 40, UNNOTICED_PART = 500 };
 
 int64_t flow_scale(int64_t value, int64_t part, int64_t whole) {
   const double largest = 0x1p62, half = 0.5;
@@ -22,22 +22,45 @@ bool flow_store(int64_t *figure, int64_t value) {
   return change > value_magnitude(value) / UNNOTICED_PART;
 }
 
+typedef struct {
+  const Flow *flow;
+  Direction direction;
+  const bool *wanted;
+  Settle *settle;
+  void *context;
+  bool *is_settled; // By function: none of its neighbours has moved since.
+} Sweep;
+
+// Returns whether anything moved.
+static bool sweep_component(const Sweep *sweep, uint32_t component) {
+  const Flow *flow = sweep->flow;
+  const uint32_t *members = flow->members.items + flow->members.starts[component];
+  uint32_t count = buckets_size(&flow->members, component);
+  bool has_moved = false;
+  for (uint32_t i = 0; i < count; i++) {
+    FunctionId function = members[sweep->direction == TO_CALLEES ? i : count - 1 - i];
+    if (sweep->is_settled[function] || (sweep->wanted && !sweep->wanted[function]))
+      continue;
+    sweep->is_settled[function] = true;
+    if (!sweep->settle(sweep->context, function) || count == 1)
+      continue;
+    has_moved = true;
+    VEC_EACH (link, &flow->functions[function].links[sweep->direction])
+      sweep->is_settled[link->other] = false;
+  }
+  return has_moved;
+}
+
 void flow_sweep(const Flow *flow, Direction direction, const bool *wanted, Settle *settle,
                 void *context) {
-  bool is_down = direction == TO_CALLEES;
+  AUTO_ARENA Arena scratch = {0};
+  Sweep sweep = {flow,   direction, wanted,
+                 settle, context,   arena_new(&scratch, flow->function_count, sizeof(bool))};
   for (size_t step = 0; step < flow->component_count; step++) {
-    uint32_t component = (uint32_t)(is_down ? flow->component_count - 1 - step : step);
-    const uint32_t *members = flow->members.items + flow->members.starts[component];
-    uint32_t count = buckets_size(&flow->members, component);
-    bool has_moved = true;
-    for (int sweeps = count > 1 ? MOST_SWEEPS : 1; sweeps && has_moved; sweeps--) {
-      has_moved = false;
-      for (uint32_t i = 0; i < count; i++) {
-        FunctionId function = members[is_down ? i : count - 1 - i];
-        if (!wanted || wanted[function])
-          has_moved |= settle(context, function);
-      }
-    }
+    size_t component = direction == TO_CALLEES ? flow->component_count - 1 - step : step;
+    for (int sweeps = 0; sweeps < MOST_SWEEPS; sweeps++)
+      if (!sweep_component(&sweep, (uint32_t)component))
+        break;
   }
 }
 
@@ -178,11 +201,11 @@ const Flow *flow_new(Arena *arena, const Graph *graph) {
   for (uint32_t component = 0; component < flow->component_count; component++)
     if (buckets_size(&flow->members, component) > 1)
       survey_cycle(flow, component);
+  mirror_links(arena, flow);
   flow_sweep(flow, TO_CALLERS, NULL, fold_function, flow);
   for (FunctionId id = 0; id < count; id++)
     if (flow->functions[id].is_in_cycle)
       fold_links(arena, flow, id);
-  mirror_links(arena, flow);
   for (FunctionId id = 0; id < count; id++)
     find_started(flow, id);
   return flow;

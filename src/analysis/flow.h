@@ -13,7 +13,7 @@ typedef enum { TO_CALLEES, TO_CALLERS, DIRECTION_COUNT } Direction;
 
 // All the calls between two different functions, as one of them sees it.
 typedef struct {
-  const int64_t *cost, *folded; // By event.
+  const int64_t *cost, *folded; // By event. They differ only towards callees.
   int64_t calls, recursive_calls;
   FunctionId other;
   uint8_t flags; // CallFlags.

@@ -175,8 +175,9 @@ Neighbourhood neighbourhood_find(Arena *arena, const Flow *flow, const Anchor *a
                                  const NeighbourhoodRequest *request) {
   size_t most_nodes = request->most_nodes + 1;
   Finder finder = {
-      .found = {arena_new(arena, most_nodes, sizeof(Neighbour)),
-                arena_new(arena, most_nodes + request->most_cross_arrows, sizeof(Arrow)), 1},
+      .found = {.nodes = arena_new(arena, most_nodes, sizeof(Neighbour)),
+                .arrows = arena_new(arena, most_nodes + request->most_cross_arrows, sizeof(Arrow)),
+                .node_count = 1},
       .flow = flow,
       .anchor = anchor,
       .request = request,

@@ -141,7 +141,8 @@ static void check_reach(Run *run, char letter, Direction direction) {
     if (!item)
       continue;
     int64_t most = MIN(*reach.anchor->inclusive, *graph_inclusive(&run->graph, id));
-    check_figure(run, item->estimates & ESTIMATE_INCLUSIVE, *item->inclusive, truth.inclusive, most);
+    check_figure(run, item->estimates & ESTIMATE_INCLUSIVE, *item->inclusive, truth.inclusive,
+                 most);
     if (is_down)
       check_figure(run, item->estimates & ESTIMATE_SELF, *item->self, truth.self, *item->inclusive);
     if (item->has_calls)
@@ -194,7 +195,8 @@ static void test_against_stacks(gconstpointer flags) {
       check_tree(&run, (TreeRequest){.direction = direction});
       for (FunctionId id = 1; id <= FUNCTIONS; id++) {
         check_reach(&run, letter_of(id), direction);
-        check_tree(&run, (TreeRequest){anchor_at(&run, letter_of(id)), direction});
+        check_tree(&run,
+                   (TreeRequest){.root = anchor_at(&run, letter_of(id)), .direction = direction});
       }
     }
     exact += run.exact;
@@ -241,16 +243,16 @@ static void test_recursion_is_folded(void) {
   AUTO_RUN Run run = {.stacks = {{"ab", 10}, {"abac", 90}}};
   start(&run, PROFILE_HAS_EXACT_INCLUSIVE);
   assert_tree(&run, (TreeRequest){0}, "a100 c90 b10");
-  assert_tree(&run, (TreeRequest){anchor_at(&run, 'b')}, "a90 c90");
+  assert_tree(&run, (TreeRequest){.root = anchor_at(&run, 'b')}, "a90 c90");
   Reach below = reach_from(&run, 'b', TO_CALLEES), above = reach_from(&run, 'c', TO_CALLERS);
   g_assert_cmpint(*reach_of(&below, id_of('c'))->inclusive, ==, 90);
   g_assert_cmpint(*reach_of(&above, id_of('b'))->inclusive, >, 80);
 }
 
 static void test_negative_costs(void) {
-  AUTO_RUN Run run = {.stacks = {{"ab", 50}, {"acd", -80}, {"ac", 30}}};
+  AUTO_RUN Run run = {.stacks = {{"ab", 40}, {"acd", -80}, {"ac", 30}}};
   start(&run, 0);
-  assert_tree(&run, (TreeRequest){0}, "a0 b50 c-50 d-80");
+  assert_tree(&run, (TreeRequest){0}, "a-10 c-50 d-80 b40");
 }
 
 static void test_neighbourhood(void) {
@@ -264,7 +266,8 @@ static void test_neighbourhood(void) {
     g_string_append_printf(
         text, "%c%c%" G_GINT64_FORMAT " ",
         arrow->caller ? letter_of(found.nodes[arrow->caller].reached->function) : 'b',
-        arrow->callee ? letter_of(found.nodes[arrow->callee].reached->function) : 'b', *arrow->cost);
+        arrow->callee ? letter_of(found.nodes[arrow->callee].reached->function) : 'b',
+        *arrow->cost);
   g_assert_cmpstr(text->str, ==, "ab100 bc60 cd60 bd30 ");
   g_assert_cmpuint(found.nodes_left_out, ==, 1); // For e there is no room, and f is too small.
 }

@@ -77,7 +77,8 @@ static const uint32_t *write_names(const Query *query, const TreeRequest *reques
   AUTO_MAP Map places = {0};
   json_begin_array(json_key(query->json, "names"));
   for (size_t i = 0; i < tree->count; i++) {
-    uint32_t *place = map_slot(&places, (MapKey){tree->nodes[i].function, tree->nodes[i].remainder});
+    uint32_t *place =
+        map_slot(&places, (MapKey){tree->nodes[i].function, tree->nodes[i].remainder});
     if (*place == MAP_ABSENT) {
       *place = count++;
       Row row = row_of_node(query, request, &tree->nodes[i]);
@@ -105,7 +106,7 @@ static void write_nodes(const Query *query, const CallTree *tree, const uint32_t
     if (!values_are_zero(node->own, query->graph->width))
       reply_cost(query, "own", node->own, node->own_is_estimate);
     reply_flag(query, "remainder", node->remainder);
-reply_flag(query, "recursive", node->is_reentry);
+    reply_flag(query, "recursive", node->is_reentry);
     json_end_object(json);
   }
   json_end_array(json);

@@ -11,7 +11,8 @@ import { fullText, useFigureText, useNameText } from "../../text";
 import { Picture } from "../picture/Picture";
 import {
   type Branch,
-  branchesOf, classesOf,
+  branchesOf,
+  classesOf,
   type Direction,
   describe,
   EstimateMark,
@@ -40,7 +41,8 @@ const ROOTS = [
 
 function pathTo(branch: Branch | undefined): string {
   const keys = [];
-  for (let step = branch?.isRemainder ? branch.parent : branch; step?.parent; step = step.parent) keys.push(step.name.key);
+  for (let step = branch?.isRemainder ? branch.parent : branch; step?.parent; step = step.parent)
+    keys.push(step.name.key);
   return keys.reverse().join(".");
 }
 
@@ -58,16 +60,20 @@ function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
   return (
     <div class="frames" style={{ height: rows * FRAME_HEIGHT }}>
-      {branches.map((branch) => { const { index, name, cost, depth, start, size, isRecursive } = branch; return (
-        <div
-          key={index}
-          data-item={index}
-          class={classesOf(branch) + (index < focus ? " above" : "")}
-          style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
-        >
-          {size >= LEAST_NAMED && (isRecursive ? "↻ " : "") + nameText(name)}
-          {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
-        </div>);})}
+      {branches.map((branch) => {
+        const { index, name, cost, depth, start, size, isRecursive } = branch;
+        return (
+          <div
+            key={index}
+            data-item={index}
+            class={classesOf(branch) + (index < focus ? " above" : "")}
+            style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
+          >
+            {size >= LEAST_NAMED && (isRecursive ? "↻ " : "") + nameText(name)}
+            {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
+          </div>
+        );
+      })}
     </div>
   );
 }

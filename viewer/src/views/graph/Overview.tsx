@@ -14,8 +14,8 @@ interface Props {
 export function Overview({ placement, sight, onMove }: Props): JSX.Element | null {
   const { width, height, nodes, edges } = placement;
   const overflows = [
-    -sight.x,
-    -sight.y,
+    sight.x,
+    sight.y,
     width - sight.x - sight.width,
     height - sight.y - sight.height,
   ];

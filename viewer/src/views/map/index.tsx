@@ -11,7 +11,8 @@ import { useFigureText, useNameText } from "../../text";
 import { Picture, type Size, useSize } from "../picture/Picture";
 import {
   type Branch,
-  branchesOf, classesOf,
+  branchesOf,
+  classesOf,
   type Direction,
   describe,
   EstimateMark,

@@ -71,7 +71,11 @@ export function tilesOf(root: Branch, { width, height }: Size): Tile[] {
       top,
       width: Math.round(box.x1 * STRETCH) - left,
       height: Math.round(box.y1) - top,
-      label: fitsLabel(box) ? (opened.has(box) || heightOf(box) < 2 * HEADING ? "heading" : "whole") : "none",
+      label: fitsLabel(box)
+        ? opened.has(box) || heightOf(box) < 2 * HEADING
+          ? "heading"
+          : "whole"
+        : "none",
     });
   });
   return tiles;

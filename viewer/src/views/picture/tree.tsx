@@ -14,7 +14,14 @@ export interface Tree {
   focus: number;
   names: (Name & { found?: true })[];
   /** A node is followed by its subtree. */
-  nodes: { name: number; parent?: number; cost: Cost; own?: Cost; recursive?: true; remainder?: true }[];
+  nodes: {
+    name: number;
+    parent?: number;
+    cost: Cost;
+    own?: Cost;
+    recursive?: true;
+    remainder?: true;
+  }[];
   found?: Cost;
 }
 
@@ -24,8 +31,8 @@ export interface Branch {
   cost: Cost;
   own?: Cost;
   isRecursive: boolean;
-/** It stands for the siblings that are too small or too deep to be drawn. */
-isRemainder: boolean;
+  /** It stands for the siblings that are too small or too deep to be drawn. */
+  isRemainder: boolean;
   parent?: Branch;
   children: Branch[];
   depth: number;
@@ -46,7 +53,7 @@ export function branchesOf({ nodes, names, focus }: Tree): Branch[] {
       cost: node.cost,
       own: node.own,
       isRecursive: !!node.recursive,
-isRemainder: !!node.remainder,
+      isRemainder: !!node.remainder,
       parent,
       children: [],
       depth: parent ? parent.depth + 1 : 0,
@@ -125,7 +132,8 @@ export function describe(branch: Branch | undefined, direction: Direction): JSX.
   return (
     <Facts name={branch.name} costs={{ "On this path": branch.cost, [own]: branch.own }}>
       {branch.isRecursive && <div>↻ Calls back to a function that is already on this path.</div>}
-    {branch.isRemainder && <div>Functions that are too small or too deep to be drawn here.</div>}</Facts>
+      {branch.isRemainder && <div>Functions that are too small or too deep to be drawn here.</div>}
+    </Facts>
   );
 }
 
