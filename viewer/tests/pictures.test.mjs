@@ -91,7 +91,7 @@ describeViewer(
 
         const overview = page.getByRole("img", { name: "Overview" });
         assert.equal(await overview.count(), 0);
-        await press(page, "+", "+", "+", "+");
+        await press(page, ..."+++++");
         assert.equal(await overview.count(), 1);
         await press(page, "Escape");
         const node = picture(page).locator(".node", { hasText: "qsort" });
@@ -202,8 +202,8 @@ describeViewer("pictures of a recording", paths, (it) => {
     "agrees with the report under recursion",
     "view=graph&detail=all_calls&numbers=absolute",
     async (page) => {
-      const { rows } = quernJson("report", paths);
-      const cost = (name) => grouped(rows.find((row) => row.name === name).inclusive.instructions);
+      const { functions } = quernJson("report", paths);
+      const cost = (name) => grouped(functions.find((row) => row.name === name).inclusive.Ir);
       await selectByName(page, "main");
       const callees = await rowsOf(page, "all_callees");
       const nodes = await textsOf(page, ".node");

@@ -69,7 +69,9 @@ function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX
             class={classesOf(branch) + (index < focus ? " above" : "")}
             style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
           >
-            {size >= LEAST_NAMED && (isRecursive ? "↻ " : "") + nameText(name)}
+            {size >= LEAST_NAMED && (
+              <div class="clipped">{(isRecursive ? "↻ " : "") + nameText(name)}</div>
+            )}
             {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
           </div>
         );

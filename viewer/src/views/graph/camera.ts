@@ -7,6 +7,7 @@ export interface Camera extends Point {
 }
 
 const LEAST_LEGIBLE = 0.75;
+const AROUND = 240;
 const SMALLEST = 0.05;
 const LARGEST = 3;
 
@@ -18,12 +19,21 @@ export function fitted({ width, height }: Size, room: Size): Camera {
   return { x: width / 2, y: height / 2, scale };
 }
 
-/** All of it if that can be read, and otherwise as much as fits around the selection. */
+/** All of it if that can be read, and otherwise the selection and the busiest side. */
 export function firstSight(placement: Placement, room: Size): Camera {
   const scale = Math.max(LEAST_LEGIBLE, fitted(placement, room).scale);
   const centre = (wanted: number, extent: number, sight: number): number =>
     extent <= sight ? extent / 2 : within(wanted, sight / 2, extent - sight / 2);
-  const { x = 0, y = 0 } = placement.nodes[0] ?? {};
+  const { nodes } = placement;
+  const mean = (axis: "x" | "y"): number =>
+    nodes.reduce((sum, node) => sum + node[axis], 0) / nodes.length;
+  const selection = nodes[0] as Point & Size;
+  const surroundings = {
+    ...selection,
+    width: selection.width + AROUND,
+    height: selection.height + AROUND,
+  };
+  const { x, y } = revealing({ x: mean("x"), y: mean("y"), scale }, surroundings, room);
   return {
     x: centre(x, placement.width, room.width / scale),
     y: centre(y, placement.height, room.height / scale),
