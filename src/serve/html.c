@@ -44,8 +44,7 @@ static void write_data(FILE *stream, const char *name, Str bytes) {
   libdeflate_free_compressor(compressor);
   for (size_t start = 0; start < size; start += PIECE_BYTES) {
     g_autofree char *text = g_base64_encode(gzip + start, MIN(size - start, PIECE_BYTES));
-    fprintf(stream, "<script type=\"text/plain\" data-%s=\"%zu\">%s</script>\n", name, bytes.size,
-            text);
+    fprintf(stream, "<script type=\"text/plain\" data-%s>%s</script>\n", name, text);
   }
 }
 
@@ -58,10 +57,13 @@ void html_write(const Profile *profile, Str title, const Pack *code, FILE *strea
   pack_text(&pack, pack_bytes(code));
 
   Str page = page_text();
+  // The page's script stands between the two, and starts work before the profile has been parsed.
+  const char *body = g_strstr_len(page.data, (gssize)page.size, "<noscript>");
   const char *end = g_strrstr_len(page.data, (gssize)page.size, "</body>");
-  assert(end);
-  fwrite(page.data, 1, (size_t)(end - page.data), stream);
+  assert(body && end);
+  fwrite(page.data, 1, (size_t)(body - page.data), stream);
   write_data(stream, "analysis", page_analysis());
+  fwrite(body, 1, (size_t)(end - body), stream);
   write_data(stream, "profile", pack_bytes(&pack));
   fwrite(end, 1, (size_t)(page.data + page.size - end), stream);
 }

@@ -26,7 +26,7 @@ naming() {
 
 # Prints what page.html carries, inflated.
 unpack() {
-  sed -n 's/.*<script type="text\/plain" data-profile="[0-9]*">\([^<]*\)<.*/\1/p' page.html |
+  sed -n 's/.*<script type="text\/plain" data-profile>\([^<]*\)<.*/\1/p' page.html |
     base64 --decode | gunzip
 }
 

@@ -42,7 +42,7 @@ function tapHost() {
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (message) {
     postMessage.call(this, message);
-    this.askers?.push("page");
+    if (Array.isArray(message)) this.askers?.push("page");
     if (!message.analysis) return;
     this.askers = [];
     this.addEventListener("message", (event) => {

@@ -1,16 +1,13 @@
-// What passes between the page and the worker that runs the analysis.
-
-/** Bytes as the page carries them: gzip, in pieces of base64. */
-export interface Carried {
-  size: number;
-  pieces: string[];
-}
+// What the page sends to the worker that runs the analysis. Bytes go as the page carries them:
+// gzip, in pieces of base64.
 
 /** The first message. */
 export interface Opening {
-  analysis: Carried;
-  profile: Carried;
+  analysis: string[];
 }
 
-/** Each later one: the route, then names and values in turn. Replies are JSON, and in order. */
+/** The next piece of the profile. An empty one ends it. */
+export type Piece = string;
+
+/** The route, then names and values in turn. Replies are JSON, and come in order. */
 export type Question = string[];

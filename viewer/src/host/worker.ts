@@ -1,5 +1,5 @@
 // Runs the C analysis, as WebAssembly, on the profile that the page carries.
-import type { Carried, Opening, Question } from "./messages";
+import type { Opening, Piece, Question } from "./messages";
 
 /** See src/wasm/exports.h. Addresses arrive signed. */
 type Analysis = {
@@ -20,28 +20,34 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-async function inflate({ size, pieces }: Carried): Promise<Uint8Array<ArrayBuffer>> {
-  const gzip = new ReadableStream<BufferSource>({
-    pull(controller) {
-      const piece = pieces.shift();
-      if (piece) controller.enqueue(fromBase64(piece));
-      else controller.close();
-    },
-  });
-  const reader = gzip.pipeThrough(new DecompressionStream("gzip")).getReader();
-  const bytes = new Uint8Array(size);
-  for (let used = 0; ; ) {
-    const { value } = await reader.read();
-    if (!value) return bytes;
-    bytes.set(value, used);
-    used += value.length;
-  }
+interface Inflater {
+  add(piece: Piece): void;
+  chunks: Promise<Uint8Array<ArrayBuffer>[]>;
 }
 
-async function instantiate(carried: Carried): Promise<Analysis> {
+function startInflater(): Inflater {
+  const { readable, writable } = new DecompressionStream("gzip");
+  const writer = writable.getWriter();
+  async function write(piece: Piece): Promise<void> {
+    await (piece ? writer.write(fromBase64(piece)) : writer.close());
+  }
+  async function read(): Inflater["chunks"] {
+    const reader = readable.getReader();
+    const chunks = [];
+    for (let next = await reader.read(); !next.done; next = await reader.read())
+      chunks.push(next.value);
+    return chunks;
+  }
+  return { add: (piece) => write(piece).catch((cause) => writer.abort(cause)), chunks: read() };
+}
+
+async function instantiate(pieces: Piece[]): Promise<Analysis> {
+  const inflater = startInflater();
+  for (const piece of [...pieces, ""]) inflater.add(piece);
+  const bytes = await new Blob(await inflater.chunks).arrayBuffer();
   // The C library asks for files only to print a last message.
   const system = new Proxy({}, { get: () => () => WASI_NOT_SUPPORTED });
-  const { instance } = await WebAssembly.instantiate(await inflate(carried), {
+  const { instance } = await WebAssembly.instantiate(bytes, {
     wasi_snapshot_preview1: system,
   });
   const analysis = instance.exports as Analysis;
@@ -49,19 +55,23 @@ async function instantiate(carried: Carried): Promise<Analysis> {
   return analysis;
 }
 
-function copyIn(analysis: Analysis, bytes: Uint8Array): number {
-  const address = analysis.malloc(bytes.length) >>> 0;
+/** Returns the address and size of the joined chunks. */
+function copyIn(analysis: Analysis, chunks: Uint8Array[]): [number, number] {
+  const size = chunks.reduce((sum, { length }) => sum + length, 0);
+  const address = analysis.malloc(size) >>> 0;
   if (!address) throw new Error("out of memory");
-  new Uint8Array(analysis.memory.buffer, address).set(bytes);
-  return address;
+  const memory = new Uint8Array(analysis.memory.buffer);
+  let end = address;
+  for (const chunk of chunks.splice(0)) {
+    memory.set(chunk, end);
+    end += chunk.length;
+  }
+  return [address, size];
 }
 
-async function open(opening: Opening): Promise<(question: Question) => string> {
-  const [analysis, pack] = await Promise.all([
-    instantiate(opening.analysis),
-    inflate(opening.profile),
-  ]);
-  return answerer(analysis, analysis.report_open(copyIn(analysis, pack), pack.length));
+async function open(opening: Opening, profile: Inflater): Promise<(question: Question) => string> {
+  const [analysis, pack] = await Promise.all([instantiate(opening.analysis), profile.chunks]);
+  return answerer(analysis, analysis.report_open(...copyIn(analysis, pack)));
 }
 
 function answerer(analysis: Analysis, session: number): (question: Question) => string {
@@ -70,8 +80,8 @@ function answerer(analysis: Analysis, session: number): (question: Question) => 
     const bytes = new TextEncoder().encode(
       question.map((text) => `${text.split("\0")[0]}\0`).join(""),
     );
-    const request = copyIn(analysis, bytes);
-    const answer = analysis.report_answer(session, request, bytes.length) >>> 0;
+    const [request, size] = copyIn(analysis, [bytes]);
+    const answer = analysis.report_answer(session, request, size) >>> 0;
     const rest = new Uint8Array(analysis.memory.buffer, answer);
     const json = new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
     analysis.free(answer);
@@ -85,14 +95,16 @@ function failing(what: string, cause: unknown): () => string {
 }
 
 self.onmessage = ({ data: opening }: MessageEvent<Opening>) => {
-  const opened = open(opening).catch((cause: unknown) =>
+  const profile = startInflater();
+  const opened = open(opening, profile).catch((cause: unknown) =>
     failing("This file is cut short or damaged, or too large for this browser.", cause),
   );
   let broken: (() => string) | undefined;
-  self.onmessage = async ({ data: question }: MessageEvent<Question>) => {
+  self.onmessage = async ({ data }: MessageEvent<Piece | Question>) => {
+    if (typeof data === "string") return profile.add(data);
     const answer = await opened;
     try {
-      postMessage((broken ?? answer)(question));
+      postMessage((broken ?? answer)(data));
     } catch (cause) {
       // After a trap its memory may hold anything, and no figure is better than a wrong one.
       broken = failing("The analysis stopped, perhaps for lack of memory. Reload the page.", cause);
