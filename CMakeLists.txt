@@ -23,6 +23,11 @@ find_package(Threads REQUIRED)
 find_package(zydis 4 REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libdeflate libdw libelf libmicrohttpd libzstd)
 find_library(IBERTY iberty REQUIRED)
+find_program(NODE node)
+find_program(NPM npm)
+if(NOT NODE OR NOT NPM)
+  message(FATAL_ERROR "Node 18 or later and npm are needed to build the viewer; ./dev build installs them.")
+endif()
 
 # Everything outside the profiled process, less the command line.
 set(CORE_FOLDERS base model analysis query api symbols formats record terminal)

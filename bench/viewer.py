@@ -19,6 +19,7 @@ DRIVER = Path(__file__).resolve().parent.parent / "viewer" / "bench" / "drive.mj
 COMPILER_ARGUMENTS = "-quiet -O2 -fpreprocessed templates.ii -o -"
 GROWTH = 10
 CLICK_LIMIT_MS = 100
+CLICKS_LISTED = 8
 POLL_INTERVAL_S = 0.02
 PATIENCE_S = 300
 
@@ -63,9 +64,8 @@ def measure(bench: Bench, name: str, copies: int) -> tuple[dict[str, Host], int]
         print(f"{name}, {host}: first screen {hosts[host].first_s:.2f} s, "
               f"peak {hosts[host].peak_bytes / MEBIBYTE:.0f} MiB, "
               f"median click {median(clicks_ms.values()):.0f} ms", flush=True)
-        for click, time_ms in clicks_ms.items():
-            if time_ms > CLICK_LIMIT_MS:
-                print(f"  {time_ms:5.0f} ms  {click}")
+        for click, time_ms in sorted(clicks_ms.items(), key=lambda item: -item[1])[:CLICKS_LISTED]:
+            print(f"  {time_ms:5.0f} ms  {click}", flush=True)
     return hosts, page.stat().st_size
 
 

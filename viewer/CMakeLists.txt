@@ -1,9 +1,4 @@
 # Bundles the viewer into one page, which the program embeds.
-find_program(NODE node)
-find_program(NPM npm)
-if(NOT NODE OR NOT NPM)
-  message(FATAL_ERROR "Node 18 or later and npm are needed to build the viewer; ./dev build installs them.")
-endif()
 
 set(PACKAGES ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.package-lock.json)
 add_custom_command(
