@@ -125,6 +125,15 @@ static int compare_cross_arrows(const void *left, const void *right) {
   return (a->arrow.callee > b->arrow.callee) - (a->arrow.callee < b->arrow.callee);
 }
 
+// Whether `node` hangs from the anchor by way of `other`. Each node's joining arrow came with it.
+static bool hangs_by(const Neighbourhood *found, uint32_t node, uint32_t other) {
+  while (node > other) {
+    const Arrow *join = &found->arrows[node - 1];
+    node = join->caller == node ? join->callee : join->caller;
+  }
+  return node == other;
+}
+
 // Returns false for a link that is not drawn. One from above the anchor to below passes it by.
 static bool describe_cross_arrow(const Finder *finder, uint32_t from, Direction side,
                                  const Link *link, CrossArrow *cross) {
@@ -141,7 +150,7 @@ static bool describe_cross_arrow(const Finder *finder, uint32_t from, Direction 
     cross->arrow.cost = NULL;
   cross->size = is_onward ? size_of(finder, cross->arrow.cost) : 0;
   return !joins(found, cross->arrow.caller, cross->arrow.callee) &&
-         (!is_onward || link->flags & CALL_REENTERS || link->is_idle ||
+         (!is_onward || hangs_by(found, from, to) || link->is_idle ||
           is_at_least(finder, cross->size, finder->request->least_arrow));
 }
 

@@ -4,7 +4,10 @@
 #include "query/relatives.h"
 
 const Flow *anchor_flow(const Query *query) {
-  return flow_new(query->arena, query->graph);
+  Lens *lens = query->lens;
+  if (!lens->flow)
+    lens->flow = flow_new(&lens->arena, query->graph);
+  return lens->flow;
 }
 
 // The rows of one function's several lines become one link.

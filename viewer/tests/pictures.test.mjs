@@ -120,7 +120,7 @@ describeViewer(
           "Cart::add 250",
           "malloc 150",
           "depth 150",
-          "malloc",
+          "malloc 50",
         ]);
         assert.deepEqual(await textsOf(page, ".chosen"), ["compare 300"]);
         const width = async (name) => (await patch(page, name).boundingBox()).width;

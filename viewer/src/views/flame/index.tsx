@@ -2,17 +2,15 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { amend, go, useAddress, useChoice } from "../../address";
-import { useObjectColour } from "../../colours";
 import { useProfile, useSubject } from "../../context";
 import { Segments } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
 import { useQuery } from "../../query";
-import { fullText, useFigureText, useNameText } from "../../text";
+import { fullText, useFigureText } from "../../text";
 import { Picture } from "../picture/Picture";
 import {
   type Branch,
   branchesOf,
-  classesOf,
   type Direction,
   describe,
   EstimateMark,
@@ -20,14 +18,13 @@ import {
   NoCost,
   open,
   type Tree,
-  tintOf,
   useTreeCursor,
 } from "../picture/tree";
+import { Frames } from "./Frames";
 import "./flame.css";
 
-const FRAME_HEIGHT = 19;
-const LEAST_NAMED = 0.028;
-const LEAST_WITH_FIGURE = 0.08;
+/** About two pixels. */
+const LEAST_PERCENT = "0.25";
 
 const DIRECTIONS = [
   { value: "callees", label: "Top-down", hint: "Each function above those that it calls" },
@@ -51,33 +48,6 @@ interface Props {
   direction: Direction;
   isSearching: boolean;
   onZoom: (path: string) => void;
-}
-
-function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX.Element {
-  const colour = useObjectColour();
-  const nameText = useNameText();
-  const figureText = useFigureText();
-  const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
-  return (
-    <div class="frames" style={{ height: rows * FRAME_HEIGHT }}>
-      {branches.map((branch) => {
-        const { index, name, cost, depth, start, size, isRecursive } = branch;
-        return (
-          <div
-            key={index}
-            data-item={index}
-            class={classesOf(branch) + (index < focus ? " above" : "")}
-            style={`top:${depth * FRAME_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
-          >
-            {size >= LEAST_NAMED && (
-              <div class="clipped">{(isRecursive ? "↻ " : "") + nameText(name)}</div>
-            )}
-            {size >= LEAST_WITH_FIGURE && <span>{figureText(cost[0])}</span>}
-          </div>
-        );
-      })}
-    </div>
-  );
 }
 
 function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
@@ -122,7 +92,13 @@ function Flame(): JSX.Element {
   const zoomName = root === "selection" ? "at_zoom" : "zoom";
   const zoom = address.get(zoomName) ?? "";
   const search = address.get("flame_search") ?? "";
-  const { answer, error } = useQuery<Tree>("tree", { direction, root, zoom, search });
+  const { answer, error } = useQuery<Tree>("tree", {
+    direction,
+    root,
+    zoom,
+    search,
+    least: LEAST_PERCENT,
+  });
   const unzoomed = { zoom: "", at_zoom: "" };
   return (
     <>

@@ -54,7 +54,7 @@ function Edges({ layout: { graph, labels, placement } }: { layout: Layout }): JS
         );
       })}
       {placement.edges.map(({ x, y }, index) => {
-        const width = textWidth(labels.edges[index] ?? "", "11px") + 4;
+        const width = textWidth(labels.edges[index] ?? "", "small") + 4;
         return (
           <g key={index} data-item={item(index)} class="count">
             <rect

@@ -66,12 +66,17 @@ function place(sketch: Sketch): Promise<Placement> {
   });
 }
 
-const ruler = new OffscreenCanvas(0, 0).getContext("2d") as OffscreenCanvasRenderingContext2D;
+function rulerOf(font: string): OffscreenCanvasRenderingContext2D {
+  const ruler = new OffscreenCanvas(0, 0).getContext("2d") as OffscreenCanvasRenderingContext2D;
+  ruler.font = `${font} system-ui, sans-serif`;
+  return ruler;
+}
 
 /** The fonts are those of graph.css. */
-export function textWidth(text: string, font: "600 12px" | "12px" | "11px"): number {
-  ruler.font = `${font} system-ui, sans-serif`;
-  return Math.ceil(ruler.measureText(text).width);
+const RULERS = { chosen: rulerOf("600 12px"), name: rulerOf("12px"), small: rulerOf("11px") };
+
+export function textWidth(text: string, font: keyof typeof RULERS): number {
+  return Math.ceil(RULERS[font].measureText(text).width);
 }
 
 /** The end of a name tells it from its neighbours more often than the start does. */
@@ -95,8 +100,8 @@ function sketchOf(graph: Graph, labels: Labels, isAcross: boolean): Sketch {
       width:
         2 * NODE_PADDING +
         Math.max(
-          textWidth(name, index ? "12px" : "600 12px"),
-          textWidth(`${figure}   ${note}`, "11px"),
+          textWidth(name, index ? "name" : "chosen"),
+          textWidth(`${figure}   ${note}`, "small"),
         ),
       height: NODE_HEIGHT,
     })),
@@ -104,7 +109,7 @@ function sketchOf(graph: Graph, labels: Labels, isAcross: boolean): Sketch {
       caller,
       callee,
       weight: 1 + Math.round(4 * shareOf(graph, cost)),
-      width: textWidth(labels.edges[index] ?? "", "11px") + 4,
+      width: textWidth(labels.edges[index] ?? "", "small") + 4,
       height: LABEL_HEIGHT,
     })),
   };

@@ -25,7 +25,7 @@ import {
 import { type Tile, tilesOf } from "./tiles";
 import "./map.css";
 
-const DEPTHS = ["6", "1", "2", "3", "4", "10", "all"] as const;
+const DEPTHS = ["10", "1", "2", "3", "4", "6", "all"] as const;
 const DEPTH_OPTIONS = [...DEPTHS]
   .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
   .map((value) => ({ value, label: value }));
@@ -41,7 +41,7 @@ function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
         <div
           key={branch.index}
           data-item={branch.index}
-          class={`${classesOf(branch)} ${label}`}
+          class={`patch ${label}${classesOf(branch)}`}
           style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name.object)};--tint:${TINTS[branch.depth % TINTS.length]}`}
         >
           {label !== "none" && (

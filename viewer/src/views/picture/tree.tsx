@@ -90,14 +90,7 @@ export function open(branch: Branch | undefined): void {
 }
 
 export function classesOf({ name, isRemainder }: Branch): string {
-  return `patch${isRemainder ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
-}
-
-/** Tells neighbours of one object apart, and is the same wherever the function appears. */
-export function tintOf({ name }: Name): number {
-  let hash = 0;
-  for (let at = 0; at < name.length; at++) hash = (hash * 31 + name.charCodeAt(at)) % 1009;
-  return hash / 1009;
+  return `${isRemainder ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
 }
 
 interface Cursor {
