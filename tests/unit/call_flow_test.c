@@ -170,7 +170,7 @@ static bool runs_along(const Stack *stack, const CallTree *tree, uint32_t index,
 
 static void check_tree(Run *run, TreeRequest request) {
   CallTree tree = tree_of(run, request);
-  g_autofree int64_t *parts = g_new0(int64_t, tree.count);
+  int64_t *parts = values_new(&run->graph.arena, tree.count, 1);
   for (uint32_t index = (uint32_t)tree.count; index--;) {
     const TreeNode *node = &tree.nodes[index];
     int64_t truth = 0;
