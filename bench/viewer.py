@@ -64,8 +64,8 @@ def measure(bench: Bench, name: str, copies: int) -> tuple[dict[str, Host], int]
         print(f"{name}, {host}: first screen {hosts[host].first_s:.2f} s, "
               f"peak {hosts[host].peak_bytes / MEBIBYTE:.0f} MiB, "
               f"median click {median(clicks_ms.values()):.0f} ms", flush=True)
-        for click, time_ms in sorted(clicks_ms.items(), key=lambda item: -item[1])[:CLICKS_LISTED]:
-            print(f"  {time_ms:5.0f} ms  {click}", flush=True)
+        for click in sorted(clicks_ms, key=clicks_ms.__getitem__, reverse=True)[:CLICKS_LISTED]:
+            print(f"  {clicks_ms[click]:5.0f} ms  {click}", flush=True)
     return hosts, page.stat().st_size
 
 
