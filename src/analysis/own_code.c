@@ -41,8 +41,17 @@ static bool find_embedded_files(const Profile *profile, bool *files) {
 static void find_named_files(const Profile *profile, const bool *objects, bool *files) {
   VEC_EACH (function, &profile->functions)
     files[function->file] |= objects[function->object];
-  VEC_EACH (call, &profile->inlines)
-    files[call->file] = true;
+  // A system library's debug data may name its inlined functions' files by relative paths.
+  AUTO_FREE bool *is_in_own_object = memory_new(profile->inlines.count, sizeof(bool));
+  if (profile->inlines.count > 1)
+    VEC_EACH (location, &profile->locations)
+      if (location->inlined)
+        is_in_own_object[location->inlined] |=
+            objects[profile->functions.items[location->function].object];
+  for (InlineId id = (InlineId)profile->inlines.count; --id;) {
+    is_in_own_object[profile->inlines.items[id].parent] |= is_in_own_object[id];
+    files[profile->inlines.items[id].file] |= is_in_own_object[id];
+  }
   files[STRING_EMPTY] = false;
   for (StringId file = 0; file < profile->strings.by_id.count; file++)
     if (files[file])

@@ -8,7 +8,9 @@
 typedef struct {
   Row row;
   Scope scope;
-  Listing listing; // Made when it is first wanted.
+  // Made when they are first wanted, and kept for scrolling.
+  Listing listing;
+  RowList all_callers, all_callees;
   Arena arena;
 } Subject;
 

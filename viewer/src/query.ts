@@ -62,15 +62,15 @@ export function messageOf(failure: unknown): string {
   return failure instanceof Error ? failure.message : String(failure);
 }
 
-/** `own` adds to the shared parameters, or overrides them. */
-export function useQuery<Answer>(route: string, own: Changes = {}): Result<Answer> {
+/** `own` adds to the shared parameters, or overrides them. Nothing is asked until `isReady`. */
+export function useQuery<Answer>(route: string, own: Changes = {}, isReady = true): Result<Answer> {
   const address = useAddress();
   const id = `${route}?${parametersFor(address, own)}`;
   const [result, setResult] = useState<{ id: string; answer?: Answer; error?: string }>({ id: "" });
   const isAsking = useRef(false);
   // One request at a time, so that fast typing or scrolling skips to the latest.
   useLayoutEffect(() => {
-    if (isAsking.current || result.id === id) return;
+    if (!isReady || isAsking.current || result.id === id) return;
     isAsking.current = true;
     void request<Answer>(route, address, own)
       .then(

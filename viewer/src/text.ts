@@ -8,26 +8,27 @@ export function grouped(number: Exact): string {
   return number.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
-export function percentText(percent: number): string {
-  return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
-}
-
 const mark = (figure: Figure): string => (figure.estimate ? "~" : "");
 
 export function absoluteText(figure: Figure): string {
   return figure.value === undefined ? "–" : mark(figure) + grouped(figure.value);
 }
 
+/** Undefined for a ratio. */
+export function shareText({ percent, value }: Figure): string | undefined {
+  if (percent === undefined) return undefined;
+  return percent < 0.005 && Number(value) > 0 && percent >= 0 ? "<0.01%" : `${percent.toFixed(2)}%`;
+}
+
 export function relativeText(figure: Figure): string {
-  return figure.percent === undefined
-    ? absoluteText(figure)
-    : mark(figure) + percentText(figure.percent);
+  const share = shareText(figure);
+  return share ? mark(figure) + share : absoluteText(figure);
 }
 
 /** Both ways, for a tooltip or a heading. */
 export function fullText(figure: Figure): string {
-  const percent = figure.percent === undefined ? "" : ` (${percentText(figure.percent)})`;
-  return absoluteText(figure) + percent;
+  const share = shareText(figure);
+  return absoluteText(figure) + (share ? ` (${share})` : "");
 }
 
 /** The way to write a figure that the user chose. */

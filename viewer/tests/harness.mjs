@@ -135,10 +135,7 @@ async function check(address, fragment, body, host) {
   for (const [event, listener] of listeners) page.on(event, listener);
   try {
     await page.setViewportSize({ width: 1366, height: 700 });
-    // A new fragment alone would not load the page again.
-    const wasOpen = page.url().startsWith(base);
     await page.goto(fragment ? `${base}#${fragment}` : address);
-    if (wasOpen) await page.reload();
     await settle(page);
     await body(page, host);
     assert.deepEqual(faults, []);
@@ -146,6 +143,7 @@ async function check(address, fragment, body, host) {
     for (const [event, listener] of listeners) page.off(event, listener);
     await page.evaluate(() => localStorage.clear());
     await page.context().clearCookies();
+    await page.goto("about:blank"); // Or it would go on asking a server that has stopped.
   }
 }
 

@@ -186,9 +186,9 @@ describeViewer("a recording", objects, (it) => {
       const shown = async () => pick(await rowsOf(page, "functions"), "Self", "Incl.");
       assert.deepEqual((await shown()).slice(0, 5), expected.slice(0, 5));
       await region(page, "functions").press("Home");
-      assert.deepEqual((await shown()).slice(0, 50), expected.slice(0, 50));
+      assert.deepEqual((await shown()).slice(0, 25), expected.slice(0, 25));
       await region(page, "functions").press("End");
-      assert.deepEqual((await shown()).slice(-50), expected.slice(-50));
+      assert.deepEqual((await shown()).slice(-25), expected.slice(-25));
       const last = (await rowsOf(page, "functions")).at(-1);
       assert.equal(await selectedName(page), last.Function);
     },

@@ -78,13 +78,17 @@ export function RowTable(props: Props): JSX.Element {
   const span = useSpanInSight(scroller);
   const wanted = useAddress().get(`${name}_sort`) ?? "";
   const order = columns.some(({ id }) => wanted.replace("-", "") === id) ? wanted : props.usualSort;
-  const { answer, error, isCurrent } = useQuery<Page>(props.route, {
-    ...props.parameters,
-    sort: order.replace("-", ""),
-    reversed: order.startsWith("-") ? "1" : "",
-    offset: `${span.first}`,
-    count: `${span.count}`,
-  });
+  const { answer, error, isCurrent } = useQuery<Page>(
+    props.route,
+    {
+      ...props.parameters,
+      sort: order.replace("-", ""),
+      reversed: order.startsWith("-") ? "1" : "",
+      offset: `${span.first}`,
+      count: `${span.count}`,
+    },
+    span.count > 0,
+  );
   const { rows, offset, total, selected } = answer ?? { rows: [], offset: 0, total: 0 };
   const count = Math.min(total, MOST_ROWS);
 

@@ -8,16 +8,17 @@ export const ROW_HEIGHT = 22;
 /** Browsers cap an element's height, Firefox at 17 million pixels. */
 export const MOST_ROWS = 750_000;
 
-const STEP = 25;
+const STEP = 10;
 
 export interface Span {
   first: number;
   count: number;
 }
 
-/** The rows to draw: those in sight, and enough around them that small moves change nothing. */
+/** The rows to draw: those in sight, and enough around them that small moves change nothing.
+ * There are none until the scroller has been measured. */
 export function useSpanInSight(scroller: RefObject<HTMLElement>): Span {
-  const [span, setSpan] = useState<Span>({ first: 0, count: 3 * STEP });
+  const [span, setSpan] = useState<Span>({ first: 0, count: 0 });
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return;
@@ -27,6 +28,7 @@ export function useSpanInSight(scroller: RefObject<HTMLElement>): Span {
       const count = (steps(element.clientHeight) + 3) * STEP;
       setSpan((old) => (old.first === first && old.count === count ? old : { first, count }));
     };
+    update();
     const observer = new ResizeObserver(update);
     observer.observe(element);
     element.addEventListener("scroll", update);

@@ -57,7 +57,8 @@ export function App(): JSX.Element {
         {error} {location.hash && <a href="#start">Start afresh</a>}
       </Empty>
     );
-  if (!profile.answer || !subject.answer) return <p class="empty">Loading…</p>;
+  if (!profile.answer || !subject.answer || !address.has("select"))
+    return <p class="empty">Loading…</p>;
   return (
     <ProfileContext.Provider value={profile.answer}>
       <SubjectContext.Provider value={subject.answer}>

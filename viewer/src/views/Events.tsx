@@ -5,7 +5,7 @@ import { type Changes, go, useAddress } from "../address";
 import type { Figure, ProfileEvent } from "../api";
 import { useProfile, useShownEvents, useSubject } from "../context";
 import { messageOf, request } from "../query";
-import { absoluteText, percentText } from "../text";
+import { absoluteText, shareText } from "../text";
 
 const HEADINGS = [
   ["Event", "Click a name to rank and size everything by that event.", "text"],
@@ -41,7 +41,7 @@ function FigureCells({ figure = {} }: { figure: Figure | undefined }): JSX.Eleme
     <>
       <td class="number">{absoluteText(figure)}</td>
       <td class="number figure" style={{ "--share": `${percent ?? 0}%` }}>
-        {percent !== undefined && percentText(percent)}
+        {shareText(figure)}
       </td>
     </>
   );

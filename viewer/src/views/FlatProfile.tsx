@@ -163,10 +163,11 @@ function Search(): JSX.Element {
   );
 }
 
-// Each of these lists takes one pass over the whole profile, and is then kept.
+// Each of these takes one pass over the whole profile, and is then kept.
 async function prepareLists(address: URLSearchParams): Promise<void> {
   for (const by of [...GROUPINGS.slice(1), ...UNITS.slice(1)])
     await prepare("rows", address, { by, count: "0" });
+  await prepare("tree", address, { count: "1" });
 }
 
 export function FlatProfile(): JSX.Element {
