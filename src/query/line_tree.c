@@ -25,6 +25,11 @@ static GroupId last_of(const GroupIds *groups) {
   return groups->items[groups->count - 1];
 }
 
+static void add_branch(Builder *builder, LineNodeKind kind, PlaceId place, GroupId parent) {
+  bool is_unfolded = map_get(&builder->unfolded, (MapKey){place, 0}) != MAP_ABSENT;
+  VEC_PUSH(&builder->branches, (Branch){kind, place, parent, is_unfolded});
+}
+
 static void add_line(Builder *builder, GroupId parent, Frame frame, GroupIds *groups) {
   StringId file = frame.line ? frame.file : 0;
   Row *row = grouper_add(&builder->grouper, (MapKey){parent, map_pack(file, frame.line)}, groups);
@@ -32,8 +37,7 @@ static void add_line(Builder *builder, GroupId parent, Frame frame, GroupIds *gr
     return;
   *row = (Row){.file = profile_string(builder->profile, file), .file_id = file, .line = frame.line};
   PlaceId outer = parent == NO_PARENT ? PLACE_ROOT : builder->branches.items[parent].place;
-  PlaceId place = place_of_line(outer, file, frame.line);
-  VEC_PUSH(&builder->branches, (Branch){LINE_NODE_LINE, place, parent, false});
+  add_branch(builder, LINE_NODE_LINE, place_of_line(outer, file, frame.line), parent);
 }
 
 static void add_inlined(Builder *builder, GroupId line, InlineId id, GroupIds *groups) {
@@ -44,8 +48,7 @@ static void add_inlined(Builder *builder, GroupId line, InlineId id, GroupIds *g
     return;
   *row = row_of_inline(builder->scope->graph, id);
   PlaceId place = place_of_inlined(builder->branches.items[line].place, call);
-  bool is_unfolded = map_get(&builder->unfolded, (MapKey){place, 0}) != MAP_ABSENT;
-  VEC_PUSH(&builder->branches, (Branch){LINE_NODE_INLINED, place, line, is_unfolded});
+  add_branch(builder, LINE_NODE_INLINED, place, line);
 }
 
 static void classify(void *data, const Location *location, GroupIds *groups) {

@@ -9,10 +9,10 @@ typedef enum { LINE_NODE_ROOT, LINE_NODE_LINE, LINE_NODE_INLINED, LINE_NODE_CALL
 typedef struct LineNode {
   LineNodeKind kind;
   PlaceId place;
-  Row row; // A line's has no name. Code with no line is one line, number 0 of no file.
-  bool is_unfolded;
-  int64_t cost; // Inclusive, in the measure.
-  int64_t held; // Self, with that of the nodes below.
+  Row row;          // A line's has no name. Code with no line is one line, number 0 of no file.
+  bool is_unfolded; // For a line, this only asks that all its calls be listed.
+  int64_t cost;     // Inclusive, in the measure.
+  int64_t held;     // Self, with that of the nodes below.
   struct LineNode *parent;
   // Lines by file and number, with the function's own file first. Calls by cost.
   struct LineNode **children;

@@ -6,6 +6,10 @@
 // Other files, where a profile does not mark inlined code, give only a few lines each.
 enum { WIDEST_GAP_AT_HOME = 60, WIDEST_GAP_ELSEWHERE = 6, CONTEXT = 2, TAB_WIDTH = 8 };
 
+// A line of C++ may make dozens of calls, which would bury the source. Beside its costliest, a line
+// lists only a few, and those only if they are a hundredth of the whole.
+enum { MOST_MAIN_CALLS = 3, MAIN_CALL_FRACTION = 100 };
+
 // The lines that one function has in one file.
 typedef struct {
   SourceText *source;
@@ -35,9 +39,8 @@ static bool ends_function(const Section *section, uint32_t line) {
 }
 
 static void add_row(Section *section, SourceRowKind kind, uint32_t line, const LineNode *node) {
-  SourceRow row = {kind,          place_of_line(section->function->place, section->file, line),
-                   node,          section->depth,
-                   section->file, line};
+  PlaceId place = place_of_line(section->function->place, section->file, line);
+  SourceRow row = {kind, place, node, section->depth, section->file, .line = line};
   if (kind != SOURCE_LINE)
     row.place = place_within(row.place, map_pack(section->file, kind));
   if (kind == SOURCE_GAP)
@@ -116,16 +119,40 @@ static void add_lines(SourceRows *rows, SourceText *source, const LineNode *func
   }
 }
 
-static void add_calls(SourceRows *rows, const LineNode *caller, uint32_t depth, uint64_t least) {
-  for (size_t i = 0; i < caller->child_count; i++) {
-    const LineNode *call = caller->children[i];
-    SourceRowKind kind = call->kind == LINE_NODE_CALL ? SOURCE_CALL : SOURCE_INLINED;
-    if (call->is_unfolded || value_magnitude(call->cost) >= least)
-      VEC_PUSH(rows, (SourceRow){kind, call->place, call, .depth = depth});
-  }
+static size_t count_main_calls(const LineNode *line, const LineNode *root) {
+  uint64_t least = value_magnitude(root->cost) / MAIN_CALL_FRACTION;
+  size_t count = 1;
+  while (count < line->child_count && count < MOST_MAIN_CALLS &&
+         value_magnitude(line->children[count]->cost) > least)
+    count++;
+  return count + 1 == line->child_count ? line->child_count : count;
 }
 
-SourceRows source_rows_new(const LineNode *root, SourceText *source, uint64_t least_call) {
+static void add_calls(SourceRows *rows, const SourceRow *caller, size_t wanted) {
+  size_t before = rows->count;
+  for (size_t i = 0; i < caller->node->child_count; i++) {
+    const LineNode *call = caller->node->children[i];
+    SourceRowKind kind = call->kind == LINE_NODE_CALL ? SOURCE_CALL : SOURCE_INLINED;
+    if (i < wanted || call->is_unfolded)
+      VEC_PUSH(rows, (SourceRow){kind, call->place, call, .depth = caller->depth});
+  }
+  size_t listed = rows->count - before;
+  if (listed)
+    rows->items[rows->count - 1].more = (uint32_t)(caller->node->child_count - listed);
+}
+
+static void add_children(SourceRows *rows, const SourceRow *row, const LineNode *root,
+                         SourceText *source, ListedCalls calls) {
+  const LineNode *line = row->kind == SOURCE_LINE ? row->node : row->node->parent;
+  if (row->kind == SOURCE_INLINED && row->node->is_unfolded)
+    add_lines(rows, source, row->node, row->depth + 1);
+  else if (calls == CALLS_ALL || line->is_unfolded || (!line->row.line && root->child_count == 1))
+    add_calls(rows, row, SIZE_MAX);
+  else if (row->kind == SOURCE_LINE)
+    add_calls(rows, row, calls == CALLS_MAIN ? count_main_calls(line, root) : 0);
+}
+
+SourceRows source_rows_new(const LineNode *root, SourceText *source, ListedCalls calls) {
   SourceRows rows = {0};
   AUTO_VEC SourceRows waiting = {0}; // The next is last.
   AUTO_VEC SourceRows below = {0};
@@ -137,10 +164,8 @@ SourceRows source_rows_new(const LineNode *root, SourceText *source, uint64_t le
     }
     SourceRow row = waiting.items[--waiting.count];
     VEC_PUSH(&rows, row);
-    if (row.node && row.node->is_unfolded)
-      add_lines(&below, source, row.node, row.depth + 1);
-    else if (row.node)
-      add_calls(&below, row.node, row.depth + (row.kind == SOURCE_INLINED), least_call);
+    if (row.node && row.node->child_count)
+      add_children(&below, &row, root, source, calls);
   }
   return rows;
 }

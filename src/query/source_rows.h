@@ -13,9 +13,13 @@ typedef struct {
   uint32_t depth;       // How many inlined calls it is within.
   StringId file;
   uint32_t line; // For a gap, how many are left out.
+  uint32_t more; // On the last call that is listed for a line: how many are not.
 } SourceRow;
 
 typedef VEC(SourceRow) SourceRows;
 
-// Calls that cost less than `least_call`, either way from zero, are left out unless unfolded.
-SourceRows source_rows_new(const LineNode *root, SourceText *source, uint64_t least_call);
+// The main calls of a line are its few costliest, less those made by folded inlined code.
+// Whatever is unfolded is listed in any case.
+typedef enum { CALLS_MAIN, CALLS_ALL, CALLS_NONE } ListedCalls;
+
+SourceRows source_rows_new(const LineNode *root, SourceText *source, ListedCalls calls);

@@ -10,9 +10,7 @@
 // begins well before its rows do.
 enum { SHORTEST_LEAD = 100, LONGEST_LEAD = 400 };
 
-enum { CALLS_ALL, CALLS_COSTLY, CALLS_NONE };
-enum { COSTLY_FRACTION = 100 };
-static const char *const CALL_CHOICES[] = {"all", "costly", "none"};
+static const char *const CALL_CHOICES[] = {"main", "all", "none"};
 static const char *const KIND_NAMES[] = {"line", "inlined", "call", "file", "gap"};
 
 typedef struct {
@@ -86,8 +84,8 @@ static void write_node(const Query *query, const LineNode *node) {
     reply_cost(query, "inclusive", node->row.inclusive, node->row.estimates & ESTIMATE_INCLUSIVE);
   } else {
     reply_row(query, &node->row);
-    reply_flag(query, "unfolded", node->is_unfolded);
   }
+  reply_flag(query, "unfolded", node->is_unfolded);
   if (node->parent->kind != LINE_NODE_ROOT)
     listings_write_path(query, "parent", &node->parent->place, 1);
 }
@@ -104,6 +102,8 @@ static void write_row(const Query *query, const SourceRow *row, Excerpts *excerp
     json_integer(json_key(json, row->kind == SOURCE_GAP ? "left_out" : "line"), row->line);
   if (row->kind == SOURCE_LINE && row->line && row->file)
     json_integer(json_key(json, "excerpt"), excerpt_for(excerpts, row->file, row->line));
+  if (row->more)
+    json_integer(json_key(json, "more"), row->more);
   if (row->node)
     write_node(query, row->node);
 }
@@ -168,17 +168,16 @@ static bool has_addresses(const Scope *scope) {
 bool route_source(Query *query) {
   AUTO_VEC PlaceIds path = {0};
   AUTO_VEC PlaceIds unfolded = {0};
-  size_t calls = CALLS_ALL;
+  size_t calls = CALLS_MAIN;
   if (!listings_find_line(query, &path) || !listings_read_path(query, "unfold", &unfolded) ||
       !arguments_choice(query->arguments, "calls", CALL_CHOICES, COUNT_OF(CALL_CHOICES), &calls,
                         query->error))
     return false;
-  VEC_EACH (place, &path)
-    VEC_PUSH(&unfolded, *place);
+  for (size_t inlined = 1; inlined < path.count; inlined += 2)
+    VEC_PUSH(&unfolded, path.items[inlined]);
   const LineNode *root = line_tree_new(query->arena, &query->subject->scope, &query->subject->row,
                                        &unfolded, query->shown[0]);
-  const uint64_t least_calls[] = {0, value_magnitude(root->cost) / COSTLY_FRACTION + 1, UINT64_MAX};
-  AUTO_VEC SourceRows rows = source_rows_new(root, query->host->source, least_calls[calls]);
+  AUTO_VEC SourceRows rows = source_rows_new(root, query->host->source, (ListedCalls)calls);
   reply_text(query, "key", str_from(subject_key(&query->subject->row).text));
   reply_flag(query, "has_addresses", has_addresses(&query->subject->scope));
   write_cursor(query, &rows, &path);

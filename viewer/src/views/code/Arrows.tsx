@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { ROW_HEIGHT } from "../../parts/scrolling";
 import type { Arrow } from "./answers";
 
-const LANE_WIDTH = 7;
+const LANE_WIDTH = 6;
 const HEAD_ROOM = 12;
 const BEND = 4;
 const MIDDLE = ROW_HEIGHT / 2;

@@ -129,7 +129,7 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
         <td class="lanes">
           <Arrows arrows={arrows} lanes={lanes} row={index} cursor={cursor} />
         </td>
-        <td class="code">
+        <td class="code instruction">
           <Text row={row} />
         </td>
         <Origin row={row} isBrief={beside !== undefined || repeats} />

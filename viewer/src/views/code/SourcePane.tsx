@@ -5,18 +5,18 @@ import { amend, select, useAddress, useChoice } from "../../address";
 import { useProfile } from "../../context";
 import { Select } from "../../parts/controls";
 import { useQuery } from "../../query";
-import { countText, nameDetails, placeText } from "../../text";
+import { countText } from "../../text";
 import { SourceCautions } from "./Advice";
-import type { CallRow, Excerpt, Path, SourceAnswer, SourceRow } from "./answers";
-import { CallLabel, CostCells, CostHeadings } from "./cells";
+import type { CallRow, LineRow, Path, SourceAnswer, SourceRow } from "./answers";
+import { CostCells, CostHeadings } from "./cells";
 import { useRowsToDraw } from "./copying";
 import { Listing } from "./Listing";
-import { colouredLine } from "./syntax";
+import { CallText, LineText } from "./SourceText";
 
-const CALL_CHOICES = ["all", "costly", "none"] as const;
+const CALL_CHOICES = ["main", "all", "none"] as const;
 const CALL_OPTIONS = [
+  { value: "main", label: "Main calls" },
   { value: "all", label: "All calls" },
-  { value: "costly", label: "Calls over 1%" },
   { value: "none", label: "No calls" },
 ] as const;
 
@@ -24,9 +24,6 @@ const HINTS = {
   inclusive: "The cost of the line or call, with all that it calls and all that was inlined there.",
   self: "The cost of the line's own instructions. That of inlined code stands on its row below, or on its lines once it is unfolded.",
 };
-
-/** As in listing.css. */
-const TAB_WIDTH = 8;
 
 export interface LoadedSource {
   answer?: SourceAnswer;
@@ -62,71 +59,6 @@ export function useSource(): LoadedSource {
 const isCall = (row: SourceRow | undefined): row is CallRow =>
   row?.kind === "call" || row?.kind === "inlined";
 
-function indentationOf(text = ""): number {
-  let width = 0;
-  for (const blank of text.match(/^[ \t]*/)?.[0] ?? "")
-    width += blank === " " ? 1 : TAB_WIDTH - (width % TAB_WIDTH);
-  return width;
-}
-
-/** A call is indented like the line that makes it, so that it does not break up the code's shape. */
-function indentationAt({ rows, excerpts }: SourceAnswer, call: CallRow, source: LoadedSource) {
-  let caller = rows[source.find(call.parent ?? "") ?? -1];
-  const isWithinFolded = isCall(caller);
-  if (isCall(caller)) caller = rows[source.find(caller.parent ?? "") ?? -1];
-  if (caller?.kind !== "line") return 0;
-  const excerpt = excerpts[caller.excerpt ?? -1];
-  return (
-    indentationOf(excerpt?.lines[(caller.line ?? 0) - excerpt.first]) + (isWithinFolded ? 2 : 0)
-  );
-}
-
-function LineText({ line, excerpt }: { line?: number; excerpt?: Excerpt }): JSX.Element {
-  if (!line || !excerpt)
-    return <span class="remark quiet">{line ? "In an unknown file" : "Code with no line"}</span>;
-  if (line >= excerpt.first + excerpt.lines.length)
-    return <span class="remark faint">{placeText({ name: "", file: excerpt.file, line })}</span>;
-  return <div class="code-text">{colouredLine(excerpt, line)}</div>;
-}
-
-interface CallProps {
-  call: CallRow;
-  indentation: number;
-  onToggle: () => void;
-}
-
-function CallText({ call, indentation, onToggle }: CallProps): JSX.Element {
-  return (
-    <div style={{ paddingLeft: `${indentation}ch` }}>
-      <span class="remark">
-        {call.kind === "call" ? (
-          <span class="sign">→</span>
-        ) : (
-          <button
-            type="button"
-            class="sign"
-            tabIndex={-1}
-            aria-expanded={call.unfolded ?? false}
-            aria-label={`${call.unfolded ? "Fold" : "Unfold"} ${call.name}`}
-            title="Show or hide the inlined code (→, ←)"
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={(event) => {
-              event.stopPropagation();
-              event.currentTarget.closest("section")?.focus();
-              onToggle();
-            }}
-            onDblClick={(event) => event.stopPropagation()}
-          />
-        )}
-        <CallLabel call={call} />
-        {call.unfolded && (
-          <span class="quiet" title={nameDetails(call)}>{` ${placeText(call)}`}</span>
-        )}
-      </span>
-    </div>
-  );
-}
-
 interface Props {
   source: LoadedSource;
   answer: SourceAnswer;
@@ -140,13 +72,15 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
   const { first, count } = useRowsToDraw(scroller, rows.length);
   const [calls, setCalls] = useChoice("source_calls", CALL_CHOICES);
   const { has_calls, has_inlines } = useProfile();
+  const parentOf = ({ parent }: SourceRow): SourceRow | undefined =>
+    rows[source.find(parent ?? "") ?? -1];
   const pick = (row: SourceRow): void => amend({ at_source: pathOf(row), at_code: "" });
 
   // What at_file and at_line unfolded becomes the user's to fold.
-  function toggle(call: CallRow): void {
-    const unfolded = rows.filter((row) => isCall(row) && (row === call) !== !!row.unfolded);
+  function toggle(toggled: SourceRow): void {
+    const unfolded = rows.filter((row) => (row === toggled) !== !!row.unfolded);
     const at_unfold = unfolded.map(({ id }) => id).join(".");
-    amend({ at_unfold, at_source: pathOf(call), at_code: "", at_file: "", at_line: "" });
+    amend({ at_unfold, at_source: pathOf(toggled), at_code: "", at_file: "", at_line: "" });
   }
 
   /** The row itself, or the costliest call of a line. */
@@ -156,9 +90,11 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
   }
 
   function onKey(key: string, row: SourceRow): boolean {
-    const call = callAt(row);
-    const wantsChange = key === " " || key === (call?.unfolded ? "ArrowLeft" : "ArrowRight");
-    if (call?.kind === "inlined" && wantsChange) toggle(call);
+    const canUnfold =
+      row.kind === "inlined" ||
+      (row.kind === "line" && row.inclusive && (key === " " || callAt(row) || row.unfolded));
+    const wantsChange = key === " " || key === (row.unfolded ? "ArrowLeft" : "ArrowRight");
+    if (canUnfold && wantsChange) toggle(row);
     else if (key === "ArrowLeft" && row.depth) {
       const above = rows.slice(0, source.cursor);
       pick(above.findLast(({ depth = 0 }) => depth < (row.depth ?? 0)) ?? row);
@@ -171,25 +107,34 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
     if (key) select(key);
   }
 
-  function text(row: SourceRow): JSX.Element {
+  function text(row: SourceRow, index: number): JSX.Element {
     if (row.kind === "line")
       return <LineText line={row.line} excerpt={excerpts[row.excerpt ?? -1]} />;
     if (row.kind === "file") return <span class="remark">{row.file}</span>;
     if (row.kind === "gap")
       return <span class="remark faint">⋯ {countText(row.left_out, "line")}</span>;
-    const indentation = indentationAt(answer, row, source);
-    return <CallText call={row} indentation={indentation} onToggle={() => toggle(row)} />;
+    const caller = parentOf(row);
+    const line = (isCall(caller) ? parentOf(caller) : caller) as LineRow | undefined;
+    return (
+      <CallText
+        call={row}
+        caller={caller}
+        line={line}
+        excerpt={excerpts[line?.excerpt ?? -1]}
+        isFirst={rows[index - 1] === line}
+        onToggle={toggle}
+      />
+    );
   }
 
-  function cells(row: SourceRow): JSX.Element {
-    const isWithinFolded = row.kind === "call" && isCall(rows[source.find(row.parent ?? "") ?? -1]);
+  function cells(row: SourceRow, index: number): JSX.Element {
     const isUnfolded = isCall(row) && row.unfolded;
     return (
       <>
         <CostCells costs={isUnfolded ? { inclusive: row.inclusive } : row} />
         <td class="number position">{row.kind === "line" && row.line}</td>
-        <td class="code" style={{ "--depth": `${(row.depth ?? 0) - (isWithinFolded ? 1 : 0)}` }}>
-          {text(row)}
+        <td class="code" style={{ "--depth": `${row.depth ?? 0}` }}>
+          {text(row, index)}
         </td>
       </>
     );
@@ -231,7 +176,7 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
           (has_calls || has_inlines) && (
             <Select
               label="Calls shown"
-              hint="Which calls to list under their lines. The percentage is of the selection."
+              hint="Which calls to list under a line: its few costliest, all with those that inlined code makes, or none."
               options={CALL_OPTIONS}
               value={calls}
               onChange={setCalls}

@@ -27,6 +27,8 @@ export interface Outline {
 interface Placed extends ListedRow {
   depth?: number;
   parent?: string;
+  /** Inlined code shows its lines, and a line all of its calls. */
+  unfolded?: true;
 }
 
 export interface LineRow extends Placed {
@@ -35,7 +37,12 @@ export interface LineRow extends Placed {
   excerpt?: number;
 }
 
-export type CallRow = Placed & Row & { kind: "call" | "inlined"; unfolded?: true };
+export type CallRow = Placed &
+  Row & {
+    kind: "call" | "inlined";
+    /** How many of its line's calls are not listed. */
+    more?: number;
+  };
 
 export type SourceRow =
   | LineRow

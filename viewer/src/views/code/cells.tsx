@@ -22,7 +22,7 @@ export function CostHeadings({ hints }: { hints: Record<"inclusive" | "self", st
         KINDS.map((kind) => (
           <th
             key={kind + index}
-            class="number"
+            class="number cost"
             title={`${hints[kind]}\nIn ${event.description ?? event.formula ?? event.name}.`}
           >
             <div style={{ minWidth: width(index) }}>
