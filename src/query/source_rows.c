@@ -62,11 +62,23 @@ static void add_idle_lines(Section *section, uint64_t first, uint64_t last) {
     add_line(section, (uint32_t)line, NULL);
 }
 
+// A heading may take several lines, and other tools give only a function's first line with code.
+static uint32_t start_of_heading(const Section *section) {
+  uint32_t first = section->heading;
+  while (first > 1 && section->heading - first < CONTEXT) {
+    Str above = source_text_trimmed(section->source, section->file, first - 1);
+    if (!above.size || memchr(above.data, '}', above.size) || str_ends_with(above, STR(";")))
+      break;
+    first--;
+  }
+  return first;
+}
+
 static void lead_up_to(Section *section, uint32_t line) {
   bool follows_heading = section->shown < section->heading && section->heading <= line;
   uint32_t first = line > CONTEXT ? line - CONTEXT : 1;
   if (follows_heading && line - section->heading <= section->widest_gap)
-    first = section->heading;
+    first = start_of_heading(section);
   while (first < line && !source_text_trimmed(section->source, section->file, first).size)
     first++;
   add_idle_lines(section, first, line - 1);

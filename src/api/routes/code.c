@@ -19,9 +19,13 @@ typedef struct {
   bool *marked;  // By row.
 } Writer;
 
+// Scrolling asks for one page after another.
 static Listing listing_of(Query *query) {
-  return listing_new(query->arena, &query->subject->scope, query->host->decode,
-                     query->host->decoder_context);
+  Subject *subject = query->subject;
+  if (!subject->listing.count)
+    subject->listing = listing_new(&subject->arena, &subject->scope, query->host->decode,
+                                   query->host->decoder_context);
+  return subject->listing;
 }
 
 static void find_path(Writer *writer, const Instruction *instruction) {

@@ -1,4 +1,5 @@
 // The selection's source, as rows to draw, and the stretches of text that they refer to.
+#include "analysis/own_code.h"
 #include "api/routes/listings.h"
 #include "api/routes/routes.h"
 #include "base/memory.h"
@@ -108,13 +109,20 @@ static void write_row(const Query *query, const SourceRow *row, Excerpts *excerp
     write_node(query, row->node);
 }
 
+// Where inlined code is not marked, a library's header is no place to begin reading a function.
+static bool is_own_line(const SourceRow *row) {
+  const LineNode *line = row->node;
+  return !row->depth &&
+         (row->file == line->parent->row.file_id || !own_code_is_system_path(line->row.file));
+}
+
 static Heat measure_heat(const Query *query, const SourceRows *rows) {
   Heat heat = listings_new_heat(query, rows->count);
   for (size_t i = 0; i < rows->count; i++) {
     const SourceRow *row = &rows->items[i];
     if (row->kind == SOURCE_LINE && row->node) {
       heat.inclusive[i] = row->node->cost;
-      heat.held[i] = row->depth ? 0 : row->node->held;
+      heat.held[i] = is_own_line(row) ? row->node->held : 0;
     }
   }
   return heat;

@@ -93,15 +93,19 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
   const scroller = useRef<HTMLElement>(null);
   const { first, count } = useRowsToDraw(scroller);
   const at = address.get("at_code") ?? "";
-  const { answer, error } = useQuery<CodeAnswer>("code", {
-    offset: `${first}`,
-    count: `${count}`,
-    at,
-    mark: beside ?? address.get("at_source") ?? "",
-    follow: followed ?? "",
-    file: address.get("at_file") ?? "",
-    line: address.get("at_line") ?? "",
-  });
+  const { answer, error } = useQuery<CodeAnswer>(
+    "code",
+    {
+      offset: `${first}`,
+      count: `${count}`,
+      at,
+      mark: beside ?? address.get("at_source") ?? "",
+      follow: followed ?? "",
+      file: address.get("at_file") ?? "",
+      line: address.get("at_line") ?? "",
+    },
+    count > 0,
+  );
   const { rows = [], offset = 0, total = 0, arrows = [], lanes = 0 } = answer ?? {};
   const drawnAt = rows.findIndex(({ id }) => id === at);
   const usual = beside ? undefined : answer?.hot[0];

@@ -92,13 +92,23 @@ export function Listing<Row extends ListedRow>(props: Props<Row>): JSX.Element {
     if (followed !== undefined) reveal(followed);
   }, [followed]);
 
+  // After a long way, the rows in sight have yet to be drawn.
+  const owesScroll = useRef(false);
+  function tellScroll(): void {
+    if (!owesScroll.current || !scroller.current) return;
+    const indexes = indexesInSight(scroller.current);
+    const wanted = indexes.includes(cursor) ? [cursor] : indexes;
+    const inSight = wanted.flatMap((index) => rows[index - offset] ?? []);
+    owesScroll.current = !inSight.length;
+    props.onScroll?.(inSight);
+  }
+  useLayoutEffect(tellScroll);
+
   function onScroll({ currentTarget }: JSX.TargetedEvent<HTMLElement>): void {
     if (!props.onScroll || currentTarget.scrollTop === ownScroll.current) return;
     ownScroll.current = -1;
-    const indexes = indexesInSight(currentTarget);
-    props.onScroll(
-      (indexes.includes(cursor) ? [cursor] : indexes).flatMap((at) => rows[at - offset] ?? []),
-    );
+    owesScroll.current = true;
+    tellScroll();
   }
 
   function moveTo(index: number): void {

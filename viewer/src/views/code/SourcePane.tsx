@@ -5,7 +5,7 @@ import { amend, select, useAddress, useChoice } from "../../address";
 import { useProfile } from "../../context";
 import { Select } from "../../parts/controls";
 import { useQuery } from "../../query";
-import { countText } from "../../text";
+import { baseName, countText } from "../../text";
 import { SourceCautions } from "./Advice";
 import type { CallRow, LineRow, Path, SourceAnswer, SourceRow } from "./answers";
 import { CostCells, CostHeadings } from "./cells";
@@ -74,6 +74,8 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
   const { has_calls, has_inlines } = useProfile();
   const parentOf = ({ parent }: SourceRow): SourceRow | undefined =>
     rows[source.find(parent ?? "") ?? -1];
+  const atCursor = rows[source.cursor];
+  const file = atCursor?.kind === "line" && excerpts[atCursor.excerpt ?? -1]?.file;
   const pick = (row: SourceRow): void => amend({ at_source: pathOf(row), at_code: "" });
 
   // What at_file and at_line unfolded becomes the user's to fold.
@@ -173,15 +175,22 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
           </>
         }
         tools={
-          (has_calls || has_inlines) && (
-            <Select
-              label="Calls shown"
-              hint="Which calls to list under a line: its few costliest, all with those that inlined code makes, or none."
-              options={CALL_OPTIONS}
-              value={calls}
-              onChange={setCalls}
-            />
-          )
+          <>
+            {file && (
+              <span class="clipped" title={`The cursor is in ${file}`}>
+                {baseName(file)}
+              </span>
+            )}
+            {(has_calls || has_inlines) && (
+              <Select
+                label="Calls shown"
+                hint="Which calls to list under a line: its few costliest, all with those that inlined code makes, or none."
+                options={CALL_OPTIONS}
+                value={calls}
+                onChange={setCalls}
+              />
+            )}
+          </>
         }
         cells={cells}
         classOf={({ kind }) => `is-${kind}`}
