@@ -69,6 +69,9 @@ set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_D
 file(GLOB_RECURSE TRANSLATOR_SOURCES CONFIGURE_DEPENDS src/translator/*.c src/translator/*.S)
 add_executable(translator ${TRANSLATOR_SOURCES})
 target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=none -fPIE)
+# These run between the program's instructions, with its vector registers in place.
+set_source_files_properties(src/translator/simulation/caches.c src/translator/simulation/replay.c
+                            PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
 target_link_options(translator PRIVATE -pie -Wl,-z,now)
 target_link_libraries(translator PRIVATE Zydis::Zydis)
 set_target_properties(translator PROPERTIES

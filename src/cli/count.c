@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "formats/output.h"
 #include "formats/quern/write.h"
+#include "record/count/cache_shapes.h"
 #include "record/launch.h"
 #include "terminal/progress.h"
 #include "terminal/summary.h"
@@ -41,7 +42,7 @@ static bool is_same_file(const char *a, const char *b) {
   return first && second && g_str_equal(first, second);
 }
 
-static int count(char **command, const char *output_path, bool is_quiet) {
+static int count(char **command, const Settings *settings, const char *output_path, bool is_quiet) {
   Error error;
   g_autofree char *program = launch_find_program(command[0], &error);
   if (!program)
@@ -55,7 +56,7 @@ static int count(char **command, const char *output_path, bool is_quiet) {
     return cli_fail(STATUS_RECORDER_FAILED, "%s", error.message);
 
   Progress *progress = NULL;
-  CountOptions options = {program, command, show_progress, is_quiet ? NULL : &progress};
+  CountOptions options = {program, command, *settings, show_progress, is_quiet ? NULL : &progress};
   CountOutcome outcome;
   AUTO_PROFILE Profile *profile = count_run(&options, &outcome, &error);
   progress_change(progress, "Saving the profile");
@@ -73,13 +74,43 @@ static int count(char **command, const char *output_path, bool is_quiet) {
   return launch_end_alike(outcome.wait_status);
 }
 
+typedef struct {
+  gboolean wants_cache, wants_branch;
+  char *caches[CACHE_COUNT];
+} Choices;
+
+static void choices_free(Choices *choices) {
+  for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
+    g_free(choices->caches[name]);
+}
+
+static bool choose_settings(const Choices *choices, Settings *settings, Error *error) {
+  settings->events =
+      (choices->wants_cache ? CACHE_EVENTS : 0) | (choices->wants_branch ? BRANCH_EVENTS : 0);
+  for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
+    if (choices->caches[name] && !choices->wants_cache)
+      return error_set(error, "--%s needs --cache", CACHE_NAMES[name]);
+  return !choices->wants_cache || cache_shapes_choose(choices->caches, settings->caches, error);
+}
+
 int count_main(int argc, char **argv) {
   g_autofree char *output_path = NULL;
   gboolean is_quiet = false;
+  __attribute__((cleanup(choices_free))) Choices choices = {0};
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
        "Where to save the profile (default: a new file here)", "FILE"},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary", NULL},
+      {"cache", 0, 0, G_OPTION_ARG_NONE, &choices.wants_cache,
+       "Simulate the caches, and count accesses and misses", NULL},
+      {"branch", 0, 0, G_OPTION_ARG_NONE, &choices.wants_branch, "Simulate a branch predictor",
+       NULL},
+      {"I1", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_I1],
+       "The instruction cache, if not this processor's", "SIZE,WAYS,LINE"},
+      {"D1", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_D1],
+       "The data cache, as in 32768,8,64", "SIZE,WAYS,LINE"},
+      {"LL", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_LL], "The last-level cache",
+       "SIZE,WAYS,LINE"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
@@ -102,7 +133,11 @@ int count_main(int argc, char **argv) {
     return options_fail(&usage, "no program to run");
   if (output_path && g_str_equal(output_path, "-"))
     return options_fail(&usage, "-o needs a file: standard output is the program's");
+  Settings settings = {0};
+  Error error;
+  if (!choose_settings(&choices, &settings, &error))
+    return options_fail(&usage, "%s", error.message);
   if (!output_path)
     output_path = new_file_name(command[0]);
-  return count(command, output_path, is_quiet);
+  return count(command, &settings, output_path, is_quiet);
 }

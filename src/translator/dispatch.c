@@ -15,6 +15,7 @@
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_trace.h"
 #include "translator/kernel/system_calls.h"
+#include "translator/simulation/replay.h"
 #include "translator/x86/opcodes.h"
 
 static void restore_saved(Thread *thread) {
@@ -107,6 +108,9 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
   if (id == EXIT_ID_CHANGED_RETURN) {
     take_unmatched_return(thread, (CallSite){0});
   } else if (id == EXIT_ID_SIGNAL) {
+    if (simulation_is_on())
+      replay_interrupted(thread, thread->interrupted_block, thread->interrupted_after,
+                         thread->is_within_instruction);
     stop_within(thread, thread->interrupted_block, thread->interrupted_after);
   } else if (id == EXIT_ID_START) {
     start(thread);
@@ -187,6 +191,8 @@ const uint8_t *dispatch(Thread *thread) {
   if (!code)
     code = go_on_at_pc(thread);
   thread->flags |= thread->is_tracing ? FLAG_TRAP : 0;
+  if (simulation_is_on())
+    simulator_prepare(thread->area, thread->fs_base);
   system_leave_host(thread->fs_base);
   return code;
 }

@@ -10,6 +10,7 @@
 #include "translator/kernel/exec.h"
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
+#include "translator/simulation/simulation.h"
 #include "translator/x86/opcodes.h"
 
 #include <fcntl.h>
@@ -95,6 +96,7 @@ int main(int count, char **arguments, char **environment) {
         exec_first(&(ExecRequest){AT_FDCWD, 0, launch.name, WORD(arguments), WORD(environment)});
 
   journal_open(arguments);
+  simulation_init(&channel_session()->settings);
   regions_init();
   functions_init();
   // A program at a fixed address has the first choice of addresses.

@@ -45,6 +45,57 @@ static inline int32_t segment_key(int32_t maker_process_id) {
   return KEY_BASE + maker_process_id;
 }
 
+// ---- Settings ----
+
+// What is counted beside instructions, in the order of a profile's events.
+typedef enum {
+  EVENT_NONE,
+  EVENT_DR,
+  EVENT_DW,
+  EVENT_I1MR,
+  EVENT_D1MR,
+  EVENT_D1MW,
+  EVENT_ILMR,
+  EVENT_DLMR,
+  EVENT_DLMW,
+  EVENT_BC,
+  EVENT_BCM,
+  EVENT_BI,
+  EVENT_BIM,
+  EVENT_KIND_COUNT,
+} EventKind;
+
+// Sets of them, a bit for each.
+enum {
+  CACHE_EVENTS = (2 << EVENT_DLMW) - (1 << EVENT_DR),
+  BRANCH_EVENTS = (2 << EVENT_BIM) - (1 << EVENT_BC),
+};
+
+typedef enum { CACHE_I1, CACHE_D1, CACHE_LL, CACHE_COUNT } CacheName;
+
+// In bytes. The line's size and the number of sets are powers of two.
+typedef struct {
+  uint64_t size;
+  uint32_t ways, line_size;
+} CacheShape;
+
+enum { MOST_FIRST_LEVEL_LINES = 1 << 17, MOST_FIRST_LEVEL_SETS = 1 << 14 };
+
+typedef struct {
+  uint32_t events;
+  CacheShape caches[CACHE_COUNT];
+  uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
+} Settings;
+
+// Counters that are kept for each event lie in a row, in the order of the events that are on.
+#define EACH_EVENT(event, events)                                                                  \
+  for (EventKind event = EVENT_NONE + 1; (events) >> (event); (event)++)                           \
+    if ((events) >> (event)&1)
+
+static inline uint32_t event_position(uint32_t events, EventKind event) {
+  return (uint32_t)__builtin_popcount(events & ((1U << event) - 1));
+}
+
 // ---- Session ----
 
 typedef struct {
@@ -69,6 +120,7 @@ typedef struct {
   _Atomic uint32_t notice_count;
   Notice notices[NOTICE_LIMIT]; // A ring, which keeps the latest.
   char translator_path[TEXT_SIZE];
+  Settings settings;
   Bounds bounds[BOUNDS_LIMIT];
 } Session;
 
@@ -93,7 +145,8 @@ typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
 
 enum {
   AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
-  AREA_SLOTS_START = PAGE_BYTES,
+  AREA_SIMULATION_START = PAGE_BYTES,
+  AREA_SLOTS_START = 6 * MEBIBYTE,
   AREA_SLOTS_END = 64 * MEBIBYTE,
   THREAD_NAME_SIZE = 16,
 };
@@ -107,8 +160,9 @@ typedef struct {
   uint64_t thread, resume, saved_rsp;
   uint64_t guest_gs_base;
   uint64_t rseq_word; // The address of the `rseq_cs` that the thread registered, or 0.
+  uint64_t address;   // Of this area in the program, to make sense of `top`.
+  uint64_t events[EVENT_KIND_COUNT]; // Running totals.
 
-  uint64_t address; // Of this area in the program, to make sense of `top`.
   _Atomic uint32_t state;
   uint32_t is_settled; // Outside translated code, with `total` and the counters in agreement.
   uint32_t process_id, parent_process_id, number;
@@ -124,7 +178,8 @@ typedef struct {
   // For generated code, when it first ran: by CLOCK_MONOTONIC, and by the time stamp counter.
   // Other code at the same address later is another function.
   uint64_t first_run_ns, first_run_ticks;
-  uint32_t object; // As the recorder named it in a reply.
+  uint32_t object;      // As the recorder named it in a reply.
+  Slot events_at_entry; // For each event, its running total when the outermost frame began.
 } JournalFunction;
 
 // A superblock: consecutive instructions with one entry and any number of exits.
@@ -133,7 +188,25 @@ typedef struct {
   uint64_t charged_to; // For a linkage stub, the instruction that called it.
   uint32_t function;
   uint32_t first_instruction;
+  uint32_t first_probe; // 0 if it has none.
+  Slot probe_slot;      // Its probes' counters follow each other from here.
 } JournalBlock;
+
+enum { PROBE_COUNTERS = 3, PROBES_END = UINT8_MAX };
+
+// Something that an instruction does, which counts toward events.
+typedef struct {
+  uint8_t instruction;              // Within the block, or PROBES_END after the block's last probe.
+  uint8_t each_run;                 // The event that happens whenever the instruction runs, if any.
+  uint8_t counters[PROBE_COUNTERS]; // The events that have a counter, then EVENT_NONE.
+} JournalProbe;
+
+static inline uint32_t probe_counter_count(const JournalProbe *probe) {
+  uint32_t count = 0;
+  while (count < PROBE_COUNTERS && probe->counters[count])
+    count++;
+  return count;
+}
 
 // An instruction is one byte: its InstructionClass above its length.
 enum { INSTRUCTION_LENGTH_BITS = 4, INSTRUCTION_LENGTH_MASK = 0xf };
@@ -149,8 +222,8 @@ typedef struct {
   uint32_t call : 24;    // The call that it counts toward, if any.
 } JournalExit;
 
-// The offsets of a call's counters from its slot.
-enum { CALL_INCLUSIVE = 0, CALL_RECURSIVE = 8, CALL_COUNT = 16, CALL_SLOTS = 3 };
+// The offsets of a call's counters from its slot. Each event's inclusive cost follows them.
+enum { CALL_INCLUSIVE = 0, CALL_RECURSIVE = 8, CALL_COUNT = 16, CALL_EVENTS = 24, CALL_SLOTS = 3 };
 
 // A call's count is its own counter's, and that of the exits that name it.
 //
@@ -195,6 +268,7 @@ enum {
   BLOCK_LIMIT = 4 << 20,
   EXIT_LIMIT = 8 << 20,
   INSTRUCTION_LIMIT = 64 << 20,
+  PROBE_LIMIT = 16 << 20,
 };
 
 typedef struct {
@@ -211,4 +285,5 @@ typedef struct {
   JournalBlock blocks[BLOCK_LIMIT];
   JournalExit exits[EXIT_LIMIT];
   uint8_t instructions[INSTRUCTION_LIMIT];
+  JournalProbe probes[PROBE_LIMIT];
 } Journal;

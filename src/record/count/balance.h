@@ -3,5 +3,4 @@
 #pragma once
 #include "model/profile.h"
 
-// For a profile of one event.
-void balance_inclusive_costs(Profile *profile);
+void balance_inclusive_costs(Profile *profile, EventId event);

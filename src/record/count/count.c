@@ -1,5 +1,6 @@
 #include "record/count/count.h"
 
+#include "record/count/events.h"
 #include "record/count/server.h"
 #include "record/count/tally_rows.h"
 #include "record/launch.h"
@@ -32,15 +33,12 @@ static char **translator_environment(int session_id, const char *path) {
   return g_strv_builder_end(builder);
 }
 
-static Profile *new_profile(void) {
+static Profile *new_profile(const Settings *settings) {
   Profile *profile = profile_new();
   profile->creator = profile_intern(profile, STR("quern count"));
   profile->recorded_s = time(NULL);
   profile->flags = PROFILE_HAS_EXACT_INCLUSIVE | PROFILE_HAS_CALL_COUNTS | PROFILE_HAS_JUMPS;
-  Event instructions = {.name = profile_intern(profile, STR("Ir")),
-                        .unit = profile_intern(profile, STR("instructions")),
-                        .description = profile_intern(profile, STR("Instructions executed"))};
-  VEC_PUSH(&profile->events, instructions);
+  events_add(profile, settings);
   return profile;
 }
 
@@ -69,9 +67,11 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
 
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   *outcome = (CountOutcome){.failure_status = FAILURE_INTERNAL};
-  AUTO_PROFILE Profile *profile = new_profile();
-  Recording recording = {
-      .tally.profile = profile, .objects = objects_new(), .generated_rows.profile = profile};
+  AUTO_PROFILE Profile *profile = new_profile(&options->settings);
+  Recording recording = {.settings = &options->settings,
+                         .tally = {.profile = profile, .width = profile->events.count},
+                         .objects = objects_new(),
+                         .generated_rows.profile = profile};
   bool has_run = run_program(options, &recording, outcome, error);
   if (has_run)
     tally_write_rows(&recording.tally);
@@ -84,6 +84,7 @@ Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *er
   objects_free(recording.objects);
   if (!has_run)
     return NULL;
+  events_describe_parts(profile, &options->settings);
   sources_embed(profile);
   return g_steal_pointer(&profile);
 }

@@ -2,10 +2,12 @@
 #pragma once
 #include "base/error.h"
 #include "model/profile.h"
+#include "translator/protocol.h"
 
 typedef struct {
   const char *path; // Of the program, which may be a script.
   char *const *arguments;
+  Settings settings;
   void (*program_ended)(void *context); // Symbols, which can take a while, come after.
   void *context;
 } CountOptions;

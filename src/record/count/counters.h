@@ -5,7 +5,7 @@
 #pragma once
 #include "base/map.h"
 #include "base/vec.h"
-#include "translator/protocol.h"
+#include "record/count/events.h"
 
 #include <stdbool.h>
 
@@ -33,6 +33,13 @@ void counters_free(Counters *counters);
 static inline uint32_t counters_check(Counters *counters, uint64_t id, uint64_t count) {
   counters->is_damaged |= id >= count;
   return id < count ? (uint32_t)id : 0;
+}
+
+// The profile's event for a kind that the journal names.
+static inline EventId counters_column(Counters *counters, uint32_t events, uint8_t kind) {
+  bool is_on = kind < EVENT_KIND_COUNT && events >> kind & 1;
+  counters->is_damaged |= !is_on;
+  return is_on ? events_column(events, kind) : 0;
 }
 
 static inline int64_t counters_get(Counters *counters, Slot slot) {

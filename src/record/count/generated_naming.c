@@ -4,7 +4,7 @@
 
 // What one thread ran in one named range, having jumped there within one provisional function.
 typedef struct {
-  int64_t cost, jumps;
+  int64_t costs[EVENT_KIND_COUNT], jumps;
 } Visits;
 
 typedef struct {
@@ -105,14 +105,16 @@ static void move_entry(Naming *naming, const TallyEntry *entry) {
   TallyPlace place = resolve(naming, entry->place);
   bool is_jump = entry->kind == TALLY_JUMP;
   Visits *visits = visits_to(naming, is_jump ? target_of(entry) : entry->place);
-  if (visits && !is_jump)
-    visits->cost += entry->count * (entry->kind == TALLY_RUN ? (int64_t)entry->length : 1);
+  if (visits && entry->kind == TALLY_RUN)
+    visits->costs[0] += entry->count * (int64_t)entry->length;
+  else if (visits && entry->kind == TALLY_CHARGE)
+    visits->costs[entry->detail] += entry->count;
   tally_resume_thread(naming->tally, place.thread);
   if (entry->kind == TALLY_RUN)
     tally_add_run(naming->tally, place, naming->generated->tally.instructions.items + entry->detail,
                   entry->length, entry->count);
   else if (entry->kind == TALLY_CHARGE)
-    tally_add_charge(naming->tally, place, entry->count);
+    tally_add_charge(naming->tally, place, (EventId)entry->detail, entry->count);
   else if (!leaves_its_range(naming, entry))
     tally_add_jump(naming->tally, place, resolve(naming, target_of(entry)).address, entry->count);
   else if (visits)
@@ -122,9 +124,9 @@ static void move_entry(Naming *naming, const TallyEntry *entry) {
 static void move_call(Naming *naming, const TallyCall *call) {
   TallyPlace site = resolve(naming, call->site);
   FunctionId callee = row_of(naming, call->callee);
-  CallCounts counts = call->counts;
+  CallCounts counts = tally_call_counts(&naming->generated->tally, call);
   if (site.function == callee) {
-    counts = (CallCounts){counts.count, counts.count, 0};
+    counts = (CallCounts){.count = counts.count, .recursive_count = counts.count};
   } else {
     // With two entries, a function may be on the stack twice without the translator knowing.
     uint32_t *first = map_slot(&naming->first_entries, (MapKey){callee, 0});
@@ -134,23 +136,26 @@ static void move_call(Naming *naming, const TallyCall *call) {
     *first = call->callee;
   }
   Visits *visits = visits_to(naming, call->site);
-  if (visits)
-    visits->cost += counts.inclusive;
-  tally_add_call(naming->tally, site, callee, counts);
+  for (EventId event = 0; visits && event < naming->tally->width; event++)
+    visits->costs[event] += counts.inclusive[event];
+  tally_add_call(naming->tally, site, callee, &counts);
 }
 
 static void add_jump_as_call(Naming *naming, const TallyEntry *jump) {
   CallCounts counts = {.count = jump->count};
   Visits *visits = visits_to(naming, target_of(jump));
   if (visits && visits->jumps > 0) {
-    counts.inclusive = (int64_t)((__int128)visits->cost * jump->count / visits->jumps);
-    visits->cost -= counts.inclusive;
+    for (EventId event = 0; event < naming->tally->width; event++) {
+      counts.inclusive[event] =
+          (int64_t)((__int128)visits->costs[event] * jump->count / visits->jumps);
+      visits->costs[event] -= counts.inclusive[event];
+    }
     visits->jumps -= jump->count;
   } else {
     counts.recursive_count = jump->count;
   }
   TallyPlace site = resolve(naming, jump->place);
-  tally_add_call(naming->tally, site, resolve(naming, target_of(jump)).function, counts);
+  tally_add_call(naming->tally, site, resolve(naming, target_of(jump)).function, &counts);
 }
 
 void generated_name(Generated *generated, GeneratedRows *rows, Tally *tally) {

@@ -100,7 +100,7 @@ static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flo
       continue;
     harvest->total += remaining * (end - first);
     if (remaining && end > first && block->charged_to)
-      tally_add_charge(tally, site, remaining * (end - first));
+      tally_add_charge(tally, site, 0, remaining * (end - first));
     else if (remaining && end > first)
       tally_add_run(tally, place_after(flow, first), flow->instructions + first, end - first,
                     remaining);
@@ -110,11 +110,45 @@ static void add_runs(Harvest *harvest, const JournalBlock *block, BlockFlow *flo
   }
 }
 
-static bool add_if_cheap(Harvest *harvest, FunctionId function, int64_t cost) {
+// With a `place`, all is charged there and not to each instruction.
+static void add_probes(Harvest *harvest, const JournalBlock *block, const BlockFlow *flow,
+                       const TallyPlace *place) {
+  Counters *counters = harvest->counters;
+  Tally *tally = tally_of(harvest, flow->start.function);
+  uint32_t events = harvest->recording->settings->events;
+  Slot slot = block->probe_slot;
+  TallyPlace own = flow->start;
+  int64_t runs = flow->entries - flow->left_after[0];
+  uint32_t instruction = 0;
+  for (uint32_t id = block->first_probe; id; id = counters_check(counters, id + 1, PROBE_LIMIT)) {
+    const JournalProbe *probe = &harvest->journal->probes[id];
+    // An instruction that was interrupted may have counted without ever being done.
+    if (probe->instruction > flow->most_executed || probe->instruction == PROBES_END)
+      return;
+    for (; instruction < probe->instruction; runs -= flow->left_after[++instruction])
+      own.address += flow->instructions[instruction] & INSTRUCTION_LENGTH_MASK;
+    if (probe->each_run)
+      tally_add_charge(tally, place ? *place : own,
+                       counters_column(counters, events, probe->each_run), runs);
+    for (uint32_t i = 0; i < probe_counter_count(probe); i++, slot += sizeof(uint64_t))
+      tally_add_charge(tally, place ? *place : own,
+                       counters_column(counters, events, probe->counters[i]),
+                       counters_get(counters, slot));
+  }
+}
+
+static bool add_if_cheap(Harvest *harvest, const JournalBlock *block, BlockFlow *flow) {
+  FunctionId function = flow->start.function;
+  int64_t cost = 0;
+  for (uint32_t executed = 0; executed <= flow->most_executed; executed++)
+    cost += flow->left_after[executed] * executed;
   if (keeps_detail(harvest, function, cost))
     return false;
+  TallyPlace entry = generated_entry(harvest, function);
   harvest->total += cost;
-  tally_add_charge(tally_of(harvest, function), generated_entry(harvest, function), cost);
+  tally_add_charge(tally_of(harvest, function), entry, 0, cost);
+  add_probes(harvest, block, flow, &entry);
+  memset(flow->left_after, 0, (flow->most_executed + 1) * sizeof *flow->left_after);
   return true;
 }
 
@@ -141,13 +175,6 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
     flow.bias = journal->functions[function].bias;
     flow.start = (TallyPlace){harvest->thread, profile_function(harvest, function),
                               block->address - flow.bias};
-    if (function_is_provisional(flow.start.function)) {
-      int64_t cost = 0;
-      for (uint32_t id = first_exit[block_id]; id; id = next_exit[id])
-        cost += counts[id] * journal->exits[id].executed;
-      if (add_if_cheap(harvest, flow.start.function, cost))
-        continue;
-    }
     flow.instructions = &journal->instructions[first];
     flow.entries = flow.most_executed = 0;
     for (uint32_t id = first_exit[block_id]; id; id = next_exit[id]) {
@@ -156,21 +183,29 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
       flow.left_after[executed] += counts[id];
       flow.entries += counts[id];
       flow.most_executed = executed > flow.most_executed ? executed : flow.most_executed;
-      if (exit->jump_target && executed)
-        tally_add_jump(tally_of(harvest, flow.start.function), place_after(&flow, executed - 1),
-                       exit->jump_target - flow.bias, counts[id]);
     }
+    if (function_is_provisional(flow.start.function) && add_if_cheap(harvest, block, &flow))
+      continue;
+    for (uint32_t id = first_exit[block_id]; id; id = next_exit[id]) {
+      const JournalExit *exit = &journal->exits[id];
+      if (exit->jump_target && exit->executed)
+        tally_add_jump(tally_of(harvest, flow.start.function),
+                       place_after(&flow, exit->executed - 1), exit->jump_target - flow.bias,
+                       counts[id]);
+    }
+    TallyPlace site = {flow.start.thread, flow.start.function, block->charged_to - flow.bias};
+    add_probes(harvest, block, &flow, block->charged_to ? &site : NULL);
     add_runs(harvest, block, &flow);
   }
 }
 
-static void add_call(Harvest *harvest, const JournalCall *call, CallCounts counts) {
+static void add_call(Harvest *harvest, const JournalCall *call, const CallCounts *counts) {
   Counters *counters = harvest->counters;
   uint32_t caller = counters_check(counters, call->caller, counters->function_count);
   uint32_t callee = counters_check(counters, call->callee, counters->function_count);
   TallyPlace site = {harvest->thread, profile_function(harvest, caller),
                      call->site - harvest->journal->functions[caller].bias};
-  if (!keeps_detail(harvest, site.function, counts.inclusive))
+  if (!keeps_detail(harvest, site.function, counts->inclusive[0]))
     site = generated_entry(harvest, site.function);
   FunctionId target = profile_function(harvest, callee);
   tally_add_call(tally_of(harvest, function_is_provisional(target) ? target : site.function), site,
@@ -188,23 +223,38 @@ static void add_calls(Harvest *harvest, const int64_t *exit_counts) {
     CallCounts counts = {counters_get_with_deferred(counters, call->slot + CALL_COUNT) +
                              returns[id],
                          counters_get(counters, call->slot + CALL_RECURSIVE),
-                         counters_get(counters, call->slot + CALL_INCLUSIVE)};
-    if (counts.count || counts.inclusive)
-      add_call(harvest, call, counts);
+                         {counters_get(counters, call->slot + CALL_INCLUSIVE)}};
+    if (!counts.count && !counts.inclusive[0])
+      continue;
+    for (EventId event = 1; event < harvest->recording->tally.width; event++)
+      counts.inclusive[event] =
+          counters_get(counters, call->slot + CALL_EVENTS + (event - 1) * sizeof(uint64_t));
+    add_call(harvest, call, &counts);
   }
+}
+
+static CallCounts cost_so_far(Harvest *harvest, const OpenCall *open, uint32_t callee) {
+  uint32_t events = harvest->recording->settings->events;
+  Slot at_entry = harvest->journal->functions[callee].events_at_entry;
+  int64_t cost = harvest->total - open->total_at_start;
+  CallCounts counts = {.inclusive = {cost > 0 ? cost : 0}};
+  EACH_EVENT (event, events)
+    counts.inclusive[events_column(events, event)] =
+        (int64_t)harvest->counters->area->events[event] -
+        counters_get(harvest->counters,
+                     at_entry + event_position(events, event) * sizeof(uint64_t));
+  return counts;
 }
 
 static void close_open_calls(Harvest *harvest) {
   Counters *counters = harvest->counters;
   AUTO_FREE bool *is_open = memory_new(counters->function_count, sizeof *is_open);
   VEC_EACH (open, &counters->open_calls) {
-    bool *is_recursive =
-        &is_open[counters_check(counters, open->call->callee, counters->function_count)];
-    int64_t cost = harvest->total - open->total_at_start;
-    add_call(harvest, open->call,
-             *is_recursive ? (CallCounts){.recursive_count = 1}
-                           : (CallCounts){.inclusive = cost > 0 ? cost : 0});
-    *is_recursive = true;
+    uint32_t callee = counters_check(counters, open->call->callee, counters->function_count);
+    CallCounts counts =
+        is_open[callee] ? (CallCounts){.recursive_count = 1} : cost_so_far(harvest, open, callee);
+    add_call(harvest, open->call, &counts);
+    is_open[callee] = true;
   }
 }
 

@@ -71,6 +71,7 @@ bool process_attach(Process *process, int segment, const Processes *running, Rec
     recording->tally.first_process_id = (uint32_t)process->process_id;
   process->generated =
       generated_new((uint32_t)process->process_id, inherited_code(process, running));
+  process->generated.tally.width = recording->tally.width;
   VEC_PUSH(&process->areas, (Areas){journal->first_area, 1});
   return true;
 }

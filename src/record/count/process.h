@@ -9,6 +9,7 @@
 
 // What all processes add to.
 typedef struct {
+  const Settings *settings;
   Tally tally;
   Objects *objects;
   GeneratedRows generated_rows;

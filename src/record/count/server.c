@@ -115,6 +115,8 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
     return NULL;
   g_strlcpy(session->translator_path, translator_path, sizeof session->translator_path);
 
+  session->settings = *recording->settings;
+
   Server *server = memory_new(1, sizeof *server);
   *server = (Server){.session = session, .session_id = id, .recording = recording};
   server->thread = g_thread_new("server", serve, server);

@@ -39,31 +39,41 @@ void tally_add_run(Tally *tally, TallyPlace start, const uint8_t *instructions, 
   }
 }
 
-void tally_add_charge(Tally *tally, TallyPlace place, int64_t count) {
-  add_entry(tally, (TallyEntry){place, count, 0, 0, TALLY_CHARGE}, 0);
+void tally_add_charge(Tally *tally, TallyPlace place, EventId event, int64_t count) {
+  if (count)
+    add_entry(tally, (TallyEntry){place, count, event, 0, TALLY_CHARGE}, hash_word(event));
 }
 
 void tally_add_jump(Tally *tally, TallyPlace from, uint64_t to, int64_t count) {
   add_entry(tally, (TallyEntry){from, count, to, 0, TALLY_JUMP}, to);
 }
 
-void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, CallCounts counts) {
+void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, const CallCounts *counts) {
   enum { ADDRESS_BITS = 48 };
   MapKey key = {site.address ^ (uint64_t)site.thread << ADDRESS_BITS,
                 map_pack(site.function, callee)};
   uint32_t *id = map_slot(&tally->call_ids, key);
   if (*id == MAP_ABSENT)
     *id = (uint32_t)VEC_PUSH(&tally->calls, (TallyCall){.site = site, .callee = callee});
-  CallCounts *sum = &tally->calls.items[*id].counts;
-  sum->count += counts.count;
-  sum->recursive_count += counts.recursive_count;
-  sum->inclusive += counts.inclusive;
+  VEC_RESIZE(&tally->call_values, tally->calls.count * tally->width);
+  tally->calls.items[*id].count += counts->count;
+  tally->calls.items[*id].recursive_count += counts->recursive_count;
+  for (EventId event = 0; event < tally->width; event++)
+    tally->call_values.items[*id * tally->width + event] += counts->inclusive[event];
+}
+
+CallCounts tally_call_counts(const Tally *tally, const TallyCall *call) {
+  CallCounts counts = {.count = call->count, .recursive_count = call->recursive_count};
+  memcpy(counts.inclusive, &tally->call_values.items[(call - tally->calls.items) * tally->width],
+         tally->width * sizeof *counts.inclusive);
+  return counts;
 }
 
 void tally_free(Tally *tally) {
   VEC_FREE(&tally->entries);
   VEC_FREE(&tally->instructions);
   VEC_FREE(&tally->calls);
+  VEC_FREE(&tally->call_values);
   map_free(&tally->functions);
   map_free(&tally->parts);
   map_free(&tally->threads);

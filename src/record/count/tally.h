@@ -2,6 +2,7 @@
 #pragma once
 #include "base/map.h"
 #include "model/profile.h"
+#include "translator/protocol.h"
 
 typedef struct {
   ThreadId thread;
@@ -14,19 +15,21 @@ typedef enum { TALLY_RUN, TALLY_CHARGE, TALLY_JUMP } TallyKind;
 typedef struct {
   TallyPlace place;
   int64_t count;
-  uint64_t detail : 54; // Where a run's instructions are kept, or where a jump goes.
+  uint64_t
+      detail : 54; // Where a run's instructions are kept, a charge's event, or where a jump goes.
   uint64_t length : 8;
   uint64_t kind : 2;
 } TallyEntry;
 
 typedef struct {
-  int64_t count, recursive_count, inclusive;
+  int64_t count, recursive_count;
+  int64_t inclusive[EVENT_KIND_COUNT]; // By the profile's event.
 } CallCounts;
 
 typedef struct {
   TallyPlace site;
   FunctionId callee;
-  CallCounts counts;
+  int64_t count, recursive_count;
 } TallyCall;
 
 typedef struct {
@@ -39,6 +42,8 @@ typedef struct {
   VEC(TallyEntry) entries;
   VEC(uint8_t) instructions; // As in the journal.
   VEC(TallyCall) calls;
+  Values call_values;
+  size_t width; // The number of events.
   VEC(PartOrigin) part_origins;
   Map functions, parts, threads, merged_entries, call_ids;
   uint32_t process_count, first_process_id;
@@ -52,12 +57,13 @@ FunctionId tally_function(Tally *tally, ObjectId object, uint64_t entry);
 void tally_add_run(Tally *tally, TallyPlace start, const uint8_t *instructions, size_t length,
                    int64_t count);
 
-// Instructions that ran elsewhere on this one's behalf.
-void tally_add_charge(Tally *tally, TallyPlace place, int64_t count);
+// Any other event, or instructions that ran elsewhere on this one's behalf.
+void tally_add_charge(Tally *tally, TallyPlace place, EventId event, int64_t count);
 
 void tally_add_jump(Tally *tally, TallyPlace from, uint64_t to, int64_t count);
 
 // A site with no function is where a stack begins.
-void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, CallCounts counts);
+void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, const CallCounts *counts);
+CallCounts tally_call_counts(const Tally *tally, const TallyCall *call);
 
 void tally_free(Tally *tally);

@@ -1,5 +1,6 @@
 #include "record/count/tally_rows.h"
 
+#include "analysis/values.h"
 #include "base/memory.h"
 #include "record/count/balance.h"
 #include "record/count/tally_threads.h"
@@ -17,7 +18,7 @@ typedef struct {
   Tally *tally;
   Profile *profile;
   LocationId *first_location; // For each function, and one more.
-  VEC(int64_t) counts;        // For the function and thread in hand, by location.
+  VEC(int64_t) counts;        // For the function and thread in hand, by location and event.
   Map unexecuted;
 } Writer;
 
@@ -95,18 +96,19 @@ static void add_locations(const Writer *writer, Entries entries, size_t first) {
 static void sum_counts(Writer *writer, Entries entries, size_t first) {
   const Location *locations = &writer->profile->locations.items[first];
   writer->counts.count = 0;
-  VEC_RESIZE(&writer->counts, writer->profile->locations.count - first);
+  size_t width = writer->tally->width;
+  VEC_RESIZE(&writer->counts, (writer->profile->locations.count - first) * width);
   size_t start = 0;
   for (const TallyEntry *entry = entries.start; entry < entries.end; entry++) {
     uint64_t address = entry->place.address;
     while (locations[start].address < address)
       start++;
     if (entry->kind == TALLY_CHARGE)
-      writer->counts.items[start] += entry->count;
+      writer->counts.items[start * width + entry->detail] += entry->count;
     for (size_t i = 0, at = start; i < entry->length; i++) {
       while (locations[at].address < address)
         at++;
-      writer->counts.items[at] += entry->count;
+      writer->counts.items[at * width] += entry->count;
       address += writer->tally->instructions.items[entry->detail + i] & INSTRUCTION_LENGTH_MASK;
     }
   }
@@ -124,7 +126,7 @@ static void add_jumps(const Writer *writer, Entries entries, size_t first) {
     jump.from = (LocationId)first_from(profile, first, end, entry->place.address);
     jump.to = (LocationId)first_from(profile, first, end, entry->detail);
     if (profile->locations.items[jump.from].instruction_class == INSTRUCTION_CONDITIONAL_JUMP)
-      jump.executed = writer->counts.items[jump.from - first];
+      jump.executed = writer->counts.items[(jump.from - first) * writer->tally->width];
     VEC_PUSH(&profile->jumps, jump);
   }
 }
@@ -137,6 +139,19 @@ static void add_jump_targets(Profile *profile, Entries entries, size_t first) {
                       (Location){.address = entry->detail, .function = entry->place.function});
 }
 
+static void add_costs(const Writer *writer, ThreadId thread, size_t first) {
+  Profile *profile = writer->profile;
+  size_t width = writer->tally->width;
+  for (size_t at = first; at < profile->locations.count; at++) {
+    const int64_t *values = &writer->counts.items[(at - first) * width];
+    if (values_are_zero(values, width))
+      continue;
+    VEC_PUSH(&profile->costs, (Cost){thread, (LocationId)at});
+    for (EventId event = 0; event < width; event++)
+      VEC_PUSH(&profile->cost_values, values[event]);
+  }
+}
+
 static void write_function(Writer *writer, Entries entries) {
   Profile *profile = writer->profile;
   size_t first = profile->locations.count;
@@ -147,12 +162,7 @@ static void write_function(Writer *writer, Entries entries) {
     while (own.end < entries.end && own.end->place.thread == thread)
       own.end++;
     sum_counts(writer, own, first);
-    for (size_t i = 0; i < writer->counts.count; i++) {
-      if (writer->counts.items[i]) {
-        VEC_PUSH(&profile->costs, (Cost){thread, (LocationId)(first + i)});
-        VEC_PUSH(&profile->cost_values, writer->counts.items[i]);
-      }
-    }
+    add_costs(writer, thread, first);
     add_jumps(writer, own, first);
   }
 }
@@ -172,17 +182,20 @@ static LocationId site_location(Writer *writer, TallyPlace site) {
 }
 
 static void write_call(Writer *writer, const TallyCall *call) {
-  const CallCounts *counts = &call->counts;
+  CallCounts counts = tally_call_counts(writer->tally, call);
   // A forked child returns from calls that its parent made, and a thread may be killed
   // between two counters.
-  int64_t count = MAX(counts->count, 0);
+  int64_t count = MAX(counts.count, 0);
   Call row = {.count = count,
-              .recursive_count = CLAMP(counts->recursive_count, 0, count),
+              .recursive_count = CLAMP(counts.recursive_count, 0, count),
               .thread = call->site.thread,
               .site = call->site.function ? site_location(writer, call->site) : LOCATION_UNKNOWN,
               .callee = call->callee};
-  if (row.count || counts->inclusive > 0)
-    *profile_add_call(writer->profile, row) = MAX(counts->inclusive, 0);
+  if (!row.count && counts.inclusive[0] <= 0)
+    return;
+  int64_t *values = profile_add_call(writer->profile, row);
+  for (EventId event = 0; event < writer->tally->width; event++)
+    values[event] = MAX(counts.inclusive[event], 0);
 }
 
 // One function's entries lie all over the tally.
@@ -213,7 +226,7 @@ static void reserve_rows(const Tally *tally) {
   size_t most = tally->instructions.count + tally->entries.count;
   RESERVE_ROWS(&profile->locations, most);
   RESERVE_ROWS(&profile->costs, most);
-  RESERVE_ROWS(&profile->cost_values, most);
+  RESERVE_ROWS(&profile->cost_values, most * tally->width);
   RESERVE_ROWS(&profile->jumps, tally->entries.count);
 }
 
@@ -243,6 +256,6 @@ void tally_write_rows(Tally *tally) {
     write_call(&writer, call);
   VEC_FREE(&writer.counts);
   map_free(&writer.unexecuted);
-  if (tally->needs_balancing)
-    balance_inclusive_costs(profile);
+  for (EventId event = 0; tally->needs_balancing && event < tally->width; event++)
+    balance_inclusive_costs(profile, event);
 }

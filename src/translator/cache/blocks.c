@@ -36,6 +36,11 @@ Translation *block_add(BlockId id, const Block *block) {
   return &translations[journal->blocks[id].first_instruction];
 }
 
+uint32_t block_head_size(BlockId id) {
+  const Translation *first = &translations[journal->blocks[id].first_instruction];
+  return blocks[id].check_size + (blocks[id].instruction_count ? first->capture_size : 0);
+}
+
 uint64_t block_address_after(BlockId id, uint32_t executed) {
   const uint8_t *instructions = &journal->instructions[journal->blocks[id].first_instruction];
   uint64_t address = blocks[id].address;
@@ -76,6 +81,8 @@ BlockPosition block_position(const uint8_t *code) {
     start += translation++->size;
   position.is_whole = offset == start;
   if (position.executed < block->instruction_count) {
+    position.is_whole = offset <= start + translation->capture_size;
+    position.has_captured = offset == start + translation->capture_size;
     position.borrowed = position.is_whole ? NO_REGISTER : translation->borrowed;
     position.is_copied = translation->is_copied;
   }

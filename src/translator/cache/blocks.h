@@ -42,6 +42,7 @@ typedef struct {
 // How one instruction was translated.
 typedef struct {
   uint8_t size;
+  uint8_t capture_size; // Of the stores for simulation that it starts with.
   uint8_t borrowed : 7; // A register whose value is in saved_scratch if this faults.
   bool is_copied : 1;   // It holds the program's instruction, and does not just stand for it.
 } Translation;
@@ -57,6 +58,9 @@ BlockId block_find(uint64_t address, FunctionId function);
 // Blocks are added in the order of their code. Returns where to describe its instructions.
 Translation *block_add(BlockId id, const Block *block);
 
+// How much of the block's code comes before its first instruction.
+uint32_t block_head_size(BlockId id);
+
 // The program's address after `executed` of the block's instructions.
 uint64_t block_address_after(BlockId id, uint32_t executed);
 
@@ -64,9 +68,10 @@ typedef struct {
   BlockId block;
   uint32_t executed;
   Register borrowed;
-  bool is_whole;    // Between two instructions, with every register the program's.
-  bool is_copied;   // It may be at one of the program's own instructions, though not whole.
-  bool is_checking; // In the comparison, with rax, r11 and the flags saved.
+  bool is_whole;     // Between two instructions, with every register the program's.
+  bool has_captured; // Whole, with the next instruction's captures made.
+  bool is_copied;    // It may be at one of the program's own instructions, though not whole.
+  bool is_checking;  // In the comparison, with rax, r11 and the flags saved.
 } BlockPosition;
 
 // Where in the program an address in the hot code is. Unless it is whole, the

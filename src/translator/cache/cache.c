@@ -11,7 +11,7 @@ enum {
   COLD_SIZE = 112 * MEBIBYTE,
   DATA_SIZE = 64 * MEBIBYTE,
   CACHE_SIZE = HOT_SIZE + COLD_SIZE + DATA_SIZE,
-  LARGEST_BLOCK = 16 * 1024,
+  LARGEST_BLOCK = 64 * 1024,
   // A huge page is cleared and counted whole, which a small program should not pay for.
   SMALL_PAGES_SIZE = 2 * MEBIBYTE,
 };

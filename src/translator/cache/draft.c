@@ -2,6 +2,7 @@
 
 #include "translator/cache/self_writes.h"
 #include "translator/kernel/rseq.h"
+#include "translator/simulation/simulation.h"
 
 enum { MOST_CHECKED_INSTRUCTIONS = 24 };
 
@@ -79,6 +80,8 @@ void draft_read(Draft *draft, const BlockRequest *request) {
   draft->loads_stack_pointer = false;
   draft->loop_edge = NULL;
   read_instructions(draft, request);
+  // Simulation dwarfs what the special forms of a loop would save.
+  draft->loop_exit *= !simulation_is_on();
   function_get(request->function)->loads_stack_pointer |= draft->loads_stack_pointer;
   draft->has_next_round = plan_unrolling(draft, request);
   draft->falls_through = falls_through(draft);

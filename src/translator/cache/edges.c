@@ -4,6 +4,8 @@
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
 #include "translator/cache/translate.h"
+#include "translator/simulation/shortcut.h"
+#include "translator/simulation/simulation.h"
 
 static bool is_call(const Exit *exit) {
   return exit->kind == EXIT_CALL || exit->kind == EXIT_INDIRECT_CALL;
@@ -82,7 +84,7 @@ Exit edge_call(const Exit *exit, uint64_t target, FunctionId callee, EdgeState s
   CallId call = add_call(exit, callee, true);
   Stub from = stub_from(exit);
   uint64_t return_address = from.site + from.site_length;
-  uint8_t *displacement = emit_call(&cache.hot, state);
+  uint8_t *displacement = emit_call(&cache.hot, call, state);
   const Block *entry = block_get(block_find(target, callee));
   if (entry->prologue) {
     x86_patch(displacement, cache_pointer(entry->prologue));
@@ -171,7 +173,8 @@ void edge_jump(Exit exit, Condition condition) {
   // A branch backwards is likely taken, so its counting is better in line.
   bool is_likely = condition == ALWAYS || exit.target <= from->address;
   BlockRequest request = {.address = exit.target};
-  BlockId known = is_likely && from->stub.kind == STUB_NONE ? block_to_join(&exit, &request) : 0;
+  bool may_join = is_likely && from->stub.kind == STUB_NONE && !simulation_is_on();
+  BlockId known = may_join ? block_to_join(&exit, &request) : 0;
   if (!known) {
     exit_jump(&cache.hot, condition, exit);
     return;
@@ -218,8 +221,12 @@ static CacheOffset link_anew(Exit *exit) {
   cache_make_room();
   bool runs_into_edge = edge_take_back_jump(exit);
   CacheOffset edge = cache_offset(cache.hot.at);
-  BlockId found = write_edge(exit, exit->target, SAVED_NOTHING, runs_into_edge);
-  return runs_into_edge ? edge : link_to(exit, found ? block_get(found)->code : edge);
+  // The other ways out end their block, and were simulated there.
+  Saved saved = SAVED_NOTHING;
+  if (simulation_is_on() && (exit->kind == EXIT_JUMP || exit->kind == EXIT_FALL_THROUGH))
+    saved = shortcut_write(exit, (EdgeState){.flags_live = flags_live_at(exit->target)});
+  BlockId found = write_edge(exit, exit->target, saved, runs_into_edge);
+  return runs_into_edge ? edge : link_to(exit, found && !saved ? block_get(found)->code : edge);
 }
 
 const uint8_t *edge_link(Exit *exit) {

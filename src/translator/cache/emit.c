@@ -27,6 +27,14 @@ void emit_save_flags(Code *code) {
   x86_op(code, STORE, RAX, AREA_FIELD(saved_flags));
 }
 
+EdgeState emit_save(Code *code, EdgeState state) {
+  if (state.saved == SAVED_NOTHING) {
+    state.saved = SAVED_RAX_AND_FLAGS;
+    (state.flags_live ? emit_save_flags : save_rax)(code);
+  }
+  return state;
+}
+
 static void restore_all_but_rax(Code *code, EdgeState state) {
   if (state.saved == SAVED_R11_TOO)
     x86_op(code, LOAD, R11, AREA_FIELD(saved_scratch));
@@ -94,6 +102,32 @@ static Operand callee_depth(CallId call) {
   return at_gs(function_get(journal->calls[call].callee)->depth);
 }
 
+static Operand event_at_entry(CallId call, EventKind event) {
+  const JournalFunction *callee = &journal->functions[journal->calls[call].callee];
+  return at_gs(journal_event_slot(callee->events_at_entry, event));
+}
+
+// Only a function's outermost frame needs these, so they are kept with the function.
+static void note_events_at_entry(Code *code, CallId call) {
+  EACH_EVENT (event, journal_events) {
+    x86_op(code, LOAD, RAX, AREA_EVENT(event));
+    x86_op(code, STORE, RAX, event_at_entry(call, event));
+  }
+}
+
+// The frame has just been popped, and ends at `base`. Changes rax.
+static void add_inclusive(Code *code, CallId call, Register base) {
+  x86_op(code, LOAD, RAX, at_base(base, (int64_t)offsetof(Frame, total) - FRAME_SIZE));
+  x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_FIELD(total));
+  x86_op(code, SUBTRACT_FROM_OPERAND, RAX, call_counter(call, CALL_INCLUSIVE));
+  EACH_EVENT (event, journal_events) {
+    x86_op(code, LOAD, RAX, event_at_entry(call, event));
+    x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_EVENT(event));
+    x86_op(code, SUBTRACT_FROM_OPERAND, RAX,
+           call_counter(call, journal_event_slot(CALL_EVENTS, event)));
+  }
+}
+
 // Leaves in rax what the program's rsp would be after a return.
 static void switch_to_shadow_stack(Code *code) {
   x86_op(code, LOAD_ADDRESS, RAX, at_base(RSP, WORD_SIZE));
@@ -105,7 +139,14 @@ static void switch_back(Code *code) {
   x86_op(code, LOAD_ADDRESS, RSP, at_base(RAX, -WORD_SIZE));
 }
 
-uint8_t *emit_call(Code *code, EdgeState state) {
+uint8_t *emit_call(Code *code, CallId call, EdgeState state) {
+  if (journal_events) {
+    state = emit_save(code, state);
+    x86_compare_constant(code, callee_depth(call), 0);
+    uint8_t *is_recursive = x86_jump(code, IF_NOT_EQUAL, NULL);
+    note_events_at_entry(code, call);
+    x86_patch(is_recursive, code->at);
+  }
   if (state.saved == SAVED_NOTHING)
     save_rax(code);
   else
@@ -124,11 +165,6 @@ void emit_prologue(Code *code, FunctionId function, bool flags_live) {
 
 static void return_to_landing(Code *code) {
   x86_return(code, FRAME_SIZE - WORD_SIZE);
-}
-
-// Of the frame that was just popped, which ends at `base`.
-static Operand total_at_call(Register base) {
-  return at_base(base, (int64_t)offsetof(Frame, total) - FRAME_SIZE);
 }
 
 static void check_return_address(Code *code, uint64_t expected) {
@@ -153,9 +189,7 @@ void emit_landing(Code *code, CallId call, uint64_t return_address) {
   x86_exchange_with_rax(code, RSP);
   x86_add_constant(code, callee_depth(call), -1);
   x86_jump(code, IF_NOT_EQUAL, cache.cold.at);
-  x86_op(code, LOAD, RAX, total_at_call(RAX));
-  x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_FIELD(total));
-  x86_op(code, SUBTRACT_FROM_OPERAND, RAX, call_counter(call, CALL_INCLUSIVE));
+  add_inclusive(code, call, RAX);
 
   x86_add_constant(&cache.cold, call_counter(call, CALL_RECURSIVE), 1);
   x86_jump(&cache.cold, ALWAYS, code->at);
@@ -173,22 +207,18 @@ static void emit_tail_landing(Code *code, CallId call) {
   x86_op(code, STORE, RSP, AREA_FIELD(top));
   x86_store_constant(code, callee_depth(call), 0);
   x86_op(code, STORE, RAX, AREA_FIELD(saved_rsp));
-  x86_op(code, LOAD, RAX, total_at_call(RSP));
-  x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_FIELD(total));
-  x86_op(code, SUBTRACT_FROM_OPERAND, RAX, call_counter(call, CALL_INCLUSIVE));
+  add_inclusive(code, call, RSP);
   x86_op(code, LOAD, RAX, AREA_FIELD(saved_rsp));
   check_stack_pointer(code, changed_return);
   return_to_landing(code);
 }
 
 void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState state) {
-  if (state.saved == SAVED_NOTHING) {
-    state.saved = SAVED_RAX_AND_FLAGS;
-    (state.flags_live ? emit_save_flags : save_rax)(code);
-  }
+  state = emit_save(code, state);
   add_count(code, (Count){journal->calls[call].slot + CALL_COUNT, instructions}, NO_REGISTER);
   x86_compare_constant(code, callee_depth(call), 0);
   x86_jump(code, IF_NOT_EQUAL, cache.cold.at);
+  note_events_at_entry(code, call);
   x86_store_constant(code, callee_depth(call), 1);
   switch_to_shadow_stack(code);
   x86_push_register(code, RAX);
@@ -203,19 +233,18 @@ void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState sta
   emit_restore(code, state);
 }
 
-// This checks the stack pointer, and the landing checks the address. A return that
-// pops arguments first moves its address over the last of them, where the landing looks.
+void emit_pop_arguments(Code *code, uint16_t size) {
+  x86_pop(code, at_base(RSP, size - WORD_SIZE));
+  x86_op(code, LOAD_ADDRESS, RSP, at_base(RSP, -WORD_SIZE));
+}
+
+// This checks the stack pointer, and the landing checks the address.
 void emit_return(Code *code, Count count, uint16_t popped_arguments, ExitId stray) {
   Operand after_arguments = at_base(RAX, popped_arguments);
   const uint8_t *unmatched = cache.cold.at;
   x86_op(&cache.cold, LOAD_ADDRESS, RSP, after_arguments);
   exit_stub(stray);
 
-  if (popped_arguments) {
-    x86_pop(code, at_base(RSP, popped_arguments - WORD_SIZE));
-    x86_op(code, LOAD_ADDRESS, RSP, at_base(RSP, -WORD_SIZE));
-  }
-  emit_save_flags(code);
   add_count(code, count, NO_REGISTER);
   switch_to_shadow_stack(code);
   check_stack_pointer(code, unmatched);

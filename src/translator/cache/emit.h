@@ -8,6 +8,7 @@
 #include "translator/cache/exits.h"
 
 #define AREA_FIELD(name) at_gs(offsetof(ThreadArea, name))
+#define AREA_EVENT(event) at_gs(offsetof(ThreadArea, events) + (event) * sizeof(uint64_t))
 
 // What an edge adds: one to its counter, and `instructions` to the running total.
 typedef struct {
@@ -29,6 +30,9 @@ void emit_init(void);
 
 void emit_save_r11(Code *code);
 void emit_save_flags(Code *code);
+
+// Frees rax and the flags, unless they are free already.
+EdgeState emit_save(Code *code, EdgeState state);
 void emit_restore(Code *code, EdgeState state);
 
 // Undoes SAVED_R11_TOO, in the translator.
@@ -40,7 +44,7 @@ void emit_push_address(Code *code, uint64_t address);
 void emit_count(Code *code, Count count, EdgeState state);
 
 // With the return address pushed. Returns the displacement to point at the callee's prologue.
-uint8_t *emit_call(Code *code, EdgeState state);
+uint8_t *emit_call(Code *code, CallId call, EdgeState state);
 void emit_prologue(Code *code, FunctionId function, bool flags_live);
 
 // Must directly follow emit_call. It ends with rax and the flags saved.
@@ -49,7 +53,11 @@ void emit_landing(Code *code, CallId call, uint64_t return_address);
 // Goes on with the callee's frame open, unless it had one already.
 void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState state);
 
-// Goes to `stray` if the stack pointer is not the top frame's.
+// Before a return that pops arguments: copies its address over the last of them, where the
+// landing looks.
+void emit_pop_arguments(Code *code, uint16_t size);
+
+// With rax and the flags saved. Goes to `stray` if the stack pointer is not the top frame's.
 void emit_return(Code *code, Count count, uint16_t popped_arguments, ExitId stray);
 
 // Goes to `changed`, with nothing saved, unless the program's code still equals `bytes`.

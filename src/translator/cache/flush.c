@@ -6,6 +6,8 @@
 #include "translator/guest/parked.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
+#include "translator/simulation/probes.h"
+#include "translator/simulation/shortcut.h"
 
 #include <sys/mman.h>
 
@@ -30,7 +32,8 @@ uint32_t flush_count(void) {
 bool flush_is_due(void) {
   // Translating the rest again then costs little more than the waste did.
   bool is_wasteful = waste >= LEAST_WASTE && waste >= blocks_count() / 3;
-  return (is_asked_for || is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling()) &&
+  return (is_asked_for || is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling() ||
+          journal_is_filling()) &&
          blocks_count() >= not_before;
 }
 
@@ -82,6 +85,8 @@ void flush_start_cache(void) {
   exits_clear();
   indirect_clear();
   emit_init();
+  probes_clear();
+  shortcut_init();
 }
 
 void flush_run(void) {

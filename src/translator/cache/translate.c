@@ -8,6 +8,8 @@
 #include "translator/cache/liveness.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/rseq.h"
+#include "translator/simulation/probes.h"
+#include "translator/simulation/shortcut.h"
 #include "translator/x86/opcodes.h"
 #include "translator/x86/relocate.h"
 #include "translator/x86/segment.h"
@@ -19,6 +21,18 @@ enum { MOST_CHAINED_CALLS = 3 };
 
 static Exit exit_after(const Draft *draft, uint32_t executed, ExitKind kind, uint64_t target) {
   return (Exit){.target = target, .block = draft->id, .executed = executed, .kind = kind};
+}
+
+// For an instruction that ends its block. Jumps are simulated once they are linked.
+static EdgeState simulate(const Exit *exit, EdgeState state) {
+  if (simulation_is_on())
+    state.saved = shortcut_write(exit, state);
+  return state;
+}
+
+static void simulate_and_leave(Exit exit) {
+  emit_restore(&cache.hot, simulate(&exit, (EdgeState){.flags_live = true}));
+  exit_jump(&cache.hot, ALWAYS, exit);
 }
 
 static void translate_jump(Draft *draft, uint32_t executed, Condition condition) {
@@ -56,10 +70,12 @@ static void translate_call(Draft *draft, uint32_t executed) {
   Exit exit = exit_after(draft, executed, EXIT_CALL, instruction_target(call));
   Place place = place_of(exit.target, NO_FUNCTION);
   // Which stack the call is on shows only when it runs.
-  if (place.is_stubs || draft->loads_stack_pointer)
-    exit_jump(&cache.hot, ALWAYS, exit);
-  else
-    draft->returned = edge_call(&exit, exit.target, place.function, (EdgeState){0});
+  if (place.is_stubs || draft->loads_stack_pointer) {
+    simulate_and_leave(exit);
+    return;
+  }
+  EdgeState state = {.flags_live = journal_events && flags_live_at(exit.target)};
+  draft->returned = edge_call(&exit, exit.target, place.function, simulate(&exit, state));
 }
 
 static SegmentPlaces segment_places(void) {
@@ -79,16 +95,21 @@ static void translate_indirect(Draft *draft, uint32_t executed) {
     emit_push_address(&cache.hot, instruction_end(instruction));
   emit_save_flags(&cache.hot);
   bool is_call = pushes || block_get(draft->id)->stub.kind == STUB_CALLED;
-  indirect_add_site(
-      exit_after(draft, executed, is_call ? EXIT_INDIRECT_CALL : EXIT_INDIRECT_JUMP, 0));
+  Exit exit = exit_after(draft, executed, is_call ? EXIT_INDIRECT_CALL : EXIT_INDIRECT_JUMP, 0);
+  simulate(&exit, (EdgeState){SAVED_R11_TOO, true});
+  indirect_add_site(exit);
 }
 
 static void translate_return(Draft *draft, uint32_t executed) {
   Count count = {journal_new_slots(1), block_get(draft->id)->potential + (int32_t)executed};
   journal_add_exit((JournalExit){.block = draft->id, .slot = count.slot, .executed = executed});
-  emit_return(&cache.hot, count,
-              (uint16_t)instruction_immediate(&draft->instructions[executed - 1]),
-              exit_add(exit_after(draft, executed, EXIT_STRAY_RETURN, 0)));
+  Exit stray = exit_after(draft, executed, EXIT_STRAY_RETURN, 0);
+  uint16_t popped = (uint16_t)instruction_immediate(&draft->instructions[executed - 1]);
+  if (popped)
+    emit_pop_arguments(&cache.hot, popped);
+  emit_save_flags(&cache.hot);
+  simulate(&stray, (EdgeState){SAVED_RAX_AND_FLAGS, true});
+  emit_return(&cache.hot, count, popped, exit_add(stray));
 }
 
 static bool translate_if_commit(const Draft *draft, uint32_t executed) {
@@ -144,7 +165,7 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
   case FLOW_SYSTEM_CALL:
     exit = exit_after(draft, executed, EXIT_SYSTEM_CALL, instruction_end(instruction));
     exit.detail = exit_slot(draft->id, executed);
-    exit_jump(&cache.hot, ALWAYS, exit);
+    simulate_and_leave(exit);
     break;
   }
   return NO_REGISTER;
@@ -155,7 +176,10 @@ static BlockId describe_in_journal(const Draft *draft, const BlockRequest *reque
   for (uint32_t i = 0; i < draft->count; i++)
     described[i] = instruction_class(&draft->instructions[i]) << INSTRUCTION_LENGTH_BITS |
                    draft->instructions[i].shape.length;
-  JournalBlock block = {request->address, request->stub.site, request->function, 0};
+  JournalBlock block = {
+      .address = request->address, .charged_to = request->stub.site, .function = request->function};
+  if (simulation_is_on())
+    probes_add(draft, &block);
   return journal_add_block(block, described, draft->count);
 }
 
@@ -215,6 +239,9 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
   Translation *translations = block_add(draft->id, &block);
   for (uint32_t i = 0; i < draft->count; i++) {
     const uint8_t *start = cache.hot.at;
+    if (simulation_is_on())
+      probes_emit_captures(&cache.hot, i);
+    translations[i].capture_size = (uint8_t)(cache.hot.at - start);
     translations[i].borrowed = translate_instruction(draft, i + 1);
     translations[i].is_copied = draft->instructions[i].shape.flow == FLOW_NEXT ||
                                 draft->instructions[i].shape.flow == FLOW_TRAP;

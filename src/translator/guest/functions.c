@@ -32,8 +32,9 @@ static void stamp(JournalFunction *function) {
 }
 
 static FunctionId add(JournalFunction described, Function function) {
-  FunctionId id = journal_add_function(described);
   function.depth = journal_new_slots(1);
+  described.events_at_entry = journal_new_slots(journal_event_count());
+  FunctionId id = journal_add_function(described);
   functions[id] = function;
   table_set(&by_entry, described.entry, function.image, id);
   return id;

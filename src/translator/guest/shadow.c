@@ -32,15 +32,29 @@ static void settle(Thread *thread, const JournalCall *call, int64_t times) {
   thread->area->total += times * call->pending;
 }
 
+static uint64_t *event_at_entry(const Thread *thread, FunctionId function, EventKind event) {
+  return thread_counter(thread,
+                        journal_event_slot(journal->functions[function].events_at_entry, event));
+}
+
 static void push(Thread *thread, Frame frame) {
   if (frame_is_call(&frame)) {
     const JournalCall *call = frame_call(&frame);
     settle(thread, call, -1);
     frame.total = thread->area->total;
-    ++*depth_of(thread, call->callee);
+    if (++*depth_of(thread, call->callee) == 1)
+      EACH_EVENT (event, journal_events)
+        *event_at_entry(thread, call->callee, event) = thread->area->events[event];
   }
   shadow_top(thread)[-1] = frame;
   thread->area->top -= sizeof frame;
+}
+
+static void add_inclusive(Thread *thread, const JournalCall *call, const Frame *frame) {
+  *thread_counter(thread, call->slot + CALL_INCLUSIVE) += thread->area->total - frame->total;
+  EACH_EVENT (event, journal_events)
+    *thread_counter(thread, journal_event_slot(call->slot + CALL_EVENTS, event)) +=
+        thread->area->events[event] - *event_at_entry(thread, call->callee, event);
 }
 
 static void pop(Thread *thread, bool has_returned) {
@@ -50,7 +64,7 @@ static void pop(Thread *thread, bool has_returned) {
     return;
   const JournalCall *call = frame_call(frame);
   if (--*depth_of(thread, call->callee) == 0)
-    *thread_counter(thread, call->slot + CALL_INCLUSIVE) += thread->area->total - frame->total;
+    add_inclusive(thread, call, frame);
   else
     *thread_counter(thread, call->slot + CALL_RECURSIVE) += has_returned;
   settle(thread, call, 1);

@@ -13,6 +13,7 @@
 static_assert(offsetof(ThreadArea, thread) == AREA_THREAD, "switch.h");
 static_assert(offsetof(ThreadArea, resume) == AREA_RESUME, "switch.h");
 static_assert(offsetof(ThreadArea, saved_rsp) == AREA_SAVED_RSP, "switch.h");
+static_assert(offsetof(ThreadArea, address) == AREA_ADDRESS, "switch.h");
 static_assert(offsetof(Thread, flags) == THREAD_FLAGS, "switch.h");
 static_assert(offsetof(Thread, pending.number) == THREAD_PENDING_SIGNAL, "switch.h");
 static_assert(offsetof(Thread, vector_state) == THREAD_VECTOR_STATE, "switch.h");

@@ -32,6 +32,7 @@ typedef struct Thread {
   // Where a signal took it out of translated code.
   BlockId interrupted_block;
   uint32_t interrupted_after;
+  bool is_within_instruction; // As a string instruction may be.
 
   SignalActions *actions;    // Shared by a process's threads.
   SignalActions own_actions; // For a child that shares memory but not handlers.

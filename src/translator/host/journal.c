@@ -7,6 +7,7 @@
 #include <string.h>
 
 Journal *journal;
+uint32_t journal_events;
 
 static int segment;
 static Slot next_slot = AREA_SLOTS_START;
@@ -14,7 +15,9 @@ static CallId calls_by_landing[CALL_LIMIT];
 static uint32_t landing_count;
 
 // Kept apart from the shared counts, which a forked child's parent goes on changing.
-static struct { uint32_t functions, calls, blocks, exits, instructions; } counts = {1, 1, 1, 1, 0};
+static struct {
+  uint32_t functions, calls, blocks, exits, instructions, probes;
+} counts = {1, 1, 1, 1, 0, 1};
 
 static void check_room(uint32_t used, uint32_t limit, const char *what) {
   if (used >= limit)
@@ -32,6 +35,7 @@ static void publish(void) {
 
 void journal_open(char *const *arguments) {
   journal = channel_new_segment(sizeof *journal, &segment);
+  journal_events = channel_session()->settings.events;
   for (size_t used = 0; *arguments && used < TEXT_SIZE; arguments++)
     used += snprintf(journal->command + used, TEXT_SIZE - used, used ? " %s" : "%s", *arguments);
   publish();
@@ -47,16 +51,22 @@ void journal_fork(void) {
   memcpy(journal->blocks, parent->blocks, counts.blocks * sizeof(JournalBlock));
   memcpy(journal->exits, parent->exits, counts.exits * sizeof(JournalExit));
   memcpy(journal->instructions, parent->instructions, counts.instructions);
+  if (counts.probes > 1)
+    memcpy(journal->probes, parent->probes, counts.probes * sizeof(JournalProbe));
   SYSTEM_CALL(SYS_shmdt, WORD(parent));
   publish();
   channel_request(REQUEST_HELLO);
 }
 
 void journal_restart(void) {
-  counts.functions = counts.calls = counts.blocks = counts.exits = 1;
+  counts.functions = counts.calls = counts.blocks = counts.exits = counts.probes = 1;
   counts.instructions = landing_count = 0;
   next_slot = AREA_SLOTS_START;
   publish();
+}
+
+bool journal_is_filling(void) {
+  return next_slot > AREA_SLOTS_END / 4 * 3 || counts.probes > PROBE_LIMIT / 4 * 3;
 }
 
 int journal_segment(void) {
@@ -79,7 +89,7 @@ FunctionId journal_add_function(JournalFunction function) {
 
 CallId journal_add_call(JournalCall call) {
   check_room(counts.calls, CALL_LIMIT, "call sites");
-  call.slot = journal_new_slots(CALL_SLOTS);
+  call.slot = journal_new_slots(CALL_SLOTS + journal_event_count());
   journal->calls[counts.calls++] = call;
   publish();
   return counts.calls - 1;
@@ -117,4 +127,11 @@ void journal_add_exit(JournalExit exit) {
   check_room(counts.exits, EXIT_LIMIT, "branches");
   journal->exits[counts.exits++] = exit;
   publish();
+}
+
+uint32_t journal_add_probes(const JournalProbe *probes, uint32_t count) {
+  check_room(counts.probes + count, PROBE_LIMIT, "accesses and branches");
+  memcpy(journal->probes + counts.probes, probes, count * sizeof *probes);
+  counts.probes += count;
+  return counts.probes - count;
 }

@@ -3,11 +3,23 @@
 #pragma once
 #include "translator/protocol.h"
 
+#include <stdbool.h>
+
 typedef uint32_t FunctionId;
 typedef uint32_t CallId;
 typedef uint32_t BlockId;
 
 extern Journal *journal;
+extern uint32_t journal_events; // As in the session's settings.
+
+static inline uint32_t journal_event_count(void) {
+  return event_position(journal_events, EVENT_KIND_COUNT);
+}
+
+// Of an event's counter in the row that starts at `first`.
+static inline Slot journal_event_slot(Slot first, EventKind event) {
+  return first + event_position(journal_events, event) * sizeof(uint64_t);
+}
 
 void journal_open(char *const *arguments);
 
@@ -16,6 +28,8 @@ void journal_fork(void);
 
 // Forgets every row and slot.
 void journal_restart(void);
+
+bool journal_is_filling(void);
 
 int journal_segment(void);
 
@@ -29,3 +43,6 @@ CallId journal_call_landing_at(uint64_t landing);
 
 BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count);
 void journal_add_exit(JournalExit exit);
+
+// Returns the id of the first.
+uint32_t journal_add_probes(const JournalProbe *probes, uint32_t count);

@@ -92,6 +92,40 @@ label switch_entered
         jmp qword ptr gs:[AREA_RESUME]
 label switch_end
 
+label switch_replay
+        mov gs:[AREA_SAVED_RSP], rsp
+        mov rsp, gs:[AREA_THREAD]
+        each_register save
+        mov rbx, rax
+        mov rax, gs:[AREA_SAVED_RSP]
+        mov [rsp + THREAD_RSP], rax
+        // The shortcut may not have saved these two.
+        push rcx
+        push rdx
+        lea rdi, [rsp + 16]
+        mov rsi, gs:[AREA_ADDRESS]
+        call replay_for_shortcut
+        pop rdx
+        pop rcx
+        mov rax, rbx
+        .set place, 24
+        .irp name, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11
+        .ifnc \name, rsp
+        restore \name, place
+        .endif
+        .set place, place + 8
+        .endr
+label switch_replayed
+        cmp dword ptr [rsp + THREAD_PENDING_SIGNAL], 0
+        jne 2f
+1:      mov rsp, [rsp + THREAD_RSP]
+        jmp rax
+2:      pushfq
+        bts qword ptr [rsp], FLAG_TRAP_BIT
+        popfq
+        jmp 1b
+label switch_replay_end
+
 label switch_system_call
         xor ecx, ecx
         cmp dword ptr [rsi + THREAD_PENDING_SIGNAL], ecx

@@ -5,6 +5,7 @@
 #define AREA_THREAD 48
 #define AREA_RESUME 56
 #define AREA_SAVED_RSP 64
+#define AREA_ADDRESS 88
 #define THREAD_FLAGS 128
 #define THREAD_PENDING_SIGNAL 136
 #define THREAD_VECTOR_STATE 320
@@ -25,6 +26,11 @@ typedef struct Thread Thread;
 // signal pending it goes on in single steps. Code from switch_enter to
 // switch_entered may be started again; from there to switch_end it is as good as translated.
 extern const char switch_leave[], switch_enter[], switch_entered[], switch_end[];
+
+// A shortcut jumps here with the address to go on at in rax, which with the flags is free. This
+// calls replay_for_shortcut(), and goes back in single steps if a signal is pending by
+// switch_replayed. From there to switch_replay_end it is as good as translated.
+extern const char switch_replay[], switch_replayed[], switch_replay_end[];
 
 // Abandons the current stack for the thread's own, and calls dispatch().
 _Noreturn void switch_start(Thread *thread);

@@ -44,6 +44,7 @@ static void make_pending(Thread *thread, const siginfo_t *info, ucontext_t *cont
 static void leave_at(Thread *thread, ucontext_t *context, BlockPosition position) {
   thread->interrupted_block = position.block;
   thread->interrupted_after = position.executed;
+  thread->is_within_instruction = position.has_captured;
   thread->area->exit = EXIT_ID_SIGNAL;
   *field(context, REG_RIP) = WORD(switch_leave);
 }
@@ -86,7 +87,8 @@ static void head_for_translator(Thread *thread, ucontext_t *context) {
       leave_at(thread, context, position);
     else
       *field(context, REG_EFL) |= FLAG_TRAP;
-  } else if (is_between(*pc, switch_entered, switch_end)) {
+  } else if (is_between(*pc, switch_entered, switch_end) ||
+             is_between(*pc, switch_replayed, switch_replay_end)) {
     *field(context, REG_EFL) |= FLAG_TRAP;
   } else if (is_between(*pc, switch_enter, switch_entered)) {
     *pc = WORD(switch_enter);

@@ -8,7 +8,7 @@ bool signal_trace_is_early(const Thread *thread, uint64_t pc) {
     return true;
   uint64_t start = thread->area->resume;
   return thread->is_tracing &&
-         pc - start <= block_get(block_position((const uint8_t *)start).block)->check_size;
+         pc - start <= block_head_size(block_position((const uint8_t *)start).block);
 }
 
 void signal_trace_drop(Thread *thread) {

@@ -49,17 +49,37 @@ static void encode_based(Code *code, unsigned field, Register base, int64_t offs
     x86_int32(code, (int32_t)offset);
 }
 
+static void encode_indexed(Code *code, unsigned field, Operand operand) {
+  bool has_base = operand.base != NO_REGISTER;
+  bool is_short = has_base && fits_8_bits(operand.offset);
+  unsigned mode = !has_base  ? MODE_NO_DISPLACEMENT
+                  : is_short ? MODE_DISPLACEMENT_8
+                             : MODE_DISPLACEMENT_32;
+  x86_byte(code, modrm(mode, field, RM_SIB));
+  // Here rsp's number means no index, and rbp's no base.
+  x86_byte(code, modrm(operand.scale_bits, operand.index == NO_REGISTER ? RSP : operand.index,
+                       has_base ? operand.base : RBP));
+  if (is_short)
+    x86_byte(code, (uint8_t)operand.offset);
+  else
+    x86_int32(code, (int32_t)operand.offset);
+}
+
 // `field` is a register or an opcode extension; `trailing` bytes of immediate will follow.
 static inline void encode(Code *code, bool wide, uint8_t opcode, unsigned field, Operand operand,
                           int trailing) {
-  if (operand.kind == OPERAND_GS)
+  if (operand.kind == OPERAND_GS || operand.kind == OPERAND_GS_INDEXED)
     x86_byte(code, PREFIX_GS);
-  bool has_high_base = operand.base != NO_REGISTER && operand.base >= R8;
-  uint8_t rex = (wide ? REX_W : 0) | (field >= R8 ? REX_R : 0) | (has_high_base ? REX_B : 0);
+  uint8_t rex = (wide ? REX_W : 0) | (field & R8 ? REX_R : 0) | (operand.index & R8 ? REX_X : 0) |
+                (operand.base & R8 ? REX_B : 0);
   if (rex)
     x86_byte(code, REX | rex);
   x86_byte(code, opcode);
-  switch (operand.kind) {
+  switch ((OperandKind)operand.kind) {
+  case OPERAND_INDEXED:
+  case OPERAND_GS_INDEXED:
+    encode_indexed(code, field, operand);
+    break;
   case OPERAND_REGISTER:
     x86_byte(code, modrm(MODE_REGISTER, field, operand.base));
     break;
@@ -121,6 +141,10 @@ void x86_add_constant(Code *code, Operand operand, int32_t value) {
   arithmetic(code, EXTENSION_ADD, operand, value);
 }
 
+void x86_and_constant(Code *code, Operand operand, int32_t value) {
+  arithmetic(code, EXTENSION_AND, operand, value);
+}
+
 void x86_compare_constant(Code *code, Operand operand, int32_t value) {
   arithmetic(code, EXTENSION_COMPARE, operand, value);
 }
@@ -164,11 +188,22 @@ void x86_return(Code *code, uint16_t popped) {
   x86_bytes(code, &popped, sizeof popped);
 }
 
-void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift) {
-  encode(code, false, OPCODE_MULTIPLY_CONSTANT, RAX, in_register(source), sizeof factor);
+static void multiply_and_shift(Code *code, Register destination, Register source, int32_t factor,
+                               uint8_t shift) {
+  encode(code, false, OPCODE_MULTIPLY_CONSTANT, destination, in_register(source), sizeof factor);
   x86_int32(code, factor);
-  encode(code, false, OPCODE_SHIFT, EXTENSION_SHIFT_RIGHT, in_register(RAX), sizeof shift);
+  encode(code, false, OPCODE_SHIFT, EXTENSION_SHIFT_RIGHT, in_register(destination), sizeof shift);
   x86_byte(code, shift);
+}
+
+void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift) {
+  multiply_and_shift(code, RAX, source, factor, shift);
+}
+
+// A multiplication both copies and shifts.
+void x86_extract_bits(Code *code, Register destination, Register source, unsigned first,
+                      unsigned count) {
+  multiply_and_shift(code, destination, source, 1 << (32 - first - count), 32 - count);
 }
 
 void x86_flags_to_ax(Code *code) {

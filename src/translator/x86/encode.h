@@ -27,7 +27,7 @@ typedef enum {
 } Register;
 
 // The low four bits of a conditional jump's opcode. Flipping bit 0 negates one.
-typedef enum { IF_EQUAL = 0x4, IF_NOT_EQUAL = 0x5, ALWAYS = 0x10 } Condition;
+typedef enum { IF_EQUAL = 0x4, IF_NOT_EQUAL = 0x5, IF_ABOVE = 0x7, ALWAYS = 0x10 } Condition;
 
 enum { JUMP_SIZE = 5, CACHE_LINE = 64 };
 
@@ -35,29 +35,47 @@ typedef struct {
   uint8_t *at;
 } Code;
 
-typedef enum { OPERAND_REGISTER, OPERAND_BASED, OPERAND_GS, OPERAND_NEAR } OperandKind;
+typedef enum {
+  OPERAND_REGISTER,
+  OPERAND_BASED,
+  OPERAND_GS,
+  OPERAND_NEAR,
+  OPERAND_INDEXED,
+  OPERAND_GS_INDEXED
+} OperandKind;
 
 typedef struct {
-  OperandKind kind;
-  Register base;
+  uint8_t kind, base, index, scale_bits;
   int64_t offset;
 } Operand;
 
 static inline Operand in_register(Register name) {
-  return (Operand){OPERAND_REGISTER, name, 0};
+  return (Operand){.kind = OPERAND_REGISTER, .base = name};
 }
 
 static inline Operand at_base(Register base, int64_t offset) {
-  return (Operand){OPERAND_BASED, base, offset};
+  return (Operand){.kind = OPERAND_BASED, .base = base, .offset = offset};
+}
+
+// Either register may be NO_REGISTER.
+static inline Operand at_indexed(Register base, Register index, unsigned scale_bits,
+                                 int64_t offset) {
+  if (index == NO_REGISTER && base != NO_REGISTER)
+    return at_base(base, offset);
+  return (Operand){OPERAND_INDEXED, base, index, scale_bits, offset};
 }
 
 static inline Operand at_gs(size_t offset) {
-  return (Operand){OPERAND_GS, NO_REGISTER, (int64_t)offset};
+  return (Operand){.kind = OPERAND_GS, .base = NO_REGISTER, .offset = (int64_t)offset};
+}
+
+static inline Operand at_gs_indexed(Register index, unsigned scale_bits, size_t offset) {
+  return (Operand){OPERAND_GS_INDEXED, NO_REGISTER, index, scale_bits, (int64_t)offset};
 }
 
 // `address` must lie within 2 GiB of the code.
 static inline Operand at_near(const void *address) {
-  return (Operand){OPERAND_NEAR, NO_REGISTER, (int64_t)address};
+  return (Operand){.kind = OPERAND_NEAR, .base = NO_REGISTER, .offset = (int64_t)address};
 }
 
 static inline bool fits_32_bits(int64_t value) {
@@ -89,6 +107,7 @@ void x86_nops(Code *code, size_t size);
 void x86_load_constant(Code *code, Register name, uint64_t value);
 void x86_store_constant(Code *code, Operand operand, int32_t value);
 void x86_add_constant(Code *code, Operand operand, int32_t value);
+void x86_and_constant(Code *code, Operand operand, int32_t value);
 void x86_compare_constant(Code *code, Operand operand, int32_t value);
 // `size` is 1 or 4.
 void x86_compare_bytes(Code *code, Operand operand, const uint8_t *bytes, size_t size);
@@ -102,6 +121,10 @@ void x86_return(Code *code, uint16_t popped);
 
 // eax = (the low half of `source` * factor) >> shift
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift);
+
+// `count` bits from `first` on, all within the low half of `source`. Changes the flags.
+void x86_extract_bits(Code *code, Register destination, Register source, unsigned first,
+                      unsigned count);
 
 // The arithmetic flags to ax, and back, which clobbers al.
 void x86_flags_to_ax(Code *code);

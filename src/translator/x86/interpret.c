@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WORD_SIZE = sizeof(uint64_t), FLAG_ZERO = 0x40 };
+enum { WORD_SIZE = sizeof(uint64_t), FLAG_CARRY = 0x1, FLAG_ZERO = 0x40 };
 
 typedef struct {
   Machine *machine;
@@ -24,29 +24,29 @@ static int64_t fetch(Step *step, size_t size) {
   return (int64_t)((uint64_t)value << unused_bits) >> unused_bits;
 }
 
-// `trailing` bytes of immediate follow. Returns false for an operand with an index.
-static bool fetch_operand(Step *step, size_t trailing) {
-  uint8_t modrm_byte = *step->next++;
-  unsigned mode = modrm_byte >> 6;
-  unsigned rm = modrm_byte & 7;
-  uint64_t *base = &step->machine->registers[rm | (step->rex & REX_B ? R8 : 0)];
-  step->field = (modrm_byte >> 3 & 7) | (step->rex & REX_R ? R8 : 0);
-  step->operand = base;
-  step->is_memory = mode != MODE_REGISTER;
+// `trailing` bytes of immediate follow.
+static void fetch_operand(Step *step, size_t trailing) {
+  uint64_t *registers = step->machine->registers;
+  unsigned high_base = step->rex & REX_B ? R8 : 0;
+  Fields modrm = fields_of(*step->next++);
+  step->field = modrm.middle | (step->rex & REX_R ? R8 : 0);
+  step->operand = &registers[modrm.low | high_base];
+  step->is_memory = modrm.high != MODE_REGISTER;
   if (!step->is_memory)
-    return true;
+    return;
 
-  uint8_t sib = rm == RM_SIB ? *step->next++ : SIB_BASE_ONLY;
-  bool is_absolute = sib == SIB_ABSOLUTE && mode == MODE_NO_DISPLACEMENT;
-  uint64_t address = *base;
-  if (is_absolute || (mode == MODE_NO_DISPLACEMENT && rm == RM_RIP)) {
-    address = fetch(step, sizeof(int32_t));
-    address += is_absolute ? 0 : (uint64_t)step->next + trailing;
-  } else if (mode != MODE_NO_DISPLACEMENT) {
-    address += fetch(step, mode == MODE_DISPLACEMENT_8 ? sizeof(int8_t) : sizeof(int32_t));
+  Fields sib = modrm.low == RM_SIB ? fields_of(*step->next++) : (Fields){0, RSP, modrm.low};
+  unsigned index = sib.middle | (step->rex & REX_X ? R8 : 0);
+  uint64_t address = index == RSP ? 0 : registers[index] << sib.high;
+  if (modrm.high == MODE_NO_DISPLACEMENT && sib.low == RBP) {
+    address += fetch(step, sizeof(int32_t));
+    address += modrm.low == RM_RIP ? (uint64_t)step->next + trailing : 0;
+  } else {
+    address += registers[sib.low | high_base];
+    if (modrm.high != MODE_NO_DISPLACEMENT)
+      address += fetch(step, modrm.high == MODE_DISPLACEMENT_8 ? sizeof(int8_t) : sizeof(int32_t));
   }
   step->operand = (uint64_t *)(address + (step->has_gs ? step->machine->gs_base : 0));
-  return (sib == SIB_BASE_ONLY || is_absolute) && !(step->rex & REX_X);
 }
 
 static bool is_own(const Step *step, uint64_t address) {
@@ -54,11 +54,12 @@ static bool is_own(const Step *step, uint64_t address) {
 }
 
 static bool fetch_own_operand(Step *step, size_t trailing) {
-  return fetch_operand(step, trailing) &&
-         (!step->is_memory || is_own(step, (uint64_t)step->operand));
+  fetch_operand(step, trailing);
+  return !step->is_memory || is_own(step, (uint64_t)step->operand);
 }
 
-// Our sequences test only for equality, and change flags only where they are dead or saved.
+// Our sequences test only for equality, or for "above" after comparing a register with a constant.
+// They change flags only where they are dead or saved.
 static bool set_result(const Step *step, uint64_t *to, uint64_t result) {
   step->machine->flags = (step->machine->flags & ~(uint64_t)FLAG_ZERO) | (result ? 0 : FLAG_ZERO);
   if (to)
@@ -78,13 +79,16 @@ static bool push(const Step *step, uint64_t value) {
 static bool jump_by(Step *step, size_t size, Condition condition) {
   int64_t distance = fetch(step, size);
   bool is_equal = step->machine->flags & FLAG_ZERO;
-  if (condition == ALWAYS || is_equal == (condition == IF_EQUAL))
+  bool is_above = !(step->machine->flags & (FLAG_ZERO | FLAG_CARRY));
+  if (condition == ALWAYS ||
+      (condition == IF_ABOVE ? is_above : is_equal == (condition == IF_EQUAL)))
     step->next += distance;
-  return condition == ALWAYS || condition == IF_EQUAL || condition == IF_NOT_EQUAL;
+  return condition == ALWAYS || condition == IF_EQUAL || condition == IF_NOT_EQUAL ||
+         condition == IF_ABOVE;
 }
 
 static bool with_register(Step *step, Opcode opcode) {
-  bool is_known = opcode == LOAD_ADDRESS ? fetch_operand(step, 0) : fetch_own_operand(step, 0);
+  bool is_known = fetch_own_operand(step, 0) || opcode == LOAD_ADDRESS;
   if (!is_known || !(step->rex & REX_W))
     return false;
   uint64_t *name = &step->machine->registers[step->field];
@@ -117,14 +121,19 @@ static bool with_register(Step *step, Opcode opcode) {
 
 static bool with_constant(Step *step, uint8_t opcode) {
   size_t size = opcode == OPCODE_ARITHMETIC_8 || opcode == OPCODE_ARITHMETIC_BYTE ? 1 : 4;
-  if (!fetch_operand(step, size))
-    return false;
+  fetch_operand(step, size);
   int64_t value = fetch(step, size);
   if (opcode != OPCODE_STORE_CONSTANT && step->field == EXTENSION_COMPARE) {
     size_t width = opcode == OPCODE_ARITHMETIC_BYTE ? 1 : step->rex & REX_W ? WORD_SIZE : 4;
+    bool is_below = !step->is_memory && *step->operand < (uint64_t)value;
+    step->machine->flags = (step->machine->flags & ~(uint64_t)FLAG_CARRY) | is_below;
     return set_result(step, NULL, memcmp(step->operand, &value, width) != 0);
   }
-  if (!step->has_gs || !(step->rex & REX_W) || step->field != EXTENSION_ADD)
+  if ((step->is_memory && !step->has_gs) || !(step->rex & REX_W))
+    return false;
+  if (opcode != OPCODE_STORE_CONSTANT && step->field == EXTENSION_AND)
+    return set_result(step, step->operand, *step->operand & value);
+  if (step->field != EXTENSION_ADD)
     return false;
   if (opcode != OPCODE_STORE_CONSTANT)
     return set_result(step, step->operand, *step->operand + value);

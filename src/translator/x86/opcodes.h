@@ -47,6 +47,7 @@ enum {
 // What the ModRM byte's register field selects within a group of opcodes.
 enum {
   EXTENSION_ADD = 0,
+  EXTENSION_AND = 4,
   EXTENSION_JUMP = 4,
   EXTENSION_SHIFT_RIGHT = 5,
   EXTENSION_PUSH = 6,

@@ -1,0 +1,308 @@
+//   rdx = clock
+//   each line of code    cmp [lines + ENTRY], LINE; jne replay; [times + ENTRY] = rdx
+//   each access          rax = address; rcx = its entry; rax -= [lines + rcx]
+//                        cmp rax, LINE_SIZE - SIZE; ja replay; [times + rcx] = rdx; rdx++
+//   each jump            cmp [counters + ROW + history], SURE; jne replay
+//   clock += the number of probes
+//
+// One unsigned comparison tells both that the line is there and that the access does not straddle
+// two. Lines that share a time are neighbours, and so in different sets.
+#include "translator/simulation/shortcut.h"
+
+#include "translator/simulation/replay.h"
+
+// Wider accesses straddle lines too often, so both their ends are looked up.
+enum { WIDEST_LOOKUP = 8, WORD_BITS = 3 };
+
+// A block's code spans less than this, so it cannot come round to a set again.
+enum { LEAST_WAY_SIZE = 2 * WINDOW_SIZE };
+
+typedef struct {
+  Code *code;
+  const Probe *first, *end;
+  Leaving leaving;
+  const uint8_t *replay;
+  const Probe *counted; // rdx is the clock plus this probe's index.
+} Shortcut;
+
+#define SIMULATOR_FIELD(name) at_gs(SIMULATOR_OFFSET(name))
+
+static const uint8_t *to_replay;
+
+void shortcut_init(void) {
+  to_replay = cache.cold.at;
+  x86_jump_through(&cache.cold, at_near(cache_constant(WORD(switch_replay))));
+}
+
+static bool has_room_for_times(const Geometry *geometry) {
+  return (WORD(geometry->set_mask) + 1) << geometry->line_bits >= LEAST_WAY_SIZE;
+}
+
+static bool can_settle(const Probe *probe) {
+  if (!probe_is_access(probe))
+    return true;
+  bool is_constant = probe->base.name == NO_REGISTER && probe->index.name == NO_REGISTER;
+  return (probe->form == ACCESS_PLAIN || probe->form == ACCESS_MASKED) &&
+         !probe->has_short_address && probe->size <= geometry_line_size(&simulation.data) &&
+         ((is_constant && !probe->segment) || fits_32_bits(probe->displacement * 2));
+}
+
+static bool can_settle_all(const Shortcut *shortcut) {
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
+    if (!can_settle(probe))
+      return false;
+  return !simulation.has_caches ||
+         (has_room_for_times(&simulation.instructions) && has_room_for_times(&simulation.data));
+}
+
+static void replay_if(const Shortcut *shortcut, Condition condition) {
+  x86_jump(shortcut->code, condition, shortcut->replay);
+}
+
+// `level` is the offset of a FirstLevel.
+static void look_up_known(const Shortcut *shortcut, size_t level, const Geometry *geometry,
+                          uint64_t line) {
+  size_t entry = first_level_entry(geometry, line) * sizeof(uint64_t);
+  size_t found = level + offsetof(FirstLevel, lines) + entry;
+  if (fits_32_bits((int64_t)line)) {
+    x86_compare_constant(shortcut->code, at_gs(found), (int32_t)line);
+    replay_if(shortcut, IF_NOT_EQUAL);
+  } else {
+    for (size_t half = 0; half < sizeof line; half += sizeof(uint32_t)) {
+      x86_compare_bytes(shortcut->code, at_gs(found + half), (const uint8_t *)&line + half,
+                        sizeof(uint32_t));
+      replay_if(shortcut, IF_NOT_EQUAL);
+    }
+  }
+  x86_op(shortcut->code, STORE, shortcut->leaving.has_borrowed ? RDX : RAX,
+         at_gs(level + offsetof(FirstLevel, times) + entry));
+}
+
+static void look_up_all_known(const Shortcut *shortcut, size_t level, const Geometry *geometry,
+                              uint64_t start, uint64_t end) {
+  for (uint64_t line = geometry_line(geometry, start); line < end;
+       line += geometry_line_size(geometry))
+    look_up_known(shortcut, level, geometry, line);
+}
+
+static Operand place_of_value(const Shortcut *shortcut, Value value) {
+  if (shortcut->leaving.executed >= value.lost_after)
+    return at_gs(SIMULATOR_OFFSET(captures) + value.capture * sizeof(uint64_t));
+  switch (value.name) {
+  case RAX:
+    return AREA_FIELD(saved_rax);
+  case RCX:
+    return SIMULATOR_FIELD(saved_rcx);
+  case RDX:
+    return SIMULATOR_FIELD(saved_rdx);
+  case R11:
+    return shortcut->leaving.has_target ? AREA_FIELD(saved_scratch) : in_register(R11);
+  default:
+    return in_register(value.name);
+  }
+}
+
+static Register bring_value(const Shortcut *shortcut, Value value, Register spare) {
+  if (value.name == NO_REGISTER)
+    return NO_REGISTER;
+  Operand place = place_of_value(shortcut, value);
+  if (place.kind == OPERAND_REGISTER)
+    return place.base;
+  x86_op(shortcut->code, LOAD, spare, place);
+  return spare;
+}
+
+static void address_to_rax(const Shortcut *shortcut, const Probe *probe, int64_t displacement) {
+  Register base = bring_value(shortcut, probe->base, RAX);
+  Register index = bring_value(shortcut, probe->index, RCX);
+  if (base != RAX || index != NO_REGISTER || displacement)
+    x86_op(shortcut->code, LOAD_ADDRESS, RAX,
+           at_indexed(base, index, probe->scale_bits, displacement));
+  if (probe->segment)
+    x86_op(shortcut->code, ADD_TO_REGISTER, RAX,
+           probe->segment == SEGMENT_FS ? SIMULATOR_FIELD(fs_base) : AREA_FIELD(guest_gs_base));
+}
+
+static void look_up(const Shortcut *shortcut, const Probe *probe, int64_t displacement,
+                    int64_t size) {
+  Code *code = shortcut->code;
+  const Geometry *geometry = &simulation.data;
+  address_to_rax(shortcut, probe, displacement);
+  x86_extract_bits(code, RCX, RAX, geometry->line_bits, TABLE_BITS);
+  x86_op(code, SUBTRACT_FROM_REGISTER, RAX,
+         at_gs_indexed(RCX, WORD_BITS, SIMULATOR_OFFSET(data.lines[FIRST_IN_TABLE])));
+  x86_compare_constant(code, in_register(RAX), (int32_t)(geometry_line_size(geometry) - size));
+  replay_if(shortcut, IF_ABOVE);
+  x86_op(code, STORE, RDX,
+         at_gs_indexed(RCX, WORD_BITS, SIMULATOR_OFFSET(data.times[FIRST_IN_TABLE])));
+}
+
+static bool is_same_value(Value a, Value b) {
+  return a.name == b.name && (a.name == NO_REGISTER || a.lost_after == b.lost_after);
+}
+
+static bool may_share_lookup(const Probe *a, const Probe *b) {
+  return a->form == ACCESS_PLAIN && b->form == ACCESS_PLAIN && is_same_value(a->base, b->base) &&
+         is_same_value(a->index, b->index) && a->scale_bits == b->scale_bits &&
+         a->segment == b->segment;
+}
+
+// Accesses in a row that lie within a line's size of each other, such as pushes, touch only the
+// lines of their lowest and highest bytes. Returns the probe after them.
+static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *first) {
+  int64_t low = first->displacement, high = low + first->size;
+  const Probe *next = first + 1;
+  for (; next < shortcut->end; next++) {
+    if (!probe_is_access(next))
+      continue;
+    int64_t lower = next->displacement < low ? next->displacement : low;
+    int64_t higher =
+        next->displacement + next->size > high ? next->displacement + next->size : high;
+    if (!may_share_lookup(first, next) ||
+        WORD(higher - lower) > geometry_line_size(&simulation.data))
+      break;
+    low = lower;
+    high = higher;
+  }
+  if (first->base.name == NO_REGISTER && first->index.name == NO_REGISTER && !first->segment) {
+    look_up_all_known(shortcut, SIMULATOR_OFFSET(data), &simulation.data, low, high);
+  } else if (high - low <= WIDEST_LOOKUP) {
+    look_up(shortcut, first, low, high - low);
+  } else {
+    look_up(shortcut, first, low, 1);
+    look_up(shortcut, first, high - 1, 1);
+  }
+  return next;
+}
+
+// If some element is selected and all lie in one line, the mask does not matter.
+static void write_masked(const Shortcut *shortcut, const Probe *probe) {
+  enum { LOW_BITS = 31 };
+  uint32_t lanes = (1U << (probe->element_count < LOW_BITS ? probe->element_count : LOW_BITS)) - 1;
+  x86_op(shortcut->code, LOAD, RAX,
+         at_gs(SIMULATOR_OFFSET(captures) + probe->mask_capture * sizeof(uint64_t)));
+  x86_and_constant(shortcut->code, in_register(RAX), (int32_t)lanes);
+  replay_if(shortcut, IF_EQUAL);
+  look_up(shortcut, probe, probe->displacement, probe->size);
+  x86_add_constant(shortcut->code, at_gs(probe->slot + PROBE_ACCESSES * sizeof(uint64_t)), 1);
+  x86_add_constant(shortcut->code, AREA_EVENT(probe->kind == PROBE_READ ? EVENT_DR : EVENT_DW), 1);
+}
+
+static void count_up_to(Shortcut *shortcut, const Probe *probe) {
+  x86_add_constant(shortcut->code, in_register(RDX), (int32_t)(probe - shortcut->counted));
+  shortcut->counted = probe;
+}
+
+static void write_caches(Shortcut *shortcut) {
+  const Probe *last_fetch = shortcut->first;
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
+    if (probe->kind == PROBE_FETCH)
+      last_fetch = probe;
+  x86_op(shortcut->code, LOAD, shortcut->leaving.has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
+  look_up_all_known(shortcut, SIMULATOR_OFFSET(instructions), &simulation.instructions,
+                    shortcut->first->displacement, last_fetch->displacement + last_fetch->size);
+
+  shortcut->counted = shortcut->first;
+  bool is_first = true;
+  for (const Probe *probe = shortcut->first; probe < shortcut->end;) {
+    if (!probe_is_access(probe)) {
+      probe++;
+      continue;
+    }
+    if (!is_first)
+      count_up_to(shortcut, probe);
+    is_first = false;
+    if (probe->form == ACCESS_MASKED)
+      write_masked(shortcut, probe++);
+    else
+      probe = write_neighbours(shortcut, probe);
+  }
+  if (shortcut->leaving.has_borrowed && simulation.has_branches)
+    count_up_to(shortcut, shortcut->end);
+}
+
+static void write_branches(const Shortcut *shortcut) {
+  Code *code = shortcut->code;
+  bool has_history = false;
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++) {
+    uint64_t address = WORD(probe->displacement);
+    if (probe->kind == PROBE_INDIRECT) {
+      x86_op(code, COMPARE, R11,
+             at_gs(SIMULATOR_OFFSET(predictor.targets) + address % TARGET_COUNT * sizeof address));
+      replay_if(shortcut, IF_NOT_EQUAL);
+    } else if (probe->kind == PROBE_BRANCH) {
+      bool is_taken =
+          shortcut->leaving.is_taken && probe->instruction + 1U == shortcut->leaving.executed;
+      if (!has_history)
+        x86_op(code, LOAD, RAX, SIMULATOR_FIELD(predictor.history));
+      has_history = true;
+      size_t row =
+          SIMULATOR_OFFSET(predictor.counters) + address % ADDRESS_CHOICES * HISTORY_CHOICES;
+      x86_compare_bytes(code, at_gs_indexed(RAX, 0, row),
+                        &(uint8_t){is_taken ? SURELY_TAKEN : SURELY_UNTAKEN}, 1);
+      replay_if(shortcut, IF_NOT_EQUAL);
+      x86_op(code, LOAD_ADDRESS, RAX, at_indexed(RAX, RAX, 0, is_taken));
+      x86_and_constant(code, in_register(RAX), HISTORY_CHOICES - 1);
+    }
+  }
+  if (has_history)
+    x86_op(code, STORE, RAX, SIMULATOR_FIELD(predictor.history));
+}
+
+static void write_each_run(const Shortcut *shortcut) {
+  int32_t amounts[EVENT_KIND_COUNT] = {0};
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
+    amounts[probe_each_run(probe)]++;
+  for (EventKind event = EVENT_NONE + 1; event < EVENT_KIND_COUNT; event++)
+    if (amounts[event])
+      x86_add_constant(shortcut->code, AREA_EVENT(event), amounts[event]);
+}
+
+// Returns the displacement to point at where the shortcut goes on.
+static uint8_t *write_way_to_replay(Shortcut *shortcut) {
+  shortcut->replay = cache.cold.at;
+  x86_store_constant(&cache.cold, AREA_FIELD(exit), shortcut->leaving.word);
+  x86_op(&cache.cold, LOAD_ADDRESS, RAX, at_near(cache.cold.at));
+  uint8_t *displacement = cache.cold.at - sizeof(int32_t);
+  x86_jump(&cache.cold, ALWAYS, to_replay);
+  return displacement;
+}
+
+static void exchange_borrowed(const Shortcut *shortcut, Opcode direction) {
+  if (shortcut->leaving.has_borrowed) {
+    x86_op(shortcut->code, direction, RCX, SIMULATOR_FIELD(saved_rcx));
+    x86_op(shortcut->code, direction, RDX, SIMULATOR_FIELD(saved_rdx));
+  }
+}
+
+Saved shortcut_write(const Exit *exit, EdgeState state) {
+  Shortcut shortcut = {.code = &cache.hot,
+                       .first = probes_of(exit->block),
+                       .leaving = {.block = exit->block,
+                                   .executed = exit->executed,
+                                   .is_taken = exit->kind == EXIT_JUMP,
+                                   .has_target = state.saved == SAVED_R11_TOO}};
+  for (shortcut.end = shortcut.first; shortcut.end->instruction < exit->executed; shortcut.end++)
+    shortcut.leaving.has_borrowed |= probe_is_access(shortcut.end);
+  if (shortcut.end == shortcut.first)
+    return state.saved;
+  bool can_settle = can_settle_all(&shortcut);
+  shortcut.leaving.has_borrowed &= can_settle;
+
+  state = emit_save(shortcut.code, state);
+  exchange_borrowed(&shortcut, STORE);
+  uint8_t *resume = write_way_to_replay(&shortcut);
+  if (!can_settle)
+    replay_if(&shortcut, ALWAYS);
+  if (can_settle && simulation.has_caches)
+    write_caches(&shortcut);
+  if (can_settle && simulation.has_branches)
+    write_branches(&shortcut);
+  if (can_settle && simulation.has_caches)
+    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock),
+                     (int32_t)(shortcut.end - shortcut.first));
+  x86_patch(resume, shortcut.code->at);
+  write_each_run(&shortcut);
+  exchange_borrowed(&shortcut, LOAD);
+  return state.saved;
+}

@@ -1,0 +1,11 @@
+// The code at an exit that simulates the block up to there. It settles the usual case, in which
+// every line is in its table and every jump goes the way that the predictor is sure of. At the
+// first that is not, it leaves the rest to replay.h. Needs the lock.
+#pragma once
+#include "translator/cache/emit.h"
+
+// Writes to the hot code, and returns what is saved by then. With SAVED_R11_TOO, r11 is the
+// target of the block's last instruction.
+Saved shortcut_write(const Exit *exit, EdgeState state);
+
+void shortcut_init(void);
