@@ -138,3 +138,7 @@ void system_unlock(void) {
   if (atomic_exchange(&lock, UNLOCKED) == CONTENDED)
     SYSTEM_CALL(SYS_futex, WORD(&lock), FUTEX_WAKE_PRIVATE, 1);
 }
+
+void system_prefer_huge_pages(void *memory, size_t size) {
+  SYSTEM_CALL(SYS_madvise, WORD(memory), size, MADV_HUGEPAGE);
+}

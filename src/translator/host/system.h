@@ -27,6 +27,7 @@ static inline bool system_failed(int64_t result) {
 
 // Returns zeroed pages that cost nothing until they are touched.
 void *system_reserve(size_t size);
+void system_prefer_huge_pages(void *memory, size_t size);
 // Like system_reserve if `memory` is null; otherwise makes it as good as new.
 void *system_renew(void *memory, size_t size);
 // Zeroes pages by giving them back: MADV_DONTNEED for private ones, MADV_REMOVE for shared.

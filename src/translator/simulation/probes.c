@@ -34,6 +34,7 @@ void probes_clear(void) {
   if (!simulation_is_on())
     return;
   probes = system_renew(probes, PROBE_LIMIT * sizeof *probes);
+  system_prefer_huge_pages((char *)probes + 2 * MEBIBYTE, PROBE_LIMIT * sizeof *probes - 2 * MEBIBYTE);
   probes[0].instruction = PROBES_END;
 }
 

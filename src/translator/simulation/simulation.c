@@ -19,4 +19,5 @@ void simulation_init(const Settings *settings) {
   CacheShape last = settings->caches[CACHE_LL];
   simulation.last = geometry_of(last);
   simulation.last_lines = system_reserve(last.size / last.line_size * sizeof(uint64_t));
+  system_prefer_huge_pages(simulation.last_lines, last.size / last.line_size * sizeof(uint64_t));
 }
