@@ -8,6 +8,8 @@ PROGRAMS=$QUERN_SOURCE_DIR/tests/programs
 SUPPORT=$QUERN_SOURCE_DIR/tests/cli/support
 # Ends a hang, so that the other tests still run. No test comes near it.
 HANG_LIMIT_S=120
+# What the helpers below pass to `quern count`, unless a file or a test sets its own.
+read -ra COUNT_OPTIONS <<<"${QUERN_COUNT_OPTIONS-}"
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -67,15 +69,15 @@ assemble() {
 assert_consistent() {
   local faults
   faults=$(jq --raw-output '
-    (.events[] | select(.name == "Ir").total) as $total
-    | ([.functions[].self.Ir] | add) as $sum
-    | (select($total <= 0) | "the total is \($total)"),
-      (select($sum != $total) | "self costs add up to \($sum), not \($total)"),
-      (.functions[]
-       | (select(.self.Ir < 0 or .inclusive.Ir < .self.Ir or .inclusive.Ir > $total)
-          | "\(.name) has self \(.self.Ir) and inclusive \(.inclusive.Ir) of \($total)"),
-         (select(.name | test("\u0027[0-9]+$|<cycle|@plt|[.]cold$"))
-          | "\(.name) should not be a function"))' report.json)
+    (select(.events[0].total <= 0) | "the total is \(.events[0].total)"),
+    (.events[] as {name: $event, $total}
+     | ([.functions[].self[$event]] | add) as $sum
+     | (select($sum != $total) | "self costs add up to \($sum) \($event), not \($total)"),
+       (.functions[] | [.self[$event], .inclusive[$event]] as [$self, $inclusive]
+        | select($self < 0 or $inclusive < $self or $inclusive > $total)
+        | "\(.name) has self \($self) and inclusive \($inclusive) of \($total) \($event)")),
+    (.functions[] | select(.name | test("\u0027[0-9]+$|<cycle|@plt|[.]cold$"))
+     | "\(.name) should not be a function")' report.json)
   [[ -s report.json && -z $faults ]] || fail "$faults"
 }
 
@@ -89,7 +91,7 @@ read_profile() {
 count_ending_with() {
   local status=0
   rm -f profile.quern
-  bounded "$QUERN" count -q -o profile.quern -- "${@:2}" >counted.out || status=$?
+  bounded "$QUERN" count -q -o profile.quern "${COUNT_OPTIONS[@]}" -- "${@:2}" >counted.out || status=$?
   assert_equal "$status" "$1" "exit status under quern"
   read_profile
 }
