@@ -7,8 +7,9 @@
 enum { WIDEST_GAP_AT_HOME = 60, WIDEST_GAP_ELSEWHERE = 6, CONTEXT = 2, TAB_WIDTH = 8 };
 
 // A line of C++ may make dozens of calls, which would bury the source. Beside its costliest, a line
-// lists only a few, and those only if they are a hundredth of the whole.
-enum { MOST_MAIN_CALLS = 3, MAIN_CALL_FRACTION = 100 };
+// lists only a few, and those only if they are a hundredth of the whole. Below a thousandth it
+// lists none, and says how many there are.
+enum { MOST_MAIN_CALLS = 3, MAIN_CALL_FRACTION = 100, SLIGHT_CALL_FRACTION = 1000 };
 
 // The lines that one function has in one file.
 typedef struct {
@@ -131,8 +132,19 @@ static void add_lines(SourceRows *rows, SourceText *source, const LineNode *func
   }
 }
 
+// A recursive call has no cost of its own, however much happens in it.
+static bool are_calls_slight(const LineNode *line, const LineNode *root) {
+  uint64_t least = value_magnitude(root->cost) / SLIGHT_CALL_FRACTION;
+  for (size_t i = 0; i < line->child_count; i++)
+    if (value_magnitude(line->children[i]->cost) >= least || line->children[i]->row.recursive_calls)
+      return false;
+  return true;
+}
+
 static size_t count_main_calls(const LineNode *line, const LineNode *root) {
   uint64_t least = value_magnitude(root->cost) / MAIN_CALL_FRACTION;
+  if (are_calls_slight(line, root))
+    return 0;
   size_t count = 1;
   while (count < line->child_count && count < MOST_MAIN_CALLS &&
          value_magnitude(line->children[count]->cost) > least)
@@ -176,8 +188,11 @@ SourceRows source_rows_new(const LineNode *root, SourceText *source, ListedCalls
     }
     SourceRow row = waiting.items[--waiting.count];
     VEC_PUSH(&rows, row);
-    if (row.node && row.node->child_count)
-      add_children(&below, &row, root, source, calls);
+    if (!row.node || !row.node->child_count)
+      continue;
+    add_children(&below, &row, root, source, calls);
+    if (!below.count && row.kind == SOURCE_LINE && calls == CALLS_MAIN)
+      rows.items[rows.count - 1].more = (uint32_t)row.node->child_count;
   }
   return rows;
 }

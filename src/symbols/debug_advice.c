@@ -63,7 +63,8 @@ static Str package_advice(Arena *arena, const char *path) {
   g_autofree char *file_name = g_path_get_basename(path);
   g_autofree char *pattern = g_strconcat("*/", file_name, NULL);
   g_autofree char *quoted = g_shell_quote(pattern);
-  return str_format(arena, "install PACKAGE-dbgsym, where `dpkg -S %s` names PACKAGE", quoted);
+  return str_format(arena, "install the -dbgsym package for the one that `dpkg -S %s` names",
+                    quoted);
 }
 
 Str debug_advice(Arena *arena, const char *path, uint32_t flags, bool is_stripped) {

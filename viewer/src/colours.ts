@@ -1,17 +1,13 @@
 // A function has the colour of its object in every view.
-import { useMemo } from "preact/hooks";
-import { useProfile } from "./context";
+import type { ProfileObject } from "./api";
 
 // Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 const PALETTE = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00"];
 const OTHER = "#999999";
 
 /** The user's own objects come first, so their code is always the warm one. */
-export function useObjectColour(): (object: string | undefined) => string {
-  const { objects } = useProfile();
-  return useMemo(() => {
-    const ranked = [...objects].sort((a, b) => Number(!!a.system) - Number(!!b.system));
-    const colours = new Map(ranked.map(({ path }, rank) => [path, PALETTE[rank]]));
-    return (object) => colours.get(object ?? "") ?? (objects.length ? OTHER : `${PALETTE[0]}`);
-  }, [objects]);
+export function objectColours(objects: ProfileObject[]): (object: string | undefined) => string {
+  const ranked = [...objects].sort((a, b) => Number(!!a.system) - Number(!!b.system));
+  const colours = new Map(ranked.map(({ path }, rank) => [path, PALETTE[rank]]));
+  return (object) => colours.get(object ?? "") ?? (objects.length ? OTHER : `${PALETTE[0]}`);
 }

@@ -21,3 +21,6 @@ export function useShownEvents(): ProfileEvent[] {
     ...named(address.get("second")),
   ];
 }
+
+/** A cycle has no code of its own. Its members are what it calls. */
+export const useIsCycle = (): boolean => /^<cycle \d+>$/.test(useSubject().name);

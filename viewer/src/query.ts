@@ -15,13 +15,13 @@ export interface Result<Answer> {
 }
 
 const QUIET_MS = 150;
+const PATIENCE_MS = 50;
 
 let pending = 0;
 
 /** While any work is under way the page says so, to its style and to whoever drives it. */
 export async function whileBusy<Value>(work: Promise<Value>): Promise<Value> {
-  pending++;
-  document.body.setAttribute("aria-busy", "true");
+  if (!pending++) document.body.setAttribute("aria-busy", "true");
   try {
     return await work;
   } finally {
@@ -58,6 +58,26 @@ export async function prepare(
   await ask(route, parametersFor(address, own));
 }
 
+const arrived: (() => void)[] = [];
+let awaited = 0;
+let patience: ReturnType<typeof setTimeout> | undefined;
+
+function showArrived(): void {
+  clearTimeout(patience);
+  for (const show of arrived.splice(0)) show();
+}
+
+/** The answers to one click are drawn at once, for one layout, unless some are slow to come. */
+async function withOthers<Value>(answer: Promise<Value>): Promise<Value> {
+  awaited++;
+  await Promise.allSettled([answer]);
+  await new Promise<void>((show) => {
+    if (arrived.push(show) === 1) patience = setTimeout(showArrived, PATIENCE_MS);
+    if (--awaited === 0) showArrived();
+  });
+  return answer;
+}
+
 export function messageOf(failure: unknown): string {
   return failure instanceof Error ? failure.message : String(failure);
 }
@@ -72,7 +92,7 @@ export function useQuery<Answer>(route: string, own: Changes = {}, isReady = tru
   useLayoutEffect(() => {
     if (!isReady || isAsking.current || result.id === id) return;
     isAsking.current = true;
-    void request<Answer>(route, address, own)
+    void whileBusy(withOthers(request<Answer>(route, address, own)))
       .then(
         (answer) => ({ id, answer }),
         (failure: unknown) => ({ id, error: messageOf(failure) }),

@@ -1,5 +1,5 @@
 // Preferences that outlast the page, such as the sizes of panes.
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 // Cookies ignore the port, which changes with every run, but pages from files have only storage.
 // Either may be forbidden, and the viewer then just forgets.
@@ -26,11 +26,12 @@ function keep(name: string, value: string): void {
 
 /** For a word or a number. */
 export function useRemembered(name: string, usual: string): [string, (value: string) => void] {
-  const [value, setValue] = useState(() => recall(`quern-${name}`) ?? usual);
+  const recalled = useMemo(() => recall(`quern-${name}`) ?? usual, [name, usual]);
+  const [changed, setChanged] = useState<Record<string, string>>({});
   return [
-    value,
+    changed[name] ?? recalled,
     (next) => {
-      setValue(next);
+      setChanged({ ...changed, [name]: next });
       keep(`quern-${name}`, next);
     },
   ];

@@ -1,11 +1,20 @@
 // Figures and names as people read them.
-import { useChoice, useFlag } from "./address";
 import type { Exact, Figure, Name } from "./api";
 
 export const NUMBER_MODES = ["total", "selection", "absolute"] as const;
 
 export function grouped(number: Exact): string {
   return number.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+const PREFIXES = "MGTPE";
+
+/** For a mean, whose last digits say little: "4.44 G". */
+export function brief(number: Exact): string {
+  const rounded = Number(Number(number).toPrecision(3));
+  const thousands = Math.floor(Math.log10(Math.abs(rounded)) / 3);
+  const prefix = PREFIXES[thousands - 2];
+  return prefix ? `${(rounded / 1000 ** thousands).toPrecision(3)} ${prefix}` : grouped(number);
 }
 
 const mark = (figure: Figure): string => (figure.estimate ? "~" : "");
@@ -29,17 +38,6 @@ export function relativeText(figure: Figure): string {
 export function fullText(figure: Figure): string {
   const share = shareText(figure);
   return absoluteText(figure) + (share ? ` (${share})` : "");
-}
-
-/** The way to write a figure that the user chose. */
-export function useFigureText(): (figure: Figure) => string {
-  return useChoice("numbers", NUMBER_MODES)[0] === "absolute" ? absoluteText : relativeText;
-}
-
-/** The way to write a name that the user chose. */
-export function useNameText(): (name: Name) => string {
-  const [wantsFull] = useFlag("full_names");
-  return (name) => (wantsFull && name.full_name) || name.name;
 }
 
 export function baseName(path: string): string {

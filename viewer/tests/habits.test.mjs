@@ -57,6 +57,19 @@ describeViewer("habits", join(ROOT, "tests/cli/profiles/shop.callgrind"), (it) =
     assert.deepEqual(await look(), [30, "dark"]);
   });
 
+  it("keeps names in sight beside two events", "numbers=absolute&second=Ir", async (page) => {
+    await page.setViewportSize({ width: 1000, height: 700 });
+    await selectByName(page, "qsort");
+    for (const name of ["functions", "callers", "callees"]) {
+      const table = page.getByRole("region", { name, exact: true });
+      const [pane, text] = [
+        await table.boundingBox(),
+        await table.locator("td.text").first().boundingBox(),
+      ];
+      assert.ok(text.width >= 100 && text.x + text.width <= pane.x + pane.width + 1, name);
+    }
+  });
+
   it("explains every column", "", async (page) => {
     for (const tab of await page.getByRole("tab").all()) {
       await tab.click();
@@ -69,5 +82,11 @@ describeViewer("habits", join(ROOT, "tests/cli/profiles/shop.callgrind"), (it) =
     await page.getByText("the profile has no function 'f999'").waitFor();
     await page.getByText("Start afresh").click();
     assert.equal(await selectedName(page), "compare");
+
+    await selectByName(page, "main");
+    await page.evaluate(() => location.assign(`${location.hash}&event=Gone`));
+    await page.getByText("no event is named 'Gone'").waitFor();
+    await page.getByText("Show the usual event").click();
+    assert.equal(await selectedName(page), "main");
   });
 });

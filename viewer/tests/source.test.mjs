@@ -45,6 +45,17 @@ const longCosts = Array.from({ length: 3000 }, (_, at) => {
   const hot = { 2500: 900, 10: 800, 1200: 700 }[at + 1];
   return `${at + 1} ${hot ?? 1}`;
 });
+const LANGUAGES = {
+  rs: ["fn f<'a>(x: &'a u8) { return; } // it's", ["fn", "u8", "return"], "// it's"],
+  go: ["func f() { defer g() } // it's", ["func", "defer"], "// it's"],
+  f90: ["do while (x) ! it's", ["do", "while"], "! it's"],
+  f: ["c     it's fixed form", [], "c     it's fixed form"],
+  php: ["foreach ($a as $b) # it's", ["foreach", "as"], "# it's"],
+};
+const languageCosts = Object.entries(LANGUAGES).map(
+  ([ending, [text]]) => `fl=${write(`f.${ending}`, `${text}\n`)}\nfn=in_${ending}\n1 1`,
+);
+write("slight.c", "setup();\nwork();\nslight();\n");
 const IMPORTED = write(
   "odd.callgrind",
   `events: Ir Dr
@@ -64,6 +75,18 @@ fn=${ODD_NAME}
 fl=${FOLDER}/long.py
 fn=long
 ${longCosts.join("\n")}
+${languageCosts.join("\n")}
+fl=${FOLDER}/slight.c
+fn=slight
+cfn=setup
+calls=1 1
+1 1
+2 3000
+cfn=slight
+calls=1 1
+3 2
+fn=setup
+1 1
 `,
 );
 const anHourOn = Date.now() / 1000 + 3600;
@@ -144,6 +167,25 @@ describeViewer(
       }
       await page.reload();
       assert.equal(await lineAtCursor(page), "3000");
+
+      // The strip's 160 parts have 19 lines each, and a click goes to the hottest line near it.
+      const strip = page.locator(".heat-strip");
+      const { height } = await strip.boundingBox();
+      await strip.click({ position: { x: 5, y: (height * 1200) / 3000 } });
+      assert.equal(await lineAtCursor(page), "1200");
+
+      for (const [ending, [, keywords, comment]] of Object.entries(LANGUAGES)) {
+        await selectByName(page, `in_${ending}`);
+        const texts = (kind) => source(page).locator(`.syntax-${kind}`).allTextContents();
+        assert.deepEqual([await texts("keyword"), await texts("comment")], [keywords, [comment]]);
+      }
+
+      await selectByName(page, "slight");
+      const texts = async () => (await figures(page)).map(([, , , text]) => text);
+      const rest = ["work();", "slight();", "→slight 1 call (1 recursive)"];
+      assert.deepEqual(await texts(), ["setup();→ 1", ...rest]);
+      await page.getByLabel("List the calls of the line").click();
+      assert.deepEqual(await texts(), ["setup();", "→setup 1 callfewer", ...rest]);
     });
   },
   ["--source-dir", FOLDER],
@@ -188,6 +230,7 @@ describeViewer("inlined source", RECORDED, (it) => {
   it("unfolds to any depth, and agrees with annotate", "numbers=absolute", async (page) => {
     await selectByName(page, "main");
     assert.equal(await lineAtCursor(page), "12");
+    await page.getByLabel("List the calls of the line").click();
     assert.deepEqual(await costlyLines(page), annotated("main"));
     const selfSum = async () =>
       (await figures(page)).reduce((sum, [, self]) => sum + Number(self.replaceAll(",", "")), 0);

@@ -82,9 +82,9 @@ describeViewer("a small import", join(ROOT, "tests/cli/profiles/shop.callgrind")
         Calls: "3",
         "Per call": "50.0",
         Caller: "Cart::add",
-        Location: "cart.cc:3",
+        Line: "3",
       },
-      { Cost: "25.00%", Calls: "1", "Per call": "50.0", Caller: "main", Location: "shop.c:5" },
+      { Cost: "25.00%", Calls: "1", "Per call": "50.0", Caller: "main", Line: "5" },
     ]);
     await region(page, "callers").getByText("Cart::add").dblclick();
     assert.deepEqual(await rowsOf(page, "callees"), [
@@ -167,6 +167,18 @@ describeViewer("an import with a cycle", write("cycle.callgrind", CYCLE), (it) =
       assert.deepEqual(await costs(), [["a", "60"], ["b", "~60"], main]);
       await page.getByLabel("Cycles").check();
       assert.deepEqual(await costs(), [["<cycle 1>", "60"], ["a", "20"], ["b", "40"], main]);
+
+      await selectByName(page, "<cycle 1>");
+      await page.getByText("A cycle has no code of its own").waitFor();
+      const members = (await rowsOf(page, "source")).slice(1);
+      assert.deepEqual(pick(members, "Source", "Incl."), [
+        ["→b", "40"],
+        ["→a 1 call", "20"],
+      ]);
+      await page.getByLabel("Cycles").uncheck();
+      assert.equal(await selectedName(page), "main");
+      await page.goBack();
+      assert.equal(await selectedName(page), "<cycle 1>");
     },
   );
 });

@@ -1,19 +1,19 @@
 // A sortable table of any length, whose rows are asked for as they come into sight.
 import type { ComponentChildren, JSX } from "preact";
-import { Fragment } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { amend, type Changes, useAddress } from "../address";
 import type { Page, Row } from "../api";
 import { useQuery } from "../query";
 import type { Column } from "./columns";
 import { Failure } from "./Empty";
+import { Steady } from "./Steady";
 import {
   isSelectingText,
   keepWordUnselected,
   MOST_ROWS,
   moveByKey,
-  ROW_HEIGHT,
   revealRow,
+  roomAround,
   useSpanInSight,
 } from "./scrolling";
 
@@ -54,7 +54,7 @@ function Head({ columns, order, onOrder }: HeadProps): JSX.Element {
         {columns.map((column) => (
           <th
             key={column.id}
-            class={column.stretch ? "text" : "number"}
+            class={`${column.stretch ? "text" : "number"} ${column.class ?? ""}`}
             style={column.stretch ? { width: `${(100 * column.stretch) / stretches}%` } : undefined}
             title={column.hint}
             aria-sort={direction(column)}
@@ -91,9 +91,11 @@ export function RowTable(props: Props): JSX.Element {
   );
   const { rows, offset, total, selected } = answer ?? { rows: [], offset: 0, total: 0 };
   const count = Math.min(total, MOST_ROWS);
+  const columnIds = columns.map(({ id, label }) => id + label).join();
 
   // A key may take the cursor to a row that has yet to arrive.
   const [cursor, setCursor] = useState({ index: -1, awaitsPick: false });
+  const isScrolled = useRef(false);
   const atCursor = isCurrent ? rows[cursor.index - offset] : undefined;
   useLayoutEffect(() => {
     if (!cursor.awaitsPick || !atCursor) return;
@@ -101,8 +103,9 @@ export function RowTable(props: Props): JSX.Element {
     props.onPick?.(atCursor, true);
   });
   useLayoutEffect(() => {
-    setCursor({ index: -1, awaitsPick: false });
-    scroller.current?.scrollTo(0, 0);
+    if (cursor.index >= 0) setCursor({ index: -1, awaitsPick: false });
+    // Scrolling forces a layout, even where there is nowhere to go.
+    if (isScrolled.current) scroller.current?.scrollTo(0, 0);
   }, [props.contents, order]);
 
   // The selection is followed when it changes elsewhere, and not when the rows around it do.
@@ -132,20 +135,24 @@ export function RowTable(props: Props): JSX.Element {
   }
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and has a cursor.
-    <section class="scroller" ref={scroller} tabIndex={0} aria-label={name} onKeyDown={onKeyDown}>
+    <section
+      class="scroller"
+      ref={scroller}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and has a cursor.
+      tabIndex={0}
+      aria-label={name}
+      onKeyDown={onKeyDown}
+      onScroll={({ currentTarget }) => {
+        isScrolled.current = currentTarget.scrollTop > 0;
+      }}
+    >
       <table class="rows" aria-rowcount={total} hidden={!total}>
         <Head
           columns={columns}
           order={order}
           onOrder={(next) => amend({ [`${name}_sort`]: next })}
         />
-        <tbody
-          style={{
-            "--before": `${offset * ROW_HEIGHT}px`,
-            "--after": `${Math.max(0, count - offset - rows.length) * ROW_HEIGHT}px`,
-          }}
-        >
+        <tbody style={roomAround(offset, rows.length, count)}>
           {rows.map((row, at) => (
             <tr
               key={offset + at}
@@ -155,9 +162,10 @@ export function RowTable(props: Props): JSX.Element {
               onMouseDown={keepWordUnselected}
               onDblClick={() => props.onOpen(row)}
             >
-              {columns.map(({ id, cell }) => (
-                <Fragment key={id}>{cell(row)}</Fragment>
-              ))}
+              <Steady
+                on={[JSON.stringify(row), columnIds]}
+                draw={() => columns.map(({ cell }) => cell(row))}
+              />
             </tr>
           ))}
         </tbody>

@@ -17,11 +17,13 @@ interface Props {
   direction: "row" | "column";
   /** The first pane's usual share. */
   percent: number;
+  /** Contents that need other proportions have their own remembered. */
+  variant?: string;
   children: [ComponentChildren, ComponentChildren];
 }
 
-export function Split({ name, direction, percent, children }: Props): JSX.Element {
-  const [remembered, remember] = useRemembered(`split-${name}`, `${percent}`);
+export function Split({ name, direction, percent, variant = "", children }: Props): JSX.Element {
+  const [remembered, remember] = useRemembered(`split-${name}${variant}`, `${percent}`);
   const size = Number(remembered) || percent;
   const box = useRef<HTMLDivElement>(null);
   const resize = (wanted: number): void =>

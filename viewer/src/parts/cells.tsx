@@ -1,20 +1,26 @@
 // Figures and names within tables.
+
 import type { JSX } from "preact";
 import type { Figure, Name } from "../api";
-import { useObjectColour } from "../colours";
-import { fullText, nameDetails, useFigureText, useNameText } from "../text";
+import { useManner } from "../manner";
+import { fullText, nameDetails } from "../text";
 
 export const ESTIMATE_HINT = "~ marks an estimate: a call graph cannot give this figure exactly.";
 
+/** None for a bar too short to see, as most are: cells with no style of their own are cheaper. */
+export function barStyle({ percent = 0 }: Figure): string | undefined {
+  const width = Math.round(Math.min(100, Math.abs(percent)));
+  return width ? `--share:${width}%` : undefined;
+}
+
 /** A figure over a bar of its share. */
 export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Element {
-  const text = useFigureText();
+  const { figureText: text } = useManner();
   if (!figure) return <td />;
-  const share = Math.min(100, Math.abs(figure.percent ?? 0));
   return (
     <td
       class={figure.value === "0" ? "number figure faint" : "number figure"}
-      style={{ "--share": `${share}%` }}
+      style={barStyle(figure)}
       title={fullText(figure) + (figure.estimate ? `\n${ESTIMATE_HINT}` : "")}
     >
       {text(figure)}
@@ -23,14 +29,18 @@ export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Elem
 }
 
 export function Swatch({ object }: { object: string | undefined }): JSX.Element {
-  return <span class="swatch" style={{ background: useObjectColour()(object) }} />;
+  return <span class="swatch" style={`color:${useManner().colour(object)}`} />;
 }
 
 export function NameLabel({ name }: { name: Name }): JSX.Element {
   return (
     <span title={nameDetails(name)}>
-      {(name.key || name.object) && <Swatch object={name.object} />}
-      {useNameText()(name)}
+      {name.inlined && !name.object ? (
+        <span class="swatch hollow" />
+      ) : (
+        (name.key || name.object) && <Swatch object={name.object} />
+      )}
+      {useManner().nameText(name)}
       {name.inlined && <span class="tag">inlined</span>}
     </span>
   );

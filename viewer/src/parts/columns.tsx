@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { Row } from "../api";
 import { useProfile, useShownEvents } from "../context";
-import { countText, grouped, nameDetails, placeText } from "../text";
+import { brief, countText, grouped, nameDetails, placeText } from "../text";
 import { FigureCell, NameLabel } from "./cells";
 
 export interface Column {
@@ -12,6 +12,8 @@ export interface Column {
   hint: string;
   /** Text takes the room that numbers leave, in proportion to this. */
   stretch?: number;
+  /** Of its heading and its cells, for the columns that a narrow table may drop. */
+  class?: "lesser";
   cell: (row: Row) => JSX.Element;
 }
 
@@ -31,9 +33,13 @@ export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
   const calls: Column = {
     id: "calls",
     label: "Calls",
+    class: "lesser",
     hint: `${hint}\n↻ marks a count that includes recursive calls.`,
     cell: ({ calls, recursive_calls }) => (
-      <td class="number" title={recursive_calls && countText(recursive_calls, "recursive call")}>
+      <td
+        class="number lesser"
+        title={recursive_calls && countText(recursive_calls, "recursive call")}
+      >
         {recursive_calls && <span class="quiet">↻ </span>}
         {calls && grouped(calls)}
       </td>
@@ -44,7 +50,9 @@ export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
     label: "Per call",
     hint: "The mean cost of a call, with all that it calls. Recursive calls count as part of the outer one.",
     cell: ({ per_call, inclusive }) => (
-      <td class="number">{per_call && (inclusive[0].estimate ? "~" : "") + grouped(per_call)}</td>
+      <td class="number" title={per_call && grouped(per_call)}>
+        {per_call && (inclusive[0].estimate ? "~" : "") + brief(per_call)}
+      </td>
     ),
   };
   if (!useProfile().has_call_counts) return [];
@@ -71,8 +79,9 @@ export function locationColumn(hint: string): Column {
     label: "Location",
     hint,
     stretch: 1,
+    class: "lesser",
     cell: (row) => (
-      <td class="text quiet" title={nameDetails(row)}>
+      <td class="text quiet lesser" title={nameDetails(row)}>
         {placeText(row)}
       </td>
     ),

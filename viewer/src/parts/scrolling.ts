@@ -8,7 +8,7 @@ export const ROW_HEIGHT = 22;
 /** Browsers cap an element's height, Firefox at 17 million pixels. */
 export const MOST_ROWS = 750_000;
 
-const STEP = 10;
+const STEP = 6;
 
 export interface Span {
   first: number;
@@ -35,6 +35,14 @@ export function useSpanInSight(scroller: RefObject<HTMLElement>): Span {
     return () => observer.disconnect();
   }, [scroller]);
   return span;
+}
+
+/** The style of a table's body that keeps room for the rows that are not drawn. */
+export function roomAround(first: number, count: number, total: number): Record<string, string> {
+  return {
+    "--before": `${first * ROW_HEIGHT}px`,
+    "--after": `${Math.max(0, total - first - count) * ROW_HEIGHT}px`,
+  };
 }
 
 /** Scrolls a row into sight, under a heading one row high. A far one comes to the middle. */

@@ -4,41 +4,42 @@ import { useLayoutEffect } from "preact/hooks";
 import { amend, useAddress } from "../address";
 import type { Profile, Subject } from "../api";
 import { ProfileContext, SubjectContext } from "../context";
-import { Empty } from "../parts/Empty";
+import { MannerContext, useChosenManner } from "../manner";
 import { Split } from "../parts/Split";
 import { useQuery } from "../query";
 import { FlatProfile } from "../views/FlatProfile";
 import { Filters } from "./Filters";
+import { Misfit } from "./Misfit";
 import { SubjectHeading } from "./SubjectHeading";
 import { useShortcuts } from "./shortcuts";
 import { TopBar } from "./TopBar";
 import { DETAILS, VIEWS, ViewTabs } from "./ViewTabs";
 import "./shell.css";
 
-function Panes(): JSX.Element {
-  useShortcuts();
-  return (
-    <>
-      <TopBar />
-      <Filters />
-      <Split name="list" direction="row" percent={40}>
-        <FlatProfile />
-        <main class="pane">
-          <SubjectHeading />
-          <Split name="details" direction="column" percent={70}>
-            <ViewTabs parameter="view" label="Views" views={VIEWS} />
-            <ViewTabs parameter="detail" label="Details" views={DETAILS} />
-          </Split>
-        </main>
-      </Split>
-    </>
-  );
+// The same elements every time, so that only the parts that a change concerns are drawn again.
+const LIST = <FlatProfile />;
+const MAIN = (
+  <main class="pane">
+    <SubjectHeading />
+    <Split name="details" direction="column" percent={70}>
+      <ViewTabs parameter="view" label="Views" views={VIEWS} />
+      <ViewTabs parameter="detail" label="Details" views={DETAILS} />
+    </Split>
+  </main>
+);
+
+/** Two listings need most of a laptop's screen, and two events' figures need half of it. */
+function listRoom(address: URLSearchParams): { variant?: string; percent: number } {
+  if (address.get("view") === "both") return { variant: "-narrow", percent: 23 };
+  return address.has("second") ? { variant: "-wide", percent: 48 } : { percent: 38 };
 }
 
 export function App(): JSX.Element {
   const address = useAddress();
+  useShortcuts();
   const profile = useQuery<Profile>("profile", { select: "", relative: "" });
   const subject = useQuery<Subject>("subject", { relative: "" });
+  const manner = useChosenManner(profile.answer?.objects);
 
   // The first selection is made for us. Once in the address, it stays when the event changes.
   useLayoutEffect(() => {
@@ -51,18 +52,20 @@ export function App(): JSX.Element {
   }, [profile.answer, subject.answer]);
 
   const error = profile.error ?? subject.error;
-  if (error)
-    return (
-      <Empty why="The profile could not be shown.">
-        {error} {location.hash && <a href="#start">Start afresh</a>}
-      </Empty>
-    );
+  if (error) return <Misfit error={error} />;
   if (!profile.answer || !subject.answer || !address.has("select"))
     return <p class="empty">Loading…</p>;
   return (
     <ProfileContext.Provider value={profile.answer}>
       <SubjectContext.Provider value={subject.answer}>
-        <Panes />
+        <MannerContext.Provider value={manner}>
+          <TopBar />
+          <Filters />
+          <Split name="list" direction="row" {...listRoom(address)}>
+            {LIST}
+            {MAIN}
+          </Split>
+        </MannerContext.Provider>
       </SubjectContext.Provider>
     </ProfileContext.Provider>
   );

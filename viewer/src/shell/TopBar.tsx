@@ -1,9 +1,9 @@
 // What was profiled, and the choices that apply to every view.
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { go, useAddress, useChoice, useFlag } from "../address";
+import { go, select, useAddress, useChoice, useFlag } from "../address";
 import type { ProfileEvent } from "../api";
-import { useProfile, useShownEvents } from "../context";
+import { useIsCycle, useProfile, useShownEvents } from "../context";
 import { Check, type Option, Segments, Select } from "../parts/controls";
 import { useRemembered } from "../remembered";
 import { absoluteText, NUMBER_MODES } from "../text";
@@ -48,6 +48,25 @@ function EventChoice(): JSX.Element {
   );
 }
 
+function CyclesChoice(): JSX.Element {
+  const isCycle = useIsCycle();
+  // A path of the flame graph passes through cycles only while they are gathered.
+  function onChange(gathers: boolean): void {
+    const changes = { cycles: gathers ? "1" : "", zoom: "", at_zoom: "" };
+    if (isCycle) select("", changes);
+    else go(changes);
+  }
+  return (
+    <Check
+      hint="Gather functions that call each other into cycles. This file cannot give their inclusive costs exactly, but it can give a cycle's."
+      checked={useAddress().has("cycles")}
+      onChange={onChange}
+    >
+      Cycles
+    </Check>
+  );
+}
+
 function ThemeButton(): JSX.Element {
   const systemTheme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const [theme, setTheme] = useRemembered("theme", "system");
@@ -71,7 +90,6 @@ export function TopBar(): JSX.Element {
   const profile = useProfile();
   const [numbers, setNumbers] = useChoice("numbers", NUMBER_MODES);
   const [hasFullNames, setFullNames] = useFlag("full_names");
-  const [gathersCycles, setCycles] = useFlag("cycles");
   return (
     <header class="bar top">
       <span class="brand">quern</span>
@@ -111,15 +129,7 @@ export function TopBar(): JSX.Element {
       >
         Full names
       </Check>
-      {profile.has_cycles && (
-        <Check
-          hint="Gather functions that call each other into cycles. This file cannot give their inclusive costs exactly, but it can give a cycle's."
-          checked={gathersCycles}
-          onChange={setCycles}
-        >
-          Cycles
-        </Check>
-      )}
+      {profile.has_cycles && <CyclesChoice />}
       <Popup label="Hide…" hint="Count a library's cost in its callers">
         <Hiding />
       </Popup>

@@ -2,10 +2,12 @@
 import type { JSX } from "preact";
 import { lineOf, select } from "../address";
 import { useProfile, useSubject } from "../context";
-import { locationColumn, nameColumn, useCostColumns, useCountColumns } from "../parts/columns";
+import { useManner } from "../manner";
+import { type Column, nameColumn, useCostColumns, useCountColumns } from "../parts/columns";
 import { Empty, NoCalls } from "../parts/Empty";
 import { RowTable } from "../parts/RowTable";
 import { Split } from "../parts/Split";
+import { nameDetails } from "../text";
 
 const HINTS = {
   callers: "What the selection cost when called from this line.",
@@ -22,6 +24,17 @@ const CALL_HINTS = {
   all: "The calls behind that cost, where the call graph determines them.",
 };
 
+const CALL_SITE: Column = {
+  id: "location",
+  label: "Line",
+  hint: "The line that makes the calls. Point at one to see its file.",
+  cell: (row) => (
+    <td class="number quiet" title={nameDetails(row)}>
+      {row.line}
+    </td>
+  ),
+};
+
 function Relatives({ route }: { route: keyof typeof HINTS }): JSX.Element {
   const subject = useSubject();
   const isUp = route.endsWith("callers");
@@ -31,13 +44,17 @@ function Relatives({ route }: { route: keyof typeof HINTS }): JSX.Element {
     true,
   );
   const self = useCostColumns("self", "Self", "The part of that cost that is this function's own.");
-  const columns = [
+  const figures = [
     ...useCostColumns("inclusive", isDirect ? "Cost" : "Incl.", HINTS[route]),
     ...(isDirect || isUp ? [] : self),
     ...counts,
-    nameColumn(isUp ? "Caller" : "Callee", "Double-click it to go there."),
-    ...(route === "callers" ? [locationColumn("The line that makes the calls.")] : []),
   ];
+  const names = [
+    nameColumn(isUp ? "Caller" : "Callee", "Double-click it to go there."),
+    ...(route === "callers" ? [CALL_SITE] : []),
+  ];
+  // Two events' figures would push the names out of sight.
+  const columns = useManner().eventCount > 1 ? [...names, ...figures] : [...figures, ...names];
   return (
     <RowTable
       name={route}
@@ -62,7 +79,7 @@ function Pair({ prefix }: { prefix: "" | "all_" }): JSX.Element {
   const { has_calls, has_inlines } = useProfile();
   if (!has_calls && !has_inlines) return <NoCalls />;
   return (
-    <Split name="calls" direction="row" percent={52}>
+    <Split name="calls" direction="row" percent={prefix ? 45 : 50}>
       <Relatives route={`${prefix}callers`} />
       <Relatives route={`${prefix}callees`} />
     </Split>

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { type Changes, go, useAddress } from "../address";
 import type { Figure, ProfileEvent } from "../api";
 import { useProfile, useShownEvents, useSubject } from "../context";
+import { barStyle } from "../parts/cells";
 import { messageOf, request } from "../query";
 import { absoluteText, shareText } from "../text";
 
@@ -36,11 +37,10 @@ function useCheckedChange(): [string, (changes: Changes) => Promise<boolean>] {
 }
 
 function FigureCells({ figure = {} }: { figure: Figure | undefined }): JSX.Element {
-  const { percent } = figure;
   return (
     <>
       <td class="number">{absoluteText(figure)}</td>
-      <td class="number figure" style={{ "--share": `${percent ?? 0}%` }}>
+      <td class="number figure" style={barStyle(figure)}>
         {shareText(figure)}
       </td>
     </>

@@ -11,6 +11,7 @@ import { RowTable } from "../parts/RowTable";
 import { Split } from "../parts/Split";
 import { prepare } from "../query";
 import { baseName } from "../text";
+import "./flat.css";
 
 const UNITS = ["function", "inline", "line"] as const;
 const GROUPINGS = ["none", "object", "file", "class"] as const;
@@ -175,11 +176,12 @@ export function FlatProfile(): JSX.Element {
   const [grouping] = useChoice("group", GROUPINGS);
   const { has_inlines } = useProfile();
   const address = useAddress();
+  const isCrowded = address.has("second") && address.get("numbers") === "absolute";
   // A failure here will show when the list is asked for in earnest.
   useEffect(() => void prepareLists(address).catch(() => {}), []);
   const functions = <Functions unit={unit} grouping={grouping} />;
   return (
-    <nav class="pane" aria-label="Flat profile">
+    <nav class={isCrowded ? "pane flat crowded" : "pane flat"} aria-label="Flat profile">
       <div class="bar">
         <Search />
         <Select

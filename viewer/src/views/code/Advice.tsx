@@ -1,17 +1,11 @@
 // Why source or machine code is lacking, and how to get it.
 import type { JSX } from "preact";
-import { useProfile, useSubject } from "../../context";
+import { useIsCycle, useProfile, useSubject } from "../../context";
 import { Empty } from "../../parts/Empty";
 import { baseName } from "../../text";
 import type { Excerpt } from "./answers";
 
 const MOST_NAMED = 3;
-
-/** A cycle has no code of its own. Its members are what it calls. */
-export function useIsCycle(): boolean {
-  const { name, object } = useSubject();
-  return !object && /^<cycle \d+>$/.test(name);
-}
 
 function Files({ excerpts }: { excerpts: Excerpt[] }): JSX.Element {
   const paths = [...new Set(excerpts.map(({ file }) => file))];

@@ -1,12 +1,15 @@
 // The selection's instructions, with their jumps and calls. Rows are asked for as they are needed.
+
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { amend, go, select, useAddress } from "../../address";
 import { useProfile } from "../../context";
+import { useManner } from "../../manner";
 import { NameLabel } from "../../parts/cells";
 import { Failure } from "../../parts/Empty";
+import { Steady } from "../../parts/Steady";
 import { useQuery } from "../../query";
-import { grouped, nameDetails, placeText, useNameText } from "../../text";
+import { grouped, nameDetails, placeText } from "../../text";
 import { NoAddresses } from "./Advice";
 import { Arrows } from "./Arrows";
 import type { CodeAnswer, CodeRow, Jump, Path } from "./answers";
@@ -65,7 +68,7 @@ function Text({ row }: { row: CodeRow }): JSX.Element {
 }
 
 function Origin({ row, isBrief }: { row: CodeRow; isBrief: boolean }): JSX.Element {
-  const nameText = useNameText();
+  const { nameText } = useManner();
   const place = { name: "", file: row.file, line: row.line };
   const details = [
     row.within && `Inlined from ${nameText(row.within)}`,
@@ -191,7 +194,7 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
             </th>
           </>
         }
-        cells={cells}
+        cells={(row, index) => <Steady on={[row, cursor]} draw={() => cells(row, index)} />}
         classOf={(row) => `is-${row.kind}${row.idle ? " idle" : ""}${row.marked ? " marked" : ""}`}
         onPick={pick}
         onOpen={open}

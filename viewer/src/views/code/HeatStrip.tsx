@@ -1,8 +1,9 @@
 // Where the hot rows are in a listing, and the buttons that step through them.
 import type { JSX } from "preact";
+import type { Outline } from "./answers";
 
 interface StripProps {
-  strip: number[];
+  outline: Outline;
   total: number;
   cursor: number;
   onMove: (index: number) => void;
@@ -11,14 +12,21 @@ interface StripProps {
 /** Slight heat must still be seen, so shades follow the square root. */
 export const shadeOf = (heat: number): number => Math.sqrt(heat / 100);
 
-export function HeatStrip({ strip, total, cursor, onMove }: StripProps): JSX.Element {
+export function HeatStrip({
+  outline: { strip, hot },
+  total,
+  cursor,
+  onMove,
+}: StripProps): JSX.Element {
   // A part is a pixel or two high, so a click means the hottest one near it.
   function onPointerDown(event: JSX.TargetedPointerEvent<SVGSVGElement>): void {
     event.preventDefault();
     const { top, height } = event.currentTarget.getBoundingClientRect();
     const hit = Math.floor(((event.clientY - top) / height) * strip.length);
     const [part = hit] = [hit, hit - 1, hit + 1].sort((a, b) => (strip[b] ?? 0) - (strip[a] ?? 0));
-    onMove(Math.max(0, Math.min(total - 1, Math.floor(((part + 0.5) / strip.length) * total))));
+    const middle = Math.floor(((part + 0.5) / strip.length) * total);
+    const hottest = hot.find((row) => Math.floor((row * strip.length) / total) === part);
+    onMove(hottest ?? Math.max(0, Math.min(total - 1, middle)));
   }
   return (
     <svg

@@ -8,6 +8,7 @@ import {
   moveByKey,
   ROW_HEIGHT,
   revealRow,
+  roomAround,
 } from "../../parts/scrolling";
 import type { ListedRow, Outline } from "./answers";
 import { copyCodeAlone, noteWhereSelectingBegins } from "./copying";
@@ -144,12 +145,7 @@ export function Listing<Row extends ListedRow>(props: Props<Row>): JSX.Element {
           <thead>
             <tr>{props.headings}</tr>
           </thead>
-          <tbody
-            style={{
-              "--before": `${offset * ROW_HEIGHT}px`,
-              "--after": `${Math.max(0, total - offset - rows.length) * ROW_HEIGHT}px`,
-            }}
-          >
+          <tbody style={roomAround(offset, rows.length, total)}>
             {rows.map((row, at) => (
               <tr
                 key={row.id}
@@ -171,7 +167,7 @@ export function Listing<Row extends ListedRow>(props: Props<Row>): JSX.Element {
       </section>
       {outline && total > 0 && (
         <>
-          <HeatStrip strip={outline.strip} total={total} cursor={cursor} onMove={moveTo} />
+          <HeatStrip outline={outline} total={total} cursor={cursor} onMove={moveTo} />
           <div class="listing-tools">
             {props.tools}
             <HotSteps noun={props.noun} hot={hot} cursor={cursor} onMove={moveTo} />

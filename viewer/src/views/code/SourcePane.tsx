@@ -4,6 +4,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { amend, select, useAddress, useChoice } from "../../address";
 import { useProfile } from "../../context";
 import { Select } from "../../parts/controls";
+import { Steady } from "../../parts/Steady";
 import { useQuery } from "../../query";
 import { baseName, countText } from "../../text";
 import { SourceCautions } from "./Advice";
@@ -11,7 +12,7 @@ import type { CallRow, LineRow, Path, SourceAnswer, SourceRow } from "./answers"
 import { CostCells, CostHeadings } from "./cells";
 import { useRowsToDraw } from "./copying";
 import { Listing } from "./Listing";
-import { CallText, LineText } from "./SourceText";
+import { CallText, LineText, UnlistedCalls } from "./SourceText";
 
 const CALL_CHOICES = ["main", "all", "none"] as const;
 const CALL_OPTIONS = [
@@ -94,7 +95,9 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
   function onKey(key: string, row: SourceRow): boolean {
     const canUnfold =
       row.kind === "inlined" ||
-      (row.kind === "line" && row.inclusive && (key === " " || callAt(row) || row.unfolded));
+      (row.kind === "line" &&
+        row.inclusive &&
+        (key === " " || callAt(row) || row.more || row.unfolded));
     const wantsChange = key === " " || key === (row.unfolded ? "ArrowLeft" : "ArrowRight");
     if (canUnfold && wantsChange) toggle(row);
     else if (key === "ArrowLeft" && row.depth) {
@@ -136,7 +139,14 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
         <CostCells costs={isUnfolded ? { inclusive: row.inclusive } : row} />
         <td class="number position">{row.kind === "line" && row.line}</td>
         <td class="code" style={{ "--depth": `${row.depth ?? 0}` }}>
-          {text(row, index)}
+          {row.kind === "line" && row.more ? (
+            <div class="with-calls">
+              {text(row, index)}
+              <UnlistedCalls count={row.more} onToggle={() => toggle(row)} />
+            </div>
+          ) : (
+            text(row, index)
+          )}
         </td>
       </>
     );
@@ -192,7 +202,7 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
             )}
           </>
         }
-        cells={cells}
+        cells={(row, index) => <Steady on={[row]} draw={() => cells(row, index)} />}
         classOf={({ kind }) => `is-${kind}`}
         onPick={pick}
         onOpen={open}

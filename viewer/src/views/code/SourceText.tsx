@@ -1,5 +1,6 @@
 // What stands in the source column: a line, or one of its calls.
 import type { JSX } from "preact";
+import { useIsCycle } from "../../context";
 import { nameDetails, placeText } from "../../text";
 import type { CallRow, Excerpt, LineRow, SourceRow } from "./answers";
 import { CallLabel } from "./cells";
@@ -15,9 +16,14 @@ function indentationOf(text = ""): number {
   return width;
 }
 
+function NoLine(): JSX.Element {
+  const text = useIsCycle() ? "Its functions, and the calls from outside it" : "Code with no line";
+  return <span class="remark quiet">{text}</span>;
+}
+
 export function LineText({ line, excerpt }: { line?: number; excerpt?: Excerpt }): JSX.Element {
-  if (!line || !excerpt)
-    return <span class="remark quiet">{line ? "In an unknown file" : "Code with no line"}</span>;
+  if (!line) return <NoLine />;
+  if (!excerpt) return <span class="remark quiet">In an unknown file</span>;
   if (line >= excerpt.first + excerpt.lines.length)
     return <span class="remark faint">{placeText({ name: "", file: excerpt.file, line })}</span>;
   return <div class="code-text">{colouredLine(excerpt, line)}</div>;
@@ -49,6 +55,22 @@ function Fold({ label, isUnfolded, onToggle, ...rest }: FoldProps): JSX.Element 
       }}
       onDblClick={(event) => event.stopPropagation()}
     />
+  );
+}
+
+/** After a line whose calls are all too slight to be listed. */
+export function UnlistedCalls(props: { count: number; onToggle: () => void }): JSX.Element {
+  return (
+    <span class="remark">
+      <Fold
+        class="tag"
+        label="List the calls of the line"
+        isUnfolded={false}
+        onToggle={props.onToggle}
+      >
+        {`→ ${props.count}`}
+      </Fold>
+    </span>
   );
 }
 

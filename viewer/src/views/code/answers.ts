@@ -27,6 +27,8 @@ export interface Outline {
 interface Placed extends ListedRow {
   depth?: number;
   parent?: string;
+  /** How many of the line's calls are not listed. It is on the last that is, or else on the line. */
+  more?: number;
   /** Inlined code shows its lines, and a line all of its calls. */
   unfolded?: true;
 }
@@ -40,8 +42,6 @@ export interface LineRow extends Placed {
 export type CallRow = Placed &
   Row & {
     kind: "call" | "inlined";
-    /** How many of its line's calls are not listed. */
-    more?: number;
   };
 
 export type SourceRow =

@@ -1,17 +1,20 @@
 // The cells that source and machine code share.
+
 import type { JSX } from "preact";
 import type { Row } from "../../api";
 import { useShownEvents, useSubject } from "../../context";
+import { useManner } from "../../manner";
 import { FigureCell, NameLabel } from "../../parts/cells";
-import { countText, grouped, useFigureText } from "../../text";
+import { countText, grouped } from "../../text";
 import type { ListedRow } from "./answers";
 
 const KINDS = ["inclusive", "self"] as const;
+const EVENT_PLACES = [0, 1];
 const LABELS = { inclusive: "Incl.", self: "Self" };
 
 export function CostHeadings({ hints }: { hints: Record<"inclusive" | "self", string> }) {
   const events = useShownEvents();
-  const text = useFigureText();
+  const { figureText: text } = useManner();
   const { inclusive } = useSubject();
   // As wide as the widest figure can be, so that nothing shifts while scrolling.
   const width = (index: number): string =>
@@ -39,7 +42,7 @@ export function CostHeadings({ hints }: { hints: Record<"inclusive" | "self", st
 export function CostCells({ costs }: { costs: Pick<ListedRow, "self" | "inclusive"> }) {
   return (
     <>
-      {useShownEvents().flatMap((_, index) =>
+      {EVENT_PLACES.slice(0, useManner().eventCount).flatMap((index) =>
         KINDS.map((kind) => {
           const figure = costs[kind]?.[index];
           return (
@@ -59,7 +62,7 @@ export function CallLabel({ call }: { call: Row }): JSX.Element {
       <span class="callee clipped">
         <NameLabel name={call} />
       </span>
-      {calls && (
+      {calls && calls !== "0" && (
         <span class="quiet">
           {` ${countText(calls, "call")}`}
           {recursive_calls ? ` (${grouped(recursive_calls)} recursive)` : calls !== "1" && each}

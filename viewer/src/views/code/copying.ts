@@ -6,7 +6,13 @@ import { isSelectingText, type Span, useSpanInSight } from "../../parts/scrollin
 const CODE = ".code-text";
 
 /** A listing this short is drawn whole, so that the browser can search it. */
-const MOST_DRAWN_WHOLE = 150;
+const MOST_DRAWN_WHOLE = 60;
+
+// Noted as it changes, since asking for the selection while drawing forces a layout.
+let selectedFrom: Node | null = null;
+document.addEventListener("selectionchange", () => {
+  selectedFrom = (isSelectingText() && getSelection()?.anchorNode) || null;
+});
 
 /** For onMouseDown. */
 export function noteWhereSelectingBegins(event: MouseEvent): void {
@@ -30,7 +36,7 @@ export function copyCodeAlone(event: ClipboardEvent): void {
 export function useRowsToDraw(scroller: RefObject<HTMLElement>, total = Infinity): Span {
   const inSight = useSpanInSight(scroller);
   const drawn = useRef(inSight);
-  if (isSelectingText() && scroller.current?.contains(getSelection()?.anchorNode ?? null)) {
+  if (scroller.current?.contains(selectedFrom)) {
     const spans = [inSight, drawn.current];
     const first = Math.min(...spans.map((span) => span.first));
     drawn.current = { first, count: Math.max(...spans.map((s) => s.first + s.count)) - first };

@@ -1,8 +1,8 @@
 // The boxes of a flame graph. Most are too narrow for a name, and those are far cheaper as SVG.
+
 import type { JSX } from "preact";
 import type { Name } from "../../api";
-import { useObjectColour } from "../../colours";
-import { useFigureText, useNameText } from "../../text";
+import { useManner } from "../../manner";
 import { type Branch, classesOf } from "../picture/tree";
 
 const ROW_HEIGHT = 19;
@@ -17,9 +17,7 @@ function tintOf({ name }: Name): number {
 }
 
 export function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX.Element {
-  const colour = useObjectColour();
-  const nameText = useNameText();
-  const figureText = useFigureText();
+  const { colour, nameText, figureText } = useManner();
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
 
   function sliver(branch: Branch): JSX.Element {

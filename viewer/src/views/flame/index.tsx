@@ -1,12 +1,14 @@
 // Call paths, as wide as their cost. The root is at the top, so zooming moves no row.
+
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { amend, go, useAddress, useChoice } from "../../address";
 import { useProfile, useSubject } from "../../context";
+import { useManner } from "../../manner";
 import { Segments } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
 import { useQuery } from "../../query";
-import { fullText, useFigureText } from "../../text";
+import { fullText } from "../../text";
 import { Picture } from "../picture/Picture";
 import {
   type Branch,
@@ -74,7 +76,7 @@ function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
 }
 
 function Matches({ tree, isOfProfile }: { tree: Tree; isOfProfile: boolean }): JSX.Element {
-  const figureText = useFigureText();
+  const { figureText } = useManner();
   const where = isOfProfile ? "the whole profile, drawn or not" : "the frames that are drawn";
   if (!tree.found) return <output class="quiet">No match</output>;
   return (

@@ -1,6 +1,7 @@
 // A laid-out call graph as SVG. Its items are the nodes, and after them the edges.
+
 import type { JSX } from "preact";
-import { useObjectColour } from "../../colours";
+import { useManner } from "../../manner";
 import {
   type GraphNode,
   LABEL_HEIGHT,
@@ -75,7 +76,7 @@ function Edges({ layout: { graph, labels, placement } }: { layout: Layout }): JS
 }
 
 export function Drawing({ layout }: { layout: Layout }): JSX.Element {
-  const colour = useObjectColour();
+  const { colour } = useManner();
   const { graph, labels, placement } = layout;
   return (
     <g class="drawing">

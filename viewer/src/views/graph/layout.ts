@@ -1,10 +1,12 @@
 // Turns the answer of the graph route into a drawing's labels and places.
+
 import script from "worker:./worker";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAddress } from "../../address";
 import type { Cost, Exact, Figure, Name, Row } from "../../api";
+import { useManner } from "../../manner";
 import { messageOf, whileBusy } from "../../query";
-import { grouped, useFigureText, useNameText } from "../../text";
+import { grouped } from "../../text";
 import type { Placement, Sketch } from "./placement";
 
 export interface GraphNode extends Row {
@@ -142,8 +144,7 @@ export function useLayout(
   isAcross: boolean,
 ): { layout?: Layout; error?: string } {
   const address = useAddress();
-  const nameText = useNameText();
-  const figureText = useFigureText();
+  const { nameText, figureText } = useManner();
   const longest = address.has("full_names") ? LONGEST_FULL_NAME : LONGEST_NAME;
   const style = `${isAcross} ${longest} ${address.get("numbers")}`;
   const [done, setDone] = useState<{

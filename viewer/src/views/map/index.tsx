@@ -1,13 +1,13 @@
 // The selection's callees or callers as nested areas.
+
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { useChoice } from "../../address";
-import { useObjectColour } from "../../colours";
 import { useProfile, useSubject } from "../../context";
+import { useManner } from "../../manner";
 import { Select } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
 import { useQuery } from "../../query";
-import { useFigureText, useNameText } from "../../text";
 import { Picture, type Size, useSize } from "../picture/Picture";
 import {
   type Branch,
@@ -32,9 +32,7 @@ const DEPTH_OPTIONS = [...DEPTHS]
 const TINTS = [-0.2, 0.6, 0.1, 0.9];
 
 function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
-  const colour = useObjectColour();
-  const nameText = useNameText();
-  const figureText = useFigureText();
+  const { colour, nameText, figureText } = useManner();
   return (
     <>
       {tiles.map(({ branch, left, top, width, height, label }) => (

@@ -1,9 +1,11 @@
 // The contents of a picture's tooltip.
+
 import type { ComponentChildren, JSX } from "preact";
 import type { Cost, Name } from "../../api";
 import { useShownEvents } from "../../context";
+import { useManner } from "../../manner";
 import { ESTIMATE_HINT, Swatch } from "../../parts/cells";
-import { baseName, fullText, placeText, useNameText } from "../../text";
+import { baseName, fullText, placeText } from "../../text";
 
 interface Props {
   name: Name;
@@ -15,7 +17,7 @@ interface Props {
 
 export function Facts({ name, callee, costs, children }: Props): JSX.Element {
   const events = useShownEvents();
-  const nameText = useNameText();
+  const { nameText } = useManner();
   const rows = Object.entries(costs).filter(([, cost]) => cost);
   const places = new Set([placeText(name), baseName(name.object ?? "")].filter(Boolean));
   return (
