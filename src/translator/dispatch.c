@@ -33,6 +33,8 @@ static void stop_within(Thread *thread, BlockId block, uint32_t executed) {
 static void refuse_target(Thread *thread, const Exit *exit) {
   restore_saved(thread);
   thread->registers[RSP] += exit->kind == EXIT_INDIRECT_CALL ? sizeof(uint64_t) : 0;
+  if (simulation_is_on())
+    replay_take_back(thread, exit->block, exit->executed - 1);
   stop_within(thread, exit->block, exit->executed - 1);
   signal_raise_fault(thread, SIGSEGV, SI_KERNEL, 0);
 }

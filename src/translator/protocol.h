@@ -146,7 +146,7 @@ typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
 enum {
   AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
   AREA_SIMULATION_START = PAGE_BYTES,
-  AREA_SLOTS_START = 6 * MEBIBYTE,
+  AREA_SLOTS_START = 10 * MEBIBYTE,
   AREA_SLOTS_END = 64 * MEBIBYTE,
   THREAD_NAME_SIZE = 16,
 };
@@ -268,7 +268,7 @@ enum {
   BLOCK_LIMIT = 4 << 20,
   EXIT_LIMIT = 8 << 20,
   INSTRUCTION_LIMIT = 64 << 20,
-  PROBE_LIMIT = 16 << 20,
+  PROBE_LIMIT = 8 << 20,
 };
 
 typedef struct {

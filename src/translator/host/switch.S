@@ -92,33 +92,46 @@ label switch_entered
         jmp qword ptr gs:[AREA_RESUME]
 label switch_end
 
+        .macro each_value operation, names:vararg
+        .irp name, \names
+        \operation \name, AREA_VALUES + PLACE_\name
+        .endr
+        .endm
+
+        .macro save_value name, place
+        mov gs:[\place], \name
+        .endm
+
+        .macro restore_value name, place
+        mov \name, gs:[\place]
+        .endm
+
+        .macro name_place name, place
+        .set PLACE_\name, \place
+        .endm
+        each_register name_place
+        .set PLACE_rsp, THREAD_RSP
+
 label switch_replay
-        mov gs:[AREA_SAVED_RSP], rsp
+        each_value save_value, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r12, r13, r14, r15
         mov rsp, gs:[AREA_THREAD]
-        each_register save
-        mov rbx, rax
-        mov rax, gs:[AREA_SAVED_RSP]
-        mov [rsp + THREAD_RSP], rax
-        // The shortcut may not have saved these two.
+        push rax
         push rcx
         push rdx
-        lea rdi, [rsp + 16]
-        mov rsi, gs:[AREA_ADDRESS]
+        push r11
+        mov rdi, gs:[AREA_ADDRESS]
+        mov rsi, rcx
+        mov rcx, r11
         call replay_for_shortcut
+        pop r11
         pop rdx
         pop rcx
-        mov rax, rbx
-        .set place, 24
-        .irp name, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11
-        .ifnc \name, rsp
-        restore \name, place
-        .endif
-        .set place, place + 8
-        .endr
+        pop rax
+        each_value restore_value, rsi, rdi, r8, r9, r10
 label switch_replayed
         cmp dword ptr [rsp + THREAD_PENDING_SIGNAL], 0
         jne 2f
-1:      mov rsp, [rsp + THREAD_RSP]
+1:      each_value restore_value, rsp
         jmp rax
 2:      pushfq
         bts qword ptr [rsp], FLAG_TRAP_BIT

@@ -13,18 +13,22 @@
 
 #include <stdbool.h>
 
-// Entry 0 stands for every empty way, and its time stays 0.
-enum { TABLE_BITS = 14, FIRST_IN_TABLE = 1, FIRST_PAST_TABLE = FIRST_IN_TABLE + (1 << TABLE_BITS) };
-enum { ENTRY_COUNT = FIRST_PAST_TABLE + MOST_FIRST_LEVEL_LINES };
+// Entry 0 stands for every empty way, and its time stays 0. Those past the table share a bit.
+enum { TABLE_BITS = 14, FIRST_IN_TABLE = 1, PAST_TABLE = MOST_FIRST_LEVEL_LINES };
+
+typedef struct {
+  uint64_t line; // Its address, or 0.
+  uint64_t time;
+} LineEntry;
 
 // Zeroed, it is empty.
 typedef struct {
-  uint64_t lines[ENTRY_COUNT]; // By entry: the line's address, or 0.
-  uint64_t times[ENTRY_COUNT];
-  uint32_t entries[MOST_FIRST_LEVEL_LINES]; // By set and way.
+  LineEntry entries[PAST_TABLE + MOST_FIRST_LEVEL_LINES];
+  uint32_t ways[MOST_FIRST_LEVEL_LINES]; // By set and way: the entry of its line.
 } FirstLevel;
 
 typedef struct {
+  uint64_t line_mask; // Clears the offset within a line.
   uint32_t line_bits, set_mask, ways;
 } Geometry;
 
@@ -35,20 +39,24 @@ static inline uint64_t geometry_line_size(const Geometry *geometry) {
 }
 
 static inline uint64_t geometry_line(const Geometry *geometry, uint64_t address) {
-  return address >> geometry->line_bits << geometry->line_bits;
+  return address & geometry->line_mask;
 }
 
 static inline uint32_t first_level_entry(const Geometry *geometry, uint64_t address) {
   return FIRST_IN_TABLE + (address >> geometry->line_bits) % (1 << TABLE_BITS);
 }
 
+static inline uint64_t geometry_first_way(const Geometry *geometry, uint64_t address) {
+  return (address >> geometry->line_bits & geometry->set_mask) * geometry->ways;
+}
+
 // Says whether an access lies in one line, which is in the table. If so, it has been simulated.
 static inline bool first_level_hits(FirstLevel *level, const Geometry *geometry, uint64_t address,
                                     uint64_t size, uint64_t *clock) {
-  uint32_t entry = first_level_entry(geometry, address);
-  if (level->lines[entry] != geometry_line(geometry, address + size - 1))
+  LineEntry *entry = &level->entries[first_level_entry(geometry, address)];
+  if (entry->line != geometry_line(geometry, address + size - 1))
     return false;
-  level->times[entry] = ++*clock;
+  entry->time = ++*clock;
   return true;
 }
 

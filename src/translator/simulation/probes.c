@@ -34,7 +34,8 @@ void probes_clear(void) {
   if (!simulation_is_on())
     return;
   probes = system_renew(probes, PROBE_LIMIT * sizeof *probes);
-  system_prefer_huge_pages((char *)probes + 2 * MEBIBYTE, PROBE_LIMIT * sizeof *probes - 2 * MEBIBYTE);
+  system_prefer_huge_pages((char *)probes + 2 * MEBIBYTE,
+                           PROBE_LIMIT * sizeof *probes - 2 * MEBIBYTE);
   probes[0].instruction = PROBES_END;
 }
 
@@ -47,7 +48,7 @@ static void add(Probe probe, JournalProbe described) {
 static uint16_t capture(CaptureKind kind, uint8_t name, uint8_t size) {
   uint16_t word = (uint16_t)plan.word_count;
   plan.word_count += kind == CAPTURE_VECTOR ? VECTOR_WORDS : 1;
-  assert(plan.word_count <= CAPTURE_WORDS && plan.capture_count < MOST_CAPTURES);
+  assert(plan.word_count <= VALUE_COUNT && plan.capture_count < MOST_CAPTURES);
   plan.captures[plan.capture_count++] = (Capture){plan.instruction, kind, name, size, word};
   return word;
 }
@@ -82,7 +83,10 @@ static void add_access(const Access *access) {
       .kind = is_write ? PROBE_WRITE : PROBE_READ,
       .form = access->form,
       .scale_bits = access->scale_bits,
-      .segment = access->segment,
+      .segment = access->segment == SEGMENT_FS ? VALUE_FS_BASE
+                 : access->segment             ? VALUE_GS_BASE
+                                               : VALUE_ZERO,
+      .is_simple = access->form == ACCESS_PLAIN && !access->has_short_address,
       .has_short_address = access->has_short_address,
       .has_vector_mask = access->has_vector_mask,
       .element_count = access->element_count,
@@ -131,15 +135,17 @@ static void add_accesses(const Instruction *instruction) {
 
 static Probe of_instruction(const Instruction *instruction, ProbeKind kind) {
   return (Probe){.displacement = (int64_t)instruction->address,
-                 .base.name = NO_REGISTER,
-                 .index.name = NO_REGISTER,
+                 .base = value_now(NO_REGISTER),
+                 .index = value_now(NO_REGISTER),
+                 .segment = VALUE_ZERO,
+                 .is_simple = kind == PROBE_FETCH,
                  .size = instruction->shape.length,
                  .kind = kind};
 }
 
 // An instruction that lies wholly in the line of the one before can neither miss nor age a line.
 static void add_fetch(const Instruction *instruction) {
-  const Geometry *geometry = &simulation.instructions;
+  const Geometry *geometry = &simulation.levels[LEVEL_I1];
   if (plan.instruction == 0 || geometry_line(geometry, instruction->address - 1) !=
                                    geometry_line(geometry, instruction_end(instruction) - 1))
     add(of_instruction(instruction, PROBE_FETCH),
@@ -157,7 +163,8 @@ static void add_branch(const Instruction *instruction) {
 }
 
 void probes_add(const Draft *draft, JournalBlock *block) {
-  plan.probe_count = plan.capture_count = plan.word_count = 0;
+  plan.probe_count = plan.capture_count = 0;
+  plan.word_count = FIRST_CAPTURE;
   plan.wanted = 0;
   plan.stack_moved = 0;
   plan.stack_before.name = NO_REGISTER;
@@ -185,7 +192,7 @@ void probes_emit_captures(Code *code, uint32_t instruction) {
   for (const Capture *each = plan.captures; each < plan.captures + plan.capture_count; each++) {
     if (each->instruction != instruction)
       continue;
-    size_t offset = SIMULATOR_OFFSET(captures) + each->word * sizeof(uint64_t);
+    size_t offset = SIMULATOR_OFFSET(values) + each->word * sizeof(uint64_t);
     if (each->kind == CAPTURE_GENERAL)
       x86_op(code, STORE, each->name, at_gs(offset));
     else if (each->kind == CAPTURE_MASK)

@@ -7,8 +7,8 @@
 
 // A value that a register had.
 typedef struct {
-  uint8_t name;       // NO_REGISTER stands for 0.
-  uint8_t lost_after; // Once this many instructions have run, it is among the captures.
+  uint8_t name;       // Where it is among the simulator's values, until it is lost.
+  uint8_t lost_after; // Once this many instructions have run, it is at `capture` instead.
   uint16_t capture;
 } Value;
 
@@ -33,9 +33,12 @@ typedef struct {
   uint16_t size, mask_capture;
   uint8_t instruction; // PROBES_END after the block's last.
   uint8_t kind, form;
-  uint8_t scale_bits : 2, segment : 2;
+  uint8_t scale_bits;
+  uint8_t segment; // The value that is its base.
+  bool is_simple;  // One access, at an address of 64 bits.
   bool has_short_address : 1, has_vector_mask : 1;
-  uint8_t element_count, index_size;
+  uint8_t index_size : 4;
+  uint8_t element_count;
 } Probe;
 
 extern Probe *probes; // By the journal's id.

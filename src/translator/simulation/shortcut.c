@@ -1,7 +1,7 @@
 //   rdx = clock
-//   each line of code    cmp [lines + ENTRY], LINE; jne replay; [times + ENTRY] = rdx
-//   each access          rax = address; rcx = its entry; rax -= [lines + rcx]
-//                        cmp rax, LINE_SIZE - SIZE; ja replay; [times + rcx] = rdx; rdx++
+//   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx
+//   each access          rax = address; rcx = its entry; rax -= [rcx].line
+//                        cmp rax, LINE_SIZE - SIZE; ja replay; [rcx].time = rdx; rdx++
 //   each jump            cmp [counters + ROW + history], SURE; jne replay
 //   clock += the number of probes
 //
@@ -12,7 +12,7 @@
 #include "translator/simulation/replay.h"
 
 // Wider accesses straddle lines too often, so both their ends are looked up.
-enum { WIDEST_LOOKUP = 8, WORD_BITS = 3 };
+enum { WIDEST_LOOKUP = 8 };
 
 // A block's code spans less than this, so it cannot come round to a set again.
 enum { LEAST_WAY_SIZE = 2 * WINDOW_SIZE };
@@ -28,8 +28,19 @@ typedef struct {
 #define SIMULATOR_FIELD(name) at_gs(SIMULATOR_OFFSET(name))
 
 static const uint8_t *to_replay;
+static bool has_bmi2;
+
+static Operand at_value(size_t index) {
+  return at_gs(SIMULATOR_OFFSET(values) + index * sizeof(uint64_t));
+}
+
+static bool has_constant_address(const Probe *probe) {
+  return probe->base.name == NO_REGISTER && probe->index.name == NO_REGISTER &&
+         probe->segment == VALUE_ZERO;
+}
 
 void shortcut_init(void) {
+  has_bmi2 = __builtin_cpu_supports("bmi2");
   to_replay = cache.cold.at;
   x86_jump_through(&cache.cold, at_near(cache_constant(WORD(switch_replay))));
 }
@@ -41,29 +52,31 @@ static bool has_room_for_times(const Geometry *geometry) {
 static bool can_settle(const Probe *probe) {
   if (!probe_is_access(probe))
     return true;
-  bool is_constant = probe->base.name == NO_REGISTER && probe->index.name == NO_REGISTER;
   return (probe->form == ACCESS_PLAIN || probe->form == ACCESS_MASKED) &&
-         !probe->has_short_address && probe->size <= geometry_line_size(&simulation.data) &&
-         ((is_constant && !probe->segment) || fits_32_bits(probe->displacement * 2));
+         !probe->has_short_address &&
+         probe->size <= geometry_line_size(&simulation.levels[LEVEL_D1]) &&
+         ((has_constant_address(probe) && probe->is_simple) ||
+          fits_32_bits(probe->displacement * 2));
 }
 
 static bool can_settle_all(const Shortcut *shortcut) {
   for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
     if (!can_settle(probe))
       return false;
-  return !simulation.has_caches ||
-         (has_room_for_times(&simulation.instructions) && has_room_for_times(&simulation.data));
+  return !simulation.has_caches || (has_room_for_times(&simulation.levels[LEVEL_I1]) &&
+                                    has_room_for_times(&simulation.levels[LEVEL_D1]));
 }
 
 static void replay_if(const Shortcut *shortcut, Condition condition) {
   x86_jump(shortcut->code, condition, shortcut->replay);
 }
 
-// `level` is the offset of a FirstLevel.
-static void look_up_known(const Shortcut *shortcut, size_t level, const Geometry *geometry,
-                          uint64_t line) {
-  size_t entry = first_level_entry(geometry, line) * sizeof(uint64_t);
-  size_t found = level + offsetof(FirstLevel, lines) + entry;
+static size_t entry_offset(size_t level, size_t entry) {
+  return SIMULATOR_OFFSET(levels) + level * sizeof(FirstLevel) + entry * sizeof(LineEntry);
+}
+
+static void look_up_known(const Shortcut *shortcut, size_t level, uint64_t line) {
+  size_t found = entry_offset(level, first_level_entry(&simulation.levels[level], line));
   if (fits_32_bits((int64_t)line)) {
     x86_compare_constant(shortcut->code, at_gs(found), (int32_t)line);
     replay_if(shortcut, IF_NOT_EQUAL);
@@ -75,26 +88,26 @@ static void look_up_known(const Shortcut *shortcut, size_t level, const Geometry
     }
   }
   x86_op(shortcut->code, STORE, shortcut->leaving.has_borrowed ? RDX : RAX,
-         at_gs(level + offsetof(FirstLevel, times) + entry));
+         at_gs(found + offsetof(LineEntry, time)));
 }
 
-static void look_up_all_known(const Shortcut *shortcut, size_t level, const Geometry *geometry,
-                              uint64_t start, uint64_t end) {
+static void look_up_all_known(const Shortcut *shortcut, size_t level, uint64_t start,
+                              uint64_t end) {
+  const Geometry *geometry = &simulation.levels[level];
   for (uint64_t line = geometry_line(geometry, start); line < end;
        line += geometry_line_size(geometry))
-    look_up_known(shortcut, level, geometry, line);
+    look_up_known(shortcut, level, line);
 }
 
 static Operand place_of_value(const Shortcut *shortcut, Value value) {
   if (shortcut->leaving.executed >= value.lost_after)
-    return at_gs(SIMULATOR_OFFSET(captures) + value.capture * sizeof(uint64_t));
+    return at_value(value.capture);
   switch (value.name) {
   case RAX:
     return AREA_FIELD(saved_rax);
   case RCX:
-    return SIMULATOR_FIELD(saved_rcx);
   case RDX:
-    return SIMULATOR_FIELD(saved_rdx);
+    return at_value(value.name);
   case R11:
     return shortcut->leaving.has_target ? AREA_FIELD(saved_scratch) : in_register(R11);
   default:
@@ -118,23 +131,24 @@ static void address_to_rax(const Shortcut *shortcut, const Probe *probe, int64_t
   if (base != RAX || index != NO_REGISTER || displacement)
     x86_op(shortcut->code, LOAD_ADDRESS, RAX,
            at_indexed(base, index, probe->scale_bits, displacement));
-  if (probe->segment)
-    x86_op(shortcut->code, ADD_TO_REGISTER, RAX,
-           probe->segment == SEGMENT_FS ? SIMULATOR_FIELD(fs_base) : AREA_FIELD(guest_gs_base));
+  if (probe->segment != VALUE_ZERO)
+    x86_op(shortcut->code, ADD_TO_REGISTER, RAX, at_value(probe->segment));
 }
 
 static void look_up(const Shortcut *shortcut, const Probe *probe, int64_t displacement,
                     int64_t size) {
   Code *code = shortcut->code;
-  const Geometry *geometry = &simulation.data;
+  const Geometry *geometry = &simulation.levels[LEVEL_D1];
   address_to_rax(shortcut, probe, displacement);
-  x86_extract_bits(code, RCX, RAX, geometry->line_bits, TABLE_BITS);
-  x86_op(code, SUBTRACT_FROM_REGISTER, RAX,
-         at_gs_indexed(RCX, WORD_BITS, SIMULATOR_OFFSET(data.lines[FIRST_IN_TABLE])));
+  // The entry's offset in the table, by a shift that also copies where the processor has one.
+  enum { ENTRY_BITS = 4 };
+  x86_shift_right(code, RCX, RAX, geometry->line_bits - ENTRY_BITS, has_bmi2);
+  x86_and_constant(code, in_register(RCX), ((1 << TABLE_BITS) - 1) << ENTRY_BITS);
+  size_t table = entry_offset(LEVEL_D1, FIRST_IN_TABLE);
+  x86_op(code, SUBTRACT_FROM_REGISTER, RAX, at_gs_plus(RCX, table));
   x86_compare_constant(code, in_register(RAX), (int32_t)(geometry_line_size(geometry) - size));
   replay_if(shortcut, IF_ABOVE);
-  x86_op(code, STORE, RDX,
-         at_gs_indexed(RCX, WORD_BITS, SIMULATOR_OFFSET(data.times[FIRST_IN_TABLE])));
+  x86_op(code, STORE, RDX, at_gs_plus(RCX, table + offsetof(LineEntry, time)));
 }
 
 static bool is_same_value(Value a, Value b) {
@@ -159,13 +173,13 @@ static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *firs
     int64_t higher =
         next->displacement + next->size > high ? next->displacement + next->size : high;
     if (!may_share_lookup(first, next) ||
-        WORD(higher - lower) > geometry_line_size(&simulation.data))
+        WORD(higher - lower) > geometry_line_size(&simulation.levels[LEVEL_D1]))
       break;
     low = lower;
     high = higher;
   }
-  if (first->base.name == NO_REGISTER && first->index.name == NO_REGISTER && !first->segment) {
-    look_up_all_known(shortcut, SIMULATOR_OFFSET(data), &simulation.data, low, high);
+  if (has_constant_address(first)) {
+    look_up_all_known(shortcut, LEVEL_D1, low, high);
   } else if (high - low <= WIDEST_LOOKUP) {
     look_up(shortcut, first, low, high - low);
   } else {
@@ -179,8 +193,7 @@ static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *firs
 static void write_masked(const Shortcut *shortcut, const Probe *probe) {
   enum { LOW_BITS = 31 };
   uint32_t lanes = (1U << (probe->element_count < LOW_BITS ? probe->element_count : LOW_BITS)) - 1;
-  x86_op(shortcut->code, LOAD, RAX,
-         at_gs(SIMULATOR_OFFSET(captures) + probe->mask_capture * sizeof(uint64_t)));
+  x86_op(shortcut->code, LOAD, RAX, at_value(probe->mask_capture));
   x86_and_constant(shortcut->code, in_register(RAX), (int32_t)lanes);
   replay_if(shortcut, IF_EQUAL);
   look_up(shortcut, probe, probe->displacement, probe->size);
@@ -199,8 +212,8 @@ static void write_caches(Shortcut *shortcut) {
     if (probe->kind == PROBE_FETCH)
       last_fetch = probe;
   x86_op(shortcut->code, LOAD, shortcut->leaving.has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
-  look_up_all_known(shortcut, SIMULATOR_OFFSET(instructions), &simulation.instructions,
-                    shortcut->first->displacement, last_fetch->displacement + last_fetch->size);
+  look_up_all_known(shortcut, LEVEL_I1, shortcut->first->displacement,
+                    last_fetch->displacement + last_fetch->size);
 
   shortcut->counted = shortcut->first;
   bool is_first = true;
@@ -238,7 +251,7 @@ static void write_branches(const Shortcut *shortcut) {
       has_history = true;
       size_t row =
           SIMULATOR_OFFSET(predictor.counters) + address % ADDRESS_CHOICES * HISTORY_CHOICES;
-      x86_compare_bytes(code, at_gs_indexed(RAX, 0, row),
+      x86_compare_bytes(code, at_gs_plus(RAX, row),
                         &(uint8_t){is_taken ? SURELY_TAKEN : SURELY_UNTAKEN}, 1);
       replay_if(shortcut, IF_NOT_EQUAL);
       x86_op(code, LOAD_ADDRESS, RAX, at_indexed(RAX, RAX, 0, is_taken));
@@ -270,15 +283,15 @@ static uint8_t *write_way_to_replay(Shortcut *shortcut) {
 
 static void exchange_borrowed(const Shortcut *shortcut, Opcode direction) {
   if (shortcut->leaving.has_borrowed) {
-    x86_op(shortcut->code, direction, RCX, SIMULATOR_FIELD(saved_rcx));
-    x86_op(shortcut->code, direction, RDX, SIMULATOR_FIELD(saved_rdx));
+    x86_op(shortcut->code, direction, RCX, at_value(RCX));
+    x86_op(shortcut->code, direction, RDX, at_value(RDX));
   }
 }
 
 Saved shortcut_write(const Exit *exit, EdgeState state) {
   Shortcut shortcut = {.code = &cache.hot,
                        .first = probes_of(exit->block),
-                       .leaving = {.block = exit->block,
+                       .leaving = {.first_probe = journal->blocks[exit->block].first_probe,
                                    .executed = exit->executed,
                                    .is_taken = exit->kind == EXIT_JUMP,
                                    .has_target = state.saved == SAVED_R11_TOO}};

@@ -1,9 +1,10 @@
 #include "translator/simulation/simulation.h"
 
-#include "translator/host/system.h"
+#include "translator/host/switch.h"
 
 #include <assert.h>
 
+static_assert(AREA_SIMULATION_START == AREA_VALUES && offsetof(Simulator, values) == 0, "switch.h");
 static_assert(AREA_SIMULATION_START + sizeof(Simulator) <= AREA_SLOTS_START, "it fits its place");
 
 Simulation simulation;
@@ -14,8 +15,8 @@ void simulation_init(const Settings *settings) {
   if (!simulation.has_caches)
     return;
   simulation.counts_modify_as_write = settings->counts_modify_as_write;
-  simulation.instructions = geometry_of(settings->caches[CACHE_I1]);
-  simulation.data = geometry_of(settings->caches[CACHE_D1]);
+  simulation.levels[LEVEL_I1] = geometry_of(settings->caches[CACHE_I1]);
+  simulation.levels[LEVEL_D1] = geometry_of(settings->caches[CACHE_D1]);
   CacheShape last = settings->caches[CACHE_LL];
   simulation.last = geometry_of(last);
   simulation.last_lines = system_reserve(last.size / last.line_size * sizeof(uint64_t));

@@ -8,17 +8,19 @@
 #pragma once
 #include "translator/simulation/caches.h"
 #include "translator/simulation/predictor.h"
+#include "translator/x86/encode.h"
 
-enum { CAPTURE_WORDS = 1024 };
+// The values that addresses are made of: the general registers when a block is left, then these.
+enum { VALUE_ZERO = NO_REGISTER, VALUE_FS_BASE, VALUE_GS_BASE, FIRST_CAPTURE, VALUE_COUNT = 1024 };
+
+enum { LEVEL_I1, LEVEL_D1, LEVEL_COUNT };
 
 // A thread's own part, at AREA_SIMULATION_START.
 typedef struct {
-  uint64_t clock;                // Later than any line's time, whenever a block begins.
-  uint64_t saved_rcx, saved_rdx; // While a shortcut runs.
-  uint64_t fs_base;              // The program's, as of its last time in the translator.
-  uint64_t captures[CAPTURE_WORDS];
+  uint64_t values[VALUE_COUNT];
+  uint64_t clock; // Later than any line's time, whenever a block begins.
   Predictor predictor;
-  FirstLevel instructions, data;
+  _Alignas(CACHE_LINE) FirstLevel levels[LEVEL_COUNT];
 } Simulator;
 
 #define SIMULATOR_OFFSET(name) (AREA_SIMULATION_START + offsetof(Simulator, name))
@@ -26,7 +28,7 @@ typedef struct {
 // The process's part.
 typedef struct {
   bool has_caches, has_branches, counts_modify_as_write;
-  Geometry instructions, data, last;
+  Geometry levels[LEVEL_COUNT], last;
   uint64_t *last_lines;
 } Simulation;
 
@@ -42,8 +44,10 @@ static inline Simulator *simulator_of(ThreadArea *area) {
   return (Simulator *)((char *)area + AREA_SIMULATION_START);
 }
 
-// Before the thread goes into translated code.
+// Before the thread goes into translated code. A base that the program sets without a system call
+// counts from the next time.
 static inline void simulator_prepare(ThreadArea *area, uint64_t fs_base) {
-  simulator_of(area)->fs_base = fs_base;
+  simulator_of(area)->values[VALUE_FS_BASE] = fs_base;
+  simulator_of(area)->values[VALUE_GS_BASE] = area->guest_gs_base;
   simulator_of(area)->clock++;
 }

@@ -2,12 +2,7 @@
 
 #include "translator/x86/opcodes.h"
 
-enum {
-  PREFIX_VEX_3 = 0xc4,
-  PREFIX_EVEX = 0x62,
-  OPCODE_STORE_MASK = 0x91,
-  OPCODE_STORE_VECTOR = 0x7f
-};
+enum { PREFIX_EVEX = 0x62, OPCODE_STORE_MASK = 0x91, OPCODE_STORE_VECTOR = 0x7f };
 
 // The fields of VEX and EVEX. Those that name registers are inverted.
 enum {

@@ -68,7 +68,7 @@ static void encode_indexed(Code *code, unsigned field, Operand operand) {
 // `field` is a register or an opcode extension; `trailing` bytes of immediate will follow.
 static inline void encode(Code *code, bool wide, uint8_t opcode, unsigned field, Operand operand,
                           int trailing) {
-  if (operand.kind == OPERAND_GS || operand.kind == OPERAND_GS_INDEXED)
+  if (operand.kind == OPERAND_GS || operand.kind == OPERAND_GS_BASED)
     x86_byte(code, PREFIX_GS);
   uint8_t rex = (wide ? REX_W : 0) | (field & R8 ? REX_R : 0) | (operand.index & R8 ? REX_X : 0) |
                 (operand.base & R8 ? REX_B : 0);
@@ -77,13 +77,13 @@ static inline void encode(Code *code, bool wide, uint8_t opcode, unsigned field,
   x86_byte(code, opcode);
   switch ((OperandKind)operand.kind) {
   case OPERAND_INDEXED:
-  case OPERAND_GS_INDEXED:
     encode_indexed(code, field, operand);
     break;
   case OPERAND_REGISTER:
     x86_byte(code, modrm(MODE_REGISTER, field, operand.base));
     break;
   case OPERAND_BASED:
+  case OPERAND_GS_BASED:
     encode_based(code, field, operand.base, operand.offset);
     break;
   case OPERAND_GS:
@@ -188,22 +188,27 @@ void x86_return(Code *code, uint16_t popped) {
   x86_bytes(code, &popped, sizeof popped);
 }
 
-static void multiply_and_shift(Code *code, Register destination, Register source, int32_t factor,
-                               uint8_t shift) {
-  encode(code, false, OPCODE_MULTIPLY_CONSTANT, destination, in_register(source), sizeof factor);
-  x86_int32(code, factor);
-  encode(code, false, OPCODE_SHIFT, EXTENSION_SHIFT_RIGHT, in_register(destination), sizeof shift);
-  x86_byte(code, shift);
+static void shift_right(Code *code, Register name, uint8_t count) {
+  encode(code, false, OPCODE_SHIFT, EXTENSION_SHIFT_RIGHT, in_register(name), sizeof count);
+  x86_byte(code, count);
 }
 
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift) {
-  multiply_and_shift(code, RAX, source, factor, shift);
+  encode(code, false, OPCODE_MULTIPLY_CONSTANT, RAX, in_register(source), sizeof factor);
+  x86_int32(code, factor);
+  shift_right(code, RAX, shift);
 }
 
-// A multiplication both copies and shifts.
-void x86_extract_bits(Code *code, Register destination, Register source, unsigned first,
-                      unsigned count) {
-  multiply_and_shift(code, destination, source, 1 << (32 - first - count), 32 - count);
+void x86_shift_right(Code *code, Register destination, Register source, uint8_t count,
+                     bool has_bmi2) {
+  if (has_bmi2) {
+    const uint8_t rorx[] = {PREFIX_VEX_3, RORX_HEAD, modrm(MODE_REGISTER, destination, source),
+                            count};
+    x86_bytes(code, rorx, sizeof rorx);
+  } else {
+    x86_op(code, LOAD, destination, in_register(source));
+    shift_right(code, destination, count);
+  }
 }
 
 void x86_flags_to_ax(Code *code) {

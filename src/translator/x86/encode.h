@@ -41,7 +41,7 @@ typedef enum {
   OPERAND_GS,
   OPERAND_NEAR,
   OPERAND_INDEXED,
-  OPERAND_GS_INDEXED
+  OPERAND_GS_BASED
 } OperandKind;
 
 typedef struct {
@@ -69,8 +69,8 @@ static inline Operand at_gs(size_t offset) {
   return (Operand){.kind = OPERAND_GS, .base = NO_REGISTER, .offset = (int64_t)offset};
 }
 
-static inline Operand at_gs_indexed(Register index, unsigned scale_bits, size_t offset) {
-  return (Operand){OPERAND_GS_INDEXED, NO_REGISTER, index, scale_bits, (int64_t)offset};
+static inline Operand at_gs_plus(Register base, size_t offset) {
+  return (Operand){.kind = OPERAND_GS_BASED, .base = base, .offset = (int64_t)offset};
 }
 
 // `address` must lie within 2 GiB of the code.
@@ -122,9 +122,9 @@ void x86_return(Code *code, uint16_t popped);
 // eax = (the low half of `source` * factor) >> shift
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift);
 
-// `count` bits from `first` on, all within the low half of `source`. Changes the flags.
-void x86_extract_bits(Code *code, Register destination, Register source, unsigned first,
-                      unsigned count);
+// Of the low half. The highest bits are then anything, and so are the flags. For rax to rdi only.
+void x86_shift_right(Code *code, Register destination, Register source, uint8_t count,
+                     bool has_bmi2);
 
 // The arithmetic flags to ax, and back, which clobbers al.
 void x86_flags_to_ax(Code *code);

@@ -173,6 +173,17 @@ static bool hash(Step *step, uint8_t opcode) {
   return true;
 }
 
+static bool rotate(Step *step) {
+  const uint8_t head[] = {RORX_HEAD};
+  if (memcmp(step->next, head, sizeof head) != 0)
+    return false;
+  step->next += sizeof head;
+  fetch_operand(step, 1);
+  uint32_t value = (uint32_t)*step->operand, count = (uint32_t)fetch(step, 1);
+  step->machine->registers[step->field] = value >> count | value << -count % 32;
+  return true;
+}
+
 static bool move_flags(Step *step, uint8_t opcode) {
   enum { ALWAYS_SET = 0x2 };
   uint64_t *flags = &step->machine->flags;
@@ -241,6 +252,8 @@ static bool run(Step *step, uint8_t opcode) {
   case OPCODE_MULTIPLY_CONSTANT:
   case OPCODE_SHIFT:
     return hash(step, opcode);
+  case PREFIX_VEX_3:
+    return rotate(step);
   case OPCODE_LAHF:
   case OPCODE_SAHF:
   case OPCODE_ADD_AL:

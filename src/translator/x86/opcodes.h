@@ -9,6 +9,7 @@ enum {
   PREFIX_OPERAND_SIZE = 0x66,
   PREFIX_ADDRESS_SIZE = 0x67,
   PREFIX_VEX_2 = 0xc5,
+  PREFIX_VEX_3 = 0xc4,
   REX = 0x40,
   REX_W = 8,
   REX_R = 4,
@@ -43,6 +44,9 @@ enum {
   OPCODE_SHORT_JUMP = 0xeb,
   OPCODE_GROUP_5 = 0xff,
 };
+
+// What follows PREFIX_VEX_3 in a rorx of 32 bits among the first eight registers.
+#define RORX_HEAD 0xe3, 0x7b, 0xf0
 
 // What the ModRM byte's register field selects within a group of opcodes.
 enum {
