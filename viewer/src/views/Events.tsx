@@ -58,8 +58,9 @@ export function Events(): JSX.Element {
   async function define(event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
     const form = event.currentTarget;
-    if (await change({ formula: [...formulas, `${new FormData(form).get("formula")}`] }))
-      form.reset();
+    // Text that is pasted from a page may have no-break spaces.
+    const formula = `${new FormData(form).get("formula")}`.replace(/\s/g, " ");
+    if (await change({ formula: [...formulas, formula] })) form.reset();
   }
 
   function remove({ name }: ProfileEvent): void {
