@@ -1,6 +1,7 @@
 #include "formats/formats.h"
 
 #include "base/memory.h"
+#include "formats/cachegrind/write.h"
 #include "formats/callgrind/read.h"
 #include "formats/callgrind/write.h"
 #include "formats/input.h"
@@ -16,7 +17,7 @@ enum { HEAD_SIZE = 128 * 1024 };
 const Format FORMATS[] = {
     {"quern", "quern", quern_recognize, quern_read, quern_write},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, callgrind_write},
-    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, NULL},
+    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, cachegrind_write},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 

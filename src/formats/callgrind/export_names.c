@@ -17,7 +17,7 @@ Str export_names_clean(ExportNames *names, Str text) {
   return str_from(g_strstrip(clean));
 }
 
-static Str clean_name(ExportNames *names, StringId name) {
+Str export_name(ExportNames *names, StringId name) {
   Str clean = export_names_clean(names, profile_string(names->profile, name));
   return clean.size ? clean : UNKNOWN_NAME;
 }
@@ -44,7 +44,7 @@ static Str make_distinct(ExportNames *names, TakenNames *taken, Str scope, Str n
 static void name_events(ExportNames *names, TakenNames *taken) {
   const Profile *profile = names->profile;
   for (size_t id = 0; id < profile->events.count; id++) {
-    Str name = str_copy(&names->arena, clean_name(names, profile->events.items[id].name));
+    Str name = str_copy(&names->arena, export_name(names, profile->events.items[id].name));
     g_strdelimit((char *)name.data, " #", '_');
     names->event_names[id] = make_distinct(names, taken, STR(""), name, "_");
   }
@@ -83,16 +83,19 @@ static void name_functions(ExportNames *names, TakenNames *taken) {
   for (size_t i = 0; i < profile->functions.count; i++) {
     FunctionId id = claims[i].function;
     const Function *function = &profile->functions.items[id];
-    Str file = clean_name(names, function->file);
+    Str file = export_name(names, function->file);
     const char *slash = strrchr(file.data, '/');
-    Str name = clean_name(names, function->full_name ? function->full_name : function->name);
+    Str name = export_name(names, function->full_name ? function->full_name : function->name);
     names->function_names[id] =
-        make_distinct(names, taken, slash ? str_from(slash + 1) : file, name, " ~");
+        names->style->is_export
+            ? make_distinct(names, taken, slash ? str_from(slash + 1) : file, name, " ~")
+            : name;
   }
 }
 
-void export_names_init(ExportNames *names, const Profile *profile, FILE *stream) {
-  *names = (ExportNames){.profile = profile, .stream = stream};
+void export_names_init(ExportNames *names, const Profile *profile, const CallgrindStyle *style,
+                       FILE *stream) {
+  *names = (ExportNames){.profile = profile, .style = style, .stream = stream};
   Arena *arena = &names->arena;
   names->event_names = arena_new(arena, profile->events.count, sizeof(Str));
   names->function_names = arena_new(arena, profile->functions.count, sizeof(Str));
@@ -111,14 +114,17 @@ void export_names_free(ExportNames *names) {
   arena_free(&names->arena);
 }
 
-// A name always follows an id, so one that itself starts like "(1)" is safe.
+// After an id, a name that itself starts like "(1)" is safe.
 static void define(ExportNames *names, const char *key, uint32_t id, bool *is_defined, Str name) {
-  fprintf(names->stream, "%s=(%" PRIu32 ") %s\n", key, id, name.data);
-  is_defined[id] = true;
+  is_defined[id] = names->style->compresses_names;
+  if (is_defined[id])
+    fprintf(names->stream, "%s=(%" PRIu32 ") %s\n", key, names->style->first_id + id, name.data);
+  else
+    fprintf(names->stream, "%s=%s\n", key, name.data);
 }
 
 static void refer(ExportNames *names, const char *key, uint32_t id) {
-  fprintf(names->stream, "%s=(%" PRIu32 ")\n", key, id);
+  fprintf(names->stream, "%s=(%" PRIu32 ")\n", key, names->style->first_id + id);
 }
 
 void export_object(ExportNames *names, const char *key, ObjectId object) {
@@ -126,7 +132,7 @@ void export_object(ExportNames *names, const char *key, ObjectId object) {
     refer(names, key, object);
   else
     define(names, key, object, names->object_is_defined,
-           clean_name(names, names->profile->objects.items[object].path));
+           export_name(names, names->profile->objects.items[object].path));
 }
 
 void export_file(ExportNames *names, const char *key, StringId file) {
@@ -134,8 +140,9 @@ void export_file(ExportNames *names, const char *key, StringId file) {
     refer(names, key, file);
     return;
   }
-  Str path = profile_string(names->profile, file), clean = clean_name(names, file);
-  if (file && (!str_equal(path, clean) || str_equal(path, UNKNOWN_NAME))) {
+  Str path = profile_string(names->profile, file), clean = export_name(names, file);
+  if (names->style->is_export && file &&
+      (!str_equal(path, clean) || str_equal(path, UNKNOWN_NAME))) {
     fprintf(names->stream, NOTE_MARK "file %" PRIu32, file);
     notes_write_text(path, names->stream);
     fputc('\n', names->stream);

@@ -14,7 +14,8 @@ typedef struct {
   const Profile *profile;
   FILE *stream;
   ExportNames names;
-  bool has_addresses, has_classes;
+  CallgrindStyle style;
+  bool has_classes;
   int64_t *sums; // Scratch, one for each event.
 
   // What a reader believes at this point of the file.
@@ -91,14 +92,12 @@ static void write_events(Writer *writer) {
   fputc('\n', writer->stream);
 }
 
-static void write_header(Writer *writer) {
-  fputs("# callgrind format\nversion: 1\ncreator: quern " QUERN_VERSION "\n", writer->stream);
-  write_part(writer, writer->profile->parts.count ? writer->profile->parts.items : &(Part){0});
-  fprintf(writer->stream, "positions: %sline\n", writer->has_addresses ? "instr " : "");
+static void write_columns(Writer *writer) {
+  fprintf(writer->stream, "positions:%s%s\n", writer->style.has_addresses ? " instr" : "",
+          writer->style.has_lines ? " line" : "");
   write_events(writer);
   write_total(writer, "summary");
   fputc('\n', writer->stream);
-  notes_write_tables(writer->profile, writer->stream);
 }
 
 static void write_subposition(const Writer *writer, uint64_t value, uint64_t last,
@@ -113,11 +112,12 @@ static void write_subposition(const Writer *writer, uint64_t value, uint64_t las
 }
 
 static void write_position(const Writer *writer, uint64_t address, uint32_t line) {
-  if (writer->has_addresses) {
+  if (writer->style.has_addresses)
     write_subposition(writer, address, writer->place.address, true);
+  if (writer->style.has_addresses && writer->style.has_lines)
     putc_unlocked(' ', writer->stream);
-  }
-  write_subposition(writer, line, writer->place.line, false);
+  if (writer->style.has_lines)
+    write_subposition(writer, line, writer->place.line, false);
 }
 
 // Only a cost line moves the base of relative positions.
@@ -125,7 +125,7 @@ static void start_cost_line(Writer *writer, const Location *location) {
   write_position(writer, location->address, location->line);
   writer->place.address = location->address;
   writer->place.line = location->line;
-  writer->has_position = true;
+  writer->has_position = writer->style.compresses_positions;
 }
 
 static const Function *function_of(const Writer *writer, FunctionId id) {
@@ -173,14 +173,21 @@ static void note_classes(Writer *writer, const Entry *entry, const Entry *end) {
   fputc('\n', writer->stream);
 }
 
-static void write_cost(Writer *writer, const Entry *entry, const Entry *end) {
+// Returns the entry after those that it wrote.
+static const Entry *write_cost(Writer *writer, const Entry *entry, const Entry *end) {
   if (writer->has_classes) {
     if (!writer->classes_left)
       note_classes(writer, entry, end);
     writer->classes_left--;
   }
   start_cost_line(writer, &writer->profile->locations.items[entry->location]);
-  write_costs(writer, profile_cost_values(writer->profile, entry->row));
+  clear_sums(writer);
+  do
+    add_to_sums(writer, profile_cost_values(writer->profile, entry++->row));
+  while (!writer->style.is_export && entry < end && entry->kind == ENTRY_COST &&
+         entry->rank == entry[-1].rank);
+  write_costs(writer, writer->sums);
+  return entry;
 }
 
 static void write_share(const Writer *writer, size_t row) {
@@ -201,7 +208,8 @@ static void write_callee(Writer *writer, FunctionId id) {
 }
 
 // Writes all threads' calls from one site to one callee as one, and returns the entry after
-// them. callgrind_annotate takes the cost of "calls=0" for the caller's own, so that says 1.
+// them. callgrind_annotate takes the cost of "calls=0" for the caller's own, so an export
+// says 1.
 static const Entry *write_call(Writer *writer, const Entry *first, const Entry *end) {
   const Profile *profile = writer->profile;
   const Entry *after = first;
@@ -214,14 +222,15 @@ static const Entry *write_call(Writer *writer, const Entry *first, const Entry *
     add_to_sums(writer, profile_call_values(profile, after->row));
   }
   const Call *call = &profile->calls.items[first->row];
-  if (after > first + 1 || call->thread != writer->thread || call->recursive_count || !count) {
+  if (writer->style.is_export &&
+      (after > first + 1 || call->thread != writer->thread || call->recursive_count || !count)) {
     for (const Entry *entry = first; entry < after; entry++) {
       fputs(NOTE_MARK "call", writer->stream);
       write_share(writer, entry->row);
     }
   }
   write_callee(writer, call->callee);
-  fprintf(writer->stream, "calls=%" PRId64 " ", count ? count : 1);
+  fprintf(writer->stream, "calls=%" PRId64 " ", count || !writer->style.is_export ? count : 1);
   write_position(writer, function_of(writer, call->callee)->address,
                  function_of(writer, call->callee)->line);
   fputc('\n', writer->stream);
@@ -267,27 +276,49 @@ static void write_body(Writer *writer) {
     if (entry->kind == ENTRY_CALL)
       entry = write_call(writer, entry, end);
     else if (entry->kind == ENTRY_COST)
-      write_cost(writer, entry++, end);
+      entry = write_cost(writer, entry, end);
     else
       write_jump(writer, &writer->profile->jumps.items[entry++->row]);
   }
+}
+
+static void finish(Writer *writer) {
+  write_body(writer);
+  fputc('\n', writer->stream);
+  write_total(writer, "totals");
+  export_names_free(&writer->names);
 }
 
 bool callgrind_write(const Profile *profile, FILE *stream, Error *error) {
   if (!profile->events.count)
     return error_set(error, "a Callgrind file needs an event, and the profile has none");
   AUTO_FREE int64_t *sums = memory_new(profile->events.count, sizeof *sums);
-  Writer writer = {.profile = profile, .stream = stream, .sums = sums};
+  Writer writer = {.profile = profile,
+                   .stream = stream,
+                   .sums = sums,
+                   .style = {.is_export = true,
+                             .has_lines = true,
+                             .compresses_names = true,
+                             .compresses_positions = true}};
   VEC_EACH (location, &profile->locations) {
-    writer.has_addresses |= location->address != 0;
+    writer.style.has_addresses |= location->address != 0;
     writer.has_classes |= location->instruction_class != INSTRUCTION_UNKNOWN;
   }
-  export_names_init(&writer.names, profile, stream);
-  write_header(&writer);
+  export_names_init(&writer.names, profile, &writer.style, stream);
+  fputs(CALLGRIND_FIRST_LINES, stream);
+  write_part(&writer, profile->parts.count ? profile->parts.items : &(Part){0});
+  write_columns(&writer);
+  notes_write_tables(profile, stream);
   write_roots(&writer);
-  write_body(&writer);
-  fputc('\n', stream);
-  write_total(&writer, "totals");
-  export_names_free(&writer.names);
+  finish(&writer);
   return true;
+}
+
+uint32_t callgrind_write_part(const Profile *profile, const CallgrindStyle *style, FILE *stream) {
+  AUTO_FREE int64_t *sums = memory_new(profile->events.count, sizeof *sums);
+  Writer writer = {.profile = profile, .stream = stream, .sums = sums, .style = *style};
+  export_names_init(&writer.names, profile, style, stream);
+  write_columns(&writer);
+  finish(&writer);
+  return style->first_id + (uint32_t)(profile->strings.by_id.count + profile->functions.count);
 }
