@@ -64,6 +64,12 @@ set_property(SOURCE src/serve/page.c PROPERTY COMPILE_DEFINITIONS
 target_link_libraries(quern PRIVATE quern-core)
 set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
+# With this folder on PATH, quern answers in Valgrind's place.
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/quern/valgrind)
+foreach(name valgrind callgrind_control)
+  file(CREATE_LINK ../../../bin/quern ${CMAKE_BINARY_DIR}/libexec/quern/valgrind/${name} SYMBOLIC)
+endforeach()
+
 # Runs inside the profiled process, so it is never sanitized. Its signal handler runs on the
 # program's FS base, where there may be no stack canary and where lazy binding would fail.
 file(GLOB_RECURSE TRANSLATOR_SOURCES CONFIGURE_DEPENDS src/translator/*.c src/translator/*.S)

@@ -5,4 +5,5 @@ int annotate_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
 int report_main(int argc, char **argv);
+int valgrind_main(int argc, char **argv);
 int view_main(int argc, char **argv);

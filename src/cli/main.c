@@ -21,6 +21,7 @@ static const Command COMMANDS[] = {
     {"annotate", "Show a function's source or machine code with its costs", annotate_main},
     {"view", "Explore a profile in the browser", view_main},
     {"convert", "Write a profile in another format", convert_main},
+    {"valgrind", "Stand in for Callgrind or Cachegrind, with Valgrind's options", valgrind_main},
 };
 
 static void print_help(FILE *stream) {
@@ -50,6 +51,8 @@ static int run_command(int argc, char **argv) {
 }
 
 static int dispatch(int argc, char **argv) {
+  if (argc && !strcmp(basename(argv[0]), "valgrind"))
+    return valgrind_main(argc, argv);
   if (argc < 2) {
     print_help(stderr);
     return STATUS_BAD_USE;

@@ -260,7 +260,7 @@ static bool read_token(Shortener *shortener) {
   return true;
 }
 
-static Str without_rust_hash(Str name) {
+Str short_name_drop_rust_hash(Str name) {
   size_t size = strlen("::h") + RUST_HASH_DIGITS;
   if (name.size <= size || !str_starts_with(after(name, name.size - size), STR("::h")))
     return name;
@@ -295,7 +295,7 @@ Str short_name(Arena *arena, Str full_name) {
     return full_name;
   Shortener shortener = {.rest = full_name};
   Str clones = cut_clones(&shortener.rest);
-  shortener.rest = without_rust_hash(clone_suffix_drop(shortener.rest));
+  shortener.rest = short_name_drop_rust_hash(clone_suffix_drop(shortener.rest));
   skip_any(&shortener.rest, introductions, COUNT_OF(introductions));
   Str introduction = {full_name.data, (size_t)(shortener.rest.data - full_name.data)};
 

@@ -6,3 +6,6 @@
 
 // The result lives in `arena` or is a part of `full_name`.
 Str short_name(Arena *arena, Str full_name);
+
+// Drops the "::h0123456789abcdef" that ends a name in Rust's older scheme.
+Str short_name_drop_rust_hash(Str name);

@@ -85,6 +85,7 @@ typedef struct {
   uint32_t events;
   CacheShape caches[CACHE_COUNT];
   uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
+  uint32_t is_stand_in;            // For Valgrind.
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
@@ -245,6 +246,11 @@ typedef enum {
   REQUEST_HARVEST, // Read the finished areas, and free them.
   REQUEST_RESTART, // Read every area, whose frames are closed. The journal then starts again.
   REQUEST_WARNING, // Put `text` in the profile.
+
+  // Only for the stand-in.
+  REQUEST_MAY_FOLLOW, // Is an exec to run natively, because of its program or an argument, `text`?
+  REQUEST_EXEC,       // The process is about to start a new translator.
+  REQUEST_END,        // The process is about to end. Its other threads stand still.
 } RequestKind;
 
 typedef struct {
@@ -260,6 +266,7 @@ typedef struct {
   uint32_t first_bounds, bounds_count;
   uint64_t file_address;
   int32_t kept_fd; // The recorder's descriptor for the file, or -1.
+  uint32_t is_skipped;
 } Request;
 
 enum {

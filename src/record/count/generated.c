@@ -9,10 +9,18 @@ Generated generated_new(uint32_t process_id, const Generated *parent) {
   return generated;
 }
 
-void generated_free(Generated *generated) {
+void generated_forget_counts(Generated *generated) {
+  size_t width = generated->tally.width;
   tally_free(&generated->tally);
-  VEC_FREE(&generated->functions);
+  generated->tally = (Tally){.width = width, .is_merging = true};
+  generated->functions.count = 1;
+  generated->budgeted_entries = 0;
   map_free(&generated->function_ids);
+}
+
+void generated_free(Generated *generated) {
+  generated_forget_counts(generated);
+  VEC_FREE(&generated->functions);
   jit_logs_free(&generated->logs);
 }
 

@@ -32,6 +32,9 @@ static inline bool function_is_provisional(FunctionId function) {
 Generated generated_new(uint32_t process_id, const Generated *parent);
 void generated_free(Generated *generated);
 
+// Keeps only the logs, for the counts that follow.
+void generated_forget_counts(Generated *generated);
+
 FunctionId generated_function(Generated *generated, const JournalFunction *function, int64_t cost,
                               GeneratedBudget *budget);
 

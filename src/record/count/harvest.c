@@ -32,7 +32,8 @@ static FunctionId profile_function(Harvest *harvest, uint32_t id) {
     // One that is too cheap here may be costly in another thread.
     return provisional == FUNCTION_PROVISIONAL ? provisional : (*known = provisional);
   }
-  ObjectId object = objects_row(recording->objects, function->object, recording->tally.profile);
+  ObjectId object = objects_row(recording->objects, function->object, &recording->object_ids,
+                                recording->tally.profile);
   return *known = tally_function(&recording->tally, object, function->entry - function->bias);
 }
 

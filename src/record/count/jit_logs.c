@@ -73,6 +73,8 @@ void jit_logs_find(JitLogs *logs, JitQuery *queries, size_t count, Profile *prof
     JitLog *log = &logs->logs.items[id];
     if (is_dump(log) && !jitdump_find(&log->dump, id, queries, count))
       profile_warn(profile, "a jitdump file is damaged, so some generated code has no names");
+    if (log->map)
+      fclose(log->map);
     if (!is_dump(log) && (log->map = perf_map_open(log->dump.process_id, log->started)))
       perf_map_find(log->map, id, queries, count);
   }

@@ -19,7 +19,6 @@ typedef struct {
   Binary *binary; // Null for generated code, and for a file that is no ELF object.
   char *path;
   uint32_t first_bounds, bounds_count;
-  ObjectId row;
   bool is_program;
   int fd; // The binary's.
 } Mapped;
@@ -85,7 +84,7 @@ static uint32_t add(Objects *objects, Binary *binary, const char *path, Session 
     error_set(&objects->problem, "%s: the run has over %d functions", path, BOUNDS_LIMIT);
     count = 0;
   }
-  Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, 0, false, -1};
+  Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, false, -1};
   for (const CodeRange *range = ranges; range < ranges + count; range++)
     session->bounds[objects->bounds_used++] =
         (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS};
@@ -175,23 +174,27 @@ void objects_answer(Objects *objects, Request *request, Session *session) {
   request->bounds_count = mapped->bounds_count;
 }
 
-ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile) {
-  Mapped *mapped = &objects->mapped.items[object < objects->mapped.count ? object : 0];
-  if (!mapped->row) {
-    Object row = {.path = profile_intern(profile, str_from(mapped->path))};
-    mapped->row = (ObjectId)VEC_PUSH(&profile->objects, row);
+ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile *profile) {
+  size_t id = object < objects->mapped.count ? object : 0;
+  VEC_RESIZE(rows, objects->mapped.count);
+  if (!rows->items[id]) {
+    Object row = {.path = profile_intern(profile, str_from(objects->mapped.items[id].path))};
+    rows->items[id] = (ObjectId)VEC_PUSH(&profile->objects, row);
   }
-  return mapped->row;
+  return rows->items[id];
 }
 
-void objects_symbolize(Objects *objects, Profile *profile) {
+void objects_symbolize(Objects *objects, const ObjectIds *rows, Profile *profile, bool is_last) {
   VEC_EACH (mapped, &objects->mapped) {
-    end_preparation(objects, (size_t)(mapped - objects->mapped.items));
-    if (!mapped->row || !mapped->binary)
+    size_t id = (size_t)(mapped - objects->mapped.items);
+    ObjectId row = id < rows->count ? rows->items[id] : OBJECT_UNKNOWN;
+    end_preparation(objects, id);
+    if (!row || !mapped->binary)
       continue;
-    profile->objects.items[mapped->row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;
-    binary_symbolize(mapped->binary, profile, mapped->row);
-    binary_close(g_steal_pointer(&mapped->binary));
+    profile->objects.items[row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;
+    binary_symbolize(mapped->binary, profile, row);
+    if (is_last)
+      binary_close(g_steal_pointer(&mapped->binary));
   }
   if (objects->problem.message[0])
     profile_warn(profile, "some code has no names: %s", objects->problem.message);

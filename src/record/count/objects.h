@@ -9,6 +9,9 @@
 
 typedef struct Objects Objects;
 
+// One profile's row for each object, or 0.
+typedef VEC(ObjectId) ObjectIds;
+
 Objects *objects_new(void);
 void objects_free(Objects *objects);
 
@@ -19,7 +22,7 @@ int objects_open_file(const Request *request, struct stat *status);
 void objects_answer(Objects *objects, Request *request, Session *session);
 
 // Returns the profile's row for an object named in a reply, adding it if it is new.
-ObjectId objects_row(Objects *objects, uint32_t object, Profile *profile);
+ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile *profile);
 
-// Names the functions and locations of every file that has a row.
-void objects_symbolize(Objects *objects, Profile *profile);
+// Names the functions and locations of every file that has a row. With `is_last`, it closes them.
+void objects_symbolize(Objects *objects, const ObjectIds *rows, Profile *profile, bool is_last);

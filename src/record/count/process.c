@@ -1,7 +1,10 @@
 #include "record/count/process.h"
 
+#include "base/memory.h"
 #include "record/count/generated_naming.h"
 #include "record/count/harvest.h"
+#include "record/count/listener.h"
+#include "record/process_status.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -33,24 +36,23 @@ static void *attach(int segment, size_t *size, Recording *recording) {
   return memory;
 }
 
-// Returns 0 if the process is gone.
-static pid_t parent_of(pid_t process_id) {
-  enum { DECIMAL = 10 };
-  g_autofree char *path = g_strdup_printf("/proc/%d/stat", process_id);
-  g_autofree char *text = NULL;
-  // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-  const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-  return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, DECIMAL) : 0;
-}
-
 // A journal that arrives with functions in it was copied by a fork.
 static const Generated *inherited_code(const Process *process, const Processes *running) {
-  pid_t parent = process->journal->counts.functions > 1 ? parent_of(process->process_id) : 0;
+  pid_t parent =
+      process->journal->counts.functions > 1 ? process_status(process->process_id).parent : 0;
   const Generated *latest = NULL;
   VEC_EACH (other, running)
     if (other->process_id == parent)
       latest = &other->generated;
   return latest;
+}
+
+static void start_own_recording(Process *process, const Recording *model) {
+  Recording fresh = recording_new(model->settings, model->objects);
+  fresh.listener = model->listener;
+  fresh.tally.first_process_id = (uint32_t)process->process_id;
+  *process->recording = fresh;
+  VEC_FREE(&process->functions);
 }
 
 bool process_attach(Process *process, int segment, const Processes *running, Recording *recording) {
@@ -73,6 +75,12 @@ bool process_attach(Process *process, int segment, const Processes *running, Rec
       generated_new((uint32_t)process->process_id, inherited_code(process, running));
   process->generated.tally.width = recording->tally.width;
   VEC_PUSH(&process->areas, (Areas){journal->first_area, 1});
+  const Listener *listener = recording->listener;
+  process->recording = listener ? memory_new(1, sizeof *recording) : recording;
+  if (listener) {
+    start_own_recording(process, recording);
+    listener->began(listener->context, process, journal->counts.functions > 1);
+  }
   return true;
 }
 
@@ -128,20 +136,53 @@ static void name_generated_code(Process *process, Recording *recording) {
   if (!waiting->entries.count && !waiting->calls.count)
     return;
   Profile *profile = recording->tally.profile;
-  recording->generated_rows.object = objects_row(recording->objects, OBJECT_GENERATED, profile);
+  recording->generated_rows.object =
+      objects_row(recording->objects, OBJECT_GENERATED, &recording->object_ids, profile);
   generated_name(&process->generated, &recording->generated_rows, &recording->tally);
   if (generated_is_over(&recording->generated_budget))
     profile_warn(profile, "there was too much generated code to keep in detail; the cheap parts "
                           "of the later code are counted in full, but added together");
 }
 
+void process_announce_end(Process *process) {
+  if (process->has_announced_end)
+    return;
+  process->has_announced_end = true;
+  const Listener *listener = process->recording->listener;
+  harvest_areas(process, AREA_FINISHED, THEN_KEEP, process->recording);
+  harvest_areas(process, AREA_RUNNING, THEN_KEEP, process->recording);
+  listener->ended(listener->context, process, false);
+}
+
+Profile *process_take_profile(Process *process, Error *error) {
+  Recording *recording = process->recording;
+  name_generated_code(process, recording);
+  generated_forget_counts(&process->generated);
+  Profile *profile = recording->has_failed ? NULL : recording_finish(recording, false);
+  if (!profile) {
+    *error = recording->failure;
+    recording_abandon(recording);
+  }
+  start_own_recording(process, recording);
+  return profile;
+}
+
 void process_finish(Process *process, bool has_ended, Recording *recording) {
-  harvest_areas(process, AREA_RUNNING, has_ended ? THEN_FREE : CUT_SHORT, recording);
-  harvest_areas(process, AREA_FINISHED, has_ended ? THEN_FREE : CUT_SHORT, recording);
+  const Listener *listener = recording->listener;
+  if (!process->has_announced_end) {
+    harvest_areas(process, AREA_RUNNING, has_ended ? THEN_FREE : CUT_SHORT, recording);
+    harvest_areas(process, AREA_FINISHED, has_ended ? THEN_FREE : CUT_SHORT, recording);
+  }
+  if (listener && !process->has_announced_end)
+    listener->ended(listener->context, process, true);
   VEC_EACH (areas, &process->areas)
     shmdt(areas->start);
   VEC_FREE(&process->areas);
   VEC_FREE(&process->functions);
   name_generated_code(process, recording);
   generated_free(&process->generated);
+  if (listener) {
+    recording_abandon(recording);
+    free(recording);
+  }
 }

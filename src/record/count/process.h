@@ -1,22 +1,9 @@
 // One program image in one process, as the recorder sees it: a journal and the
 // areas of its threads.
 #pragma once
-#include "record/count/generated.h"
-#include "record/count/generated_rows.h"
-#include "record/count/objects.h"
+#include "record/count/recording.h"
 
 #include <sys/types.h>
-
-// What all processes add to.
-typedef struct {
-  const Settings *settings;
-  Tally tally;
-  Objects *objects;
-  GeneratedRows generated_rows;
-  GeneratedBudget generated_budget;
-  bool has_failed; // Counts were lost, so there must be no profile.
-  Error failure;
-} Recording;
 
 typedef struct {
   char *start;
@@ -31,7 +18,8 @@ typedef struct {
   VEC(Areas) areas;
   VEC(FunctionId) functions; // The profile's, for each of the journal's that has been needed.
   Generated generated;
-  bool has_restarted;
+  Recording *recording; // The server's, or its own if that has a listener.
+  bool has_restarted, has_announced_end;
 } Process;
 
 typedef VEC(Process) Processes;
@@ -55,6 +43,12 @@ void process_harvest_finished(Process *process, Recording *recording);
 
 // Reads every thread, and leaves the areas as they are. The journal then starts afresh.
 void process_restart(Process *process, Recording *recording);
+
+// Reads every thread of a process that is about to end, and tells the listener.
+void process_announce_end(Process *process);
+
+// For a listener: returns what was read since the last time, or null if counts were lost.
+Profile *process_take_profile(Process *process, Error *error);
 
 // Reads every thread, and lets go of the process.
 void process_finish(Process *process, bool has_ended, Recording *recording);

@@ -1,6 +1,7 @@
 #include "record/count/server.h"
 
 #include "base/memory.h"
+#include "record/count/listener.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -56,11 +57,20 @@ static void harvest_ended_processes(Server *server) {
   size_t kept = 0;
   VEC_EACH (process, &server->processes) {
     if (process_has_ended(process))
-      process_finish(process, true, server->recording);
+      process_finish(process, true, process->recording);
     else
       server->processes.items[kept++] = *process;
   }
   server->processes.count = kept;
+}
+
+static void tell_listener(const Listener *listener, Process *process, Request *request) {
+  if (request->kind == REQUEST_MAY_FOLLOW)
+    request->is_skipped = listener->skips(listener->context, process, request);
+  else if (request->kind == REQUEST_EXEC)
+    listener->will_exec(listener->context, (pid_t)request->process_id);
+  else if (request->kind == REQUEST_END && (pid_t)request->process_id == process->process_id)
+    process_announce_end(process);
 }
 
 static void answer(Server *server, int segment) {
@@ -75,13 +85,15 @@ static void answer(Server *server, int segment) {
   if (kind == REQUEST_OBJECT || kind == REQUEST_VDSO)
     objects_answer(server->recording->objects, request, server->session);
   else if (kind == REQUEST_AREAS)
-    process_attach_areas(process, request->segment, server->recording);
+    process_attach_areas(process, request->segment, process->recording);
   else if (kind == REQUEST_HARVEST)
-    process_harvest_finished(process, server->recording);
+    process_harvest_finished(process, process->recording);
   else if (kind == REQUEST_RESTART)
-    process_restart(process, server->recording);
+    process_restart(process, process->recording);
   else if (kind == REQUEST_WARNING)
-    profile_warn(server->recording->tally.profile, "%s", request->text);
+    profile_warn(process->recording->tally.profile, "%s", request->text);
+  else if (server->recording->listener)
+    tell_listener(server->recording->listener, process, request);
   request->is_answered = true;
   wake(&request->is_answered);
   // Looking whenever one begins keeps the ended ones as few as the running ones.
@@ -129,6 +141,11 @@ int server_session_id(const Server *server) {
   return server->session_id;
 }
 
+bool server_is_attended(const Server *server) {
+  struct shmid_ds status;
+  return shmctl(server->session_id, IPC_STAT, &status) == 0 && status.shm_nattch > 1;
+}
+
 // Returns the status with which the translator ended the first process, or 0.
 static int read_notices(const Session *session, pid_t first_process, Profile *profile,
                         Error *error) {
@@ -168,7 +185,7 @@ int server_finish(Server *server, pid_t first_process, Error *error) {
 
   VEC_EACH (process, &server->processes) {
     bool has_ended = process->process_id == first_process || process_has_ended(process);
-    process_finish(process, has_ended, server->recording);
+    process_finish(process, has_ended, process->recording);
   }
   int failure = read_notices(session, first_process, server->recording->tally.profile, error);
   if (server->recording->has_failed) {

@@ -3,6 +3,7 @@
 #include "translator/guest/memory.h"
 #include "translator/host/channel.h"
 #include "translator/host/limits.h"
+#include "translator/kernel/lifetime.h"
 #include "translator/kernel/paths.h"
 #include "translator/kernel/signal_actions.h"
 
@@ -221,7 +222,8 @@ int64_t exec_run(Thread *thread, const SystemCall *call) {
   if (length < 0)
     return length;
   // Other flags are wrong, or ask only whether the file could be executed.
-  if (!channel_is_heard() || request.flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW))
+  if (!channel_is_heard() || request.flags & ~(AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) ||
+      !lifetime_may_follow(request.path, request.arguments))
     return execute_natively(thread, plan, &request, NULL);
 
   int fd = find_program(plan, &request);
@@ -243,8 +245,10 @@ int64_t exec_run(Thread *thread, const SystemCall *call) {
   }
   SystemCall translated;
   int64_t result = prepare_call(plan, &request, fd, &translated);
-  if (result == 0)
+  if (result == 0) {
+    lifetime_announce_exec();
     result = execute(thread, &translated);
+  }
   SYSTEM_CALL(SYS_close, fd);
   return result;
 }

@@ -3,6 +3,8 @@
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/transfer.h"
+#include "translator/host/channel.h"
+#include "translator/kernel/lifetime.h"
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
@@ -185,10 +187,24 @@ static void enter_handler(Thread *thread, const SignalAction *action, uint64_t f
                                   (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number)));
 }
 
+// The first process of a namespace is killed only by its own faults.
+static bool kills_by_default(const PendingSignal *signal) {
+  const SignalMask harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
+                              SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
+                              SIGNAL_BIT(SIGTTOU);
+  return !(harmless & SIGNAL_BIT(signal->number)) &&
+         (signal->is_fault || SYSTEM_CALL(SYS_getpid, 0) != 1);
+}
+
 // Lets the kernel do what it does by default, which is nearly always to kill the process.
 static void take_default_action(Thread *thread) {
   int number = thread->pending.number;
   thread->area->is_settled = true;
+  if (channel_session()->settings.is_stand_in && kills_by_default(&thread->pending)) {
+    presence_leave(thread);
+    lifetime_announce_end();
+    presence_enter(thread);
+  }
   signal_actions_expose(number, &(SignalAction){0});
   signal_send_to_self(&thread->pending.info);
   signal_mask_set(HELD_SIGNALS & ~SIGNAL_BIT(number));

@@ -9,6 +9,7 @@
 #include "translator/kernel/clone.h"
 #include "translator/kernel/exec.h"
 #include "translator/kernel/legacy_calls.h"
+#include "translator/kernel/lifetime.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
 #include "translator/kernel/rseq.h"
@@ -63,7 +64,20 @@ static int64_t end_thread(Thread *thread, const SystemCall *call) {
   if (!signal_mask_hold(thread, &mask))
     return CALL_NOT_STARTED;
   signal_mask_set(ALL_SIGNALS);
+  if (thread_is_alone())
+    lifetime_announce_end();
   thread_exit(thread, call->arguments[0]);
+}
+
+static int64_t end_process(Thread *thread, const SystemCall *call) {
+  SignalMask mask;
+  if (!signal_mask_hold(thread, &mask))
+    return CALL_NOT_STARTED;
+  signal_mask_set(ALL_SIGNALS);
+  lifetime_announce_end();
+  int64_t result = system_call(call); // A seccomp filter can make it fail.
+  signal_mask_release(thread, mask);
+  return result;
 }
 
 // Says whether the thread is a whole process, in memory that outlives it.
@@ -159,7 +173,7 @@ static int64_t run(Thread *thread, const SystemCall *call) {
     return end_thread(thread, call);
   case SYS_exit_group:
     // Ending as a thread gives its counters back.
-    return is_lodger(thread) ? end_thread(thread, call) : switch_system_call(call, thread);
+    return is_lodger(thread) ? end_thread(thread, call) : end_process(thread, call);
   case SYS_arch_prctl:
     return control_architecture(thread, call);
   case SYS_prctl:

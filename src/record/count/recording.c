@@ -1,0 +1,37 @@
+#include "record/count/recording.h"
+
+#include "record/count/events.h"
+#include "record/count/tally_rows.h"
+
+#include <time.h>
+
+Recording recording_new(const Settings *settings, Objects *objects) {
+  Profile *profile = profile_new();
+  profile->creator = profile_intern(profile, STR("quern count"));
+  profile->recorded_s = time(NULL);
+  profile->flags = PROFILE_HAS_EXACT_INCLUSIVE | PROFILE_HAS_CALL_COUNTS | PROFILE_HAS_JUMPS;
+  events_add(profile, settings);
+  return (Recording){.settings = settings,
+                     .tally = {.profile = profile, .width = profile->events.count},
+                     .objects = objects,
+                     .generated_rows.profile = profile};
+}
+
+Profile *recording_finish(Recording *recording, bool is_last) {
+  Profile *profile = recording->tally.profile;
+  tally_write_rows(&recording->tally);
+  tally_free(&recording->tally);
+  generated_rows_add_lines(&recording->generated_rows);
+  generated_rows_free(&recording->generated_rows);
+  objects_symbolize(recording->objects, &recording->object_ids, profile, is_last);
+  VEC_FREE(&recording->object_ids);
+  events_describe_parts(profile, recording->settings);
+  return profile;
+}
+
+void recording_abandon(Recording *recording) {
+  tally_free(&recording->tally);
+  generated_rows_free(&recording->generated_rows);
+  VEC_FREE(&recording->object_ids);
+  profile_free(recording->tally.profile);
+}

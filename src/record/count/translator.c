@@ -1,0 +1,30 @@
+#include "record/count/translator.h"
+
+#include "translator/protocol.h"
+
+#include <glib.h>
+#include <unistd.h>
+
+char *translator_find(Error *error) {
+  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  if (!self) {
+    error_set(error, "cannot find the translator, because /proc is not mounted");
+    return NULL;
+  }
+  g_autofree char *folder = g_path_get_dirname(self);
+  return g_canonicalize_filename("../libexec/quern/translator", folder);
+}
+
+char **translator_environment(int session_id, const char *path) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (char **variable = environ; *variable; variable++) {
+    g_autofree char *copy = g_strdup(*variable);
+    if (loader_variable_initial(copy))
+      copy[0] = HIDDEN_VARIABLE_MARK;
+    g_strv_builder_add(builder, copy);
+  }
+  g_autofree char *launch =
+      g_strdup_printf(LAUNCH_VARIABLE "=%d,-1," LAUNCH_NO_LIMITS ",%s", session_id, path);
+  g_strv_builder_add(builder, launch);
+  return g_strv_builder_end(builder);
+}

@@ -1,0 +1,13 @@
+// Under `quern valgrind` a process's files must be whole before it ends, and exec is followed only
+// on request. These tell the recorder, and wait for it. Otherwise they do nothing. None may be
+// called with the lock.
+#pragma once
+#include "translator/guest/thread.h"
+
+// The thread must be outside translated code, with signals held.
+void lifetime_announce_end(void);
+
+// Says whether this program is to be translated. `arguments` is the guest's list.
+bool lifetime_may_follow(const char *path, uint64_t arguments);
+
+void lifetime_announce_exec(void);
