@@ -46,6 +46,15 @@ static void add_call(View *view, Call call, const int64_t *values) {
   memcpy(profile_add_call(&view->profile, call), values, size);
 }
 
+static void keep_data_costs(View *view, const Profile *all, const bool *kept) {
+  REPLACE_TABLE(view, &view->profile.data_costs, all->data_costs.count);
+  REPLACE_TABLE(view, &view->profile.data_values, all->data_values.count);
+  for (size_t row = 0; row < all->data_costs.count; row++)
+    if (kept[all->data_costs.items[row].thread])
+      memcpy(profile_add_data_cost(&view->profile, all->data_costs.items[row]),
+             profile_data_values(all, row), all->events.count * sizeof(int64_t));
+}
+
 void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
   view->lacks_threads = memchr(kept, false, all.threads.count);
@@ -60,6 +69,7 @@ void view_keep_threads(View *view, const bool *kept) {
   VEC_EACH (jump, &all.jumps)
     if (kept[jump->thread])
       view->profile.jumps.items[view->profile.jumps.count++] = *jump;
+  keep_data_costs(view, &all, kept);
 }
 
 static void mark_apportioned(View *view, const Charge *charge) {

@@ -13,7 +13,8 @@ typedef struct {
   Lens *lens;
   Lens *whole_profile; // The lens with nothing chosen or hidden.
   const Graph *graph;  // That of `lens`.
-  Measures measures;   // The events, then those that formulas define.
+  Measures measures;   // The events, the derived ones, and then those that formulas define.
+  size_t first_formula;
   // The first sizes and ranks things, and is never a ratio. The second is shown beside it.
   const Measure *shown[MOST_SHOWN];
   size_t shown_count;

@@ -1,6 +1,7 @@
 #include "api/reply.h"
 
 #include "base/decimal.h"
+#include "query/data_rows.h"
 
 #include <math.h>
 
@@ -90,4 +91,8 @@ void reply_row(const Query *query, const Row *row) {
   if (row->recursive_calls)
     reply_count(query, "recursive_calls", row->recursive_calls);
   write_cost_per_call(query, row);
+  if (row->datum) {
+    reply_text(query, "kind", data_kind_name(row->datum));
+    reply_text(query, "size", data_describe_size(query->arena, row->datum));
+  }
 }

@@ -2,6 +2,7 @@
 
 #include "api/routes/routes.h"
 #include "base/memory.h"
+#include "query/derived.h"
 
 #include <string.h>
 
@@ -61,9 +62,10 @@ static bool choose_lens(Session *session, Query *query) {
 }
 
 static bool define_measures(Query *query) {
-  for (EventId event = 0; event < query->graph->width; event++)
-    VEC_PUSH(&query->measures, measure_of_event(query->arena, query->graph->profile, event));
   char **formulas = arguments_list(query->arena, query->arguments, "formula");
+  query->measures = derived_measures(query->arena, query->graph->profile,
+                                     query->whole_profile->graph.total, formulas);
+  query->first_formula = query->measures.count;
   for (char **formula = formulas; formula && *formula; formula++)
     if (!formula_define(query->arena, str_from(*formula), query->whole_profile->graph.total,
                         &query->measures, query->error))
@@ -73,7 +75,7 @@ static bool define_measures(Query *query) {
 
 static bool show(Query *query, const char *name) {
   const Measure *measure =
-      name ? formula_find(&query->measures, str_from(name)) : &query->measures.items[0];
+      name ? formula_find(&query->measures, str_from(name)) : derived_usual(&query->measures);
   if (!measure)
     return error_set(query->error, "no event is named '%s'", name);
   if (!query->shown_count && measure_is_ratio(measure))

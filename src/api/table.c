@@ -2,6 +2,7 @@
 
 #include "api/reply.h"
 #include "base/memory.h"
+#include "query/data_rows.h"
 #include "query/names.h"
 #include "query/pattern.h"
 
@@ -16,10 +17,13 @@ typedef enum {
   COLUMN_PER_CALL,
   COLUMN_NAME,
   COLUMN_LOCATION,
+  COLUMN_KIND,
+  COLUMN_SIZE,
 } Column;
 
 static const char *const COLUMN_NAMES[] = {
-    "self", "inclusive", "second_self", "second_inclusive", "calls", "per_call", "name", "location",
+    "self",     "inclusive", "second_self", "second_inclusive", "calls", "per_call", "name",
+    "location", "kind",      "size",
 };
 
 enum { USUAL_COUNT = 100 };
@@ -74,6 +78,12 @@ static Ranked rank(const Query *query, const Row *row, Column column) {
   case COLUMN_LOCATION:
     ranked.text = name_of_path(row->file.size ? row->file : row->object);
     ranked.number = -(int64_t)row->line;
+    break;
+  case COLUMN_KIND:
+    ranked.text = row->datum ? data_kind_name(row->datum) : STR("");
+    break;
+  case COLUMN_SIZE:
+    ranked.number = row->datum ? row->datum->size : 0;
     break;
   }
   return ranked;

@@ -42,6 +42,8 @@ static void put_event_first(Profile *profile, EventId event) {
     move_to_front(profile_cost_values(profile, row), event, sizeof(int64_t));
   for (size_t row = 0; row < profile->calls.count; row++)
     move_to_front(profile_call_values(profile, row), event, sizeof(int64_t));
+  for (size_t row = 0; row < profile->data_costs.count; row++)
+    move_to_front(profile_data_values(profile, row), event, sizeof(int64_t));
 }
 
 // Makes the file self-contained, as far as the source can be found and may be passed on.

@@ -2,6 +2,7 @@
 
 #include "cli/messages.h"
 #include "formats/formats.h"
+#include "query/derived.h"
 
 #include <errno.h>
 #include <string.h>
@@ -12,7 +13,7 @@ const GOptionEntry *reading_options(Reading *reading) {
   Choice *choice = &reading->choice;
   const GOptionEntry entries[] = {
       {"event", 'e', 0, G_OPTION_ARG_FILENAME, &reading->event_name,
-       "Show and sort by this event instead of the first", "NAME"},
+       "Show and sort by this event, such as CEst", "NAME"},
       {"hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->hidden,
        "Count a library, file or function in its callers", "PATTERN"},
       {"hide-system", 0, 0, G_OPTION_ARG_NONE, &reading->hides_system,
@@ -104,11 +105,12 @@ bool reading_open(Reading *reading, const char *path) {
     cli_fail(STATUS_BAD_USE, "%s", error.message);
     return false;
   }
+  bool has_event =
+      derived_choose_event(reading->profile, reading->event_name, &reading->event, &error);
   reading->view = view_of(reading->profile);
   reading->choice.hides_system = reading->hides_system;
   prepare_sources(reading);
-  if (choice_event(reading->profile, reading->event_name, &reading->event, &error) &&
-      choice_apply(&reading->choice, &reading->view, &error))
+  if (has_event && choice_apply(&reading->choice, &reading->view, &error))
     return true;
   reading_fail(reading, &error);
   return false;

@@ -4,7 +4,9 @@
 #include "cli/options.h"
 #include "cli/reading.h"
 #include "query/answer_json.h"
+#include "query/data_rows.h"
 #include "query/relatives.h"
+#include "terminal/data_text.h"
 #include "terminal/report_text.h"
 
 #include <string.h>
@@ -95,7 +97,10 @@ static bool find_relatives(Report *report, Relatives *relatives,
 static Page page_of(const Report *report, Breakdown breakdown) {
   Arena *arena = &report->reading->arena;
   RowList rows = breakdown_rows(arena, report->graph, breakdown);
-  return rows_page(arena, report->graph, rows, &report->paging);
+  Paging paging = report->paging;
+  if (breakdown == BY_DATA)
+    paging.measure = data_ranking(arena, report->graph, paging.event);
+  return rows_page(arena, report->graph, rows, &paging);
 }
 
 // Someone who looks for a function by name need not know that it was inlined.
@@ -171,6 +176,10 @@ static void print_cost_tables(const Report *report, Figures *figures) {
   Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
   progress_stop(&report->reading->progress);
   report_print_heading(figures, report->reading->path);
+  if (report->breakdown == BY_DATA) {
+    data_print_page(figures, page, &report->reading->source);
+    return;
+  }
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
   if (inlined.rows.count) {
@@ -188,6 +197,10 @@ static int run(Report *report, bool wants_json) {
   Reading *reading = report->reading;
   Error error;
   report->paging.event = reading->event;
+  if (report->breakdown == BY_DATA && !reading->profile->data.count) {
+    error_set(&error, "it does not say which data misses; record with 'quern count --data'");
+    return reading_fail(reading, &error);
+  }
   if (!find_relatives(report, &report->callers, relatives_callers, &error) ||
       !find_relatives(report, &report->callees, relatives_callees, &error))
     return reading_fail(reading, &error);
@@ -211,7 +224,7 @@ int report_main(int argc, char **argv) {
   __attribute__((cleanup(options_free))) Options options = {0};
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
-       "function, inline, line, file, object, class or thread", "WHAT"},
+       "function, inline, line, file, object, class, thread or data", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",
@@ -237,6 +250,7 @@ int report_main(int argc, char **argv) {
                      "format, and by default the newest .quern file in this folder.\n",
       .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
                   "  quern report --callers malloc          Who allocates\n"
+                  "  quern report --event CEst              Estimated cycles, with miss rates\n"
                   "  quern report --sort inclusive --threshold 5\n",
       .most_operands = 1,
       .options = entries,

@@ -50,7 +50,7 @@ static bool open_profile(Reading *reading, const char *path, GString *fragment) 
   if (!reading_open(reading, path))
     return false;
   progress_stop(&reading->progress);
-  if (reading->event)
+  if (reading->event_name)
     add_parameter(fragment, "event", reading->event_name);
   if (!reading->view.lacks_threads)
     return true;

@@ -28,6 +28,9 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->jumps);
   VEC_FREE(&profile->cost_values);
   VEC_FREE(&profile->call_values);
+  VEC_FREE(&profile->data);
+  VEC_FREE(&profile->data_costs);
+  VEC_FREE(&profile->data_values);
   VEC_FREE(&profile->sources);
   VEC_FREE(&profile->code);
   VEC_FREE(&profile->warnings);
@@ -49,6 +52,12 @@ int64_t *profile_add_call(Profile *profile, Call call) {
   size_t row = VEC_PUSH(&profile->calls, call);
   VEC_RESIZE(&profile->call_values, (row + 1) * profile->events.count);
   return profile_call_values(profile, row);
+}
+
+int64_t *profile_add_data_cost(Profile *profile, DataCost cost) {
+  size_t row = VEC_PUSH(&profile->data_costs, cost);
+  VEC_RESIZE(&profile->data_values, (row + 1) * profile->events.count);
+  return profile_data_values(profile, row);
 }
 
 void profile_warn(Profile *profile, const char *format, ...) {

@@ -19,6 +19,7 @@ typedef uint32_t InlineId;
 typedef uint32_t LocationId;
 typedef uint32_t PartId;
 typedef uint32_t ThreadId;
+typedef uint32_t DatumId;
 
 enum { OBJECT_UNKNOWN = 0, FUNCTION_UNKNOWN = 0, INLINE_NONE = 0, LOCATION_UNKNOWN = 0 };
 enum { PROFILE_EVENT_LIMIT = 1024 };
@@ -127,6 +128,30 @@ typedef struct {
 } Code;
 
 typedef enum {
+  DATUM_OTHER, // Memory that is none of the rest.
+  DATUM_GLOBAL,
+  DATUM_HEAP,
+  DATUM_STACK,
+  DATUM_THREAD_LOCAL,
+  DATUM_KIND_COUNT,
+} DatumKind;
+
+// Memory that cost is charged to: a variable, or all the blocks that one call allocated.
+typedef struct {
+  int64_t size, blocks; // Bytes, and for the heap blocks, over the whole run; 0 when unknown.
+  uint32_t kind;
+  StringId name; // Of a global. One without is all of its object that no symbol covers.
+  ObjectId object;
+  LocationId site; // Of the allocating call.
+} Datum;
+
+// Another division of some events' self cost. Its values are in `data_values`.
+typedef struct {
+  ThreadId thread;
+  DatumId datum;
+} DataCost;
+
+typedef enum {
   // Recursive calls carry no cost, and every stack has a root call, so the calls
   // into a function add up to its exact inclusive cost. Imported graphs lack this.
   PROFILE_HAS_EXACT_INCLUSIVE = 1 << 0,
@@ -153,7 +178,9 @@ typedef struct {
   VEC(Cost) costs;
   VEC(Call) calls;
   VEC(Jump) jumps;
-  Values cost_values, call_values; // One value for each event, row after row.
+  VEC(Datum) data;
+  VEC(DataCost) data_costs;
+  Values cost_values, call_values, data_values; // One value for each event, row after row.
   VEC(Source) sources;
   VEC(Code) code;
   VEC(StringId) warnings; // What is estimated, lost or cut short.
@@ -166,10 +193,11 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 void profile_free_pointed(Profile **profile);
 
-// Both return the new row's values, zeroed, which hold until the next row is added.
+// These return the new row's values, zeroed, which hold until the next row is added.
 // The events must be complete by then.
 int64_t *profile_add_cost(Profile *profile, Cost cost);
 int64_t *profile_add_call(Profile *profile, Call call);
+int64_t *profile_add_data_cost(Profile *profile, DataCost cost);
 
 // A warning that is already there is not repeated.
 void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -188,4 +216,8 @@ static inline int64_t *profile_cost_values(const Profile *profile, size_t row) {
 
 static inline int64_t *profile_call_values(const Profile *profile, size_t row) {
   return profile->call_values.items + row * profile->events.count;
+}
+
+static inline int64_t *profile_data_values(const Profile *profile, size_t row) {
+  return profile->data_values.items + row * profile->events.count;
 }

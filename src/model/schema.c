@@ -108,6 +108,20 @@ static const Column CODE_COLUMNS[] = {
     {FIELD(Code, function), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
 };
 
+static const Column DATUM_COLUMNS[] = {
+    {FIELD(Datum, size)},
+    {FIELD(Datum, blocks)},
+    {FIELD(Datum, kind)},
+    {FIELD(Datum, name), .kind = COLUMN_STRING},
+    {FIELD(Datum, object), .kind = COLUMN_ID, .target = TABLE_OBJECTS},
+    {FIELD(Datum, site), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
+static const Column DATA_COST_COLUMNS[] = {
+    {FIELD(DataCost, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(DataCost, datum), .kind = COLUMN_ID, .target = TABLE_DATA},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -130,6 +144,9 @@ const Table TABLES[TABLE_COUNT] = {
     [TABLE_JUMPS] = {ROWS(jumps, Jump), COLUMNS(JUMP_COLUMNS)},
     [TABLE_SOURCES] = {ROWS(sources, Source), COLUMNS(SOURCE_COLUMNS)},
     [TABLE_CODE] = {ROWS(code, Code), COLUMNS(CODE_COLUMNS)},
+    [TABLE_DATA] = {ROWS(data, Datum), COLUMNS(DATUM_COLUMNS), .is_optional = true},
+    [TABLE_DATA_COSTS] = {ROWS(data_costs, DataCost), COLUMNS(DATA_COST_COLUMNS),
+                          .values_offset = offsetof(Profile, data_values), .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

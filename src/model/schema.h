@@ -21,6 +21,8 @@ typedef enum {
   TABLE_JUMPS,
   TABLE_SOURCES,
   TABLE_CODE,
+  TABLE_DATA,
+  TABLE_DATA_COSTS,
   TABLE_COUNT,
 } TableId;
 

@@ -1,5 +1,6 @@
 #include "query/answer_json.h"
 
+#include "query/data_rows.h"
 #include "query/names.h"
 
 #include <inttypes.h>
@@ -88,6 +89,16 @@ static void write_thread(Json *json, const Graph *graph, const Row *row) {
   json_bool(json_key(json, "cut_short"), part->flags & PART_IS_CUT_SHORT);
 }
 
+static void write_datum(Json *json, const Row *row) {
+  const Datum *datum = row->datum;
+  json_string(json_key(json, "kind"), data_kind_name(datum));
+  json_string(json_key(json, "name"), row->name);
+  json_string(json_key(json, "object"), row->object);
+  write_position(json, row->file, row->line);
+  write_count(json, "size", datum->size, datum->size);
+  write_count(json, "blocks", datum->blocks, datum->blocks);
+}
+
 static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, const Row *row) {
   switch (breakdown) {
   case BY_FUNCTION:
@@ -105,6 +116,9 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
   case BY_THREAD:
     write_thread(json, graph, row);
     break;
+  case BY_DATA:
+    write_datum(json, row);
+    break;
   case BY_FILE:
     json_string(json_key(json, "name"), row->name);
     break;
@@ -116,7 +130,7 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
 
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows) {
   static const char *const keys[BREAKDOWN_COUNT] = {
-      "functions", "inlined", "lines", "files", "objects", "classes", "threads",
+      "functions", "inlined", "lines", "files", "objects", "classes", "threads", "data",
   };
   json_begin_array(json_key(json, keys[breakdown]));
   for (const Row *row = rows.items; row < rows.items + rows.count; row++) {

@@ -1,11 +1,12 @@
 #include "query/breakdown.h"
 
 #include "analysis/frames.h"
+#include "query/data_rows.h"
 #include "query/grouper.h"
 #include "query/names.h"
 
 const char *const BREAKDOWN_NAMES[BREAKDOWN_COUNT] = {
-    "function", "inline", "line", "file", "object", "class", "thread",
+    "function", "inline", "line", "file", "object", "class", "thread", "data",
 };
 
 typedef struct {
@@ -149,6 +150,8 @@ RowList breakdown_rows(Arena *arena, const Graph *graph, Breakdown breakdown) {
     return group_rows(arena, graph, classify_by_class, COUNT_CALLS_IN);
   case BY_THREAD:
     return thread_rows(arena, graph);
+  case BY_DATA:
+    return data_rows(arena, graph);
   default:
     return function_rows(arena, graph);
   }

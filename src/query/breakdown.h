@@ -10,6 +10,7 @@ typedef enum {
   BY_OBJECT,
   BY_CLASS,
   BY_THREAD,
+  BY_DATA, // Only misses of data accesses are divided so, and only if they were followed.
   BREAKDOWN_COUNT,
 } Breakdown;
 

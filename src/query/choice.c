@@ -7,23 +7,6 @@
 
 #include <string.h>
 
-enum { EVENTS_LISTED = 24 };
-
-bool choice_event(const Profile *profile, const char *name, EventId *event, Error *error) {
-  for (*event = 0; *event < profile->events.count; ++*event)
-    if (!name ||
-        str_equal(str_from(name), profile_string(profile, profile->events.items[*event].name)))
-      return true;
-
-  AUTO_ARENA Arena arena = {0};
-  Str list = STR("");
-  for (EventId id = 0; id < profile->events.count && id < EVENTS_LISTED; id++)
-    list = str_format(&arena, "%s%s%s", list.data, id ? ", " : "",
-                      profile_string(profile, profile->events.items[id].name).data);
-  return error_set(error, "no event is named '%s'; the profile has %s%s", name, list.data,
-                   profile->events.count > EVENTS_LISTED ? " and more" : "");
-}
-
 // Whether the list is empty, or has the number or a pattern for one of the names.
 static bool is_chosen(char **list, uint32_t number, Str name, Str other_name) {
   for (char **item = list; item && *item; item++) {

@@ -1,4 +1,4 @@
-// Turns what the user typed into an event and a view of the profile.
+// Turns what the user typed into a view of the profile.
 #pragma once
 #include "analysis/view.h"
 #include "base/error.h"
@@ -11,9 +11,6 @@ typedef struct {
   char **hidden;    // A pattern for a function, class, source file or library.
   bool hides_system;
 } Choice;
-
-// A null name means the first event.
-bool choice_event(const Profile *profile, const char *name, EventId *event, Error *error);
 
 // Fails if no thread is left. A pattern that hides nothing only adds to the view's warnings.
 bool choice_apply(const Choice *choice, View *view, Error *error);

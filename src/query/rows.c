@@ -62,12 +62,16 @@ static int compare_ranked(const void *left, const void *right) {
   return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
-static int64_t self_of(const Row *row, EventId event) {
-  return row->self ? row->self[event] : row->inclusive[event];
+static int64_t cost_of(const int64_t *values, const Paging *paging) {
+  return paging->measure ? measure_value(paging->measure, values) : values[paging->event];
+}
+
+static int64_t self_of(const Row *row, const Paging *paging) {
+  return cost_of(row->self ? row->self : row->inclusive, paging);
 }
 
 static Ranked rank(const Row *row, const Paging *paging) {
-  int64_t self = self_of(row, paging->event), inclusive = row->inclusive[paging->event];
+  int64_t self = self_of(row, paging), inclusive = cost_of(row->inclusive, paging);
   switch (paging->sort) {
   case SORT_SELF:
     return (Ranked){{self, inclusive}, row};
@@ -97,10 +101,10 @@ static bool passes_filters(const Row *row, char **filters) {
 }
 
 static bool reaches_threshold(const Graph *graph, const Row *row, const Paging *paging) {
-  EventId event = paging->event;
-  int64_t cost = paging->sort == SORT_INCLUSIVE ? row->inclusive[event] : self_of(row, event);
+  int64_t cost =
+      paging->sort == SORT_INCLUSIVE ? cost_of(row->inclusive, paging) : self_of(row, paging);
   return (double)value_magnitude(cost) * 100 >=
-         paging->threshold * (double)value_magnitude(graph->total[event]);
+         paging->threshold * (double)value_magnitude(cost_of(graph->total, paging));
 }
 
 Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *paging) {

@@ -1,6 +1,7 @@
 // The rows that every table of costs is made of, and the choice of a page of them.
 #pragma once
 #include "analysis/graph.h"
+#include "analysis/measure.h"
 
 enum { CALLS_UNKNOWN = -1 };
 
@@ -18,6 +19,7 @@ typedef struct {
   InlineId inlined;
   int64_t calls, recursive_calls;
   const int64_t *self, *inclusive; // By event. A row of calls has no self cost.
+  const Datum *datum;              // For rows of data.
   uint8_t estimates;
   bool is_inlined; // Some of it is.
 } Row;
@@ -33,6 +35,7 @@ extern const char *const SORT_NAMES[SORT_COUNT];
 
 typedef struct {
   EventId event;
+  const Measure *measure; // Null, or what to go by in place of `event`.
   SortKey sort;
   bool is_reversed;
   char **filters;   // Null, or patterns ending with a null: a row's names or paths must hold one.

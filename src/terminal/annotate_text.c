@@ -1,13 +1,14 @@
 #include "terminal/annotate_text.h"
 
 #include "base/decimal.h"
+#include "terminal/misses.h"
 #include "terminal/report_text.h"
 
 // Inlined calls below this part of the annotated cost would only be clutter.
 static const double LEAST_INLINED_SHARE = 0.005;
 
 enum { IDLE_CONTEXT = 3 };
-enum { SELF, INCLUSIVE, NUMBER, SOURCE, COLUMN_COUNT };
+enum { SELF, INCLUSIVE, MISSES, NUMBER = MISSES + MISS_COLUMNS, SOURCE, COLUMN_COUNT };
 
 Cell annotate_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   return values[figures->event] ? figures_cost(figures, values, is_estimate) : (Cell){0};
@@ -86,6 +87,7 @@ static void add_line(Printer *printer, const AnnotatedLine *line) {
                   .style = STYLE_DIM},
       [SOURCE] = {.text = line->text},
   };
+  misses_fill_cells(figures, row->inclusive, &cells[MISSES]);
   if (cells[INCLUSIVE].style == STYLE_HOT)
     cells[SOURCE].style = STYLE_BOLD;
   if (!row->line) {
@@ -154,12 +156,13 @@ static void print_inlined(Printer *printer, const AnnotatedLine *lines, size_t c
 
 void annotate_print_source(Figures *figures, Annotation annotation, SourceText *source,
                            size_t top) {
-  static const TextColumn columns[COLUMN_COUNT] = {
+  TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
       [NUMBER] = {.title = "Line"},
       [SOURCE] = {"Source", CUT_END, 56, 0},
   };
+  misses_fill_columns(&columns[MISSES]);
   Printer printer = {
       .figures = figures,
       .table = {.terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT},

@@ -3,7 +3,29 @@
 #include "base/decimal.h"
 #include "query/names.h"
 
+#include <string.h>
+
 static const double HOT_SHARE = 0.10, WARM_SHARE = 0.01;
+
+const Measures *figures_measures(Figures *figures) {
+  if (!figures->measures.count) {
+    Arena *arena = &figures->terminal->arena;
+    const Graph *graph = figures->graph;
+    AUTO_VEC Measures found = derived_measures(arena, graph->profile, graph->total, NULL);
+    figures->measures.items = arena_new(arena, found.count, sizeof(Measure));
+    figures->measures.count = found.count;
+    memcpy(figures->measures.items, found.items, found.count * sizeof(Measure));
+  }
+  return &figures->measures;
+}
+
+const Measure *figures_measure(Figures *figures, const char *name) {
+  return formula_find(figures_measures(figures), str_from(name));
+}
+
+bool figures_are_derived(const Figures *figures) {
+  return figures->graph->profile->events.items[figures->event].formula;
+}
 
 double figures_share(const Figures *figures, int64_t cost) {
   int64_t total = figures->graph->total[figures->event];
@@ -26,6 +48,10 @@ static Decimal format_cost(const Figures *figures, EventId event, int64_t cost) 
   return decimal_grouped(cost, figures->graph->profile->events.items[event].decimals);
 }
 
+static Style style_of(double share) {
+  return share >= HOT_SHARE ? STYLE_HOT : share >= WARM_SHARE ? STYLE_WARM : STYLE_PLAIN;
+}
+
 Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   int64_t cost = values[figures->event];
   double share = figures_share(figures, cost);
@@ -34,10 +60,16 @@ Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
                          format_cost(figures, figures->event, cost).text,
                          figures_percent(figures, cost, false).data),
       .brief = figures_percent(figures, cost, is_estimate),
-      .style = share >= HOT_SHARE    ? STYLE_HOT
-               : share >= WARM_SHARE ? STYLE_WARM
-                                     : STYLE_PLAIN,
+      .style = style_of(share),
   };
+}
+
+Cell figures_part(Figures *figures, int64_t part, int64_t whole) {
+  Arena *arena = &figures->terminal->arena;
+  double share = whole ? (double)part / (double)whole : 0;
+  Str percent = str_format(arena, "%.1f%%", 100 * share);
+  return (Cell){str_format(arena, "%s %6s", decimal_grouped(part, 0).text, percent.data), percent,
+                style_of(share)};
 }
 
 static Str abbreviate(Arena *arena, int64_t count) {
@@ -81,9 +113,12 @@ Str figures_plural(Figures *figures, int64_t count, const char *noun) {
 }
 
 void figures_print_legend(const Figures *figures) {
-  if (!figures->showed_estimate)
-    return;
-  fputc('\n', figures->terminal->stream);
-  terminal_say(figures->terminal, STYLE_DIM,
-               "~ marks an estimate, where the call graph does not determine the cost.");
+  if (figures->showed_estimate || figures->showed_rates)
+    fputc('\n', figures->terminal->stream);
+  if (figures->showed_rates)
+    terminal_say(figures->terminal, STYLE_DIM,
+                 "Misses belong to the cost on their left, and their percentages are miss rates.");
+  if (figures->showed_estimate)
+    terminal_say(figures->terminal, STYLE_DIM,
+                 "~ marks an estimate, where the call graph does not determine the cost.");
 }

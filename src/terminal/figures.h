@@ -1,5 +1,6 @@
 // Costs, counts and places as they are shown, for one event of one graph.
 #pragma once
+#include "query/derived.h"
 #include "query/rows.h"
 #include "terminal/text_table.h"
 
@@ -8,8 +9,18 @@ typedef struct {
   Terminal *terminal;
   const Graph *graph;
   EventId event;
-  bool showed_estimate;
+  bool showed_estimate, showed_rates;
+  Measures measures; // Made when they are first wanted, in the terminal's arena.
 } Figures;
+
+// The recorded events, and then the derived ones.
+const Measures *figures_measures(Figures *figures);
+
+// Null if there is none of that name.
+const Measure *figures_measure(Figures *figures, const char *name);
+
+// Whether the event that is shown follows from others.
+bool figures_are_derived(const Figures *figures);
 
 // The fraction of the event's total, or 0 if there is no total.
 double figures_share(const Figures *figures, int64_t cost);
@@ -19,6 +30,9 @@ Str figures_percent(Figures *figures, int64_t cost, bool is_estimate);
 
 // "1,234,567  45.2%", coloured by its share, and in brief "45.2%".
 Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate);
+
+// The same for a count that is part of another whole.
+Cell figures_part(Figures *figures, int64_t part, int64_t whole);
 
 // "1,234,567", and in brief "1.23M". Empty for CALLS_UNKNOWN.
 Cell figures_count(Figures *figures, int64_t count);
@@ -32,5 +46,5 @@ Str figures_place(Figures *figures, const Row *row);
 // "1 call", "2,000 calls"
 Str figures_plural(Figures *figures, int64_t count, const char *noun);
 
-// Explains the mark on estimates, if any was shown.
+// Explains the mark on estimates, and the rates, if any was shown.
 void figures_print_legend(const Figures *figures);

@@ -2,10 +2,11 @@
 
 #include "base/decimal.h"
 #include "terminal/annotate_text.h"
+#include "terminal/misses.h"
 
 #include <inttypes.h>
 
-enum { SELF, ADDRESS, CODE, COLUMN_COUNT };
+enum { SELF, MISSES, ADDRESS = MISSES + MISS_COLUMNS, CODE, COLUMN_COUNT };
 
 typedef struct {
   Figures *figures;
@@ -107,6 +108,7 @@ static void add_instruction(Printer *printer, const Instruction *instruction) {
       [CODE] = {.text = describe_code(printer, instruction),
                 .style = instruction->ran ? STYLE_PLAIN : STYLE_DIM},
   };
+  misses_fill_cells(figures, instruction->self, &cells[MISSES]);
   text_table_add(&printer->table, cells);
   for (size_t i = 0; i < instruction->jump_count && !has_direct_jump(instruction); i++) {
     const ListedJump *jump = &instruction->jumps[i];
@@ -137,11 +139,12 @@ static void print_function(Printer *printer, const Instruction *instructions, si
 }
 
 void listing_print(Figures *figures, Listing listing, SourceText *source) {
-  static const TextColumn columns[COLUMN_COUNT] = {
+  TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
       [ADDRESS] = {.title = "Address"},
       [CODE] = {"Code", CUT_END, 40, 0},
   };
+  misses_fill_columns(&columns[MISSES]);
   Printer printer = {
       .figures = figures,
       .source = source,

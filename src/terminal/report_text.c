@@ -3,6 +3,7 @@
 #include "analysis/own_code.h"
 #include "base/memory.h"
 #include "query/names.h"
+#include "terminal/misses.h"
 
 #include <string.h>
 
@@ -33,12 +34,13 @@ void report_print_heading(Figures *figures, const char *path) {
   Terminal *terminal = figures->terminal;
   print_run(figures, path);
   terminal_say(terminal, STYLE_BOLD, "Total: %s", figures_total(figures, figures->event).data);
-  const Profile *profile = figures->graph->profile;
+  if (figures_are_derived(figures))
+    misses_print_totals(figures);
+  const Measures *measures = figures_measures(figures);
   Str others = STR("");
-  for (EventId id = 0; id < profile->events.count; id++)
-    if (id != figures->event)
-      others = str_format(&terminal->arena, "%s %s", others.data,
-                          profile_string(profile, profile->events.items[id].name).data);
+  VEC_EACH (measure, measures)
+    if (measure != &measures->items[figures->event] && !measure_is_ratio(measure))
+      others = str_format(&terminal->arena, "%s %s", others.data, measure->name.data);
   if (others.size)
     terminal_say(terminal, STYLE_DIM, "Other events, for --event:%s", others.data);
   fputc('\n', terminal->stream);
@@ -61,7 +63,16 @@ static Cell place_cell(Figures *figures, const Row *row) {
   return (Cell){.text = place, .style = STYLE_DIM};
 }
 
-enum { SELF, INCLUSIVE, CALLS, FIRST_TEXT, SECOND_TEXT, THIRD_TEXT, COLUMN_COUNT };
+enum {
+  SELF,
+  MISSES,
+  INCLUSIVE = MISSES + MISS_COLUMNS,
+  CALLS,
+  FIRST_TEXT,
+  SECOND_TEXT,
+  THIRD_TEXT,
+  COLUMN_COUNT
+};
 
 // The columns that follow the figures. Each breakdown fills them in describe_row().
 static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
@@ -114,6 +125,7 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
       [CALLS] = {"Calls", .brief_rank = 2},
   };
+  misses_fill_columns(&columns[MISSES]);
   memcpy(&columns[FIRST_TEXT], TEXT_COLUMNS[breakdown], sizeof TEXT_COLUMNS[breakdown]);
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT};
@@ -123,6 +135,7 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
         [INCLUSIVE] = figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
         [CALLS] = figures_count(figures, row->calls),
     };
+    misses_fill_cells(figures, row->self, &cells[MISSES]);
     describe_row(figures, breakdown, row, source, cells);
     text_table_add(&table, cells);
   }

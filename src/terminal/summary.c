@@ -3,6 +3,8 @@
 #include "analysis/hot_line.h"
 #include "base/memory.h"
 #include "query/names.h"
+#include "terminal/data_text.h"
+#include "terminal/misses.h"
 #include "terminal/report_text.h"
 
 enum { TOP_FUNCTIONS = 5, CONTEXT_LINES = 1 };
@@ -27,8 +29,11 @@ static void print_total(Figures *figures) {
     extent = str_format(arena, " in %zu processes", processes);
   else if (profile->parts.count == 1 && profile->threads.count > 1)
     extent = str_format(arena, " in %zu threads", profile->threads.count);
-  terminal_say(figures->terminal, STYLE_BOLD, "quern: %s%s",
-               figures_total(figures, figures->event).data, extent.data);
+  Str total = figures_total(figures, 0);
+  if (figures->event)
+    total = str_format(arena, "%s, %s", figures_total(figures, figures->event).data, total.data);
+  terminal_say(figures->terminal, STYLE_BOLD, "quern: %s%s", total.data, extent.data);
+  misses_print_totals(figures);
 }
 
 static RowList find_top_functions(Figures *figures, Row rows[TOP_FUNCTIONS]) {
@@ -122,26 +127,40 @@ static void print_remarks(Figures *figures) {
 }
 
 // Commands are never broken to fit, so that they can be copied.
-static void print_next(Terminal *terminal, const char *path, Str function) {
+static void print_next(Figures *figures, const char *path, Str function) {
+  Terminal *terminal = figures->terminal;
+  const char *event = figures->event ? " -e " ESTIMATED_CYCLES : "";
   Arena *arena = &terminal->arena;
   Str file = terminal_quote(arena, str_format(arena, "%s%s", path[0] == '-' ? "./" : "", path));
   fputs("\nNext: ", terminal->stream);
   if (function.size) {
     terminal_write(terminal, STYLE_ACCENT,
-                   str_format(arena, "quern annotate %s %s%s", file.data,
+                   str_format(arena, "quern annotate %s%s %s%s", file.data, event,
                               function.data[0] == '-' ? "-- " : "",
                               terminal_quote(arena, function).data));
     fputs("\n  or: ", terminal->stream);
   }
-  terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern report %s", file.data));
+  terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern view %s", file.data));
+  fputs("\n  or: ", terminal->stream);
+  terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern report %s%s", file.data, event));
+  if (figures->graph->profile->data.count) {
+    fputs("\n  or: ", terminal->stream);
+    terminal_write(terminal, STYLE_ACCENT,
+                   str_format(arena, "quern report %s --by data", file.data));
+  }
   fputc('\n', terminal->stream);
 }
 
-void summary_print(const Profile *profile, const char *path, FILE *stream) {
+void summary_print(Profile *profile, const char *path, FILE *stream) {
+  EventId event = 0;
+  Error not_simulated;
+  if (profile->events.count == 1 ||
+      !derived_choose_event(profile, ESTIMATED_CYCLES, &event, &not_simulated))
+    event = 0;
   AUTO_TERMINAL Terminal terminal = terminal_of(stream);
   AUTO_VIEW View view = view_of(profile);
   AUTO_GRAPH Graph graph = graph_new(&view);
-  Figures figures = {.terminal = &terminal, .graph = &graph};
+  Figures figures = {.terminal = &terminal, .graph = &graph, .event = event};
   HotLine hot;
   bool has_hot_line = hot_line_find(profile, figures.event, &hot);
 
@@ -155,8 +174,9 @@ void summary_print(const Profile *profile, const char *path, FILE *stream) {
   }
   if (has_hot_line)
     print_hot_line(&figures, &hot);
+  data_print_summary(&figures);
   figures_print_legend(&figures);
   print_remarks(&figures);
-  print_next(&terminal, path, profile_string(profile, hot.function));
+  print_next(&figures, path, profile_string(profile, hot.function));
   fflush(stream);
 }

@@ -6,4 +6,5 @@
 #include <stdio.h>
 
 // `path` is where the profile was saved. Its sources should be embedded by now.
-void summary_print(const Profile *profile, const char *path, FILE *stream);
+// Adds estimated cycles to the events of a simulation.
+void summary_print(Profile *profile, const char *path, FILE *stream);

@@ -34,6 +34,9 @@ export interface Row extends Name {
   calls?: Exact;
   recursive_calls?: Exact;
   per_call?: Exact;
+  /** These two are for rows of data. The size is in words. */
+  kind?: string;
+  size?: string;
 }
 
 export interface Page {
@@ -59,6 +62,8 @@ export interface ProfileEvent {
   ratio?: true;
   /** By a `formula` argument, not by the file. */
   defined_here?: true;
+  /** It is shown unless another is asked for. */
+  usual?: true;
   total: Figure;
 }
 
@@ -92,6 +97,7 @@ export interface Profile {
   has_call_counts?: true;
   has_jumps?: true;
   has_inlines?: true;
+  has_data?: true;
   has_cycles?: true;
   events: ProfileEvent[];
   threads: Thread[];

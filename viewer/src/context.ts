@@ -17,7 +17,7 @@ export function useShownEvents(): ProfileEvent[] {
   const named = (name: string | null): ProfileEvent[] =>
     events.filter((event) => event.name === name).slice(0, 1);
   return [
-    ...(address.has("event") ? named(address.get("event")) : events.slice(0, 1)),
+    ...(address.has("event") ? named(address.get("event")) : events.filter(({ usual }) => usual)),
     ...named(address.get("second")),
   ];
 }

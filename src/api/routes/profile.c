@@ -3,6 +3,7 @@
 #include "analysis/own_code.h"
 #include "api/reply.h"
 #include "api/routes/routes.h"
+#include "query/derived.h"
 
 static void write_string(const Query *query, const char *key, StringId id) {
   reply_text(query, key, profile_string(query->graph->profile, id));
@@ -19,7 +20,8 @@ static void write_events(const Query *query) {
     reply_text(query, "formula", measure->formula);
     reply_flag(query, "ratio", measure_is_ratio(measure));
     reply_flag(query, "defined_here",
-               (size_t)(measure - query->measures.items) >= query->graph->width);
+               (size_t)(measure - query->measures.items) >= query->first_formula);
+    reply_flag(query, "usual", measure == derived_usual(&query->measures));
     json_key(json, "total");
     reply_figure(query, measure, query->graph->total, false);
     json_end_object(json);
@@ -102,6 +104,7 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_call_counts", profile->flags & PROFILE_HAS_CALL_COUNTS);
   reply_flag(query, "has_jumps", profile->flags & PROFILE_HAS_JUMPS);
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
+  reply_flag(query, "has_data", profile->data.count);
   reply_flag(query, "has_cycles", cycles_exist(&query->whole_profile->graph));
 }
 

@@ -6,6 +6,7 @@ import { type Option, Tabs } from "../parts/controls";
 import { Empty } from "../parts/Empty";
 import { AllCalls, DirectCalls } from "../views/Calls";
 import { MachineCode, SideBySide, Source } from "../views/code";
+import { Data } from "../views/Data";
 import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
@@ -79,6 +80,13 @@ export const DETAILS: Views = [
     label: "Events",
     hint: "The selection's cost in every event, and formulas",
     Content: Events,
+    standsAlone: true,
+  },
+  {
+    value: "data",
+    label: "Data",
+    hint: "The variables and heap blocks that miss the caches",
+    Content: Data,
     standsAlone: true,
   },
   {
