@@ -20,8 +20,12 @@ static Cell misses_cell(Figures *figures, const char *event, const Row *row) {
 
 void data_print_page(Figures *figures, Page page, SourceText *source) {
   static const TextColumn columns[] = {
-      {"D1 misses", .brief_rank = 3}, {"LL misses", .brief_rank = 3}, {"Kind", CUT_END, 12, 0},
-      {"Data", CUT_NAME, 22, 0},      {"Where", CUT_START, 14, 0},    {"Size", CUT_END, 20, 2},
+      {"D1 misses", .brief_rank = BRIEF_TOGETHER},
+      {"LL misses", .brief_rank = BRIEF_TOGETHER},
+      {"Kind", CUT_END, 12, 0},
+      {"Data", CUT_NAME, 22, 0},
+      {"Where", CUT_START, 14, 0},
+      {"Size", CUT_END, 20, 2},
       {"Source", CUT_END, 24, 1},
   };
   TextTable table = {

@@ -13,14 +13,14 @@ static const struct {
   const char *name, *title, *misses, *rate, *noun, *whole;
 } KINDS[MISS_COLUMNS] = {
     {"I1", "I1 miss", "I1mr", "I1m%", "misses", "instructions"},
-    {"D1", "D1 miss", "D1m", "D1m%", "misses", "data accesses"},
-    {"LL", "LL miss", "LLm", "LLm%", "misses", "all accesses"},
+    {"D1", "D1 miss", "D1m", "D1m%", "misses", "accesses"},
+    {"LL", "LL miss", "LLm", "LLm%", "misses", "accesses"},
     {"Branches", "Mispred", "Bm", "Bm%", "mispredicted", "branches"},
 };
 
 void misses_fill_columns(TextColumn *columns) {
   for (size_t kind = 0; kind < MISS_COLUMNS; kind++)
-    columns[kind] = (TextColumn){KINDS[kind].title, .brief_rank = 3};
+    columns[kind] = (TextColumn){KINDS[kind].title, .brief_rank = BRIEF_TOGETHER};
 }
 
 static double percent_of(const Measure *rate, const int64_t *values) {
@@ -72,15 +72,17 @@ static Str describe_shape(Figures *figures, const char *cache) {
   for (const char *const *larger = (const char *const[]){"KiB", "MiB", NULL};
        *larger && size % KIBIBYTE == 0; size /= KIBIBYTE)
     unit = *larger++;
-  return str_format(arena, "%llu %s, %.*s, %llu B lines", size, unit, (int)strcspn(rest, " \n"),
+  return str_format(arena, "%llu %s, %.*s, %llu B/line", size, unit, (int)strcspn(rest, " \n"),
                     rest, line_size);
 }
 
 void misses_print_totals(Figures *figures) {
-  static const TextColumn columns[] = {
-      {.cut = CUT_END, .least_width = 8},  {0},
-      {.cut = CUT_END, .least_width = 12}, {0},
-      {.cut = CUT_END, .least_width = 16}, {.cut = CUT_END, .least_width = 1}};
+  static const TextColumn columns[] = {{.cut = CUT_END, .least_width = 8},
+                                       {0},
+                                       {.cut = CUT_END, .least_width = 12},
+                                       {0},
+                                       {.cut = CUT_END, .least_width = 22, .brief_rank = 1},
+                                       {.cut = CUT_END, .least_width = 26}};
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};
   Arena *arena = &figures->terminal->arena;

@@ -43,11 +43,16 @@ static size_t total_width(const TextTable *table, const Layout *layouts, bool is
 }
 
 static void turn_brief(const TextTable *table, Layout *layouts) {
-  for (unsigned rank = 1; rank <= table->column_count; rank++)
+  for (unsigned rank = 1; rank <= table->column_count; rank++) {
+    bool has_turned = false;
     for (size_t i = 0; i < table->column_count; i++)
       if (table->columns[i].brief_rank == rank &&
-          total_width(table, layouts, true) > table->terminal->width)
+          ((has_turned && rank == BRIEF_TOGETHER) ||
+           total_width(table, layouts, true) > table->terminal->width)) {
         layouts[i] = (Layout){natural_width(table, i, true), true};
+        has_turned = true;
+      }
+  }
 }
 
 // Narrows the column that is widest for its least width, so that they keep their proportions.

@@ -7,6 +7,9 @@
 // Figures are never cut. A name loses its template arguments first, and then its outer scopes.
 typedef enum { CUT_NEVER, CUT_END, CUT_NAME, CUT_START } Cut;
 
+// Columns of one rank turn brief only as far as is needed, but those of this one all together.
+enum { BRIEF_TOGETHER = 3 };
+
 typedef struct {
   const char *title;
   Cut cut;

@@ -169,7 +169,7 @@ static void test_hot_line_is_the_one_responsible(void) {
   g_assert_cmpstr(profile_string(profile, hot.helper).data, ==, "push");
 }
 
-static char *summarize(const Profile *profile, const char *path) {
+static char *summarize(Profile *profile, const char *path) {
   char *summary = NULL;
   size_t size = 0;
   FILE *stream = open_memstream(&summary, &size);
@@ -194,7 +194,8 @@ static void test_summary_without_own_code(void) {
   profile->objects.items[APP].flags |= OBJECT_IS_SYSTEM;
   g_autofree char *summary = summarize(profile, "-\n.quern");
   g_assert_null(strstr(summary, "hottest"));
-  g_assert_true(g_str_has_suffix(summary, "Next: quern report $'./-\\x0a.quern'\n"));
+  g_assert_true(g_str_has_suffix(summary, "Next: quern view $'./-\\x0a.quern'\n"
+                                          "  or: quern report $'./-\\x0a.quern'\n"));
 }
 
 int main(int argc, char **argv) {
