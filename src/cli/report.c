@@ -224,7 +224,7 @@ int report_main(int argc, char **argv) {
   __attribute__((cleanup(options_free))) Options options = {0};
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
-       "function, inline, line, file, object, class, thread or data", "WHAT"},
+       "function|inline|line|file|object|class|thread|data", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",

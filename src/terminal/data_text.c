@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "query/data_rows.h"
+#include "terminal/misses.h"
 #include "terminal/report_text.h"
 
 // The share of the estimated cycles from which it is worth asking which data misses.
@@ -31,6 +32,10 @@ void data_print_page(Figures *figures, Page page, SourceText *source) {
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};
   Arena *arena = &figures->terminal->arena;
+  if (!figures_are_derived(figures)) {
+    misses_print_totals(figures);
+    fputc('\n', figures->terminal->stream);
+  }
   for (const Row *row = page.rows.items; row < page.rows.items + page.rows.count; row++) {
     Cell cells[] = {
         misses_cell(figures, "D1m", row),
