@@ -115,18 +115,14 @@ label switch_end
 label switch_replay
         each_value save_value, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r12, r13, r14, r15
         mov rsp, gs:[AREA_THREAD]
-        push rax
         push rcx
-        push rdx
         push r11
         mov rdi, gs:[AREA_ADDRESS]
-        mov rsi, rcx
-        mov rcx, r11
-        call replay_for_shortcut
+        mov rsi, rax
+        mov r8, r11
+        call replay_step
         pop r11
-        pop rdx
         pop rcx
-        pop rax
         each_value restore_value, rsi, rdi, r8, r9, r10
 label switch_replayed
         cmp dword ptr [rsp + THREAD_PENDING_SIGNAL], 0

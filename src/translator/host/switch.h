@@ -28,8 +28,8 @@ typedef struct Thread Thread;
 // switch_entered may be started again; from there to switch_end it is as good as translated.
 extern const char switch_leave[], switch_enter[], switch_entered[], switch_end[];
 
-// A shortcut jumps here with the address to go on at in rax, which with the flags is free. This
-// calls replay_for_shortcut(), and goes back in single steps if a signal is pending by
+// A shortcut jumps here with its Steps in rax, which with the flags is free. This
+// calls replay_step(), and goes back in single steps if a signal is pending by
 // switch_replayed. From there to switch_replay_end it is as good as translated.
 extern const char switch_replay[], switch_replayed[], switch_replay_end[];
 

@@ -24,7 +24,8 @@ typedef struct {
 // Zeroed, it is empty.
 typedef struct {
   LineEntry entries[PAST_TABLE + MOST_FIRST_LEVEL_LINES];
-  uint32_t ways[MOST_FIRST_LEVEL_LINES]; // By set and way: the entry of its line.
+  uint32_t
+      ways[MOST_FIRST_LEVEL_LINES]; // By set and way: the offset of its line's entry, in bytes.
 } FirstLevel;
 
 typedef struct {
@@ -50,20 +51,66 @@ static inline uint64_t geometry_first_way(const Geometry *geometry, uint64_t add
   return (address >> geometry->line_bits & geometry->set_mask) * geometry->ways;
 }
 
-// Says whether an access lies in one line, which is in the table. If so, it has been simulated.
-static inline bool first_level_hits(FirstLevel *level, const Geometry *geometry, uint64_t address,
-                                    uint64_t size, uint64_t *clock) {
-  LineEntry *entry = &level->entries[first_level_entry(geometry, address)];
-  if (entry->line != geometry_line(geometry, address + size - 1))
+static inline LineEntry *first_level_at(FirstLevel *level, uint32_t offset) {
+  return (LineEntry *)((char *)level->entries + offset);
+}
+
+// The general case of first_level_use, for a line that is not in the table.
+bool first_level_bring_in(FirstLevel *level, const Geometry *geometry, uint64_t line);
+
+// Most caches have eight ways, and most sets have no line past the table and none in this one's
+// place. Returns false, having done nothing, otherwise.
+static inline bool first_level_replace(FirstLevel *level, const Geometry *geometry, uint64_t line,
+                                       LineEntry *entry) {
+  enum { WAYS = 8 };
+  if (geometry->ways != WAYS || entry->line)
     return false;
-  entry->time = ++*clock;
+  uint32_t *ways = &level->ways[geometry_first_way(geometry, line)];
+  uint64_t oldest = UINT64_MAX;
+  uint32_t all_bits = 0;
+#pragma GCC unroll 8
+  for (uint64_t way = 0; way < WAYS; way++) {
+    uint64_t time_and_way = first_level_at(level, ways[way])->time * WAYS + way;
+    oldest = time_and_way < oldest ? time_and_way : oldest;
+    all_bits |= ways[way];
+  }
+  if (all_bits & PAST_TABLE * sizeof *entry)
+    return false;
+  first_level_at(level, ways[oldest % WAYS])->line = 0;
+  ways[oldest % WAYS] = (uint32_t)((char *)entry - (char *)level->entries);
+  entry->line = line;
   return true;
 }
 
-// Both say whether any line of the access missed. `clock` is the time of the latest use.
-bool first_level_access(FirstLevel *level, const Geometry *geometry, uint64_t address,
-                        uint64_t size, uint64_t *clock);
+// Says whether the line missed. `time` is later than that of any other line in its set.
+static inline bool first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line,
+                                   uint64_t time) {
+  LineEntry *entry = &level->entries[first_level_entry(geometry, line)];
+  bool is_miss = entry->line != line && (first_level_replace(level, geometry, line, entry) ||
+                                         first_level_bring_in(level, geometry, line));
+  entry->time = time;
+  return is_miss;
+}
 
 // `lines` has each set's lines, the most recent first. Threads share it without a lock: two that
 // meet in one set may lose or repeat a line there, as if their order had been another.
+static inline bool last_level_use(uint64_t *lines, const Geometry *geometry, uint64_t line) {
+  uint64_t *way = &lines[geometry_first_way(geometry, line)];
+  const uint64_t *end = way + geometry->ways;
+  // Each line moves down one way, until the wanted one is met or the last falls out.
+  for (uint64_t moving = line; moving && way < end; way++) {
+    uint64_t next = __atomic_load_n(way, __ATOMIC_RELAXED);
+    if (next != moving)
+      __atomic_store_n(way, moving, __ATOMIC_RELAXED);
+    if (next == line)
+      return false;
+    moving = next;
+  }
+  return true;
+}
+
+// The same for an access of any size, which misses if any of its lines does. `time` is that of
+// the latest use.
+bool first_level_access(FirstLevel *level, const Geometry *geometry, uint64_t address,
+                        uint64_t size, uint64_t *time);
 bool last_level_access(uint64_t *lines, const Geometry *geometry, uint64_t address, uint64_t size);

@@ -137,8 +137,7 @@ static Probe of_instruction(const Instruction *instruction, ProbeKind kind) {
   return (Probe){.displacement = (int64_t)instruction->address,
                  .base = value_now(NO_REGISTER),
                  .index = value_now(NO_REGISTER),
-                 .segment = VALUE_ZERO,
-                 .is_simple = kind == PROBE_FETCH,
+
                  .size = instruction->shape.length,
                  .kind = kind};
 }

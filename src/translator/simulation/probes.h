@@ -35,7 +35,7 @@ typedef struct {
   uint8_t kind, form;
   uint8_t scale_bits;
   uint8_t segment; // The value that is its base.
-  bool is_simple;  // One access, at an address of 64 bits.
+  bool is_simple;  // One read or write, at an address of 64 bits.
   bool has_short_address : 1, has_vector_mask : 1;
   uint8_t index_size : 4;
   uint8_t element_count;

@@ -1,12 +1,9 @@
 #include "translator/simulation/replay.h"
 
-#include <assert.h>
-
-static_assert(PROBE_LIMIT <= 1 << 23 && MOST_INSTRUCTIONS < 1 << 6, "they fit a Leaving");
-
 typedef struct {
   ThreadArea *area;
   uint32_t executed;
+  uint64_t *time; // Of the latest use of a line.
 } Replay;
 
 // As in the journal, which would be one more miss of the real cache.
@@ -23,29 +20,35 @@ static inline void count(Replay replay, const Probe *probe, unsigned counter, ui
   replay.area->events[COUNTED_EVENTS[probe->kind][counter]] += amount;
 }
 
-static void look_further(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
-  Simulator *own = simulator_of(replay.area);
-  size_t level = probe->kind == PROBE_FETCH ? LEVEL_I1 : LEVEL_D1;
-  __builtin_prefetch(&simulation.last_lines[geometry_first_way(&simulation.last, address)]);
-  if (!first_level_access(&own->levels[level], &simulation.levels[level], address, size,
-                          &own->clock))
-    return;
+static inline void note_miss(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
+  const Geometry *last = &simulation.last;
+  uint64_t line = geometry_line(last, address);
   count(replay, probe, PROBE_FIRST_LEVEL_MISSES, 1);
-  if (last_level_access(simulation.last_lines, &simulation.last, address, size))
+  if (line == geometry_line(last, address + size - 1)
+          ? last_level_use(simulation.last_lines, last, line)
+          : last_level_access(simulation.last_lines, last, address, size))
     count(replay, probe, PROBE_LAST_LEVEL_MISSES, 1);
 }
 
-static inline void touch(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
-  Simulator *own = simulator_of(replay.area);
-  size_t level = probe->kind == PROBE_FETCH ? LEVEL_I1 : LEVEL_D1;
-  if (!first_level_hits(&own->levels[level], &simulation.levels[level], address, size, &own->clock))
-    look_further(replay, probe, address, size);
+__attribute__((always_inline)) static inline void
+touch_level(Replay replay, const Probe *probe, size_t name, uint64_t address, uint64_t size) {
+  FirstLevel *level = &simulator_of(replay.area)->levels[name];
+  const Geometry *geometry = &simulation.levels[name];
+  uint64_t line = geometry_line(geometry, address);
+  __builtin_prefetch(&simulation.last_lines[geometry_first_way(&simulation.last, address)]);
+  if (line == geometry_line(geometry, address + size - 1)
+          ? first_level_use(level, geometry, line, ++*replay.time)
+          : first_level_access(level, geometry, address, size, replay.time))
+    note_miss(replay, probe, address, size);
 }
 
-// Without a branch, which the processor could not predict.
+static void touch(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
+  touch_level(replay, probe, LEVEL_D1, address, size);
+}
+
 static inline uint64_t value_of(Replay replay, Value value) {
-  unsigned lost = -(unsigned)(replay.executed >= value.lost_after);
-  return simulator_of(replay.area)->values[(value.capture & lost) | (value.name & ~lost)];
+  return simulator_of(replay.area)
+      ->values[replay.executed >= value.lost_after ? value.capture : value.name];
 }
 
 static inline uint64_t offset_with(Replay replay, const Probe *probe, uint64_t index) {
@@ -143,12 +146,16 @@ __attribute__((noinline)) static const Probe *replay_unusual(Replay replay, cons
   return probe;
 }
 
-static inline void replay_caches(Replay replay, const Probe *probe) {
-  for (; probe->instruction < replay.executed; probe++) {
-    if (probe->is_simple)
-      touch(replay, probe,
-            segment_of(replay, probe) + offset_with(replay, probe, value_of(replay, probe->index)),
-            probe->size);
+__attribute__((always_inline)) static inline void replay_caches(Replay replay, const Probe *probe,
+                                                                const Probe *end) {
+  for (; probe < end; probe++) {
+    if (probe->kind == PROBE_FETCH)
+      touch_level(replay, probe, LEVEL_I1, (uint64_t)probe->displacement, probe->size);
+    else if (probe->is_simple)
+      touch_level(replay, probe, LEVEL_D1,
+                  segment_of(replay, probe) +
+                      offset_with(replay, probe, value_of(replay, probe->index)),
+                  probe->size);
     else if (probe_is_access(probe))
       probe = replay_unusual(replay, probe);
   }
@@ -167,34 +174,38 @@ static void replay_branches(Replay replay, const Probe *probe, bool is_taken, ui
   }
 }
 
-// Doing again what the shortcut did does no harm, as it only met hits and sure predictions.
-void replay_for_shortcut(ThreadArea *area, uint64_t rcx, uint64_t rdx, uint64_t r11) {
-  Leaving leaving = {.word = (int32_t)area->exit};
+// Doing again what the step has done does no harm, as it met only hits and sure predictions.
+Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint64_t rcx,
+                       uint64_t r11) {
   Simulator *own = simulator_of(area);
-  uint64_t done = leaving.has_borrowed ? rdx - own->clock : 0;
   own->values[RAX] = area->saved_rax;
-  own->values[RCX] = leaving.has_borrowed ? own->values[RCX] : rcx;
-  own->values[RDX] = leaving.has_borrowed ? own->values[RDX] : rdx;
-  own->values[R11] = leaving.has_target ? area->saved_scratch : r11;
-  own->clock += done + 1;
+  own->values[R11] = steps->has_target ? area->saved_scratch : r11;
+  if (!steps->has_borrowed) {
+    own->values[RCX] = rcx;
+    own->values[RDX] = rdx;
+  }
+  uint64_t start_time = steps->has_borrowed ? rdx : own->clock, time = start_time;
+  const Step *step = &steps->steps[start_time - own->clock];
+  const Probe *first = &probes[steps->first_probe];
 
-  Replay replay = {area, leaving.executed};
-  if (simulation.has_caches)
-    replay_caches(replay, &probes[leaving.first_probe + done]);
-  if (simulation.has_branches)
-    replay_branches(replay, &probes[leaving.first_probe], leaving.is_taken, r11);
-  own->clock++;
+  Replay replay = {area, steps->executed, &time};
+  replay_caches(replay, first + step[0].first_probe, first + step[1].first_probe);
+  if (step->has_branches)
+    replay_branches(replay, first, steps->is_taken, r11);
+  own->clock += time - start_time;
+  return (Resumption){(const uint8_t *)steps + steps->start + step->end,
+                      steps->has_borrowed ? time : rdx};
 }
 
 void replay_interrupted(Thread *thread, BlockId block, uint32_t executed, bool is_within) {
   for (Register name = RAX; name < REGISTER_COUNT; name++)
     simulator_of(thread->area)->values[name] = thread->registers[name];
-  Replay replay = {thread->area, executed};
+  Replay replay = {thread->area, executed, &simulator_of(thread->area)->clock};
   const Probe *probe = probes_of(block);
-  replay_caches(replay, probe);
-  replay_branches(replay, probe, false, 0);
   for (; probe->instruction < executed; probe++)
     thread->area->events[probe_each_run(probe)]++;
+  replay_caches(replay, probes_of(block), probe);
+  replay_branches(replay, probes_of(block), false, 0);
 
   // A string instruction starts again with the rounds that are left.
   replay.executed++;

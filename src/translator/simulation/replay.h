@@ -3,21 +3,33 @@
 #pragma once
 #include "translator/simulation/probes.h"
 
-// How a block was left. A shortcut passes this as a constant.
-typedef union {
-  struct {
-    uint32_t first_probe : 23;
-    uint32_t executed : 6;
-    bool is_taken : 1;     // By the last instruction, a jump.
-    bool has_target : 1;   // It is in r11, and the program's r11 is saved.
-    bool has_borrowed : 1; // rcx and rdx are saved, and rdx tells how far the shortcut came.
-  };
-  int32_t word;
-} Leaving;
+// A shortcut is a row of steps, any of which it may leave to replay_step.
+typedef struct {
+  uint16_t end;        // Of its code, from the shortcut's start.
+  uint8_t first_probe; // Among the block's. The next step's tells where its own end.
+  bool has_branches;   // It also stands for all the jumps up to the exit.
+} Step;
 
-// From switch_replay, with the registers as the shortcut had them. The shortcut then adds the
-// events that every run has.
-void replay_for_shortcut(ThreadArea *area, uint64_t rcx, uint64_t rdx, uint64_t r11);
+// What a shortcut tells of itself.
+typedef struct {
+  int32_t start; // Of its code, from here.
+  uint32_t first_probe;
+  uint8_t executed;
+  bool is_taken;     // The last instruction, a jump.
+  bool has_target;   // It is in r11, and the program's r11 is saved.
+  bool has_borrowed; // rcx and rdx are saved, and rdx is the clock plus the step. Otherwise it has
+                     // one.
+  Step steps[];
+} Steps;
+
+typedef struct {
+  const uint8_t *code;
+  uint64_t rdx;
+} Resumption;
+
+// From switch_replay, which has put the other registers among the simulator's values.
+Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint64_t rcx,
+                       uint64_t r11);
 
 // For a block that stopped after `executed` instructions, and perhaps within the next one.
 void replay_interrupted(Thread *thread, BlockId block, uint32_t executed, bool is_within);

@@ -1,9 +1,9 @@
 //   rdx = clock
-//   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx
+//   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx; rdx++
 //   each access          rax = address; rcx = its entry; rax -= [rcx].line
 //                        cmp rax, LINE_SIZE - SIZE; ja replay; [rcx].time = rdx; rdx++
 //   each jump            cmp [counters + ROW + history], SURE; jne replay
-//   clock += the number of probes
+//   clock += the number of steps
 //
 // One unsigned comparison tells both that the line is there and that the access does not straddle
 // two. Lines that share a time are neighbours, and so in different sets.
@@ -14,15 +14,13 @@
 // Wider accesses straddle lines too often, so both their ends are looked up.
 enum { WIDEST_LOOKUP = 8 };
 
-// A block's code spans less than this, so it cannot come round to a set again.
-enum { LEAST_WAY_SIZE = 2 * WINDOW_SIZE };
-
 typedef struct {
   Code *code;
+  const uint8_t *start;
   const Probe *first, *end;
-  Leaving leaving;
+  Steps *steps;
+  uint32_t step_count;
   const uint8_t *replay;
-  const Probe *counted; // rdx is the clock plus this probe's index.
 } Shortcut;
 
 #define SIMULATOR_FIELD(name) at_gs(SIMULATOR_OFFSET(name))
@@ -45,26 +43,13 @@ void shortcut_init(void) {
   x86_jump_through(&cache.cold, at_near(cache_constant(WORD(switch_replay))));
 }
 
-static bool has_room_for_times(const Geometry *geometry) {
-  return (WORD(geometry->set_mask) + 1) << geometry->line_bits >= LEAST_WAY_SIZE;
-}
-
 static bool can_settle(const Probe *probe) {
-  if (!probe_is_access(probe))
-    return true;
-  return (probe->form == ACCESS_PLAIN || probe->form == ACCESS_MASKED) &&
+  const Geometry *geometry = &simulation.levels[probe->kind == PROBE_FETCH ? LEVEL_I1 : LEVEL_D1];
+  return geometry->set_mask && probe->size <= geometry_line_size(geometry) &&
+         (probe->form == ACCESS_PLAIN || probe->form == ACCESS_MASKED) &&
          !probe->has_short_address &&
-         probe->size <= geometry_line_size(&simulation.levels[LEVEL_D1]) &&
-         ((has_constant_address(probe) && probe->is_simple) ||
+         (probe->kind == PROBE_FETCH || (has_constant_address(probe) && probe->is_simple) ||
           fits_32_bits(probe->displacement * 2));
-}
-
-static bool can_settle_all(const Shortcut *shortcut) {
-  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
-    if (!can_settle(probe))
-      return false;
-  return !simulation.has_caches || (has_room_for_times(&simulation.levels[LEVEL_I1]) &&
-                                    has_room_for_times(&simulation.levels[LEVEL_D1]));
 }
 
 static void replay_if(const Shortcut *shortcut, Condition condition) {
@@ -87,7 +72,7 @@ static void look_up_known(const Shortcut *shortcut, size_t level, uint64_t line)
       replay_if(shortcut, IF_NOT_EQUAL);
     }
   }
-  x86_op(shortcut->code, STORE, shortcut->leaving.has_borrowed ? RDX : RAX,
+  x86_op(shortcut->code, STORE, shortcut->steps->has_borrowed ? RDX : RAX,
          at_gs(found + offsetof(LineEntry, time)));
 }
 
@@ -100,7 +85,7 @@ static void look_up_all_known(const Shortcut *shortcut, size_t level, uint64_t s
 }
 
 static Operand place_of_value(const Shortcut *shortcut, Value value) {
-  if (shortcut->leaving.executed >= value.lost_after)
+  if (shortcut->steps->executed >= value.lost_after)
     return at_value(value.capture);
   switch (value.name) {
   case RAX:
@@ -109,7 +94,7 @@ static Operand place_of_value(const Shortcut *shortcut, Value value) {
   case RDX:
     return at_value(value.name);
   case R11:
-    return shortcut->leaving.has_target ? AREA_FIELD(saved_scratch) : in_register(R11);
+    return shortcut->steps->has_target ? AREA_FIELD(saved_scratch) : in_register(R11);
   default:
     return in_register(value.name);
   }
@@ -156,7 +141,7 @@ static bool is_same_value(Value a, Value b) {
 }
 
 static bool may_share_lookup(const Probe *a, const Probe *b) {
-  return a->form == ACCESS_PLAIN && b->form == ACCESS_PLAIN && is_same_value(a->base, b->base) &&
+  return b->is_simple && can_settle(b) && is_same_value(a->base, b->base) &&
          is_same_value(a->index, b->index) && a->scale_bits == b->scale_bits &&
          a->segment == b->segment;
 }
@@ -167,7 +152,7 @@ static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *firs
   int64_t low = first->displacement, high = low + first->size;
   const Probe *next = first + 1;
   for (; next < shortcut->end; next++) {
-    if (!probe_is_access(next))
+    if (next->kind == PROBE_BRANCH)
       continue;
     int64_t lower = next->displacement < low ? next->displacement : low;
     int64_t higher =
@@ -201,37 +186,51 @@ static void write_masked(const Shortcut *shortcut, const Probe *probe) {
   x86_add_constant(shortcut->code, AREA_EVENT(probe->kind == PROBE_READ ? EVENT_DR : EVENT_DW), 1);
 }
 
-static void count_up_to(Shortcut *shortcut, const Probe *probe) {
-  x86_add_constant(shortcut->code, in_register(RDX), (int32_t)(probe - shortcut->counted));
-  shortcut->counted = probe;
+// Returns the probe after those that it dealt with.
+static const Probe *write_probes(const Shortcut *shortcut, const Probe *probe) {
+  if (!can_settle(probe)) {
+    replay_if(shortcut, ALWAYS);
+    // The two accesses of a string instruction take turns.
+    return probe + 1 +
+           (probe->form == ACCESS_REPEATED && probe[1].instruction == probe->instruction &&
+            probe[1].form == ACCESS_REPEATED);
+  }
+  if (probe->is_simple)
+    return write_neighbours(shortcut, probe);
+  if (probe->kind != PROBE_FETCH) {
+    write_masked(shortcut, probe);
+    return probe + 1;
+  }
+  // The line that a later instruction begins in was used last.
+  uint64_t end = probe->displacement + probe->size;
+  look_up_all_known(shortcut, LEVEL_I1,
+                    probe == shortcut->first ? WORD(probe->displacement) : end - 1, end);
+  return probe + 1;
+}
+
+// Without rdx to count in, everything is one step.
+static Step *begin_step(Shortcut *shortcut, const Probe *probe) {
+  Step *steps = shortcut->steps->steps;
+  if (shortcut->step_count) {
+    if (!shortcut->steps->has_borrowed)
+      return steps;
+    steps[shortcut->step_count - 1].end = (uint16_t)(shortcut->code->at - shortcut->start);
+    x86_add_constant(shortcut->code, in_register(RDX), 1);
+  }
+  steps[shortcut->step_count] = (Step){.first_probe = (uint8_t)(probe - shortcut->first)};
+  return &steps[shortcut->step_count++];
 }
 
 static void write_caches(Shortcut *shortcut) {
-  const Probe *last_fetch = shortcut->first;
-  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
-    if (probe->kind == PROBE_FETCH)
-      last_fetch = probe;
-  x86_op(shortcut->code, LOAD, shortcut->leaving.has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
-  look_up_all_known(shortcut, LEVEL_I1, shortcut->first->displacement,
-                    last_fetch->displacement + last_fetch->size);
-
-  shortcut->counted = shortcut->first;
-  bool is_first = true;
+  x86_op(shortcut->code, LOAD, shortcut->steps->has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
   for (const Probe *probe = shortcut->first; probe < shortcut->end;) {
-    if (!probe_is_access(probe)) {
+    if (probe->kind == PROBE_FETCH || probe_is_access(probe)) {
+      begin_step(shortcut, probe);
+      probe = write_probes(shortcut, probe);
+    } else {
       probe++;
-      continue;
     }
-    if (!is_first)
-      count_up_to(shortcut, probe);
-    is_first = false;
-    if (probe->form == ACCESS_MASKED)
-      write_masked(shortcut, probe++);
-    else
-      probe = write_neighbours(shortcut, probe);
   }
-  if (shortcut->leaving.has_borrowed && simulation.has_branches)
-    count_up_to(shortcut, shortcut->end);
 }
 
 static void write_branches(const Shortcut *shortcut) {
@@ -245,7 +244,7 @@ static void write_branches(const Shortcut *shortcut) {
       replay_if(shortcut, IF_NOT_EQUAL);
     } else if (probe->kind == PROBE_BRANCH) {
       bool is_taken =
-          shortcut->leaving.is_taken && probe->instruction + 1U == shortcut->leaving.executed;
+          shortcut->steps->is_taken && probe->instruction + 1U == shortcut->steps->executed;
       if (!has_history)
         x86_op(code, LOAD, RAX, SIMULATOR_FIELD(predictor.history));
       has_history = true;
@@ -271,50 +270,72 @@ static void write_each_run(const Shortcut *shortcut) {
       x86_add_constant(shortcut->code, AREA_EVENT(event), amounts[event]);
 }
 
-// Returns the displacement to point at where the shortcut goes on.
-static uint8_t *write_way_to_replay(Shortcut *shortcut) {
+// The Steps follow this code, and grow as they are written.
+static void write_way_to_replay(Shortcut *shortcut) {
   shortcut->replay = cache.cold.at;
-  x86_store_constant(&cache.cold, AREA_FIELD(exit), shortcut->leaving.word);
   x86_op(&cache.cold, LOAD_ADDRESS, RAX, at_near(cache.cold.at));
   uint8_t *displacement = cache.cold.at - sizeof(int32_t);
   x86_jump(&cache.cold, ALWAYS, to_replay);
-  return displacement;
+  cache.cold.at += -WORD(cache.cold.at) % _Alignof(Steps);
+  x86_patch(displacement, cache.cold.at);
+  shortcut->steps = (Steps *)cache.cold.at;
+}
+
+static void end_steps(Shortcut *shortcut) {
+  Step *last = &shortcut->steps->steps[shortcut->step_count - 1];
+  last[0].end = (uint16_t)(shortcut->code->at - shortcut->start);
+  last[1] = (Step){.first_probe = (uint8_t)(shortcut->end - shortcut->first)};
+  cache.cold.at = (uint8_t *)(last + 2);
+}
+
+// Lines of code can share a time, unless the cache is so small that a block comes round to a set.
+static bool needs_borrowing(const Shortcut *shortcut) {
+  const Geometry *code = &simulation.levels[LEVEL_I1];
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
+    if (probe_is_access(probe))
+      return true;
+  return simulation.has_caches && WORD(code->set_mask) << code->line_bits <= WINDOW_SIZE;
+}
+
+static bool has_branches(const Shortcut *shortcut) {
+  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
+    if (probe->kind == PROBE_BRANCH || probe->kind == PROBE_INDIRECT)
+      return true;
+  return false;
 }
 
 static void exchange_borrowed(const Shortcut *shortcut, Opcode direction) {
-  if (shortcut->leaving.has_borrowed) {
+  if (shortcut->steps->has_borrowed) {
     x86_op(shortcut->code, direction, RCX, at_value(RCX));
     x86_op(shortcut->code, direction, RDX, at_value(RDX));
   }
 }
 
 Saved shortcut_write(const Exit *exit, EdgeState state) {
-  Shortcut shortcut = {.code = &cache.hot,
-                       .first = probes_of(exit->block),
-                       .leaving = {.first_probe = journal->blocks[exit->block].first_probe,
-                                   .executed = exit->executed,
-                                   .is_taken = exit->kind == EXIT_JUMP,
-                                   .has_target = state.saved == SAVED_R11_TOO}};
-  for (shortcut.end = shortcut.first; shortcut.end->instruction < exit->executed; shortcut.end++)
-    shortcut.leaving.has_borrowed |= probe_is_access(shortcut.end);
+  Shortcut shortcut = {.code = &cache.hot, .first = probes_of(exit->block)};
+  for (shortcut.end = shortcut.first; shortcut.end->instruction < exit->executed;)
+    shortcut.end++;
   if (shortcut.end == shortcut.first)
     return state.saved;
-  bool can_settle = can_settle_all(&shortcut);
-  shortcut.leaving.has_borrowed &= can_settle;
-
+  write_way_to_replay(&shortcut);
+  shortcut.start = shortcut.code->at;
+  *shortcut.steps = (Steps){.start = (int32_t)(shortcut.start - (const uint8_t *)shortcut.steps),
+                            .first_probe = journal->blocks[exit->block].first_probe,
+                            .executed = exit->executed,
+                            .is_taken = exit->kind == EXIT_JUMP,
+                            .has_target = state.saved == SAVED_R11_TOO,
+                            .has_borrowed = needs_borrowing(&shortcut)};
   state = emit_save(shortcut.code, state);
   exchange_borrowed(&shortcut, STORE);
-  uint8_t *resume = write_way_to_replay(&shortcut);
-  if (!can_settle)
-    replay_if(&shortcut, ALWAYS);
-  if (can_settle && simulation.has_caches)
+  if (simulation.has_caches)
     write_caches(&shortcut);
-  if (can_settle && simulation.has_branches)
+  if (has_branches(&shortcut)) {
+    begin_step(&shortcut, shortcut.end)->has_branches = true;
     write_branches(&shortcut);
-  if (can_settle && simulation.has_caches)
-    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock),
-                     (int32_t)(shortcut.end - shortcut.first));
-  x86_patch(resume, shortcut.code->at);
+  }
+  end_steps(&shortcut);
+  if (simulation.has_caches)
+    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock), (int32_t)shortcut.step_count);
   write_each_run(&shortcut);
   exchange_borrowed(&shortcut, LOAD);
   return state.saved;

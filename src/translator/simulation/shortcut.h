@@ -1,6 +1,6 @@
 // The code at an exit that simulates the block up to there. It settles the usual case, in which
-// every line is in its table and every jump goes the way that the predictor is sure of. At the
-// first that is not, it leaves the rest to replay.h. Needs the lock.
+// every line is in its table and every jump goes the way that the predictor is sure of. A step
+// at which that is not so is left to replay.h. Needs the lock.
 #pragma once
 #include "translator/cache/emit.h"
 
