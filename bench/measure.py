@@ -19,6 +19,7 @@ class Failure(Exception):
 class Timing:
     seconds: float
     output_digest: str
+    resident_bytes: int  # The peak of the largest single process.
 
 
 def _start(command: list[str], folder: Path,
@@ -42,10 +43,13 @@ def _check(command: list[str], folder: Path, status: int) -> None:
 def wall_time(command: list[str], folder: Path, cores: Optional[set[int]] = None) -> Timing:
     """Times the command from its start to its exit, on the given cores or on all."""
     started = time.perf_counter()
-    status = _start(command, folder, cores).wait()
+    process = _start(command, folder, cores)
+    _, wait_status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    _check(command, folder, status)
-    return Timing(seconds, hashlib.sha256((folder / "stdout").read_bytes()).hexdigest())
+    process.returncode = os.waitstatus_to_exitcode(wait_status)
+    _check(command, folder, process.returncode)
+    return Timing(seconds, hashlib.sha256((folder / "stdout").read_bytes()).hexdigest(),
+                  usage.ru_maxrss * 1024)
 
 
 def _read(path: Path) -> str:

@@ -11,6 +11,7 @@ from statistics import geometric_mean
 from typing import Optional
 
 import experiments
+import simulation
 import viewer
 from bench import MEBIBYTE, Bench, Figure, Result
 from measure import Failure
@@ -20,6 +21,8 @@ WORKLOADS = ROOT / "bench" / "workloads"
 ANY_PROGRAM = ROOT / "bench" / "any_program"
 EXPERIMENTS = {"second-core": experiments.second_core, "start-up": experiments.start_up,
                "growth": experiments.growth, "viewer": viewer.viewer}
+SIMULATIONS = {"cache": simulation.cache, "branch": simulation.branch,
+               "switched-off": simulation.switched_off}
 ANY_PROGRAM_EXPERIMENTS = {"operations": experiments.operations, "turnover": experiments.turnover}
 
 
@@ -108,6 +111,7 @@ def main() -> None:
         WORKLOADS / "list.tsv", WORKLOADS / "others.tsv", ANY_PROGRAM / "list.tsv"))
     arguments = parse_arguments({"standard": list(standard), "others": list(others),
                                  "experiments": list(EXPERIMENTS),
+                                 "simulation": list(SIMULATIONS),
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
                   [str(arguments.quern.resolve()), "count", "-o", "profile.quern", "--"],
@@ -129,6 +133,9 @@ def main() -> None:
     for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
+    for name, simulate in SIMULATIONS.items():
+        if name in arguments.names:
+            figures += simulate(bench, standard)
     bench.discard_callgrind_files()
     print("", *figures, sep="\n")
 

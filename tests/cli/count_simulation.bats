@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Cache and branch simulation, against Cachegrind, a plain simulator and worked-out values.
+# shellcheck disable=SC2034 # helpers.bash reads COUNT_OPTIONS.
 
 load helpers
 

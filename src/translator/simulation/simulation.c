@@ -19,6 +19,10 @@ void simulation_init(const Settings *settings) {
   simulation.levels[LEVEL_D1] = geometry_of(settings->caches[CACHE_D1]);
   CacheShape last = settings->caches[CACHE_LL];
   simulation.last = geometry_of(last);
-  simulation.last_lines = system_reserve(last.size / last.line_size * sizeof(uint64_t));
-  system_prefer_huge_pages(simulation.last_lines, last.size / last.line_size * sizeof(uint64_t));
+  // Its sets are reached at random, so small pages would miss the TLB every time.
+  enum { HUGE_PAGE = 2 * MEBIBYTE };
+  size_t size = last.size / last.line_size * sizeof(uint64_t);
+  char *room = system_reserve(size + HUGE_PAGE);
+  simulation.last_lines = (uint64_t *)(room + -WORD(room) % HUGE_PAGE);
+  system_prefer_huge_pages(simulation.last_lines, size);
 }

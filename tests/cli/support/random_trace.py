@@ -116,7 +116,8 @@ def copy(rng):
 def skip(rng):
     bit = 1 << rng.randrange(10)
     return [(f"test ${bit}, %ebx", None),
-            ("jz .Lskip", lambda machine, at: machine.branch(at, not machine.registers["rbx"] & bit)),
+            ("jz .Lskip",
+             lambda machine, at: machine.branch(at, not machine.registers["rbx"] & bit)),
             *access(rng)]
 
 
