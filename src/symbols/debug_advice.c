@@ -63,7 +63,7 @@ static Str package_advice(Arena *arena, const char *path) {
   g_autofree char *file_name = g_path_get_basename(path);
   g_autofree char *pattern = g_strconcat("*/", file_name, NULL);
   g_autofree char *quoted = g_shell_quote(pattern);
-  return str_format(arena, "install the -dbgsym package for the one that `dpkg -S %s` names",
+  return str_format(arena, "find its package with `dpkg -S %s`, and install that name plus -dbgsym",
                     quoted);
 }
 

@@ -15,7 +15,7 @@ function publish(next: URLSearchParams): void {
 addEventListener("popstate", () => publish(new URLSearchParams(location.hash.slice(1))));
 
 export function withChanges(base: URLSearchParams, changes: Changes): URLSearchParams {
-  const next = new URLSearchParams(`${base}`); // Far quicker than to copy it as a list.
+  const next = new URLSearchParams(base);
   for (const [name, values] of Object.entries(changes)) {
     next.delete(name);
     for (const value of [values].flat()) if (value) next.append(name, value);

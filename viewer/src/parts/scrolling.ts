@@ -8,7 +8,7 @@ export const ROW_HEIGHT = 22;
 /** Browsers cap an element's height, Firefox at 17 million pixels. */
 export const MOST_ROWS = 750_000;
 
-const STEP = 6;
+const STEP = 5;
 
 export interface Span {
   first: number;

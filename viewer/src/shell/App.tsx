@@ -28,10 +28,11 @@ const MAIN = (
   </main>
 );
 
-/** Two listings need most of a laptop's screen, and two events' figures need half of it. */
+/** Two listings need most of a laptop's screen, and two events' whole counts need half of it. */
 function listRoom(address: URLSearchParams): { variant?: string; percent: number } {
   if (address.get("view") === "both") return { variant: "-narrow", percent: 23 };
-  return address.has("second") ? { variant: "-wide", percent: 48 } : { percent: 38 };
+  const isWide = address.has("second") && address.get("numbers") === "absolute";
+  return isWide ? { variant: "-wide", percent: 48 } : { percent: 38 };
 }
 
 export function App(): JSX.Element {

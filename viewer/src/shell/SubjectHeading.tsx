@@ -5,24 +5,38 @@ import { useShownEvents, useSubject } from "../context";
 import { ESTIMATE_HINT, NameLabel } from "../parts/cells";
 import { baseName, fullText, grouped, nameDetails, placeText } from "../text";
 
-function Stat(props: { label: string; hint: string; children: string }): JSX.Element {
+function Stat({
+  label,
+  hint,
+  lines,
+}: {
+  label: string;
+  hint: string;
+  lines: string[];
+}): JSX.Element {
   return (
-    <div title={props.hint + (props.children.includes("~") ? `\n${ESTIMATE_HINT}` : "")}>
-      <dt>{props.label}</dt>
-      <dd>{props.children}</dd>
+    <div title={hint + (lines.join().includes("~") ? `\n${ESTIMATE_HINT}` : "")}>
+      <dt>{label}</dt>
+      {lines.map((line, index) => (
+        <dd key={index}>{line}</dd>
+      ))}
     </div>
   );
 }
 
 export function SubjectHeading(): JSX.Element {
   const subject = useSubject();
+  const { calls, recursive_calls } = subject;
   const events = useShownEvents();
-  const costs = (label: string, hint: string, cost: Cost): JSX.Element[] =>
-    events.map(({ name }, index) => (
-      <Stat key={name} label={events.length > 1 ? `${label} ${name}` : label} hint={hint}>
-        {fullText(cost[index] ?? {})}
-      </Stat>
-    ));
+  const costs = (label: string, hint: string, cost: Cost): JSX.Element => (
+    <Stat
+      label={label}
+      hint={hint}
+      lines={events.map(
+        ({ name }, index) => fullText(cost[index] ?? {}) + (events.length > 1 ? ` ${name}` : ""),
+      )}
+    />
+  );
   return (
     <header class="subject">
       <div class="grow">
@@ -45,11 +59,14 @@ export function SubjectHeading(): JSX.Element {
           "The cost of its own instructions, and the share of the total",
           subject.self,
         )}
-        {subject.calls && (
-          <Stat label="Calls" hint="How often it was called">
-            {grouped(subject.calls) +
-              (subject.recursive_calls ? ` (${grouped(subject.recursive_calls)} recursive)` : "")}
-          </Stat>
+        {calls && (
+          <Stat
+            label="Calls"
+            hint="How often it was called"
+            lines={[
+              grouped(calls) + (recursive_calls ? ` (${grouped(recursive_calls)} recursive)` : ""),
+            ]}
+          />
         )}
       </dl>
     </header>

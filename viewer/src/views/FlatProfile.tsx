@@ -176,12 +176,14 @@ export function FlatProfile(): JSX.Element {
   const [grouping] = useChoice("group", GROUPINGS);
   const { has_inlines } = useProfile();
   const address = useAddress();
-  const isCrowded = address.has("second") && address.get("numbers") === "absolute";
   // A failure here will show when the list is asked for in earnest.
   useEffect(() => void prepareLists(address).catch(() => {}), []);
   const functions = <Functions unit={unit} grouping={grouping} />;
   return (
-    <nav class={isCrowded ? "pane flat crowded" : "pane flat"} aria-label="Flat profile">
+    <nav
+      class={address.has("second") ? "pane flat crowded" : "pane flat"}
+      aria-label="Flat profile"
+    >
       <div class="bar">
         <Search />
         <Select

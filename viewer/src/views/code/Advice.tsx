@@ -1,5 +1,5 @@
 // Why source or machine code is lacking, and how to get it.
-import type { JSX } from "preact";
+import type { ComponentChild, JSX } from "preact";
 import { useIsCycle, useProfile, useSubject } from "../../context";
 import { Empty } from "../../parts/Empty";
 import { baseName } from "../../text";
@@ -46,6 +46,11 @@ export function SourceCautions({ excerpts }: { excerpts: Excerpt[] }): JSX.Eleme
   );
 }
 
+/** Advice is written for terminals, with its commands between backticks. */
+function withCommands(text: string): ComponentChild[] {
+  return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 export function NoLines(): JSX.Element {
   const { object } = useSubject();
   const advice = useProfile().objects.find(({ path }) => path === object)?.debug_advice;
@@ -59,7 +64,7 @@ export function NoLines(): JSX.Element {
     <p class="caution" role="status">
       No source lines: {object ? <strong>{baseName(object)}</strong> : "the profile"} has no debug
       data for this function.{" "}
-      {advice ? `To get them: ${advice}` : "Compile with -g, and record again."}
+      {advice ? withCommands(`To get them, ${advice}.`) : "Compile with -g, and record again."}
     </p>
   );
 }

@@ -83,9 +83,13 @@ export function Listing<Row extends ListedRow>(props: Props<Row>): JSX.Element {
     ownScroll.current = scroller.current?.scrollTop ?? 0;
   }
   const opened = useRef<string>();
+  const start = cursor < 0 ? (hot[0] ?? 0) : cursor;
+  // Rows that opening the listing will scroll out of sight are not worth drawing.
+  const passedOver = useRef<Row[]>();
+  if (opened.current !== outline?.key && !rows[start - offset]) passedOver.current = rows;
+  const drawn = passedOver.current === rows ? [] : rows;
   useLayoutEffect(() => {
-    if (opened.current !== outline?.key)
-      reveal(cursor < 0 ? (hot[0] ?? 0) : cursor, (box, index) => box && openAt(box, index));
+    if (opened.current !== outline?.key) reveal(start, (box, index) => box && openAt(box, index));
     else if (cursor >= 0) reveal(cursor);
     opened.current = outline?.key;
   }, [outline?.key, cursor]);
@@ -145,8 +149,8 @@ export function Listing<Row extends ListedRow>(props: Props<Row>): JSX.Element {
           <thead>
             <tr>{props.headings}</tr>
           </thead>
-          <tbody style={roomAround(offset, rows.length, total)}>
-            {rows.map((row, at) => (
+          <tbody style={roomAround(offset, drawn.length, total)}>
+            {drawn.map((row, at) => (
               <tr
                 key={row.id}
                 class={props.classOf(row) + (offset + at === cursor ? " cursor" : "")}
