@@ -29,6 +29,8 @@ const DEPTHS = ["10", "1", "2", "3", "4", "6", "all"] as const;
 const DEPTH_OPTIONS = [...DEPTHS]
   .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
   .map((value) => ({ value, label: value }));
+/** On a laptop, a tile of about 17 pixels square. Smaller ones cost much to draw, and hold no name. */
+const LEAST_PERCENT = "0.1";
 const TINTS = [-0.2, 0.6, 0.1, 0.9];
 
 function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
@@ -87,7 +89,7 @@ function CallMap({ direction }: { direction: Direction }): JSX.Element {
   const { answer, error } = useQuery<Tree>("tree", {
     direction,
     root: "selection",
-    least: "0.05",
+    least: LEAST_PERCENT,
     depth: depth === "all" ? "" : depth,
   });
   const room = useRef<HTMLDivElement>(null);
