@@ -42,9 +42,14 @@ static bool is_same_file(const char *a, const char *b) {
   return first && second && g_str_equal(first, second);
 }
 
-static int count(char **command, const Settings *settings, const char *output_path, bool is_quiet) {
+static void warn_if_empty(Profile *profile) {
+  if (!profile->costs.count)
+    profile_warn(profile, "nothing was collected: counting was never on, or all was zeroed");
+}
+
+static int count(CountOptions options, const char *output_path, bool is_quiet) {
   Error error;
-  g_autofree char *program = launch_find_program(command[0], &error);
+  g_autofree char *program = launch_find_program(options.arguments[0], &error);
   if (!program)
     return cli_fail(STATUS_NOT_FOUND, "%s", error.message);
   if (is_same_file(program, output_path))
@@ -56,9 +61,13 @@ static int count(char **command, const Settings *settings, const char *output_pa
     return cli_fail(STATUS_RECORDER_FAILED, "%s", error.message);
 
   Progress *progress = NULL;
-  CountOptions options = {program, command, *settings, show_progress, is_quiet ? NULL : &progress};
+  options.path = program;
+  options.program_ended = show_progress;
+  options.context = is_quiet ? NULL : &progress;
   CountOutcome outcome;
   AUTO_PROFILE Profile *profile = count_run(&options, &outcome, &error);
+  if (profile)
+    warn_if_empty(profile);
   progress_change(progress, "Saving the profile");
   bool is_saved = profile && save(profile, output, &error);
   progress_stop(&progress);
@@ -76,17 +85,27 @@ static int count(char **command, const Settings *settings, const char *output_pa
 
 typedef struct {
   gboolean wants_cache, wants_branch;
+  gboolean wants_system_calls, starts_off, includes_spawned;
   char *caches[CACHE_COUNT];
+  WatchPatterns patterns;
 } Choices;
 
 static void choices_free(Choices *choices) {
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
     g_free(choices->caches[name]);
+  for (WatchKind kind = 0; kind < WATCH_KIND_COUNT; kind++)
+    g_strfreev(choices->patterns.of[kind]);
+  g_strfreev(choices->patterns.skipped);
 }
 
 static bool choose_settings(const Choices *choices, Settings *settings, Error *error) {
   settings->events =
       (choices->wants_cache ? CACHE_EVENTS : 0) | (choices->wants_branch ? BRANCH_EVENTS : 0);
+  settings->events |= choices->wants_system_calls ? SYSTEM_CALL_EVENTS : 0;
+  settings->collection =
+      (CollectionSettings){.starts_off = choices->starts_off,
+                           .is_only_inside = choices->patterns.of[WATCH_COLLECT] != NULL,
+                           .includes_spawned = choices->includes_spawned};
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
     if (choices->caches[name] && !choices->wants_cache)
       return error_set(error, "--%s needs --cache", CACHE_NAMES[name]);
@@ -111,6 +130,22 @@ int count_main(int argc, char **argv) {
        "The data cache, as in 32768,8,64", "SIZE,WAYS,LINE"},
       {"LL", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_LL], "The last-level cache",
        "SIZE,WAYS,LINE"},
+      {"syscalls", 0, 0, G_OPTION_ARG_NONE, &choices.wants_system_calls,
+       "Count and time the system calls", NULL},
+      {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_COLLECT],
+       "Count only inside these functions", "PATTERN"},
+      {"start-off", 0, 0, G_OPTION_ARG_NONE, &choices.starts_off,
+       "Count nothing until quern.h or `quern control` says so", NULL},
+      {"include-spawned", 0, 0, G_OPTION_ARG_NONE, &choices.includes_spawned,
+       "Count threads and children started inside a region", NULL},
+      {"skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.skipped,
+       "Charge these functions to their callers", "PATTERN"},
+      {"dump-before", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_DUMP_BEFORE],
+       "End a part as these functions begin", "PATTERN"},
+      {"dump-after", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_DUMP_AFTER],
+       "End a part as they return", "PATTERN"},
+      {"zero-before", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_ZERO_BEFORE],
+       "Forget the part so far as they begin", "PATTERN"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
@@ -121,7 +156,8 @@ int count_main(int argc, char **argv) {
           "threads and children. The program needs no rebuild; -g gives it source lines.\n"
           "Its input, output and exit status are left alone.\n",
       .examples = "  quern count -- ./program input.txt\n"
-                  "  quern count -o before.quern -- python3 script.py\n",
+                  "  quern count -o before.quern -- python3 script.py\n"
+                  "  quern count --only 'Parser::*' -- ./program\n",
       .options = entries,
       .runs_program = true,
   };
@@ -133,11 +169,11 @@ int count_main(int argc, char **argv) {
     return options_fail(&usage, "no program to run");
   if (output_path && g_str_equal(output_path, "-"))
     return options_fail(&usage, "-o needs a file: standard output is the program's");
-  Settings settings = {0};
+  CountOptions options = {.arguments = command, .patterns = choices.patterns};
   Error error;
-  if (!choose_settings(&choices, &settings, &error))
+  if (!choose_settings(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
   if (!output_path)
     output_path = new_file_name(command[0]);
-  return count(command, &settings, output_path, is_quiet);
+  return count(options, output_path, is_quiet);
 }

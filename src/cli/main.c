@@ -21,6 +21,7 @@ static const Command COMMANDS[] = {
     {"annotate", "Show a function's source or machine code with its costs", annotate_main},
     {"view", "Explore a profile in the browser", view_main},
     {"convert", "Write a profile in another format", convert_main},
+    {"control", "Dump, zero or switch the counting of a running program", control_main},
     {"valgrind", "Stand in for Callgrind or Cachegrind, with Valgrind's options", valgrind_main},
 };
 

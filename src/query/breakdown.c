@@ -5,6 +5,8 @@
 #include "query/grouper.h"
 #include "query/names.h"
 
+#include <string.h>
+
 const char *const BREAKDOWN_NAMES[BREAKDOWN_COUNT] = {
     "function", "inline", "line", "file", "object", "class", "thread", "data",
 };
@@ -100,6 +102,17 @@ static RowList function_rows(Arena *arena, const Graph *graph) {
   return rows;
 }
 
+// What ended a dump: the name that the program gave it, if it did.
+static Str trigger_of(Str description) {
+  static const char *const STARTS[] = {"Trigger: Client Request: ", "Trigger: "};
+  for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++) {
+    const char *found = strstr(description.data, STARTS[i]);
+    if (found)
+      return (Str){found + strlen(STARTS[i]), strcspn(found + strlen(STARTS[i]), "\n")};
+  }
+  return STR("");
+}
+
 static Str describe_thread(Arena *arena, const Profile *profile, const Thread *thread) {
   const Part *part = &profile->parts.items[thread->part];
   Str text = thread->number ? str_format(arena, "thread %u", thread->number) : STR("all threads");
@@ -109,6 +122,9 @@ static Str describe_thread(Arena *arena, const Profile *profile, const Thread *t
     text = str_format(arena, "%s of process %u", text.data, part->process_id);
   if (profile->parts.count > 1)
     text = str_format(arena, "%s, part %u", text.data, thread->part + 1);
+  Str trigger = trigger_of(profile_string(profile, part->description));
+  if (part->dump && trigger.size)
+    text = str_format(arena, "%s (%.*s)", text.data, STR_ARGS(trigger));
   if (part->flags & PART_IS_CUT_SHORT)
     text = str_format(arena, "%s, cut short", text.data);
   return text;

@@ -4,6 +4,7 @@
 #include "symbols/code_bytes.h"
 #include "symbols/debug_advice.h"
 #include "symbols/debug_file.h"
+#include "symbols/dwarf_inlined.h"
 #include "symbols/dwarf_sweep.h"
 #include "symbols/function_names.h"
 #include "symbols/source_paths.h"
@@ -116,6 +117,31 @@ const CodeRange *binary_code_ranges(Binary *binary, size_t *count) {
 static const ElfFile *file_with_dwarf(const Binary *binary) {
   const ElfFile *file = binary->debug ? binary->debug : binary->file;
   return dwarf_file_is_in(file) ? file : NULL;
+}
+
+void binary_visit_functions(Binary *binary, NameVisitor *visit, void *context) {
+  enum { NAMES_PER_ARENA = 256 };
+  AUTO_ARENA Arena arena = {0};
+  size_t visited = 0;
+  read_ranges(binary);
+  VEC_EACH (symbol, &binary->symbols) {
+    const CodeRange *range = code_ranges_find(&binary->ranges, symbol->address);
+    if (!range || range->kind != RANGE_FUNCTION || range->entry != symbol->address)
+      continue;
+    if (++visited % NAMES_PER_ARENA == 0)
+      arena_free(&arena);
+    visit(context, demangle_symbol(&arena, str_from(symbol->name)), symbol->name, range->entry);
+  }
+  release_pages(binary);
+}
+
+void binary_visit_inlined(Binary *binary, NameVisitor *visit, void *context) {
+  const ElfFile *file = has_changed(binary) ? NULL : file_with_dwarf(binary);
+  Error ignored; // binary_symbolize meets it again, and warns.
+  if (file && !binary->dwarf)
+    binary->dwarf = dwarf_file_open(file, &ignored);
+  if (file && binary->dwarf)
+    dwarf_inlined_visit(binary->dwarf, visit, context);
 }
 
 void binary_prepare(Binary *binary) {

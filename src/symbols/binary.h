@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/str.h"
 #include "model/profile.h"
+#include "symbols/demangle.h"
 
 #include <stdint.h>
 
@@ -37,6 +38,15 @@ bool binary_address_of_offset(const Binary *binary, uint64_t file_offset, uint64
 // Code that has no known owner is left out, such as the nameless cold part of a
 // stripped function. The profiled program waits for this, so it reads no DWARF.
 const CodeRange *binary_code_ranges(Binary *binary, size_t *count);
+
+// The names hold during the call. `symbol` is null for an inlined function, which has no entry.
+typedef void NameVisitor(void *context, FunctionNames names, const char *symbol, uint64_t entry);
+
+// Visits every symbol at the entry of a function, aliases too.
+void binary_visit_functions(Binary *binary, NameVisitor *visit, void *context);
+
+// Visits the functions of which debug data says that they were inlined somewhere. It reads it all.
+void binary_visit_inlined(Binary *binary, NameVisitor *visit, void *context);
 
 // Does ahead of time the slow part of binary_symbolize that needs no addresses.
 // Optional: a recorder calls it while the program runs.

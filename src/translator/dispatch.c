@@ -6,9 +6,11 @@
 #include "translator/cache/translate.h"
 #include "translator/guest/bad_code.h"
 #include "translator/guest/binding.h"
+#include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/new_code.h"
 #include "translator/guest/presence.h"
+#include "translator/guest/requests.h"
 #include "translator/guest/transfer.h"
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_catch.h"
@@ -96,6 +98,14 @@ static void take_unmatched_return(Thread *thread, CallSite site) {
   transfer_return(thread, site, return_slot);
 }
 
+static void enter_watched(Thread *thread, const Exit *exit) {
+  exit_count(thread, exit->block, exit->executed);
+  thread->pc = exit->target;
+  thread->function = function_at(thread->pc, NO_FUNCTION);
+  (exit->kind == EXIT_WATCHED_CALL ? shadow_call : shadow_tail_call)(
+      thread, edge_site(exit), thread->function, thread->registers[RSP]);
+}
+
 // A child that stays on its parent's stack begins within its parent's calls.
 static void start(Thread *thread) {
   if (shadow_depth(thread))
@@ -105,7 +115,7 @@ static void start(Thread *thread) {
 }
 
 // Returns where to go on, or null to go on at the thread's `pc`.
-static const uint8_t *take_exit(Thread *thread, ExitId id) {
+static const uint8_t *take_exit(Thread *thread, ExitId id, uint32_t *request) {
   Exit *exit = exit_get(id);
   if (id == EXIT_ID_CHANGED_RETURN) {
     take_unmatched_return(thread, (CallSite){0});
@@ -125,6 +135,11 @@ static const uint8_t *take_exit(Thread *thread, ExitId id) {
     exit_count(thread, exit->block, exit->executed);
     thread->pc = exit->target;
     transfer_call(thread, edge_site(exit));
+  } else if (exit->kind == EXIT_WATCHED_CALL || exit->kind == EXIT_WATCHED_JUMP) {
+    enter_watched(thread, exit);
+  } else if (exit->kind == EXIT_REQUEST) {
+    stop_within(thread, exit->block, exit->executed);
+    *request = exit->detail;
   } else if (exit->kind == EXIT_BAD_CODE) {
     stop_within(thread, exit->block, exit->executed);
     signal_trace_drop(thread);
@@ -158,16 +173,19 @@ static const uint8_t *take_other_exit(Thread *thread, ExitId id) {
     presence_enter(thread);
   system_lock();
   rseq_note_thread(thread);
-  const uint8_t *code = take_exit(thread, id);
+  uint32_t request = 0;
+  const uint8_t *code = take_exit(thread, id, &request);
   bool is_flush_due = flush_is_due();
   system_unlock();
+  if (request)
+    requests_run(thread, request);
   if (code && is_flush_due)
     presence_nudge_self(thread);
   return code;
 }
 
 static const uint8_t *go_on_at_pc(Thread *thread) {
-  while (thread->pending.number)
+  for (collection_settle(thread); thread->pending.number; collection_settle(thread))
     signal_deliver(thread);
   system_lock();
   bool is_flush_due = flush_is_due();
@@ -177,6 +195,7 @@ static const uint8_t *go_on_at_pc(Thread *thread) {
     if (is_flush_due)
       flush_run();
     presence_enter(thread);
+    collection_settle(thread);
     system_lock();
   }
   const uint8_t *code = code_at_pc(thread);

@@ -3,6 +3,7 @@
 // has already built the program's stack, and /proc shows the right command line.
 #include "translator/cache/cache.h"
 #include "translator/cache/flush.h"
+#include "translator/guest/collection.h"
 #include "translator/guest/identity.h"
 #include "translator/guest/loader.h"
 #include "translator/host/channel.h"
@@ -19,6 +20,7 @@
 
 typedef struct {
   int session, fd;
+  uint32_t collection;
   Limits limits;
   const char *name; // Stays atop the stack, where the kernel too would have put it.
 } Launch;
@@ -33,6 +35,7 @@ static bool read_launch(char *variable, Launch *launch) {
     return false;
   char *rest = variable + strlen(LAUNCH_VARIABLE);
   launch->session = (int)read_number(&rest);
+  launch->collection = *rest == ':' ? (uint32_t)read_number(&rest) : 0;
   launch->fd = (int)read_number(&rest);
   for (MemoryKind kind = MEMORY_PRIVATE; kind <= MEMORY_SHARED; kind++) {
     launch->limits.of[kind].rlim_cur = read_number(&rest);
@@ -61,8 +64,9 @@ static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
   return (Elf64_auxv_t *)end;
 }
 
-static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer) {
+static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer, Legacy legacy) {
   Thread *thread = thread_new();
+  collection_begin_child(thread, legacy);
   thread->pc = entry;
   thread->registers[RSP] = stack_pointer;
   thread->flags = FLAGS_AT_START;
@@ -97,6 +101,7 @@ int main(int count, char **arguments, char **environment) {
 
   journal_open(arguments);
   simulation_init(&channel_session()->settings);
+  Legacy legacy = collection_init(launch.collection);
   regions_init();
   functions_init();
   // A program at a fixed address has the first choice of addresses.
@@ -106,5 +111,5 @@ int main(int count, char **arguments, char **environment) {
   flush_start_cache();
   limits_note_memory(MEMORY_PRIVATE, (int64_t)(cache_end() - cache_start()));
   limits_adopt(&launch.limits);
-  start_first_thread(program.first_instruction, WORD(arguments - 1));
+  start_first_thread(program.first_instruction, WORD(arguments - 1), legacy);
 }

@@ -13,9 +13,10 @@
 #include <stdint.h>
 #include <string.h>
 
-// The last variable of the translator's environment: "=SESSION,FD,LIMITS,PATH". FD is
-// the open program, or -1 on the first launch, when PATH may be a script. LIMITS are the
-// soft and hard limits that the program has set on its data and on its address space.
+// The last variable of the translator's environment: "=SESSION[:COLLECTION],FD,LIMITS,PATH".
+// COLLECTION is what an exec passes on of the switches. FD is the open program, or -1 on the
+// first launch, when PATH may be a script. LIMITS are the soft and hard limits that the program
+// has set on its data and on its address space.
 #define LAUNCH_VARIABLE "QUERN_LAUNCH"
 #define LAUNCH_NO_LIMITS "-1,-1,-1,-1"
 
@@ -62,6 +63,9 @@ typedef enum {
   EVENT_BCM,
   EVENT_BI,
   EVENT_BIM,
+  EVENT_SYS_COUNT,
+  EVENT_SYS_TIME,
+  EVENT_SYS_CPU_TIME,
   EVENT_KIND_COUNT,
 } EventKind;
 
@@ -69,6 +73,7 @@ typedef enum {
 enum {
   CACHE_EVENTS = (2 << EVENT_DLMW) - (1 << EVENT_DR),
   BRANCH_EVENTS = (2 << EVENT_BIM) - (1 << EVENT_BC),
+  SYSTEM_CALL_EVENTS = (2 << EVENT_SYS_CPU_TIME) - (1 << EVENT_SYS_COUNT),
 };
 
 typedef enum { CACHE_I1, CACHE_D1, CACHE_LL, CACHE_COUNT } CacheName;
@@ -81,11 +86,23 @@ typedef struct {
 
 enum { MOST_FIRST_LEVEL_LINES = 1 << 17, MOST_FIRST_LEVEL_SETS = 1 << 14 };
 
+// The tool of Valgrind's whose client requests and switches are honoured.
+typedef enum { STAND_IN_NONE, STAND_IN_CALLGRIND, STAND_IN_CACHEGRIND } StandIn;
+
+// When a thread collects: see translator/guest/collection.h.
+typedef struct {
+  uint32_t starts_off;      // Each thread's own switch.
+  uint32_t starts_disabled; // The process's, which only a stand-in has: its instrumentation.
+  uint32_t is_only_inside;  // Functions with WATCH_COLLECT. Otherwise they toggle.
+  uint32_t includes_spawned;
+} CollectionSettings;
+
 typedef struct {
   uint32_t events;
+  uint32_t stand_in;
+  CollectionSettings collection;
   CacheShape caches[CACHE_COUNT];
   uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
-  uint32_t is_stand_in;            // For Valgrind.
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
@@ -99,9 +116,19 @@ static inline uint32_t event_position(uint32_t events, EventKind event) {
 
 // ---- Session ----
 
+// What entering or leaving a function does.
+typedef enum {
+  WATCH_COLLECT,
+  WATCH_DUMP_BEFORE,
+  WATCH_DUMP_AFTER,
+  WATCH_ZERO_BEFORE,
+  WATCH_KIND_COUNT,
+} WatchKind;
+
 typedef struct {
   uint64_t start, end, entry; // As in the object's file.
-  uint64_t is_stubs;
+  uint32_t is_stubs;
+  uint32_t watches; // A bit for each WatchKind.
 } Bounds;
 
 // Why a process's counts stop, left where even one without a journal can write it.
@@ -111,9 +138,23 @@ typedef struct {
   char text[TEXT_SIZE];
 } Notice;
 
+typedef enum { CONTROL_DUMP, CONTROL_ZERO, CONTROL_ON, CONTROL_OFF } ControlCommand;
+typedef enum { CONTROL_IDLE, CONTROL_ASKED, CONTROL_DONE, CONTROL_FAILED } ControlState;
+
+// Where `quern control` speaks to the recorder. Translators leave it alone.
+typedef struct {
+  _Atomic uint32_t sender; // A process id, or 0 while it is free.
+  _Atomic uint32_t state;
+  uint32_t command, process_id;
+  char text[TEXT_SIZE]; // A dump's name, and then why it failed.
+} Control;
+
+#define SESSION_MARK UINT64_C(0x2e6e726575712e31)
+
 enum { INBOX_SIZE = 64, NOTICE_LIMIT = 64, BOUNDS_LIMIT = 32 << 20 };
 
 typedef struct {
+  uint64_t mark;
   // A robust futex that the recorder holds: the kernel marks it if the recorder dies.
   _Atomic uint32_t recorder;
   _Atomic uint32_t doorbell;
@@ -122,6 +163,7 @@ typedef struct {
   Notice notices[NOTICE_LIMIT]; // A ring, which keeps the latest.
   char translator_path[TEXT_SIZE];
   Settings settings;
+  Control control;
   Bounds bounds[BOUNDS_LIMIT];
 } Session;
 
@@ -143,6 +185,9 @@ typedef struct {
 enum { FRAME_MARKS = 16 };
 
 typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
+
+// See translator/guest/presence.h. A nudge is a queued SIGTRAP whose value is the area's `thread`.
+typedef enum { PRESENCE_OUTSIDE, PRESENCE_INSIDE, PRESENCE_BEING_NUDGED, PRESENCE_NUDGED } Presence;
 
 enum {
   AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
@@ -166,7 +211,12 @@ typedef struct {
 
   _Atomic uint32_t state;
   uint32_t is_settled; // Outside translated code, with `total` and the counters in agreement.
+  _Atomic uint32_t presence;
+  // A dump or a zero has had its counts and its open calls' cost so far, while the thread was
+  // outside. The thread clears them before it runs again.
+  _Atomic uint32_t is_taken;
   uint32_t process_id, parent_process_id, number;
+  uint32_t thread_id; // The kernel's.
   char name[THREAD_NAME_SIZE];
 } ThreadArea;
 
@@ -238,6 +288,16 @@ typedef struct {
   uint32_t pending : 31, is_deferred : 1;
 } JournalCall;
 
+// A system call instruction. Its counters are a row of the system call events that are on.
+typedef struct {
+  uint64_t address;
+  uint32_t function;
+  Slot slot;
+} JournalSystemCall;
+
+// The last two name a function, by the request's `object` and `file_address`.
+typedef enum { CAUSE_PROGRAM, CAUSE_CONTROL, CAUSE_BEFORE, CAUSE_AFTER } DumpCause;
+
 typedef enum {
   REQUEST_HELLO,   // Attach this journal.
   REQUEST_OBJECT,  // Describe the code at `file_offset` of descriptor `fd`, named `text`.
@@ -246,6 +306,8 @@ typedef enum {
   REQUEST_HARVEST, // Read the finished areas, and free them.
   REQUEST_RESTART, // Read every area, whose frames are closed. The journal then starts again.
   REQUEST_WARNING, // Put `text` in the profile.
+  REQUEST_DUMP,    // Take the areas that are outside into a part named `text`, for `cause`.
+  REQUEST_ZERO,    // Take them, and forget all since the last dump.
 
   // Only for the stand-in.
   REQUEST_MAY_FOLLOW, // Is an exec to run natively, because of its program or an argument, `text`?
@@ -259,6 +321,7 @@ typedef struct {
   uint32_t process_id;
   int32_t fd, segment;
   uint32_t area_count, is_program;
+  uint32_t cause, thread_number;
   uint64_t file_offset, device, inode;
   char text[TEXT_SIZE];
 
@@ -276,16 +339,25 @@ enum {
   EXIT_LIMIT = 8 << 20,
   INSTRUCTION_LIMIT = 64 << 20,
   PROBE_LIMIT = 8 << 20,
+  SYSTEM_CALL_LIMIT = 1 << 18,
 };
 
 typedef struct {
-  _Atomic uint32_t functions, calls, blocks, exits, instructions;
+  _Atomic uint32_t functions, calls, blocks, exits, instructions, system_calls;
 } JournalCounts;
+
+// The process's switch. Each time it is set, the threads' own follow it.
+typedef struct {
+  uint32_t is_on;
+  _Atomic uint32_t settings; // How often it has been set.
+} ProcessSwitch;
 
 typedef struct {
   _Alignas(PAGE_BYTES) char first_area[AREA_SIZE];
   JournalCounts counts; // A row is whole before it is counted.
   Request request;
+  _Atomic uint32_t is_closed; // Whoever sets it, the recorder too, keeps threads from going inside.
+  ProcessSwitch collection;
   char command[TEXT_SIZE];
   JournalFunction functions[FUNCTION_LIMIT];
   JournalCall calls[CALL_LIMIT];
@@ -293,4 +365,5 @@ typedef struct {
   JournalExit exits[EXIT_LIMIT];
   uint8_t instructions[INSTRUCTION_LIMIT];
   JournalProbe probes[PROBE_LIMIT];
+  JournalSystemCall system_calls[SYSTEM_CALL_LIMIT];
 } Journal;

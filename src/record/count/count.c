@@ -1,6 +1,7 @@
 #include "record/count/count.h"
 
 #include "record/count/server.h"
+#include "record/count/skip.h"
 #include "record/count/translator.h"
 #include "record/launch.h"
 #include "symbols/sources.h"
@@ -32,11 +33,17 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
 
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   *outcome = (CountOutcome){.failure_status = FAILURE_INTERNAL};
-  Objects *objects = objects_new();
+  Watches *watches = watches_new(&options->patterns);
+  Objects *objects = objects_new(watches);
   Recording recording = recording_new(&options->settings, objects);
   bool has_run = run_program(options, &recording, outcome, error);
+  if (has_run)
+    objects_check_watches(objects, recording.tally.profile);
   Profile *profile = has_run ? recording_finish(&recording, true) : NULL;
   objects_free(objects);
+  watches_free(watches);
+  if (profile)
+    skip_functions(profile, options->patterns.skipped);
   if (profile)
     sources_embed(profile);
   else

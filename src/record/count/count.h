@@ -2,12 +2,14 @@
 #pragma once
 #include "base/error.h"
 #include "model/profile.h"
+#include "record/count/watches.h"
 #include "translator/protocol.h"
 
 typedef struct {
   const char *path; // Of the program, which may be a script.
   char *const *arguments;
   Settings settings;
+  WatchPatterns patterns;
   void (*program_ended)(void *context); // Symbols, which can take a while, come after.
   void *context;
 } CountOptions;

@@ -21,6 +21,9 @@ static const struct {
     [EVENT_BCM] = {"Bcm", "mispredictions", "Conditional branches mispredicted", CACHE_COUNT},
     [EVENT_BI] = {"Bi", "branches", "Indirect jumps and calls", CACHE_COUNT},
     [EVENT_BIM] = {"Bim", "mispredictions", "Indirect jumps and calls mispredicted", CACHE_COUNT},
+    [EVENT_SYS_COUNT] = {"sysCount", "calls", "System calls", CACHE_COUNT},
+    [EVENT_SYS_TIME] = {"sysTime", "ns", "Time in system calls, waiting included", CACHE_COUNT},
+    [EVENT_SYS_CPU_TIME] = {"sysCpuTime", "ns", "Processor time in system calls", CACHE_COUNT},
 };
 
 static void add_event(Profile *profile, const Settings *settings, EventKind kind) {

@@ -1,5 +1,6 @@
 #include "record/count/harvest.h"
 
+#include "analysis/values.h"
 #include "base/memory.h"
 #include "record/count/counters.h"
 #include "record/count/tally_threads.h"
@@ -200,6 +201,27 @@ static void add_blocks(Harvest *harvest, const int64_t *counts) {
   }
 }
 
+static void add_system_calls(Harvest *harvest) {
+  Counters *counters = harvest->counters;
+  const Journal *journal = harvest->journal;
+  uint32_t events = harvest->recording->settings->events;
+  uint32_t count = counters_check(counters, journal->counts.system_calls, SYSTEM_CALL_LIMIT + 1);
+  for (const JournalSystemCall *call = journal->system_calls; count--; call++) {
+    Slot slot = call->slot;
+    EACH_EVENT (event, events & SYSTEM_CALL_EVENTS) {
+      int64_t cost = counters_get(counters, slot);
+      slot += sizeof(uint64_t);
+      // A process that is still running may have newer functions.
+      if (!cost || call->function >= counters->function_count)
+        continue;
+      TallyPlace place = {harvest->thread, profile_function(harvest, call->function),
+                          call->address - journal->functions[call->function].bias};
+      tally_add_charge(tally_of(harvest, place.function), place, events_column(events, event),
+                       cost);
+    }
+  }
+}
+
 static void add_call(Harvest *harvest, const JournalCall *call, const CallCounts *counts) {
   Counters *counters = harvest->counters;
   uint32_t caller = counters_check(counters, call->caller, counters->function_count);
@@ -225,12 +247,15 @@ static void add_calls(Harvest *harvest, const int64_t *exit_counts) {
                              returns[id],
                          counters_get(counters, call->slot + CALL_RECURSIVE),
                          {counters_get(counters, call->slot + CALL_INCLUSIVE)}};
-    if (!counts.count && !counts.inclusive[0])
+    if (!counts.count && !counts.inclusive[0] && !counts.recursive_count &&
+        !(harvest->recording->settings->events & SYSTEM_CALL_EVENTS))
       continue;
     for (EventId event = 1; event < harvest->recording->tally.width; event++)
       counts.inclusive[event] =
           counters_get(counters, call->slot + CALL_EVENTS + (event - 1) * sizeof(uint64_t));
-    add_call(harvest, call, &counts);
+    if (counts.count || counts.recursive_count ||
+        !values_are_zero(counts.inclusive, harvest->recording->tally.width))
+      add_call(harvest, call, &counts);
   }
 }
 
@@ -259,20 +284,24 @@ static void close_open_calls(Harvest *harvest) {
   }
 }
 
-static ThreadId add_thread(const Harvest *harvest, bool is_cut_short) {
-  const Counters *counters = harvest->counters;
-  const ThreadArea *area = counters->area;
-  const char *command = harvest->journal->command;
-  TallyThread thread = {.serial = harvest->process->serial,
+static ThreadId add_thread(Process *process, const ThreadArea *area, bool is_cut_short,
+                           Tally *tally) {
+  const char *command = process->journal->command;
+  TallyThread thread = {.serial = process->serial,
+                        .stretch = process->stretch,
+                        .is_split = process->is_split,
                         .process_id = area->process_id,
                         .parent_process_id = area->parent_process_id,
                         .number = area->number,
                         .command = {command, strnlen(command, TEXT_SIZE)},
                         .name = {area->name, strnlen(area->name, THREAD_NAME_SIZE)},
-                        .is_guest = (pid_t)area->process_id != harvest->process->process_id,
-                        .is_repeated = harvest->process->has_restarted,
+                        .is_guest = (pid_t)area->process_id != process->process_id,
+                        .is_repeated = process->has_restarted,
                         .is_cut_short = is_cut_short};
-  return tally_thread(&harvest->recording->tally, &thread);
+  ThreadId id = tally_thread(tally, &thread);
+  const Profile *profile = tally->profile;
+  process->is_mixed_in |= !profile->parts.items[profile->threads.items[id].part].process_id;
+  return id;
 }
 
 static void check_result(const Harvest *harvest, bool is_cut_short) {
@@ -292,19 +321,23 @@ static void check_result(const Harvest *harvest, bool is_cut_short) {
 
 void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
                     Recording *recording) {
-  // It was killed before it began.
-  if (!area->process_id)
+  // It was killed before it began, or had ended by the last dump.
+  if (!area->process_id || (area->is_taken && area->state == AREA_FINISHED))
+    return;
+  ThreadId thread = add_thread(process, area, is_cut_short, &recording->tally);
+  if (area->is_taken)
     return;
   Counters counters = counters_read(process->journal, area);
   Harvest harvest = {.process = process,
                      .recording = recording,
                      .journal = process->journal,
-                     .counters = &counters};
+                     .counters = &counters,
+                     .thread = thread};
   VEC_RESIZE(&process->functions, counters.function_count);
-  harvest.thread = add_thread(&harvest, is_cut_short);
 
   weigh_generated_code(&harvest, counters.exit_counts);
   add_blocks(&harvest, counters.exit_counts);
+  add_system_calls(&harvest);
   add_calls(&harvest, counters.exit_counts);
   close_open_calls(&harvest);
   check_result(&harvest, is_cut_short);

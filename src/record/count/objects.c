@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "symbols/binary.h"
+#include "symbols/source_paths.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -31,6 +32,7 @@ typedef struct {
 struct Objects {
   VEC(Mapped) mapped;
   Map by_file;
+  Watches *watches;
   uint32_t bounds_used;
   GThreadPool *preparer;
   Preparation preparations[MOST_PREPARED + 1]; // Indexed like `mapped`.
@@ -56,8 +58,9 @@ static void end_preparation(Objects *objects, size_t id) {
   g_mutex_unlock(&preparation->lock);
 }
 
-Objects *objects_new(void) {
+Objects *objects_new(Watches *watches) {
   Objects *objects = memory_new(1, sizeof *objects);
+  objects->watches = watches;
   VEC_PUSH(&objects->mapped, (Mapped){.path = g_strdup("[generated code]"), .fd = -1});
   objects->preparer = g_thread_pool_new(prepare, NULL, 1, false, NULL);
   return objects;
@@ -87,7 +90,10 @@ static uint32_t add(Objects *objects, Binary *binary, const char *path, Session 
   Mapped mapped = {binary, g_strdup(path), objects->bounds_used, (uint32_t)count, false, -1};
   for (const CodeRange *range = ranges; range < ranges + count; range++)
     session->bounds[objects->bounds_used++] =
-        (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS};
+        (Bounds){range->start, range->end, range->entry, range->kind == RANGE_STUBS, 0};
+  if (objects->watches)
+    watches_mark(objects->watches, binary, (uint32_t)objects->mapped.count,
+                 &session->bounds[mapped.first_bounds], count);
   if (objects->mapped.count <= MOST_PREPARED) {
     Preparation *preparation = &objects->preparations[objects->mapped.count];
     preparation->binary = binary;
@@ -182,6 +188,23 @@ ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile
     rows->items[id] = (ObjectId)VEC_PUSH(&profile->objects, row);
   }
   return rows->items[id];
+}
+
+const char *objects_watched_name(const Objects *objects, uint32_t object, uint64_t entry) {
+  return objects->watches ? watches_name(objects->watches, object, entry) : "";
+}
+
+void objects_check_watches(Objects *objects, Profile *profile) {
+  if (!objects->watches)
+    return;
+  VEC_EACH (mapped, &objects->mapped) {
+    if (!mapped->binary || (!mapped->is_program && path_is_system(mapped->path)) ||
+        !watches_lack_matches(objects->watches))
+      continue;
+    end_preparation(objects, (size_t)(mapped - objects->mapped.items));
+    watches_look_for_inlined(objects->watches, mapped->binary);
+  }
+  watches_warn(objects->watches, profile);
 }
 
 void objects_symbolize(Objects *objects, const ObjectIds *rows, Profile *profile, bool is_last) {

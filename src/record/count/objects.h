@@ -3,6 +3,7 @@
 #pragma once
 #include "base/error.h"
 #include "model/profile.h"
+#include "record/count/watches.h"
 #include "translator/protocol.h"
 
 #include <sys/stat.h>
@@ -12,7 +13,8 @@ typedef struct Objects Objects;
 // One profile's row for each object, or 0.
 typedef VEC(ObjectId) ObjectIds;
 
-Objects *objects_new(void);
+// `watches` is borrowed, and may be null.
+Objects *objects_new(Watches *watches);
 void objects_free(Objects *objects);
 
 // Returns a descriptor of the file that a REQUEST_OBJECT is about, or -1.
@@ -23,6 +25,12 @@ void objects_answer(Objects *objects, Request *request, Session *session);
 
 // Returns the profile's row for an object named in a reply, adding it if it is new.
 ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile *profile);
+
+// Of a function that a pattern has chosen.
+const char *objects_watched_name(const Objects *objects, uint32_t object, uint64_t entry);
+
+// Warns of the patterns that matched no function. It must come before the last symbolizing.
+void objects_check_watches(Objects *objects, Profile *profile);
 
 // Names the functions and locations of every file that has a row. With `is_last`, it closes them.
 void objects_symbolize(Objects *objects, const ObjectIds *rows, Profile *profile, bool is_last);

@@ -1,6 +1,7 @@
 #include "record/count/process.h"
 
 #include "base/memory.h"
+#include "record/count/dumps.h"
 #include "record/count/generated_naming.h"
 #include "record/count/harvest.h"
 #include "record/count/listener.h"
@@ -52,6 +53,7 @@ static void start_own_recording(Process *process, const Recording *model) {
   fresh.listener = model->listener;
   fresh.tally.first_process_id = (uint32_t)process->process_id;
   *process->recording = fresh;
+  process->first_part = 0;
   VEC_FREE(&process->functions);
 }
 
@@ -98,6 +100,15 @@ void process_note_mapping(Process *process, const Request *request) {
     jit_logs_add_dump(&process->generated.logs, fd);
 }
 
+ThreadArea *process_area(const Process *process, size_t index) {
+  VEC_EACH (areas, &process->areas) {
+    if (index < areas->count)
+      return (ThreadArea *)(areas->start + index * AREA_SIZE);
+    index -= areas->count;
+  }
+  return NULL;
+}
+
 bool process_has_ended(const Process *process) {
   struct shmid_ds status;
   return shmctl(process->segment, IPC_STAT, &status) == 0 && status.shm_nattch == 1;
@@ -107,16 +118,14 @@ typedef enum { THEN_FREE, THEN_KEEP, CUT_SHORT } Harvesting;
 
 static void harvest_areas(Process *process, AreaState wanted, Harvesting how,
                           Recording *recording) {
-  VEC_EACH (areas, &process->areas) {
-    for (size_t i = 0; i < areas->count; i++) {
-      ThreadArea *area = (ThreadArea *)(areas->start + i * AREA_SIZE);
-      if (area->state != wanted)
-        continue;
-      harvest_thread(process, area, how == CUT_SHORT, recording);
-      // This zeroes it, which also marks it free.
-      if (how == THEN_FREE)
-        madvise(area, AREA_SIZE, MADV_REMOVE);
-    }
+  ThreadArea *area;
+  for (size_t i = 0; (area = process_area(process, i)); i++) {
+    if (area->state != wanted)
+      continue;
+    harvest_thread(process, area, how == CUT_SHORT, recording);
+    // This zeroes it, which also marks it free.
+    if (how == THEN_FREE)
+      madvise(area, AREA_SIZE, MADV_REMOVE);
   }
 }
 
@@ -151,6 +160,7 @@ void process_announce_end(Process *process) {
   const Listener *listener = process->recording->listener;
   harvest_areas(process, AREA_FINISHED, THEN_KEEP, process->recording);
   harvest_areas(process, AREA_RUNNING, THEN_KEEP, process->recording);
+  dumps_name_last(process);
   listener->ended(listener->context, process, false);
 }
 
@@ -172,6 +182,7 @@ void process_finish(Process *process, bool has_ended, Recording *recording) {
   if (!process->has_announced_end) {
     harvest_areas(process, AREA_RUNNING, has_ended ? THEN_FREE : CUT_SHORT, recording);
     harvest_areas(process, AREA_FINISHED, has_ended ? THEN_FREE : CUT_SHORT, recording);
+    dumps_name_last(process);
   }
   if (listener && !process->has_announced_end)
     listener->ended(listener->context, process, true);

@@ -18,11 +18,18 @@ typedef struct {
   VEC(Areas) areas;
   VEC(FunctionId) functions; // The profile's, for each of the journal's that has been needed.
   Generated generated;
-  Recording *recording; // The server's, or its own if that has a listener.
+  Recording *recording;         // The server's, or its own if that has a listener.
+  uint32_t stretch, dump_count; // A stretch ends with each dump or zero.
+  PartId first_part;            // That this stretch may have.
+  bool is_split;
+  bool is_mixed_in; // Some of this stretch lies in a part that it shares with other processes.
   bool has_restarted, has_announced_end;
 } Process;
 
 typedef VEC(Process) Processes;
+
+// Returns null past the last.
+ThreadArea *process_area(const Process *process, size_t index);
 
 // Returns null with errno set. `size` may be null.
 void *process_attach_segment(int segment, size_t *size);

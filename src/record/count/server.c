@@ -1,6 +1,8 @@
 #include "record/count/server.h"
 
 #include "base/memory.h"
+#include "record/count/control_serve.h"
+#include "record/count/dumps.h"
 #include "record/count/listener.h"
 
 #include <errno.h>
@@ -92,6 +94,10 @@ static void answer(Server *server, int segment) {
     process_restart(process, process->recording);
   else if (kind == REQUEST_WARNING)
     profile_warn(process->recording->tally.profile, "%s", request->text);
+  else if (kind == REQUEST_DUMP)
+    dumps_answer(process, request);
+  else if (kind == REQUEST_ZERO)
+    dumps_zero(process);
   else if (server->recording->listener)
     tell_listener(server->recording->listener, process, request);
   request->is_answered = true;
@@ -101,14 +107,21 @@ static void answer(Server *server, int segment) {
     harvest_ended_processes(server);
 }
 
+static void answer_all(void *context) {
+  Server *server = context;
+  for (size_t i = 0; i < INBOX_SIZE; i++)
+    if (server->session->inbox[i])
+      answer(server, (int)(atomic_exchange(&server->session->inbox[i], 0) - 1));
+}
+
 static void *serve(void *context) {
   Server *server = context;
   Session *session = server->session;
   announce_recorder(server);
   for (uint32_t rings = session->doorbell; !server->is_finishing; rings = session->doorbell) {
-    for (size_t i = 0; i < INBOX_SIZE; i++)
-      if (session->inbox[i])
-        answer(server, (int)(atomic_exchange(&session->inbox[i], 0) - 1));
+    answer_all(server);
+    if (session->control.state == CONTROL_ASKED)
+      control_serve(&session->control, &(Controlled){&server->processes, answer_all, server});
     wait_while(&session->doorbell, rings);
   }
   return NULL;
@@ -134,6 +147,7 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
   server->thread = g_thread_new("server", serve, server);
   while (!session->recorder)
     wait_while(&session->recorder, 0);
+  session->mark = SESSION_MARK;
   return server;
 }
 

@@ -49,9 +49,7 @@ void tally_add_jump(Tally *tally, TallyPlace from, uint64_t to, int64_t count) {
 }
 
 void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, const CallCounts *counts) {
-  enum { ADDRESS_BITS = 48 };
-  MapKey key = {site.address ^ (uint64_t)site.thread << ADDRESS_BITS,
-                map_pack(site.function, callee)};
+  MapKey key = {site.address ^ hash_word(site.thread), map_pack(site.function, callee)};
   uint32_t *id = map_slot(&tally->call_ids, key);
   if (*id == MAP_ABSENT)
     *id = (uint32_t)VEC_PUSH(&tally->calls, (TallyCall){.site = site, .callee = callee});

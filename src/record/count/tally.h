@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   uint32_t serial;
   bool is_guest;
+  bool is_discarded; // By a zero.
 } PartOrigin;
 
 typedef struct {

@@ -181,6 +181,13 @@ static LocationId site_location(Writer *writer, TallyPlace site) {
   return *id;
 }
 
+static bool has_cost(const CallCounts *counts) {
+  for (size_t event = 0; event < COUNT_OF(counts->inclusive); event++)
+    if (counts->inclusive[event] > 0)
+      return true;
+  return false;
+}
+
 static void write_call(Writer *writer, const TallyCall *call) {
   CallCounts counts = tally_call_counts(writer->tally, call);
   // A forked child returns from calls that its parent made, and a thread may be killed
@@ -191,7 +198,7 @@ static void write_call(Writer *writer, const TallyCall *call) {
               .thread = call->site.thread,
               .site = call->site.function ? site_location(writer, call->site) : LOCATION_UNKNOWN,
               .callee = call->callee};
-  if (!row.count && counts.inclusive[0] <= 0)
+  if (!row.count && !has_cost(&counts))
     return;
   int64_t *values = profile_add_call(writer->profile, row);
   for (EventId event = 0; event < writer->tally->width; event++)

@@ -9,28 +9,33 @@
 enum { FEW_THREADS = 64, FEW_THREADS_INSTRUCTIONS = 12 * 1000 * 1000 };
 enum { MANY_THREADS = 1000, MANY_THREADS_INSTRUCTIONS = 1000 * 1000 };
 
+static uint64_t stretch_key(const TallyThread *thread) {
+  return map_pack(thread->stretch, thread->serial);
+}
+
 static PartId own_part(Tally *tally, const TallyThread *thread) {
   Profile *profile = tally->profile;
-  uint32_t *id = map_slot(&tally->parts, (MapKey){thread->serial, thread->process_id});
+  uint32_t *id = map_slot(&tally->parts, (MapKey){stretch_key(thread), thread->process_id});
   if (*id == MAP_ABSENT) {
     Part part = {.process_id = thread->process_id,
                  .parent_process_id = thread->parent_process_id,
                  .command = profile_intern(profile, thread->command)};
     *id = (PartId)VEC_PUSH(&profile->parts, part);
-    VEC_PUSH(&tally->part_origins, (PartOrigin){thread->serial, thread->is_guest});
+    VEC_PUSH(&tally->part_origins, (PartOrigin){thread->serial, thread->is_guest, false});
   }
   return *id;
 }
 
 // The first process is what the profile is of, and it usually ends last.
-static bool is_of_first_process(const Tally *tally, const TallyThread *thread) {
-  return thread->process_id == tally->first_process_id && thread->serial <= FEW_THREADS;
+static bool is_kept_apart(const Tally *tally, const TallyThread *thread) {
+  return (thread->process_id == tally->first_process_id && thread->serial <= FEW_THREADS) ||
+         (thread->is_split && !thread->is_guest);
 }
 
 static PartId merged_part(Tally *tally, const TallyThread *thread) {
   Profile *profile = tally->profile;
-  PartId known = map_get(&tally->parts, (MapKey){thread->serial, thread->process_id});
-  if (known != MAP_ABSENT || is_of_first_process(tally, thread))
+  PartId known = map_get(&tally->parts, (MapKey){stretch_key(thread), thread->process_id});
+  if (known != MAP_ABSENT || is_kept_apart(tally, thread))
     return own_part(tally, thread);
   const char *space = memchr(thread->command.data, ' ', thread->command.size);
   Str program = {thread->command.data,
@@ -60,14 +65,14 @@ static ThreadId merged_thread(Tally *tally, PartId part) {
 
 static bool has_room(const Tally *tally, const TallyThread *thread) {
   size_t threads = tally->profile->threads.count, instructions = tally->instructions.count;
-  return (thread->number == 1 && is_of_first_process(tally, thread)) ||
+  return (thread->number == 1 && is_kept_apart(tally, thread)) ||
          (threads < FEW_THREADS && instructions < FEW_THREADS_INSTRUCTIONS) ||
          (threads < MANY_THREADS && instructions < MANY_THREADS_INSTRUCTIONS);
 }
 
 ThreadId tally_thread(Tally *tally, const TallyThread *thread) {
   Profile *profile = tally->profile;
-  MapKey key = {thread->serial, map_pack(thread->process_id, thread->number)};
+  MapKey key = {stretch_key(thread), map_pack(thread->process_id, thread->number)};
   ThreadId id = map_get(&tally->threads, key);
   if (id == MAP_ABSENT && has_room(tally, thread)) {
     Thread row = {.part = own_part(tally, thread), .number = thread->number};
@@ -118,6 +123,8 @@ static uint32_t *reorder(void *rows, size_t row_size, Ranked *ranks, size_t coun
 static uint64_t part_rank(const Tally *tally, PartId id) {
   const PartOrigin *origins = tally->part_origins.items;
   const Part *parts = tally->profile->parts.items;
+  if (origins[id].is_discarded)
+    return UINT64_MAX;
   if (!origins[id].is_guest)
     return map_pack(origins[id].serial, 1);
   uint32_t next = UINT32_MAX;
@@ -126,6 +133,30 @@ static uint64_t part_rank(const Tally *tally, PartId id) {
         origins[other].serial > origins[id].serial && origins[other].serial < next)
       next = origins[other].serial;
   return next == UINT32_MAX ? map_pack(origins[id].serial, 2) : map_pack(next, 0);
+}
+
+// They are the last by now.
+static void drop_discarded(Tally *tally) {
+  Profile *profile = tally->profile;
+  VEC_EACH (origin, &tally->part_origins)
+    profile->parts.count -= origin->is_discarded;
+  if (profile->parts.count == tally->part_origins.count)
+    return;
+  while (profile->threads.count &&
+         profile->threads.items[profile->threads.count - 1].part >= profile->parts.count)
+    profile->threads.count--;
+  size_t kept = 0;
+  VEC_EACH (entry, &tally->entries)
+    if (entry->place.thread < profile->threads.count)
+      tally->entries.items[kept++] = *entry;
+  tally->entries.count = kept;
+  for (size_t i = 0; i < tally->calls.count; i++) {
+    if (tally->calls.items[i].site.thread < profile->threads.count)
+      continue;
+    tally->calls.items[i].count = 0;
+    memset(&tally->call_values.items[i * tally->width], 0, tally->width * sizeof(int64_t));
+    tally->calls.items[i].site.function = FUNCTION_UNKNOWN;
+  }
 }
 
 void tally_order_threads(Tally *tally) {
@@ -149,4 +180,5 @@ void tally_order_threads(Tally *tally) {
     entry->place.thread = threads[entry->place.thread];
   VEC_EACH (call, &tally->calls)
     call->site.thread = threads[call->site.thread];
+  drop_discarded(tally);
 }

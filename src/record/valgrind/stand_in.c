@@ -31,7 +31,7 @@ static bool choose_settings(const ValgrindOptions *options, Settings *settings, 
   *settings = (Settings){.events = (options->simulates_caches ? CACHE_EVENTS : 0) |
                                    (options->simulates_branches ? BRANCH_EVENTS : 0),
                          .counts_modify_as_write = options->tool == TOOL_CALLGRIND,
-                         .is_stand_in = true};
+                         .stand_in = STAND_IN_CALLGRIND};
   return !options->simulates_caches ||
          cache_shapes_choose(options->caches, settings->caches, error);
 }
@@ -91,7 +91,7 @@ static void record(const Plan *plan, int greeting_fd) {
 
   Scribe *scribe = scribe_new(&options, plan->process_id);
   Listener listener = scribe_listener(scribe);
-  Objects *objects = objects_new();
+  Objects *objects = objects_new(NULL);
   Recording recording = recording_new(&plan->settings, objects);
   recording.listener = &listener;
   Greeting greeting = {0};

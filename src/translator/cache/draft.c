@@ -1,6 +1,7 @@
 #include "translator/cache/draft.h"
 
 #include "translator/cache/self_writes.h"
+#include "translator/guest/requests.h"
 #include "translator/kernel/rseq.h"
 #include "translator/simulation/simulation.h"
 
@@ -41,6 +42,8 @@ static void read_instructions(Draft *draft, const BlockRequest *request) {
       draft->meets_bad_code = draft->count == 0;
       return;
     }
+    if (requests_is_one(region, next))
+      next->shape.flow = FLOW_REQUEST;
     if (next->shape.may_store)
       rseq_note_store(draft->count ? next - 1 : NULL, next);
     draft->count++;

@@ -136,6 +136,15 @@ static void write_tail_call(const Exit *exit, uint64_t target, FunctionId callee
   x86_patch(displacement, cache_pointer(block_get(translate_root(target, callee, true))->code));
 }
 
+static void write_watched(const Exit *exit, uint64_t target, Saved saved) {
+  emit_restore(&cache.hot, (EdgeState){saved, true});
+  exit_jump(&cache.hot, ALWAYS,
+            (Exit){.target = target,
+                   .block = exit->block,
+                   .executed = exit->executed,
+                   .kind = is_call(exit) ? EXIT_WATCHED_CALL : EXIT_WATCHED_JUMP});
+}
+
 // Returns the block that the edge runs straight into, if nothing comes before it.
 static BlockId write_edge(const Exit *exit, uint64_t target, Saved saved, bool follows_edge) {
   const Block *from = block_get(exit->block);
@@ -148,12 +157,16 @@ static BlockId write_edge(const Exit *exit, uint64_t target, Saved saved, bool f
     request.stub = stub_from(exit);
     return write_uncounted(exit, request, state);
   }
-  if (is_call(exit)) {
+  bool is_tail_call =
+      !has_returned && (place.function != from->function || from->stub.kind != STUB_NONE);
+  if ((is_call(exit) || is_tail_call) && function_is_watched(place.function)) {
+    write_watched(exit, target, saved);
+  } else if (is_call(exit)) {
     state.flags_live = flags_live_at(target);
     Exit returned = edge_call(exit, target, place.function, state);
     if (edge_after_call(&returned, true, &request))
       translate_block(request);
-  } else if (!has_returned && (place.function != from->function || from->stub.kind != STUB_NONE)) {
+  } else if (is_tail_call) {
     write_tail_call(exit, target, place.function, saved);
   } else {
     BlockId known = block_to_join(exit, &request);

@@ -19,6 +19,9 @@ typedef enum {
   EXIT_INDIRECT_JUMP, // With the target in r11, and rax, r11 and the flags saved.
   EXIT_INDIRECT_CALL, // The same, with the return address pushed.
   EXIT_STRAY_RETURN,  // Counted, and past its pop, but not from the top frame. rax and flags saved.
+  EXIT_WATCHED_CALL,  // To a watched function, with the return address pushed. Never linked.
+  EXIT_WATCHED_JUMP,  // The same for a tail call.
+  EXIT_REQUEST,       // After an instruction with which the program asks something of us.
   EXIT_SYSTEM_CALL,
   EXIT_BAD_CODE, // What follows could not be fetched, decoded or translated.
 } ExitKind;

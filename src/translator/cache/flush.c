@@ -3,18 +3,18 @@
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
 #include "translator/guest/binding.h"
+#include "translator/guest/collection.h"
 #include "translator/guest/parked.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
+#include "translator/kernel/system_call_costs.h"
 #include "translator/simulation/probes.h"
 #include "translator/simulation/shortcut.h"
-
-#include <sys/mman.h>
 
 enum { LEAST_WASTE = 4096, MOST_BLOCKS = BLOCK_LIMIT / 4 };
 
 static uint32_t waste, flushes;
-static bool is_asked_for;
+static bool is_asked_for, is_thread_stuck;
 static BlockId not_before; // After a flush was put off.
 
 void flush_note_waste(uint32_t blocks) {
@@ -32,8 +32,10 @@ uint32_t flush_count(void) {
 bool flush_is_due(void) {
   // Translating the rest again then costs little more than the waste did.
   bool is_wasteful = waste >= LEAST_WASTE && waste >= blocks_count() / 3;
-  return (is_asked_for || is_wasteful || blocks_count() >= MOST_BLOCKS || cache_is_filling() ||
-          journal_is_filling()) &&
+  if (collection_needs_flush() && !is_thread_stuck)
+    return true;
+  return (is_asked_for || collection_needs_flush() || is_wasteful ||
+          blocks_count() >= MOST_BLOCKS || cache_is_filling() || journal_is_filling()) &&
          blocks_count() >= not_before;
 }
 
@@ -47,17 +49,15 @@ static bool is_any_thread_binding(void) {
 }
 
 static void set_stack_aside(Thread *thread) {
-  thread->stack_set_aside = (SavedStack){shadow_top(thread), shadow_depth(thread)};
-  shadow_suspend(thread);
+  thread->stack_set_aside = shadow_close(thread);
   shadow_keep(thread->stack_set_aside);
   thread->function = functions_keep(thread->function);
+  thread->collection.left = functions_keep(thread->collection.left);
 }
 
 static void take_stack_up(Thread *thread) {
-  system_discard(thread_counter(thread, AREA_SLOTS_START), AREA_SLOTS_END - AREA_SLOTS_START,
-                 MADV_REMOVE);
-  thread->area->total = 0;
-  shadow_resume(thread, thread->stack_set_aside);
+  thread_clear_counters(thread);
+  shadow_reopen(thread, thread->stack_set_aside);
 }
 
 static void restart(void) {
@@ -71,6 +71,8 @@ static void restart(void) {
   shadow_restart();
   binding_restart();
   regions_restart();
+  system_call_costs_restart();
+  collection_restart();
   flush_start_cache();
   for (Thread *thread = thread_first(); thread; thread = thread_next(thread))
     take_stack_up(thread);
@@ -94,6 +96,7 @@ void flush_run(void) {
     return;
   bool is_empty = presence_empty_cache();
   system_lock();
+  is_thread_stuck = !is_empty;
   if (is_empty && flush_is_due() && !is_any_thread_binding())
     restart();
   else if (flush_is_due())

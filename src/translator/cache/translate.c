@@ -6,6 +6,7 @@
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
+#include "translator/guest/requests.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/rseq.h"
 #include "translator/simulation/probes.h"
@@ -70,7 +71,7 @@ static void translate_call(Draft *draft, uint32_t executed) {
   Exit exit = exit_after(draft, executed, EXIT_CALL, instruction_target(call));
   Place place = place_of(exit.target, NO_FUNCTION);
   // Which stack the call is on shows only when it runs.
-  if (place.is_stubs || draft->loads_stack_pointer) {
+  if (place.is_stubs || draft->loads_stack_pointer || function_is_watched(place.function)) {
     simulate_and_leave(exit);
     return;
   }
@@ -161,6 +162,11 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
     return R11;
   case FLOW_RETURN:
     translate_return(draft, executed);
+    break;
+  case FLOW_REQUEST:
+    exit = exit_after(draft, executed, EXIT_REQUEST, instruction_end(instruction));
+    exit.detail = requests_code(instruction);
+    simulate_and_leave(exit);
     break;
   case FLOW_SYSTEM_CALL:
     exit = exit_after(draft, executed, EXIT_SYSTEM_CALL, instruction_end(instruction));

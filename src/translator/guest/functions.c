@@ -105,8 +105,10 @@ Place place_of(uint64_t address, FunctionId from) {
     uint64_t end = (place.is_bounded ? bounds->end : bounds->start) + image->bias;
     if (end < place.end)
       place.end = end;
-    if (place.is_bounded && !place.is_stubs)
+    if (place.is_bounded && !place.is_stubs) {
       place.function = intern(bounds->entry + image->bias, image_id);
+      functions[place.function].watches = (uint8_t)bounds->watches;
+    }
   }
   bool is_foreign = place.region && functions[from].image != image_id;
   bool is_generated_entry = image_id == IMAGE_GENERATED &&

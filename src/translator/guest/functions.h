@@ -9,6 +9,7 @@ typedef struct {
   Slot depth; // How many frames it has on a thread's shadow stack.
   ImageId image;
   FunctionId kept_as;
+  uint8_t watches; // As in its Bounds.
   bool loads_stack_pointer;
   bool calls_elsewhere;    // It has made a call right after switching stacks.
   bool points_at_own_code; // So a store may change the very next instruction.
@@ -26,6 +27,11 @@ enum { NO_FUNCTION = 0 };
 void functions_init(void);
 
 Function *function_get(FunctionId id);
+
+// Says whether the translator itself makes every call to it, and sees every return.
+static inline bool function_is_watched(FunctionId id) {
+  return function_get(id)->watches;
+}
 
 // Returns a new function with the same entry, which calls will find from now on.
 FunctionId functions_replace(FunctionId old);

@@ -1,14 +1,17 @@
 #include "translator/guest/presence.h"
 
+#include "translator/host/channel.h"
 #include "translator/kernel/signal_mask.h"
 
 #include <linux/futex.h>
 #include <time.h>
 
-enum { OUTSIDE, INSIDE, BEING_NUDGED, NUDGED };
 enum { PAUSE_NS = 100 * 1000, MOST_PAUSES = 2000 };
 
-static _Atomic uint32_t is_closed;
+// How often a waiting thread looks whether the recorder, which may have closed the cache, is there.
+static const struct timespec PATIENCE = {.tv_nsec = 100L * 1000 * 1000};
+
+static _Atomic bool is_closed_by_thread;
 
 static siginfo_t nudge_for(const Thread *thread) {
   siginfo_t info = {.si_signo = SIGTRAP, .si_code = SI_QUEUE};
@@ -28,53 +31,63 @@ void presence_nudge_self(Thread *thread) {
 }
 
 void presence_leave(Thread *thread) {
-  uint32_t state = INSIDE;
-  if (atomic_compare_exchange_strong(&thread->presence, &state, OUTSIDE) || state == OUTSIDE)
+  uint32_t state = PRESENCE_INSIDE;
+  if (atomic_compare_exchange_strong(&thread->home->presence, &state, PRESENCE_OUTSIDE) ||
+      state == PRESENCE_OUTSIDE)
     return;
   // The nudge must arrive now, and not cut short a system call of the program's.
   do
     SYSTEM_CALL(SYS_sched_yield, 0);
-  while (thread->presence == BEING_NUDGED);
+  while (thread->home->presence == PRESENCE_BEING_NUDGED &&
+         (is_closed_by_thread || channel_is_heard()));
   SignalMask mask;
   if (signal_mask_hold(thread, &mask))
     signal_mask_release(thread, mask);
   else
     SYSTEM_CALL(SYS_sched_yield, 0);
-  thread->presence = OUTSIDE;
+  thread->home->presence = PRESENCE_OUTSIDE;
+}
+
+static bool is_closed(void) {
+  return journal->is_closed && (is_closed_by_thread || channel_is_heard());
 }
 
 void presence_enter(Thread *thread) {
-  for (thread->presence = INSIDE; is_closed; thread->presence = INSIDE) {
+  for (thread->home->presence = PRESENCE_INSIDE; is_closed();
+       thread->home->presence = PRESENCE_INSIDE) {
     presence_leave(thread);
-    SYSTEM_CALL(SYS_futex, WORD(&is_closed), FUTEX_WAIT_PRIVATE, true);
+    SYSTEM_CALL(SYS_futex, WORD(&journal->is_closed), FUTEX_WAIT, true, WORD(&PATIENCE));
   }
 }
 
 bool presence_is_wanted_outside(const Thread *thread) {
-  return is_closed || thread->presence != INSIDE;
+  return is_closed() || thread->home->presence != PRESENCE_INSIDE;
 }
 
 bool presence_close_cache(void) {
-  return !atomic_exchange(&is_closed, true);
+  if (atomic_exchange(&journal->is_closed, true) && channel_is_heard())
+    return false;
+  return !atomic_exchange(&is_closed_by_thread, true);
 }
 
 void presence_open_cache(void) {
-  if (atomic_exchange(&is_closed, false))
-    SYSTEM_CALL(SYS_futex, WORD(&is_closed), FUTEX_WAKE_PRIVATE, INT32_MAX);
+  is_closed_by_thread = false;
+  if (atomic_exchange(&journal->is_closed, false))
+    SYSTEM_CALL(SYS_futex, WORD(&journal->is_closed), FUTEX_WAKE, INT32_MAX);
 }
 
 static bool nudge_all(void) {
   bool is_any_inside = false;
   system_lock();
   for (Thread *thread = thread_first(); thread; thread = thread_next(thread)) {
-    uint32_t state = INSIDE;
-    if (atomic_compare_exchange_strong(&thread->presence, &state, BEING_NUDGED)) {
+    uint32_t state = PRESENCE_INSIDE;
+    if (atomic_compare_exchange_strong(&thread->home->presence, &state, PRESENCE_BEING_NUDGED)) {
       siginfo_t info = nudge_for(thread);
-      SYSTEM_CALL(SYS_rt_tgsigqueueinfo, thread->area->process_id, thread->id, SIGTRAP,
+      SYSTEM_CALL(SYS_rt_tgsigqueueinfo, thread->area->process_id, thread->home->thread_id, SIGTRAP,
                   WORD(&info));
-      thread->presence = NUDGED;
+      thread->home->presence = PRESENCE_NUDGED;
     }
-    is_any_inside |= state != OUTSIDE;
+    is_any_inside |= state != PRESENCE_OUTSIDE;
   }
   system_unlock();
   return is_any_inside;
@@ -87,4 +100,10 @@ bool presence_empty_cache(void) {
     SYSTEM_CALL(SYS_nanosleep, WORD(&(struct timespec){.tv_nsec = PAUSE_NS}));
   }
   return true;
+}
+
+void presence_stop_all(Thread *thread) {
+  for (presence_leave(thread); !presence_close_cache(); presence_leave(thread))
+    presence_enter(thread);
+  presence_empty_cache();
 }

@@ -1,5 +1,6 @@
 #include "translator/guest/shadow.h"
 
+#include "translator/guest/collection.h"
 #include "translator/host/table.h"
 
 // No stack pointer has this bit, so translated code leaves such a frame to us.
@@ -45,6 +46,7 @@ static void push(Thread *thread, Frame frame) {
     if (++*depth_of(thread, call->callee) == 1)
       EACH_EVENT (event, journal_events)
         *event_at_entry(thread, call->callee, event) = thread->area->events[event];
+    collection_note_frame(thread, call->callee, *depth_of(thread, call->callee), 1);
   }
   shadow_top(thread)[-1] = frame;
   thread->area->top -= sizeof frame;
@@ -63,6 +65,7 @@ static void pop(Thread *thread, bool has_returned) {
   if (!frame_is_call(frame))
     return;
   const JournalCall *call = frame_call(frame);
+  collection_note_frame(thread, call->callee, *depth_of(thread, call->callee), -1);
   if (--*depth_of(thread, call->callee) == 0)
     add_inclusive(thread, call, frame);
   else
@@ -97,6 +100,14 @@ uint64_t frame_return_slot(const Frame *frame) {
 void shadow_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
   push(thread, (Frame){.landing = FRAME_NAMES_CALL | count_call(thread, site, callee),
                        .stack_pointer = unmatched(stack_pointer)});
+  if (function_is_watched(callee))
+    collection_note_call(thread, callee, *depth_of(thread, callee));
+}
+
+void shadow_recount_call(Thread *thread, int64_t times) {
+  const JournalCall *call = frame_call(shadow_top(thread));
+  if (call->caller != NO_FUNCTION)
+    *thread_counter(thread, call->slot + CALL_COUNT) += times;
 }
 
 void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
@@ -113,8 +124,12 @@ void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointe
 }
 
 void shadow_pop_to(Thread *thread, const Frame *frame) {
-  while (shadow_top(thread) < frame)
+  while (shadow_top(thread) < frame) {
+    FunctionId callee = frame_call(shadow_top(thread))->callee;
     pop(thread, true);
+    if (function_is_watched(callee))
+      collection_note_return(thread, callee, *depth_of(thread, callee));
+  }
 }
 
 size_t shadow_depth(const Thread *thread) {
@@ -129,6 +144,22 @@ void shadow_suspend(Thread *thread) {
 void shadow_resume(Thread *thread, SavedStack stack) {
   while (stack.count)
     push(thread, stack.frames[--stack.count]);
+}
+
+SavedStack shadow_close(Thread *thread) {
+  SavedStack stack = {shadow_top(thread), shadow_depth(thread)};
+  while (shadow_top(thread) < bottom(thread))
+    pop(thread, true);
+  return stack;
+}
+
+void shadow_reopen(Thread *thread, SavedStack stack) {
+  while (stack.count) {
+    push(thread, stack.frames[--stack.count]);
+    const JournalCall *call = frame_call(shadow_top(thread));
+    if (frame_is_call(shadow_top(thread)) && *depth_of(thread, call->callee) > 1)
+      --*thread_counter(thread, call->slot + CALL_RECURSIVE);
+  }
 }
 
 void shadow_redirect_call(Thread *thread, FunctionId callee) {

@@ -56,6 +56,14 @@ void shadow_suspend(Thread *thread);
 // Opens the frames again on an empty stack. Their cost counts from now.
 void shadow_resume(Thread *thread, SavedStack stack);
 
+// Like those two, for where the counts before and after are not added together: each call counts,
+// recursive or not, where it began. The frames stay readable until the area gets new ones.
+SavedStack shadow_close(Thread *thread);
+void shadow_reopen(Thread *thread, SavedStack stack);
+
+// Adds to the count of the top frame's call, which the translator has made.
+void shadow_recount_call(Thread *thread, int64_t times);
+
 // Makes the top frame, in which nothing has run, a call to another function.
 void shadow_redirect_call(Thread *thread, FunctionId callee);
 

@@ -56,10 +56,60 @@ static ThreadArea *new_area(void) {
   return (ThreadArea *)(spare_areas + WORD(--spare_area_count) * AREA_SIZE);
 }
 
+// A shadow stack that overflows must fault before it reaches the counters.
+static ThreadArea *with_guard(ThreadArea *area) {
+  SYSTEM_CALL(SYS_mprotect, WORD(area) + AREA_SLOTS_END, PAGE_BYTES, PROT_NONE);
+  return area;
+}
+
+// It shares the simulator with `home`, so that the caches stay warm.
+static ThreadArea *new_idle_area(const ThreadArea *home) {
+  ThreadArea *idle = with_guard(system_reserve(AREA_SIZE));
+  if (system_failed(SYSTEM_CALL(SYS_mremap, WORD(home) + AREA_SIMULATION_START, 0,
+                                AREA_SLOTS_START - AREA_SIMULATION_START,
+                                MREMAP_MAYMOVE | MREMAP_FIXED, WORD(idle) + AREA_SIMULATION_START)))
+    channel_fail("cannot map the counters of a thread that does not collect");
+  return idle;
+}
+
+static void release_idle_area(Thread *thread) {
+  if (thread->idle)
+    system_release(thread->idle, AREA_SIZE);
+  thread->idle = NULL;
+}
+
+static void clear_counters(ThreadArea *area, int advice) {
+  system_discard((char *)area + AREA_SLOTS_START, AREA_SLOTS_END - AREA_SLOTS_START, advice);
+  area->total = 0;
+  memset(area->events, 0, sizeof area->events);
+}
+
+void thread_clear_counters(Thread *thread) {
+  clear_counters(thread->home, MADV_REMOVE);
+  if (thread->idle)
+    clear_counters(thread->idle, MADV_DONTNEED);
+}
+
+void thread_change_area(Thread *thread, bool is_home) {
+  if (!thread->idle)
+    thread->idle = new_idle_area(thread->home);
+  ThreadArea *from = thread->area, *to = is_home ? thread->home : thread->idle;
+  to->thread = WORD(thread);
+  to->address = WORD(to);
+  to->process_id = from->process_id;
+  to->guest_gs_base = from->guest_gs_base;
+  to->rseq_word = from->rseq_word;
+  SavedStack stack = shadow_close(thread);
+  from->is_settled = true;
+  to->is_settled = false;
+  thread->area = to;
+  system_set_gs_base(WORD(to));
+  shadow_init(thread);
+  shadow_reopen(thread, stack);
+}
+
 static void add_to_list(Thread *thread) {
-  thread->area = new_area();
-  // A shadow stack that overflows must fault before it reaches the counters.
-  SYSTEM_CALL(SYS_mprotect, WORD(thread->area) + AREA_SLOTS_END, PAGE_BYTES, PROT_NONE);
+  thread->home = with_guard(new_area());
   thread->next = threads;
   threads = thread;
   thread_count++;
@@ -67,7 +117,7 @@ static void add_to_list(Thread *thread) {
 
 static Thread *find_thread(AreaState state) {
   for (Thread *thread = threads; thread; thread = thread->next)
-    if (thread->area->state == state)
+    if (thread->home->state == state)
       return thread;
   return NULL;
 }
@@ -84,11 +134,13 @@ static Thread *reuse_thread(void) {
 }
 
 static void prepare_area(Thread *thread) {
+  thread->area = thread->home;
+  thread->collection = (ThreadCollection){0};
   *thread->area =
       (ThreadArea){.thread = WORD(thread), .address = WORD(thread->area), .number = ++last_number};
   shadow_init(thread);
   thread->user_dispatch.is_on = false;
-  thread->area->state = AREA_RUNNING;
+  thread->home->state = AREA_RUNNING;
   running_count++;
 }
 
@@ -98,10 +150,10 @@ Thread *thread_new(void) {
     thread = (Thread *)((char *)system_reserve(THREAD_MAPPING_SIZE) + THREAD_STACK_SIZE);
     add_to_list(thread);
   }
+  release_idle_area(thread);
   thread->pending.number = 0;
   thread->may_block_faults = true;
   thread->function = NO_FUNCTION;
-  thread->presence = 0;
   thread->is_holding_signals = thread->is_tracing = thread->is_vfork_child = false;
   thread->alternate_stack = thread->disarmed_stack = (stack_t){.ss_flags = SS_DISABLE};
   prepare_area(thread);
@@ -109,13 +161,13 @@ Thread *thread_new(void) {
 }
 
 void thread_discard(Thread *thread) {
-  thread->presence = 0;
-  thread->area->state = AREA_FINISHED;
+  thread->home->presence = PRESENCE_OUTSIDE;
+  thread->home->state = AREA_FINISHED;
   running_count--;
 }
 
 void thread_note_name(Thread *thread) {
-  SYSTEM_CALL(SYS_prctl, PR_GET_NAME, WORD(thread->area->name));
+  SYSTEM_CALL(SYS_prctl, PR_GET_NAME, WORD(thread->home->name));
 }
 
 Thread *thread_current(void) {
@@ -129,7 +181,7 @@ static void move_in(Thread *thread) {
   system_set_gs_base(WORD(thread->area));
   has_gs_base = true;
   thread->postponed.numbers = 0;
-  thread->id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
+  thread->home->thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
   thread->area->process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   thread->area->parent_process_id = (uint32_t)SYSTEM_CALL(SYS_getppid, 0);
   thread_note_name(thread);
@@ -149,12 +201,13 @@ void thread_exit(Thread *thread, uint64_t status) {
   thread_note_name(thread);
   // A vfork child's parent takes the thread back, however the child ends.
   running_count -= !thread->is_vfork_child;
-  switch_exit(status, &thread->area->state, thread->is_vfork_child ? AREA_RUNNING : AREA_FINISHED);
+  switch_exit(status, &thread->home->state, thread->is_vfork_child ? AREA_RUNNING : AREA_FINISHED);
 }
 
 void thread_fork(Thread *thread) {
   for (Thread *other = threads, *next; other; other = next) {
     next = other->next;
+    release_idle_area(other);
     if (other != thread)
       system_release((char *)other - THREAD_STACK_SIZE, THREAD_MAPPING_SIZE);
   }
@@ -169,7 +222,7 @@ void thread_fork(Thread *thread) {
 }
 
 static Thread *first_in_use(Thread *thread) {
-  while (thread && thread->area->state == AREA_FREE)
+  while (thread && thread->home->state == AREA_FREE)
     thread = thread->next;
   return thread;
 }

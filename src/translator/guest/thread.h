@@ -18,6 +18,17 @@ typedef struct {
   bool is_on;
 } UserDispatch;
 
+// See collection.h.
+typedef struct {
+  bool is_on, is_inside_by_birth;
+  bool is_new; // It has yet to choose its area.
+  uint32_t process_settings_seen;
+  uint32_t open_regions;    // Frames of functions with WATCH_COLLECT.
+  uint32_t parents_regions; // Those of them that a child was born with, and does not count in.
+  uint8_t entered_watches;  // Of the top frame's function, if the thread has just called it.
+  FunctionId left;          // A function with WATCH_DUMP_AFTER that has just ended.
+} ThreadCollection;
+
 typedef struct Thread {
   uint64_t registers[REGISTER_COUNT];
   uint64_t flags;
@@ -45,9 +56,10 @@ typedef struct Thread {
   bool is_vfork_child;
   UserDispatch user_dispatch;
 
-  ThreadArea *area;
-  uint32_t id; // The kernel's.
-  _Atomic uint32_t presence;
+  ThreadArea *area; // Where it counts: `home`, or `idle` while it does not collect.
+  ThreadArea *home; // The recorder reads this one, which also says what state the thread is in.
+  ThreadArea *idle; // Private, and null until it is needed.
+  ThreadCollection collection;
   SavedStack stack_set_aside;
   uint64_t left_stack_at; // Its innermost return slot, when it last made a call on another stack.
   void *exec_buffer;
@@ -81,6 +93,12 @@ bool thread_is_alone(void);
 
 // Returns null until the first thread has begun.
 Thread *thread_current(void);
+
+// Moves the calling thread, with its frames, to `home` or to `idle`. Needs the lock.
+void thread_change_area(Thread *thread, bool is_home);
+
+// Zeroes the counters of all its areas. It must have no frames.
+void thread_clear_counters(Thread *thread);
 
 void thread_note_name(Thread *thread);
 

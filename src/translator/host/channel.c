@@ -162,7 +162,7 @@ void channel_warn(const char *format, ...) {
 }
 
 void channel_refuse(int status, const char *reason) {
-  if (!channel_is_heard() || session->settings.is_stand_in) {
+  if (!channel_is_heard() || session->settings.stand_in) {
     char line[TEXT_SIZE];
     snprintf(line, sizeof line, "quern: %s\n", reason);
     SYSTEM_CALL(SYS_write, STDERR_FILENO, WORD(line), strlen(line));

@@ -7,7 +7,7 @@
 #include <string.h>
 
 Journal *journal;
-uint32_t journal_events;
+uint32_t journal_row_events, journal_events;
 
 static int segment;
 static Slot next_slot = AREA_SLOTS_START;
@@ -16,8 +16,8 @@ static uint32_t landing_count;
 
 // Kept apart from the shared counts, which a forked child's parent goes on changing.
 static struct {
-  uint32_t functions, calls, blocks, exits, instructions, probes;
-} counts = {1, 1, 1, 1, 0, 1};
+  uint32_t functions, calls, blocks, exits, instructions, probes, system_calls;
+} counts = {1, 1, 1, 1, 0, 1, 0};
 
 static void check_room(uint32_t used, uint32_t limit, const char *what) {
   if (used >= limit)
@@ -31,11 +31,12 @@ static void publish(void) {
   atomic_store_explicit(&shared->blocks, counts.blocks, memory_order_release);
   atomic_store_explicit(&shared->calls, counts.calls, memory_order_release);
   atomic_store_explicit(&shared->exits, counts.exits, memory_order_release);
+  atomic_store_explicit(&shared->system_calls, counts.system_calls, memory_order_release);
 }
 
 void journal_open(char *const *arguments) {
   journal = channel_new_segment(sizeof *journal, &segment);
-  journal_events = channel_session()->settings.events;
+  journal_row_events = journal_events = channel_session()->settings.events;
   for (size_t used = 0; *arguments && used < TEXT_SIZE; arguments++)
     used += snprintf(journal->command + used, TEXT_SIZE - used, used ? " %s" : "%s", *arguments);
   publish();
@@ -53,6 +54,8 @@ void journal_fork(void) {
   memcpy(journal->instructions, parent->instructions, counts.instructions);
   if (counts.probes > 1)
     memcpy(journal->probes, parent->probes, counts.probes * sizeof(JournalProbe));
+  memcpy(journal->system_calls, parent->system_calls,
+         counts.system_calls * sizeof(JournalSystemCall));
   SYSTEM_CALL(SYS_shmdt, WORD(parent));
   publish();
   channel_request(REQUEST_HELLO);
@@ -60,7 +63,7 @@ void journal_fork(void) {
 
 void journal_restart(void) {
   counts.functions = counts.calls = counts.blocks = counts.exits = counts.probes = 1;
-  counts.instructions = landing_count = 0;
+  counts.instructions = counts.system_calls = landing_count = 0;
   next_slot = AREA_SLOTS_START;
   publish();
 }
@@ -126,6 +129,12 @@ BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint3
 void journal_add_exit(JournalExit exit) {
   check_room(counts.exits, EXIT_LIMIT, "branches");
   journal->exits[counts.exits++] = exit;
+  publish();
+}
+
+void journal_add_system_call(JournalSystemCall call) {
+  check_room(counts.system_calls, SYSTEM_CALL_LIMIT, "system call instructions");
+  journal->system_calls[counts.system_calls++] = call;
   publish();
 }
 

@@ -10,15 +10,16 @@ typedef uint32_t CallId;
 typedef uint32_t BlockId;
 
 extern Journal *journal;
-extern uint32_t journal_events; // As in the session's settings.
+// Rows of counters have room for the session's events, of which translated code keeps some.
+extern uint32_t journal_row_events, journal_events;
 
 static inline uint32_t journal_event_count(void) {
-  return event_position(journal_events, EVENT_KIND_COUNT);
+  return event_position(journal_row_events, EVENT_KIND_COUNT);
 }
 
 // Of an event's counter in the row that starts at `first`.
 static inline Slot journal_event_slot(Slot first, EventKind event) {
-  return first + event_position(journal_events, event) * sizeof(uint64_t);
+  return first + event_position(journal_row_events, event) * sizeof(uint64_t);
 }
 
 void journal_open(char *const *arguments);
@@ -43,6 +44,7 @@ CallId journal_call_landing_at(uint64_t landing);
 
 BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count);
 void journal_add_exit(JournalExit exit);
+void journal_add_system_call(JournalSystemCall call);
 
 // Returns the id of the first.
 uint32_t journal_add_probes(const JournalProbe *probes, uint32_t count);

@@ -123,7 +123,10 @@ void system_leave_host(uint64_t guest_fs_base) {
 }
 
 void system_set_gs_base(uint64_t base) {
-  SYSTEM_CALL(SYS_arch_prctl, ARCH_SET_GS, base);
+  if (has_base_instructions)
+    __asm__ volatile("wrgsbase %0" : : "r"(base) : "memory");
+  else
+    SYSTEM_CALL(SYS_arch_prctl, ARCH_SET_GS, base);
 }
 
 void system_lock(void) {

@@ -1,5 +1,6 @@
 #include "translator/kernel/clone.h"
 
+#include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/shadow.h"
@@ -77,6 +78,7 @@ static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask)
     shadow_resume(child, (SavedStack){shadow_top(parent), shadow_depth(parent)});
     child->function = parent->function;
   }
+  collection_begin_child(child, collection_legacy(parent, clone->flags & CLONE_THREAD));
   system_unlock();
   memcpy(child->registers, parent->registers, sizeof child->registers);
   child->registers[RAX] = 0;
@@ -109,18 +111,21 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
   stack.frames = memcpy(system_reserve(size), shadow_top(thread), size);
   uint64_t guest_gs_base = thread->area->guest_gs_base;
   uint64_t rseq_word = thread->area->rseq_word;
+  Legacy legacy = collection_legacy(thread, false);
   int64_t result = system_call(&clone->call);
   if (result == 0) {
     system_enter_host();
     thread->actions = signal_actions_adopt(thread->actions);
     thread->is_vfork_child = false;
-    presence_open_cache();
     journal_fork();
+    presence_open_cache();
+    collection_begin_process(&legacy);
     thread_fork(thread);
     channel_forget_segments();
     thread->area->guest_gs_base = guest_gs_base;
     thread->area->rseq_word = rseq_word;
     shadow_resume(thread, stack);
+    collection_begin_child(thread, legacy);
     set_up_child(thread, clone);
   }
   system_unlock();

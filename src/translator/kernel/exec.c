@@ -1,5 +1,6 @@
 #include "translator/kernel/exec.h"
 
+#include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/host/channel.h"
 #include "translator/host/limits.h"
@@ -148,9 +149,9 @@ static int prepare_call(Plan *plan, const ExecRequest *request, int fd, SystemCa
   const struct rlimit *data = &limits_get()->of[MEMORY_PRIVATE],
                       *space = &limits_get()->of[MEMORY_SHARED];
   plan->strings_size =
-      1 + snprintf(plan->strings, STRINGS_SIZE, LAUNCH_VARIABLE "=%d,%d,%lu,%lu,%lu,%lu,%s",
-                   channel_session_id(), fd, data->rlim_cur, data->rlim_max, space->rlim_cur,
-                   space->rlim_max, plan->name);
+      1 + snprintf(plan->strings, STRINGS_SIZE, LAUNCH_VARIABLE "=%d:%u,%d,%lu,%lu,%lu,%lu,%s",
+                   channel_session_id(), collection_for_exec(thread_current()), fd, data->rlim_cur,
+                   data->rlim_max, space->rlim_cur, space->rlim_max, plan->name);
 
   int error = add_list(plan, request->arguments, is_script, false);
   error = error ? error : add_pointer(plan, NULL);

@@ -5,7 +5,7 @@
 #include "translator/host/channel.h"
 
 static bool is_watched(void) {
-  return channel_is_heard() && channel_session()->settings.is_stand_in;
+  return channel_is_heard() && channel_session()->settings.stand_in;
 }
 
 static void announce(RequestKind kind) {

@@ -200,7 +200,7 @@ static bool kills_by_default(const PendingSignal *signal) {
 static void take_default_action(Thread *thread) {
   int number = thread->pending.number;
   thread->area->is_settled = true;
-  if (channel_session()->settings.is_stand_in && kills_by_default(&thread->pending)) {
+  if (channel_session()->settings.stand_in && kills_by_default(&thread->pending)) {
     presence_leave(thread);
     lifetime_announce_end();
     presence_enter(thread);

@@ -2,6 +2,7 @@
 
 #include "translator/cache/flush.h"
 #include "translator/cache/translate.h"
+#include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
@@ -16,6 +17,7 @@
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_frame.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/kernel/system_call_costs.h"
 #include "translator/kernel/user_dispatch.h"
 
 #include <asm/prctl.h>
@@ -82,12 +84,12 @@ static int64_t end_process(Thread *thread, const SystemCall *call) {
 
 // Says whether the thread is a whole process, in memory that outlives it.
 static bool is_lodger(const Thread *thread) {
-  if (thread->area->number != 1 || thread->area == (ThreadArea *)journal->first_area)
+  if (thread->home->number != 1 || thread->home == (ThreadArea *)journal->first_area)
     return false;
   bool has_host = false, has_sibling = false;
   system_lock();
   for (const Thread *other = thread_first(); other; other = thread_next(other)) {
-    if (other == thread || other->area->state != AREA_RUNNING)
+    if (other == thread || other->home->state != AREA_RUNNING)
       continue;
     // One that has not begun has no id yet.
     uint32_t id = other->area->process_id;
@@ -233,11 +235,24 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
   bool is_legacy = legacy_calls_convert(thread, &call);
   uint32_t flushes = flush_count();
   thread->area->is_settled = true;
-  presence_leave(thread);
+  bool has_costs = journal_events & SYSTEM_CALL_EVENTS;
+  SystemCallStart start = has_costs ? system_call_costs_begin(thread) : (SystemCallStart){0};
+  // This one closes frames, which the recorder could be reading if the thread were outside.
+  bool stays_inside = call.number == SYS_rt_sigreturn;
+  if (!stays_inside)
+    presence_leave(thread);
   int64_t result = run(thread, &call);
-  presence_enter(thread);
+  if (has_costs)
+    system_call_costs_stop(&start);
+  if (!stays_inside)
+    presence_enter(thread);
   thread->area->is_settled = false;
-  bool has_exit = flush_count() == flushes;
+  bool has_changed = collection_is_stale(thread);
+  if (has_changed)
+    collection_settle(thread);
+  if (has_costs && !stays_inside)
+    system_call_costs_end(thread, &start, result != CALL_NOT_STARTED);
+  bool has_exit = flush_count() == flushes && !has_changed;
 
   if (result == CALL_SET_REGISTERS)
     return false;

@@ -28,6 +28,7 @@ typedef struct {
 // The process's part.
 typedef struct {
   bool has_caches, has_branches, counts_modify_as_write;
+  bool is_left_out; // Of translations, while nothing is collected.
   Geometry levels[LEVEL_COUNT], last;
   uint64_t *last_lines;
 } Simulation;
@@ -37,7 +38,7 @@ extern Simulation simulation;
 void simulation_init(const Settings *settings);
 
 static inline bool simulation_is_on(void) {
-  return simulation.has_caches || simulation.has_branches;
+  return (simulation.has_caches || simulation.has_branches) && !simulation.is_left_out;
 }
 
 static inline Simulator *simulator_of(ThreadArea *area) {

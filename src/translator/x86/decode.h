@@ -21,6 +21,7 @@ typedef enum {
   FLOW_INDIRECT_CALL,
   FLOW_RETURN,
   FLOW_SYSTEM_CALL,
+  FLOW_REQUEST, // Does nothing natively: see guest/requests.h. Only a draft finds these.
   FLOW_UNSUPPORTED,
 } Flow;
 
