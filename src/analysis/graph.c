@@ -1,6 +1,7 @@
 #include "analysis/graph.h"
 
 #include "analysis/imported.h"
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -136,21 +137,25 @@ static Digraph find_links(Arena *arena, const Profile *profile) {
   return digraph_new(arena, profile->functions.count, callers, callees, profile->calls.count);
 }
 
-static GraphIndex index_new(Arena *arena, const Profile *profile) {
-  GraphIndex index = {.links = find_links(arena, profile)};
-  size_t count = profile->functions.count;
-  index.calls_to = buckets_new(arena, index.links.targets, profile->calls.count, count);
+Buckets graph_costs_by_function(Arena *arena, const Profile *profile) {
+  AUTO_FREE FunctionId *functions = memory_new(profile->costs.count, sizeof *functions);
+  for (size_t row = 0; row < profile->costs.count; row++)
+    functions[row] = profile->locations.items[profile->costs.items[row].location].function;
+  return buckets_new(arena, functions, profile->costs.count, profile->functions.count);
+}
 
-  AUTO_VEC VEC(FunctionId) functions = {0};
-  VEC_RESERVE(&functions, profile->costs.count);
-  VEC_EACH (cost, &profile->costs)
-    VEC_PUSH(&functions, profile->locations.items[cost->location].function);
-  index.costs = buckets_new(arena, functions.items, functions.count, count);
-  functions.count = 0;
-  VEC_EACH (jump, &profile->jumps)
-    VEC_PUSH(&functions, profile->locations.items[jump->from].function);
-  index.jumps = buckets_new(arena, functions.items, functions.count, count);
-  return index;
+Buckets graph_jumps_by_function(Arena *arena, const Profile *profile) {
+  AUTO_FREE FunctionId *functions = memory_new(profile->jumps.count, sizeof *functions);
+  for (size_t row = 0; row < profile->jumps.count; row++)
+    functions[row] = profile->locations.items[profile->jumps.items[row].from].function;
+  return buckets_new(arena, functions, profile->jumps.count, profile->functions.count);
+}
+
+static GraphIndex index_new(Arena *arena, const Profile *profile) {
+  Digraph links = find_links(arena, profile);
+  return (GraphIndex){links, buckets_new(arena, links.targets, links.edge_count, links.node_count),
+                      graph_costs_by_function(arena, profile),
+                      graph_jumps_by_function(arena, profile)};
 }
 
 const GraphIndex *graph_index(const Graph *graph) {

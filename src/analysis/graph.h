@@ -53,6 +53,9 @@ typedef struct Graph {
 Graph graph_new(const View *view);
 void graph_free(Graph *graph);
 
+Buckets graph_costs_by_function(Arena *arena, const Profile *profile);
+Buckets graph_jumps_by_function(Arena *arena, const Profile *profile);
+
 // Built when it is first wanted.
 const GraphIndex *graph_index(const Graph *graph);
 

@@ -17,11 +17,6 @@ typedef struct {
   GroupIds found; // For `latest`: first its groups, then in their place its portions.
 } Divider;
 
-static bool same_position(const Location *a, const Location *b) {
-  return a->function == b->function && a->file == b->file && a->line == b->line &&
-         a->inlined == b->inlined;
-}
-
 static uint32_t portion_of(Divider *divider, GroupId group, FunctionId function) {
   Portions *portions = divider->portions;
   GroupState *state = &divider->groups.items[group];
@@ -36,7 +31,7 @@ static uint32_t portion_of(Divider *divider, GroupId group, FunctionId function)
 
 static void find_portions(Divider *divider, LocationId id) {
   const Location *location = &divider->graph->profile->locations.items[id];
-  if (divider->latest && same_position(divider->latest, location))
+  if (divider->latest && location_has_same_position(divider->latest, location))
     return;
   divider->latest = location;
   divider->lookups++;

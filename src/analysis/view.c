@@ -96,6 +96,7 @@ static void hide_functions(View *view, const bool *functions) {
   for (size_t row = 0; row < all.calls.count; row++)
     if (!fold.moved_calls[row])
       add_call(view, all.calls.items[row], profile_call_values(&all, row));
+  view->charge_count = fold.charges.count;
   for (size_t i = 0; i < fold.charges.count; i++) {
     const Charge *charge = &fold.charges.items[i];
     add_cost(view, (Cost){charge->thread, charge->site}, fold.charge_values.items + i * width);
@@ -138,6 +139,6 @@ void view_hide(View *view, Hidden hidden) {
   view->hidden_functions =
       copy_rows(view, hidden.functions, view->profile.functions.count, sizeof(bool));
   hide_functions(view, hidden.functions);
-  if (view->profile.inlines.count > 1)
+  if (memchr(hidden.inlines, true, view->profile.inlines.count))
     hide_inlines(view, hidden.inlines);
 }

@@ -10,6 +10,10 @@ typedef struct {
   // Null unless code is hidden: which functions are, and the tables from before.
   const bool *hidden_functions;
   const Profile *unhidden;
+  // Set if the profile is an outline. Its last `charge_count` costs are then still an
+  // instruction's: the call that hidden code is charged to.
+  const struct Outline *outline;
+  size_t charge_count;
   bool lacks_threads; // Some were not chosen.
   VEC(Str) warnings;  // The profile's, and those that arise in reading it.
   Arena arena;

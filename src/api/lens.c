@@ -55,26 +55,16 @@ static bool shape_view(View *view, const Arguments *arguments, Error *error) {
   return choice_apply(&choice, view, error);
 }
 
-static const bool *find_own_functions(Arena *arena, const Profile *profile) {
-  OwnCode own = own_code_find(arena, profile);
-  if (profile->inlines.count > 1) {
-    const bool *hosts = own_code_find_hosts(arena, profile, &own);
-    for (FunctionId id = 0; id < profile->functions.count; id++)
-      own.functions[id] |= hosts[id];
-  }
-  return own.functions;
-}
-
-Lens *lens_new(const Profile *profile, const Arguments *arguments, Error *error) {
+Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error) {
   Lens *lens = memory_new(1, sizeof *lens);
   lens->key = lens_key(&lens->arena, arguments);
-  lens->view = view_of(profile);
+  lens->view = view_of(&outline->profile);
+  lens->view.outline = outline;
   if (!shape_view(&lens->view, arguments, error)) {
     lens_free(lens);
     return NULL;
   }
   lens->graph = graph_new(&lens->view);
-  lens->own_functions = find_own_functions(&lens->arena, &lens->view.profile);
   return lens;
 }
 
@@ -93,4 +83,15 @@ RowList lens_rows(Lens *lens, Breakdown breakdown) {
   if (!lens->breakdowns[breakdown].items)
     lens->breakdowns[breakdown] = breakdown_rows(&lens->arena, &lens->graph, breakdown);
   return lens->breakdowns[breakdown];
+}
+
+const bool *lens_own_functions(Lens *lens) {
+  if (lens->own_functions)
+    return lens->own_functions;
+  const Profile *profile = &lens->view.profile;
+  OwnCode own = own_code_find(&lens->arena, profile);
+  const bool *hosts = own_code_find_hosts(&lens->arena, profile, &own);
+  for (FunctionId id = 0; id < profile->functions.count; id++)
+    own.functions[id] |= hosts[id];
+  return lens->own_functions = own.functions;
 }

@@ -1,6 +1,7 @@
 // The profile under one choice of threads, hidden code and cycle detection, with what has been
 // worked out from it so far. It is kept from request to request, and must not move.
 #pragma once
+#include "analysis/outline.h"
 #include "api/arguments.h"
 #include "query/breakdown.h"
 
@@ -16,8 +17,8 @@ typedef struct {
   Str key; // Tells one choice from another.
   View view;
   Graph graph;
-  const bool *own_functions; // By id: the user's own.
-  const struct Flow *flow;   // Made when it is first wanted.
+  const bool *own_functions;
+  const struct Flow *flow; // Made when it is first wanted.
   RowList breakdowns[BREAKDOWN_COUNT];
   Ordering orderings[BREAKDOWN_COUNT];
   Arena arena;
@@ -27,7 +28,10 @@ typedef struct {
 Str lens_key(Arena *arena, const Arguments *arguments);
 
 // Returns null on failure.
-Lens *lens_new(const Profile *profile, const Arguments *arguments, Error *error);
+Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error);
 void lens_free(Lens *lens);
 
 RowList lens_rows(Lens *lens, Breakdown breakdown);
+
+// By id: whether it is the user's own.
+const bool *lens_own_functions(Lens *lens);

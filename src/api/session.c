@@ -24,7 +24,7 @@ static const struct {
 };
 
 struct Session {
-  const Profile *profile;
+  Outline outline;
   const Host *host;
   Lens *whole_profile;
   Lens *chosen;             // The latest other lens, or null.
@@ -35,7 +35,8 @@ struct Session {
 Session *session_new(const Profile *profile, const Host *host) {
   Session *session = memory_new(1, sizeof *session);
   Error error;
-  *session = (Session){profile, host, .whole_profile = lens_new(profile, &(Arguments){0}, &error)};
+  *session = (Session){.outline = outline_new(profile), .host = host};
+  session->whole_profile = lens_new(&session->outline, &(Arguments){0}, &error);
   return session;
 }
 
@@ -43,6 +44,7 @@ void session_free(Session *session) {
   arena_free(&session->subject.arena);
   lens_free(session->chosen);
   lens_free(session->whole_profile);
+  outline_free(&session->outline);
   free(session);
 }
 
@@ -51,7 +53,7 @@ static bool choose_lens(Session *session, Query *query) {
   if (key.size && !(session->chosen && str_equal(key, session->chosen->key))) {
     session->subject_lens = NULL;
     lens_free(session->chosen);
-    session->chosen = lens_new(session->profile, query->arguments, query->error);
+    session->chosen = lens_new(&session->outline, query->arguments, query->error);
     if (!session->chosen)
       return false;
   }

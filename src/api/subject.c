@@ -24,14 +24,15 @@ bool subject_parse_key(const Graph *graph, const char *key, Row *row) {
   return true;
 }
 
-SubjectKey subject_default(const Lens *lens, const Measure *measure) {
+SubjectKey subject_default(Lens *lens, const Measure *measure) {
   const Graph *graph = &lens->graph;
+  const bool *own = lens_own_functions(lens);
   Row best = {0};
   int64_t best_cost = INT64_MIN;
   bool best_is_own = false;
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     int64_t cost = measure_value(measure, graph_self(graph, id));
-    bool is_own = id != FUNCTION_UNKNOWN && lens->own_functions[id] && cost > 0;
+    bool is_own = id != FUNCTION_UNKNOWN && own[id] && cost > 0;
     if (graph_has(graph, id) && (is_own == best_is_own ? cost > best_cost : is_own)) {
       best.function = id;
       best_cost = cost;

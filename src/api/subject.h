@@ -25,7 +25,7 @@ SubjectKey subject_key(const Row *row);
 bool subject_parse_key(const Graph *graph, const char *key, Row *row);
 
 // The user's own function with the highest self cost, or else any function's.
-SubjectKey subject_default(const Lens *lens, const Measure *measure);
+SubjectKey subject_default(Lens *lens, const Measure *measure);
 
 // Returns false, leaving `subject` alone, if the profile has no such key.
 bool subject_find(const Graph *graph, const char *key, Subject *subject);

@@ -210,6 +210,11 @@ static inline Str profile_string(const Profile *profile, StringId id) {
   return strings_get(&profile->strings, id);
 }
 
+static inline bool location_has_same_position(const Location *a, const Location *b) {
+  return a->function == b->function && a->file == b->file && a->line == b->line &&
+         a->inlined == b->inlined;
+}
+
 static inline int64_t *profile_cost_values(const Profile *profile, size_t row) {
   return profile->cost_values.items + row * profile->events.count;
 }

@@ -38,7 +38,7 @@ function listRoom(address: URLSearchParams): { variant?: string; percent: number
 export function App(): JSX.Element {
   const address = useAddress();
   useShortcuts();
-  const profile = useQuery<Profile>("profile", { select: "", relative: "" });
+  const profile = useQuery<Profile>("profile", { select: "f0", relative: "" });
   const subject = useQuery<Subject>("subject", { relative: "" });
   const manner = useChosenManner(profile.answer?.objects);
 
