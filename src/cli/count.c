@@ -84,7 +84,7 @@ static int count(CountOptions options, const char *output_path, bool is_quiet) {
 }
 
 typedef struct {
-  gboolean wants_cache, wants_branch;
+  gboolean wants_cache, wants_branch, wants_data;
   gboolean wants_system_calls, starts_off, includes_spawned;
   char *caches[CACHE_COUNT];
   WatchPatterns patterns;
@@ -124,6 +124,8 @@ int count_main(int argc, char **argv) {
        "Simulate the caches, and count accesses and misses", NULL},
       {"branch", 0, 0, G_OPTION_ARG_NONE, &choices.wants_branch, "Simulate a branch predictor",
        NULL},
+      {"data", 0, 0, G_OPTION_ARG_NONE, &choices.wants_data,
+       "As --cache, and find which data misses", NULL},
       {"I1", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_I1],
        "The instruction cache, if not this processor's", "SIZE,WAYS,LINE"},
       {"D1", 0, 0, G_OPTION_ARG_FILENAME, &choices.caches[CACHE_D1],
@@ -169,7 +171,10 @@ int count_main(int argc, char **argv) {
     return options_fail(&usage, "no program to run");
   if (output_path && g_str_equal(output_path, "-"))
     return options_fail(&usage, "-o needs a file: standard output is the program's");
-  CountOptions options = {.arguments = command, .patterns = choices.patterns};
+  choices.wants_cache |= choices.wants_data;
+  CountOptions options = {.arguments = command,
+                          .settings.follows_data = choices.wants_data,
+                          .patterns = choices.patterns};
   Error error;
   if (!choose_settings(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);

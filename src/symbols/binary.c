@@ -114,6 +114,24 @@ const CodeRange *binary_code_ranges(Binary *binary, size_t *count) {
   return binary->ranges.items;
 }
 
+BinaryData binary_data(const Binary *binary) {
+  BinaryData data = {.start = UINT64_MAX,
+                     .functions = &binary->symbols,
+                     .is_system = binary->is_image || path_is_system(binary->file->path)};
+  VEC_EACH (segment, &binary->file->segments) {
+    if (segment->p_type == PT_TLS)
+      data.thread_local_size = segment->p_memsz + segment->p_align;
+    if (segment->p_type == PT_LOAD) {
+      data.start = MIN(data.start, segment->p_vaddr);
+      data.end = MAX(data.end, segment->p_vaddr + segment->p_memsz);
+    }
+  }
+  data.start = MIN(data.start, data.end);
+  if (!has_changed(binary))
+    data.variables = symbol_table_read_variables(binary->file, binary->debug);
+  return data;
+}
+
 static const ElfFile *file_with_dwarf(const Binary *binary) {
   const ElfFile *file = binary->debug ? binary->debug : binary->file;
   return dwarf_file_is_in(file) ? file : NULL;

@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "model/profile.h"
 #include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
 
 #include <stdint.h>
 
@@ -47,6 +48,17 @@ void binary_visit_functions(Binary *binary, NameVisitor *visit, void *context);
 
 // Visits the functions of which debug data says that they were inlined somewhere. It reads it all.
 void binary_visit_inlined(Binary *binary, NameVisitor *visit, void *context);
+
+typedef struct {
+  uint64_t start, end; // Of all that is loaded.
+  uint64_t thread_local_size;
+  Symbols variables; // The caller's to free.
+  const Symbols *functions;
+  bool is_system;
+} BinaryData;
+
+// After binary_code_ranges. Names last as long as the binary.
+BinaryData binary_data(const Binary *binary);
 
 // Does ahead of time the slow part of binary_symbolize that needs no addresses.
 // Optional: a recorder calls it while the program runs.

@@ -43,8 +43,26 @@ static uint32_t flags_of(const GElf_Sym *entry, Str versions, size_t index) {
          (version & VERSION_IS_HIDDEN ? SYMBOL_IS_OLD_VERSION : 0);
 }
 
+typedef bool Filter(const ElfFile *binary, const ElfFile *file, const GElf_Sym *entry,
+                    const char *name);
+
+static bool is_code(const ElfFile *binary, const ElfFile *file, const GElf_Sym *entry,
+                    const char *name) {
+  unsigned type = GELF_ST_TYPE(entry->st_info);
+  return elf_file_area(binary, entry->st_value) &&
+         (type == STT_FUNC || type == STT_GNU_IFUNC ||
+          (type == STT_NOTYPE && is_label(file, entry, name)));
+}
+
+static bool is_variable(const ElfFile *binary, const ElfFile *file, const GElf_Sym *entry,
+                        const char *name) {
+  (void)binary, (void)file, (void)name;
+  return GELF_ST_TYPE(entry->st_info) == STT_OBJECT && entry->st_size && entry->st_value &&
+         entry->st_shndx != SHN_ABS;
+}
+
 static void add_symbols(Symbols *symbols, const ElfFile *binary, const ElfFile *file,
-                        uint32_t table_type) {
+                        uint32_t table_type, Filter *is_wanted) {
   SymbolSection table = symbol_section_find(file, table_type);
   bool is_64_bit = file->header.e_ident[EI_CLASS] == ELFCLASS64;
   size_t count = table.entries.size / (is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
@@ -60,10 +78,7 @@ static void add_symbols(Symbols *symbols, const ElfFile *binary, const ElfFile *
     // GNU ld lists the hidden symbols of all files under a file with no name.
     if (type == STT_FILE)
       unit = *name ? ++unit_count : SYMBOL_NO_UNIT;
-    if (entry.st_shndx == SHN_UNDEF || !entry.st_name || !elf_file_area(binary, entry.st_value))
-      continue;
-    if (type != STT_FUNC && type != STT_GNU_IFUNC &&
-        !(type == STT_NOTYPE && is_label(file, &entry, name)))
+    if (entry.st_shndx == SHN_UNDEF || !entry.st_name || !is_wanted(binary, file, &entry, name))
       continue;
     uint32_t flags = flags_of(&entry, table.versions, i);
     VEC_PUSH(symbols, (Symbol){
@@ -80,13 +95,30 @@ bool symbol_table_is_stripped(const ElfFile *file) {
   return !symbol_section_find(file, SHT_SYMTAB).entries.size;
 }
 
-Symbols symbol_table_read(const ElfFile *binary, const ElfFile *debug) {
+static Symbols read_symbols(const ElfFile *binary, const ElfFile *debug, Filter *is_wanted) {
   Symbols symbols = {0};
-  add_symbols(&symbols, binary, binary, SHT_DYNSYM);
+  add_symbols(&symbols, binary, binary, SHT_DYNSYM, is_wanted);
   add_symbols(&symbols, binary, debug && !symbol_table_is_stripped(debug) ? debug : binary,
-              SHT_SYMTAB);
+              SHT_SYMTAB, is_wanted);
   SORT_BY_ADDRESS(&symbols);
   return symbols;
+}
+
+Symbols symbol_table_read(const ElfFile *binary, const ElfFile *debug) {
+  return read_symbols(binary, debug, is_code);
+}
+
+Symbols symbol_table_read_variables(const ElfFile *binary, const ElfFile *debug) {
+  AUTO_VEC Symbols all = read_symbols(binary, debug, is_variable);
+  Symbols variables = {0};
+  uint64_t end = 0;
+  VEC_EACH (symbol, &all)
+    if (symbol->address >= end) {
+      const Symbol *best = symbol_table_best(&all, symbol->address);
+      VEC_PUSH(&variables, *best);
+      end = best->address + best->size;
+    }
+  return variables;
 }
 
 enum { DEMERIT_COUNT = 8 };

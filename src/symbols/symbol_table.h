@@ -1,4 +1,4 @@
-// The symbols that name a binary's code, and the choice among aliases.
+// The symbols that name a binary's code and variables, and the choice among aliases.
 #pragma once
 #include "symbols/elf_file.h"
 
@@ -25,6 +25,9 @@ typedef VEC(Symbol) Symbols; // Sorted by address.
 
 // Reads the tables of `binary`, or the full one of `debug` if that is not null.
 Symbols symbol_table_read(const ElfFile *binary, const ElfFile *debug);
+
+// The same for variables, of which none overlaps another.
+Symbols symbol_table_read_variables(const ElfFile *binary, const ElfFile *debug);
 
 bool symbol_table_is_stripped(const ElfFile *file);
 

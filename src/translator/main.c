@@ -3,6 +3,7 @@
 // has already built the program's stack, and /proc shows the right command line.
 #include "translator/cache/cache.h"
 #include "translator/cache/flush.h"
+#include "translator/data/storage.h"
 #include "translator/guest/collection.h"
 #include "translator/guest/identity.h"
 #include "translator/guest/loader.h"
@@ -102,6 +103,7 @@ int main(int count, char **arguments, char **environment) {
   journal_open(arguments);
   simulation_init(&channel_session()->settings);
   Legacy legacy = collection_init(launch.collection);
+  storage_init(WORD(launch.name + strlen(launch.name) + 1));
   regions_init();
   functions_init();
   // A program at a fixed address has the first choice of addresses.

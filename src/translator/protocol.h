@@ -103,6 +103,7 @@ typedef struct {
   CollectionSettings collection;
   CacheShape caches[CACHE_COUNT];
   uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
+  uint32_t follows_data;           // Misses are also charged to the data that they were for.
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
@@ -113,6 +114,53 @@ typedef struct {
 static inline uint32_t event_position(uint32_t events, EventKind event) {
   return (uint32_t)__builtin_popcount(events & ((1U << event) - 1));
 }
+
+// ---- Data. Addresses are as in the object's file. ----
+
+typedef uint32_t OwnerId;
+enum { OWNER_OTHER, OWNER_STACK, OWNER_THREAD_LOCAL, OWNER_HEAP, FIRST_NAMED_OWNER };
+enum { OWNER_LIMIT = 2 << 20, MOST_OWNERS_COUNTED = 1 << 17 };
+
+// What a function is to the heap. Allocators are told apart by their parameters.
+typedef enum {
+  ROLE_NONE,
+  ROLE_TEMPLATE, // Like the next, but the user's code may be inlined into it.
+  ROLE_LIBRARY,  // It allocates for its caller.
+  ROLE_MALLOC,
+  ROLE_CALLOC,
+  ROLE_REALLOC,
+  ROLE_MEMALIGN,
+  ROLE_POSIX_MEMALIGN,
+  ROLE_FREE,
+} FunctionRole;
+
+// What misses are charged to: an object, a variable, or a call that allocates. The rows also serve
+// to list the functions that have a role.
+typedef struct {
+  uint64_t address, size;
+  uint64_t function, blocks; // These and `size` for a site: its function's entry, and its total.
+  uint32_t object;
+  uint8_t is_site, role;
+} DataOwner;
+
+// An object's rows: itself, its variables, and its functions. Both lists are sorted.
+typedef struct {
+  OwnerId whole;
+  uint32_t variable_count, function_count, is_library;
+  uint64_t thread_local_size;
+} ObjectData;
+
+typedef struct {
+  uint64_t first_level[2], last_level[2]; // Reads, and writes.
+  OwnerId owner;
+} OwnerMisses;
+
+// A thread's first slots, if data is followed.
+typedef struct {
+  uint32_t count;
+  OwnerMisses misses[MOST_OWNERS_COUNTED];
+  uint32_t positions[OWNER_LIMIT]; // In `misses`, from 1.
+} DataCounts;
 
 // ---- Session ----
 
@@ -165,7 +213,15 @@ typedef struct {
   Settings settings;
   Control control;
   Bounds bounds[BOUNDS_LIMIT];
+  _Atomic uint64_t owner_count;
+  DataOwner owners[OWNER_LIMIT];
 } Session;
+
+// Returns the first, or 0 if there is no room.
+static inline OwnerId session_new_owners(Session *session, uint32_t count) {
+  uint64_t first = FIRST_NAMED_OWNER + atomic_fetch_add(&session->owner_count, count);
+  return first + count <= OWNER_LIMIT ? (OwnerId)first : 0;
+}
 
 // ---- Threads ----
 
@@ -328,6 +384,7 @@ typedef struct {
   uint32_t object; // The reply. OBJECT_GENERATED when the file is no ELF object.
   uint32_t first_bounds, bounds_count;
   uint64_t file_address;
+  ObjectData data;
   int32_t kept_fd; // The recorder's descriptor for the file, or -1.
   uint32_t is_skipped;
 } Request;

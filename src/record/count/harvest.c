@@ -3,6 +3,7 @@
 #include "analysis/values.h"
 #include "base/memory.h"
 #include "record/count/counters.h"
+#include "record/count/data_harvest.h"
 #include "record/count/tally_threads.h"
 
 #include <inttypes.h>
@@ -340,6 +341,7 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   add_system_calls(&harvest);
   add_calls(&harvest, counters.exit_counts);
   close_open_calls(&harvest);
+  data_harvest_thread(recording, area, harvest.thread);
   check_result(&harvest, is_cut_short);
   recording->tally.needs_balancing |= is_cut_short || !area->is_settled;
   free(harvest.generated_costs);

@@ -180,6 +180,14 @@ void objects_answer(Objects *objects, Request *request, Session *session) {
   request->bounds_count = mapped->bounds_count;
 }
 
+BinaryData objects_data(Objects *objects, uint32_t object) {
+  GMutex *lock = &objects->preparations[object <= MOST_PREPARED ? object : 0].lock;
+  g_mutex_lock(lock);
+  BinaryData data = binary_data(objects->mapped.items[object].binary);
+  g_mutex_unlock(lock);
+  return data;
+}
+
 ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile *profile) {
   size_t id = object < objects->mapped.count ? object : 0;
   VEC_RESIZE(rows, objects->mapped.count);

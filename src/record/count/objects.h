@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 #include "record/count/watches.h"
+#include "symbols/binary.h"
 #include "translator/protocol.h"
 
 #include <sys/stat.h>
@@ -22,6 +23,9 @@ int objects_open_file(const Request *request, struct stat *status);
 
 // Fills in the reply to REQUEST_OBJECT or REQUEST_VDSO.
 void objects_answer(Objects *objects, Request *request, Session *session);
+
+// For an object named in a reply. It may wait for the binary's preparation to end.
+BinaryData objects_data(Objects *objects, uint32_t object);
 
 // Returns the profile's row for an object named in a reply, adding it if it is new.
 ObjectId objects_row(Objects *objects, uint32_t object, ObjectIds *rows, Profile *profile);

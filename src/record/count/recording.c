@@ -1,5 +1,6 @@
 #include "record/count/recording.h"
 
+#include "record/count/data_harvest.h"
 #include "record/count/events.h"
 #include "record/count/tally_rows.h"
 
@@ -20,6 +21,8 @@ Recording recording_new(const Settings *settings, Objects *objects) {
 Profile *recording_finish(Recording *recording, bool is_last) {
   Profile *profile = recording->tally.profile;
   tally_write_rows(&recording->tally);
+  if (recording->settings->follows_data && recording->tally.needs_balancing)
+    data_balance(recording->tally.profile, recording->settings->events);
   tally_free(&recording->tally);
   generated_rows_add_lines(&recording->generated_rows);
   generated_rows_free(&recording->generated_rows);

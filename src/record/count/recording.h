@@ -1,5 +1,6 @@
 // Counts on their way to a profile.
 #pragma once
+#include "record/count/data_symbols.h"
 #include "record/count/generated.h"
 #include "record/count/generated_rows.h"
 #include "record/count/objects.h"
@@ -12,6 +13,7 @@ typedef struct {
   Tally tally;
   Objects *objects; // Borrowed.
   ObjectIds object_ids;
+  DataSymbols data_symbols;
   GeneratedRows generated_rows;
   GeneratedBudget generated_budget;
   bool has_failed; // Counts were lost, so there must be no profile.

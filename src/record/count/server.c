@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "record/count/control_serve.h"
+#include "record/count/data_harvest.h"
 #include "record/count/dumps.h"
 #include "record/count/listener.h"
 
@@ -100,6 +101,8 @@ static void answer(Server *server, int segment) {
     dumps_zero(process);
   else if (server->recording->listener)
     tell_listener(server->recording->listener, process, request);
+  if (kind == REQUEST_OBJECT || kind == REQUEST_VDSO)
+    data_symbols_answer(&server->recording->data_symbols, server->recording->objects, request);
   request->is_answered = true;
   wake(&request->is_answered);
   // Looking whenever one begins keeps the ended ones as few as the running ones.
@@ -141,6 +144,7 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
   g_strlcpy(session->translator_path, translator_path, sizeof session->translator_path);
 
   session->settings = *recording->settings;
+  recording->data_symbols.session = session;
 
   Server *server = memory_new(1, sizeof *server);
   *server = (Server){.session = session, .session_id = id, .recording = recording};
@@ -206,6 +210,8 @@ int server_finish(Server *server, pid_t first_process, Error *error) {
     failure = FAILURE_INTERNAL;
     *error = server->recording->failure;
   }
+  data_harvest_sizes(server->recording);
+  data_symbols_free(&server->recording->data_symbols);
   shmdt(session);
   remove_abandoned_segments();
   VEC_FREE(&server->processes);

@@ -38,6 +38,12 @@ typedef struct {
   bool is_discarded; // By a zero.
 } PartOrigin;
 
+// Where a row of the profile's data comes from.
+typedef struct {
+  OwnerId owner;
+  TallyPlace site; // It has no function unless it is a call that allocates.
+} TallyDatum;
+
 typedef struct {
   Profile *profile; // Gets its objects, functions, parts and threads as they are met.
   VEC(TallyEntry) entries;
@@ -47,6 +53,8 @@ typedef struct {
   size_t width; // The number of events.
   VEC(PartOrigin) part_origins;
   Map functions, parts, threads, merged_entries, call_ids;
+  VEC(TallyDatum) data;
+  Map data_ids, data_costs;
   uint32_t process_count, first_process_id;
   bool is_merging;      // New entries are added to equal ones, which takes time.
   bool needs_balancing; // Some inclusive costs are not exact.

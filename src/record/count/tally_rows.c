@@ -261,6 +261,9 @@ void tally_write_rows(Tally *tally) {
   first_location[function_count] = (LocationId)profile->locations.count;
   VEC_EACH (call, &tally->calls)
     write_call(&writer, call);
+  for (DatumId id = 0; id < tally->data.count; id++)
+    if (tally->data.items[id].site.function)
+      profile->data.items[id].site = site_location(&writer, tally->data.items[id].site);
   VEC_FREE(&writer.counts);
   map_free(&writer.unexecuted);
   for (EventId event = 0; tally->needs_balancing && event < tally->width; event++)

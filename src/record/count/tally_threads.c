@@ -135,6 +135,19 @@ static uint64_t part_rank(const Tally *tally, PartId id) {
   return next == UINT32_MAX ? map_pack(origins[id].serial, 2) : map_pack(next, 0);
 }
 
+static void drop_discarded_data(Profile *profile) {
+  size_t kept = 0, width = profile->events.count;
+  for (size_t row = 0; row < profile->data_costs.count; row++) {
+    if (profile->data_costs.items[row].thread >= profile->threads.count)
+      continue;
+    memmove(profile_data_values(profile, kept), profile_data_values(profile, row),
+            width * sizeof(int64_t));
+    profile->data_costs.items[kept++] = profile->data_costs.items[row];
+  }
+  profile->data_costs.count = kept;
+  profile->data_values.count = kept * width;
+}
+
 // They are the last by now.
 static void drop_discarded(Tally *tally) {
   Profile *profile = tally->profile;
@@ -150,6 +163,7 @@ static void drop_discarded(Tally *tally) {
     if (entry->place.thread < profile->threads.count)
       tally->entries.items[kept++] = *entry;
   tally->entries.count = kept;
+  drop_discarded_data(profile);
   for (size_t i = 0; i < tally->calls.count; i++) {
     if (tally->calls.items[i].site.thread < profile->threads.count)
       continue;
@@ -178,6 +192,8 @@ void tally_order_threads(Tally *tally) {
       reorder(profile->threads.items, sizeof(Thread), ranks, profile->threads.count);
   VEC_EACH (entry, &tally->entries)
     entry->place.thread = threads[entry->place.thread];
+  VEC_EACH (cost, &profile->data_costs)
+    cost->thread = threads[cost->thread];
   VEC_EACH (call, &tally->calls)
     call->site.thread = threads[call->site.thread];
   drop_discarded(tally);

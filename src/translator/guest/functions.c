@@ -1,5 +1,6 @@
 #include "translator/guest/functions.h"
 
+#include "translator/data/storage.h"
 #include "translator/host/system.h"
 #include "translator/host/table.h"
 
@@ -45,7 +46,7 @@ static FunctionId add_new(uint64_t entry, ImageId image_id) {
   JournalFunction described = {.entry = entry, .bias = image->bias, .object = image->object};
   if (image_id == IMAGE_GENERATED)
     stamp(&described);
-  return add(described, (Function){.image = image_id});
+  return add(described, (Function){.image = image_id, .role = storage_role(image_id, entry)});
 }
 
 static FunctionId intern(uint64_t entry, ImageId image_id) {

@@ -2,6 +2,7 @@
 // and unwind tables. Code outside them starts a function where it is called, and
 // otherwise belongs to whichever function jumps to it. Needs the lock.
 #pragma once
+#include "translator/data/allocations.h"
 #include "translator/guest/regions.h"
 #include "translator/host/journal.h"
 
@@ -10,6 +11,7 @@ typedef struct {
   ImageId image;
   FunctionId kept_as;
   uint8_t watches; // As in its Bounds.
+  uint8_t role;    // A FunctionRole.
   bool loads_stack_pointer;
   bool calls_elsewhere;    // It has made a call right after switching stacks.
   bool points_at_own_code; // So a store may change the very next instruction.
@@ -30,7 +32,7 @@ Function *function_get(FunctionId id);
 
 // Says whether the translator itself makes every call to it, and sees every return.
 static inline bool function_is_watched(FunctionId id) {
-  return function_get(id)->watches;
+  return function_get(id)->watches || role_is_allocator(function_get(id)->role);
 }
 
 // Returns a new function with the same entry, which calls will find from now on.

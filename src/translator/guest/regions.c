@@ -2,6 +2,7 @@
 
 #include "translator/cache/flush.h"
 #include "translator/cache/invalidate.h"
+#include "translator/data/storage.h"
 #include "translator/guest/memory.h"
 #include "translator/host/channel.h"
 #include "translator/host/journal.h"
@@ -12,7 +13,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { REGION_LIMIT = 1 << 20, IMAGE_LIMIT = 1 << 20 };
+enum { REGION_LIMIT = 1 << 20 };
 
 static Region *regions; // Sorted and disjoint.
 static size_t region_count;
@@ -119,6 +120,7 @@ static ImageId add_image(RequestKind kind, uint64_t start, uint64_t end) {
                                 channel_session()->bounds + reply->first_bounds,
                                 reply->bounds_count,
                                 reply->object};
+  storage_note_image(image_count, &reply->data);
   return image_count++;
 }
 

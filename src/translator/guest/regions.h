@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 typedef uint32_t ImageId;
-enum { IMAGE_GENERATED = 0 };
+enum { IMAGE_GENERATED = 0, IMAGE_LIMIT = 1 << 20 };
 
 // One mapping of an object's code. Mapping the file again makes another.
 typedef struct {

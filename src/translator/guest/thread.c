@@ -154,6 +154,7 @@ Thread *thread_new(void) {
   thread->pending.number = 0;
   thread->may_block_faults = true;
   thread->function = NO_FUNCTION;
+  thread->allocation = (Allocation){0};
   thread->is_holding_signals = thread->is_tracing = thread->is_vfork_child = false;
   thread->alternate_stack = thread->disarmed_stack = (stack_t){.ss_flags = SS_DISABLE};
   prepare_area(thread);

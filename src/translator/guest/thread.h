@@ -60,6 +60,7 @@ typedef struct Thread {
   ThreadArea *home; // The recorder reads this one, which also says what state the thread is in.
   ThreadArea *idle; // Private, and null until it is needed.
   ThreadCollection collection;
+  Allocation allocation;
   SavedStack stack_set_aside;
   uint64_t left_stack_at; // Its innermost return slot, when it last made a call on another stack.
   void *exec_buffer;

@@ -10,7 +10,7 @@ Journal *journal;
 uint32_t journal_row_events, journal_events;
 
 static int segment;
-static Slot next_slot = AREA_SLOTS_START;
+static Slot first_slot = AREA_SLOTS_START, next_slot;
 static CallId calls_by_landing[CALL_LIMIT];
 static uint32_t landing_count;
 
@@ -37,6 +37,8 @@ static void publish(void) {
 void journal_open(char *const *arguments) {
   journal = channel_new_segment(sizeof *journal, &segment);
   journal_row_events = journal_events = channel_session()->settings.events;
+  first_slot += channel_session()->settings.follows_data ? sizeof(DataCounts) : 0;
+  next_slot = first_slot;
   for (size_t used = 0; *arguments && used < TEXT_SIZE; arguments++)
     used += snprintf(journal->command + used, TEXT_SIZE - used, used ? " %s" : "%s", *arguments);
   publish();
@@ -64,7 +66,7 @@ void journal_fork(void) {
 void journal_restart(void) {
   counts.functions = counts.calls = counts.blocks = counts.exits = counts.probes = 1;
   counts.instructions = counts.system_calls = landing_count = 0;
-  next_slot = AREA_SLOTS_START;
+  next_slot = first_slot;
   publish();
 }
 

@@ -1,5 +1,6 @@
 #include "translator/kernel/clone.h"
 
+#include "translator/data/storage.h"
 #include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
@@ -73,6 +74,8 @@ static void set_up_child(Thread *child, const Clone *clone) {
 static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask) {
   system_lock();
   Thread *child = thread_new();
+  if (clone->stack_pointer && clone->flags & CLONE_SETTLS)
+    storage_note_thread(clone->stack_pointer, clone->fs_base);
   child->own_actions = *parent->actions;
   if (!clone->stack_pointer) {
     shadow_resume(child, (SavedStack){shadow_top(parent), shadow_depth(parent)});

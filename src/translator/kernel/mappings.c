@@ -4,6 +4,7 @@
 
 #include "translator/cache/cache.h"
 #include "translator/cache/flush.h"
+#include "translator/data/storage.h"
 #include "translator/guest/presence.h"
 #include "translator/host/channel.h"
 
@@ -110,11 +111,21 @@ int64_t mappings_map(Thread *thread, const SystemCall *call) {
   if (!system_failed(start) && protection & PROT_EXEC)
     add_code(start, size, flags & MAP_ANONYMOUS ? -1 : (int)call->arguments[4], call->arguments[5],
              protection & PROT_WRITE || flags & MAP_SHARED);
+  if (!system_failed(start) && flags & (MAP_STACK | MAP_GROWSDOWN)) {
+    system_lock();
+    storage_note_stack(start, start + size);
+    system_unlock();
+  }
   return start;
 }
 
 static int64_t unmap(uint64_t start, uint64_t size) {
   forget_range(start, size);
+  if (is_data_followed && is_valid_range(start, page_ceiling(start + size))) {
+    system_lock();
+    storage_forget(start, page_ceiling(start + size));
+    system_unlock();
+  }
   int64_t result = SYSTEM_CALL(SYS_munmap, start, size);
   system_lock();
   if (result == 0 && start == lowest_placed)

@@ -1,5 +1,8 @@
 #include "translator/simulation/replay.h"
 
+#include "translator/data/misses.h"
+#include "translator/data/storage.h"
+
 typedef struct {
   ThreadArea *area;
   uint32_t executed;
@@ -24,10 +27,13 @@ static inline void note_miss(Replay replay, const Probe *probe, uint64_t address
   const Geometry *last = &simulation.last;
   uint64_t line = geometry_line(last, address);
   count(replay, probe, PROBE_FIRST_LEVEL_MISSES, 1);
-  if (line == geometry_line(last, address + size - 1)
-          ? last_level_use(simulation.last_lines, last, line)
-          : last_level_access(simulation.last_lines, last, address, size))
+  bool has_missed_last = line == geometry_line(last, address + size - 1)
+                             ? last_level_use(simulation.last_lines, last, line)
+                             : last_level_access(simulation.last_lines, last, address, size);
+  if (has_missed_last)
     count(replay, probe, PROBE_LAST_LEVEL_MISSES, 1);
+  if (is_data_followed && probe->kind != PROBE_FETCH)
+    misses_charge(replay.area, address, probe->kind == PROBE_WRITE, has_missed_last);
 }
 
 __attribute__((always_inline)) static inline void

@@ -34,7 +34,7 @@ const COLUMNS: Column[] = [
     cell: ({ kind }) => <td class="text quiet">{kind}</td>,
   },
   nameColumn("Data", "A variable, or the function that allocates. Double-click that to go there."),
-  locationColumn("The allocating line, or the variable's program or library."),
+  { ...locationColumn("The allocating line, or the variable's program or library."), stretch: 2 },
 ];
 
 function goToLine(row: Row): void {

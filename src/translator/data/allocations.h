@@ -1,0 +1,24 @@
+// Follows the program's calls to its allocator, and gives each block to the call that asked for it.
+// Only a thread's outermost such call counts: `new` is not also the `malloc` that it calls.
+#pragma once
+#include "translator/protocol.h"
+
+#include <stdbool.h>
+
+typedef struct {
+  uint64_t return_slot; // 0 unless a call is in progress.
+  uint64_t size, result_address;
+  uint64_t old_block, old_size; // What `realloc` was given.
+  OwnerId owner, old_owner;
+  FunctionRole role;
+} Allocation;
+
+struct Thread;
+
+static inline bool role_is_allocator(FunctionRole role) {
+  return role > ROLE_LIBRARY;
+}
+
+// For a thread at its `pc`, as it must be at each entry to an allocator and on each return from
+// one. Needs the lock.
+void allocations_follow(struct Thread *thread);
