@@ -20,7 +20,7 @@ enum { PREPARED_SIZE_LIMIT = 16 * 1024 * 1024 };
 
 struct Binary {
   ElfFile *file;
-  bool is_image;
+  bool is_image, keeps_dwarf;
 
   // Set together, when first needed.
   bool has_ranges, is_stripped;
@@ -172,7 +172,13 @@ void binary_prepare(Binary *binary) {
     binary->dwarf = dwarf_file_open(file, &ignored);
 }
 
+void binary_keep_debug_data(Binary *binary) {
+  binary->keeps_dwarf = true;
+}
+
 static void drop_dwarf(Binary *binary) {
+  if (binary->keeps_dwarf)
+    return;
   dwarf_file_close(binary->dwarf);
   binary->dwarf = NULL;
 }

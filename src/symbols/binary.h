@@ -64,6 +64,9 @@ BinaryData binary_data(const Binary *binary);
 // Optional: a recorder calls it while the program runs.
 void binary_prepare(Binary *binary);
 
+// Makes later calls of binary_symbolize quick, at the price of memory.
+void binary_keep_debug_data(Binary *binary);
+
 // Completes the rows of `object`, of which the caller has set only the path and
 // OBJECT_IS_PROGRAM, its functions' addresses, and their locations' addresses.
 // Adds names, files, lines, inlined calls, machine code and warnings. Each call scans

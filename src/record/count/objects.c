@@ -223,6 +223,8 @@ void objects_symbolize(Objects *objects, const ObjectIds *rows, Profile *profile
     if (!row || !mapped->binary)
       continue;
     profile->objects.items[row].flags |= mapped->is_program ? OBJECT_IS_PROGRAM : 0;
+    if (!is_last)
+      binary_keep_debug_data(mapped->binary);
     binary_symbolize(mapped->binary, profile, row);
     if (is_last)
       binary_close(g_steal_pointer(&mapped->binary));
