@@ -2,6 +2,7 @@
 #pragma once
 
 int annotate_main(int argc, char **argv);
+int callgrind_control_main(int argc, char **argv);
 int control_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);

@@ -54,6 +54,8 @@ static int run_command(int argc, char **argv) {
 static int dispatch(int argc, char **argv) {
   if (argc && !strcmp(basename(argv[0]), "valgrind"))
     return valgrind_main(argc, argv);
+  if (argc && !strcmp(basename(argv[0]), "callgrind_control"))
+    return callgrind_control_main(argc, argv);
   if (argc < 2) {
     print_help(stderr);
     return STATUS_BAD_USE;

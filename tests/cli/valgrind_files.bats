@@ -88,7 +88,7 @@ cachegrind_figures() {
 }
 
 @test "functions dump, zero and toggle" {
-  both plain --dump-before=middle '--dump-after=mid*' --zero-before=plain
+  both plain --dump-before=middle --dump-after=middle --zero-before=plain
   assert_same_file_names
   for suffix in .2 .3 .4; do
     assert_alike $suffix leaf

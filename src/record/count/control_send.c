@@ -33,6 +33,27 @@ static Session *attach_if_session(const char *mapping) {
   return NULL;
 }
 
+static Session *attach_among(const char *maps) {
+  g_auto(GStrv) lines = g_strsplit(maps, "\n", -1);
+  Session *session = NULL;
+  for (char **line = lines; *line && !session; line++)
+    session = attach_if_session(*line);
+  return session;
+}
+
+bool control_is_callgrind_run(pid_t process_id) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/maps", process_id);
+  g_autofree char *maps = NULL;
+  Session *session = g_file_get_contents(path, &maps, NULL, NULL) ? attach_among(maps) : NULL;
+  if (!session)
+    return false;
+  g_autofree char *server =
+      g_strdup_printf("/proc/%d/task/%u", process_id, session->recorder & FUTEX_TID_MASK);
+  bool is_run = session->settings.stand_in == STAND_IN_CALLGRIND && access(server, F_OK) != 0;
+  shmdt(session);
+  return is_run;
+}
+
 static Session *find_session(pid_t process_id, Error *error) {
   g_autofree char *path = g_strdup_printf("/proc/%d/maps", process_id);
   for (int tries = 0; tries < MOST_TRIES; tries++, g_usleep(PAUSE_US)) {
@@ -46,12 +67,9 @@ static Session *find_session(pid_t process_id, Error *error) {
                 process_id);
       return NULL;
     }
-    g_auto(GStrv) lines = g_strsplit(maps, "\n", -1);
-    for (char **line = lines; *line; line++) {
-      Session *session = attach_if_session(*line);
-      if (session)
-        return session;
-    }
+    Session *session = attach_among(maps);
+    if (session)
+      return session;
   }
   error_set(error, "process %d is neither `quern count` nor a program that it runs", process_id);
   return NULL;

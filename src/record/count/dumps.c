@@ -1,6 +1,7 @@
 #include "record/count/dumps.h"
 
 #include "record/count/harvest.h"
+#include "record/count/listener.h"
 
 #include <glib.h>
 
@@ -63,6 +64,9 @@ void dumps_take(Process *process, const Dump *dump) {
   take_areas(process, true);
   g_autofree char *description = describe(dump);
   end_stretch(process, description);
+  const Listener *listener = process->recording->listener;
+  if (listener && !process->has_announced_end)
+    listener->dumped(listener->context, process, description);
 }
 
 void dumps_answer(Process *process, const Request *request) {

@@ -9,7 +9,8 @@ struct Listener {
   // About the program, or one argument, of an exec by this process or by a vfork child of it.
   bool (*skips)(void *context, const Process *process, const Request *request);
   void (*will_exec)(void *context, pid_t process_id);
-  // Its counts are ready for process_take_profile. One that `is_gone` was killed, or has
-  // executed another program.
+  // For these two, its counts are ready for process_take_profile. One that `is_gone` was killed,
+  // or has executed another program.
+  void (*dumped)(void *context, Process *process, const char *description);
   void (*ended)(void *context, Process *process, bool is_gone);
 };

@@ -101,7 +101,7 @@ static void write_callgrind(const Dump *dump, const Profile *chosen, uint32_t nu
   fputc('\n', stream);
   if (is_first)
     write_caches(chosen, stream);
-  write_line(stream, "desc: Trigger: ", dump->trigger ? dump->trigger : "Program termination");
+  write_line(stream, "desc: ", dump->trigger ? dump->trigger : "Trigger: Program termination");
   fputc('\n', stream);
   CallgrindStyle style = {.has_addresses = options->dumps_instructions,
                           .has_lines = options->dumps_lines || !options->dumps_instructions,

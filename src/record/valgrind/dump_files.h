@@ -15,7 +15,8 @@ typedef struct {
   Values totals;         // Of all dumps so far.
 } DumpFiles;
 
-// Takes a restyled profile. `trigger` says what caused the dump, and is null for the last.
+// Takes a restyled profile. `trigger` is a line such as "Trigger: Client Request", and is null for
+// the last dump.
 bool dump_files_write(DumpFiles *files, const Profile *profile, const char *trigger, Error *error);
 
 // Makes an empty file, or empties the one that is there.

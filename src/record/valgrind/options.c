@@ -143,6 +143,10 @@ static bool apply(ValgrindOptions *options, char *word, Error *error) {
   return true;
 }
 
+static GPtrArray *new_patterns(void) {
+  return g_ptr_array_new_null_terminated(1, NULL, true);
+}
+
 bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *error) {
   *options = (ValgrindOptions){.words = g_ptr_array_new_with_free_func(g_free),
                                .verbosity = 1,
@@ -150,11 +154,11 @@ bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *er
                                .system_time = "no",
                                .instruments_at_start = true,
                                .collects_at_start = true,
-                               .toggled = g_ptr_array_new(),
-                               .skipped = g_ptr_array_new(),
-                               .dumped_before = g_ptr_array_new(),
-                               .dumped_after = g_ptr_array_new(),
-                               .zeroed_before = g_ptr_array_new(),
+                               .toggled = new_patterns(),
+                               .skipped = new_patterns(),
+                               .dumped_before = new_patterns(),
+                               .dumped_after = new_patterns(),
+                               .zeroed_before = new_patterns(),
                                .dumps_lines = true,
                                .compresses_names = true,
                                .compresses_positions = true};

@@ -6,7 +6,7 @@
 #include <glib.h>
 
 // Callers read the start: the release whose defaults and formats we follow.
-#define VALGRIND_VERSION "valgrind-3.19.0-quern-" QUERN_VERSION
+#define VALGRIND_RELEASE "3.19.0-quern-" QUERN_VERSION
 
 typedef enum { TOOL_CALLGRIND = 1 << 0, TOOL_CACHEGRIND = 1 << 1 } Tool;
 
@@ -30,7 +30,7 @@ typedef struct {
   char *system_time; // "no", "yes", "msec", "usec" or "nsec".
 
   bool instruments_at_start, collects_at_start;
-  GPtrArray *toggled, *skipped, *dumped_before, *dumped_after, *zeroed_before;
+  GPtrArray *toggled, *skipped, *dumped_before, *dumped_after, *zeroed_before; // Null-terminated.
 
   bool dumps_lines, dumps_instructions, dumps_jumps, compresses_names, compresses_positions;
   bool combines_dumps, separates_threads, shows_below_main;

@@ -1,6 +1,7 @@
 #include "record/valgrind/scribe.h"
 
 #include "base/memory.h"
+#include "record/count/skip.h"
 #include "record/process_status.h"
 #include "record/valgrind/dump_files.h"
 #include "record/valgrind/file_name.h"
@@ -166,6 +167,10 @@ static void write_dump(Scribe *scribe, Run *run, Process *process, const char *t
   }
   if (!run->files.path)
     return;
+  // Until the last process ends, a pattern may yet match.
+  if (!trigger && scribe->runs.count == 1)
+    objects_check_watches(process->recording->objects, profile);
+  skip_functions(profile, (char **)scribe->options->skipped->pdata);
   log_warnings(scribe, run, profile);
   restyle_profile(profile, scribe->options);
   if (!dump_files_write(&run->files, profile, trigger, &error)) {
@@ -175,6 +180,10 @@ static void write_dump(Scribe *scribe, Run *run, Process *process, const char *t
         valgrind_summary(scribe->options->tool, profile, run->files.totals.items);
     log_note(&run->log, summary);
   }
+}
+
+static void dumped(void *context, Process *process, const char *description) {
+  write_dump(context, find_run(context, process), process, description);
 }
 
 // As under Valgrind, what a process did before exec is in no file.
@@ -190,5 +199,5 @@ static void ended(void *context, Process *process, bool is_gone) {
 }
 
 Listener scribe_listener(Scribe *scribe) {
-  return (Listener){scribe, began, skips, will_exec, ended};
+  return (Listener){scribe, began, skips, will_exec, dumped, ended};
 }

@@ -28,10 +28,15 @@ typedef struct {
 } Greeting;
 
 static bool choose_settings(const ValgrindOptions *options, Settings *settings, Error *error) {
-  *settings = (Settings){.events = (options->simulates_caches ? CACHE_EVENTS : 0) |
-                                   (options->simulates_branches ? BRANCH_EVENTS : 0),
-                         .counts_modify_as_write = options->tool == TOOL_CALLGRIND,
-                         .stand_in = STAND_IN_CALLGRIND};
+  bool is_callgrind = options->tool == TOOL_CALLGRIND;
+  *settings =
+      (Settings){.events = (options->simulates_caches ? CACHE_EVENTS : 0) |
+                           (options->simulates_branches ? BRANCH_EVENTS : 0) |
+                           (g_str_equal(options->system_time, "no") ? 0 : SYSTEM_CALL_EVENTS),
+                 .stand_in = is_callgrind ? STAND_IN_CALLGRIND : STAND_IN_CACHEGRIND,
+                 .collection = {.starts_off = !options->collects_at_start,
+                                .starts_disabled = !options->instruments_at_start},
+                 .counts_modify_as_write = is_callgrind};
   return !options->simulates_caches ||
          cache_shapes_choose(options->caches, settings->caches, error);
 }
@@ -91,7 +96,13 @@ static void record(const Plan *plan, int greeting_fd) {
 
   Scribe *scribe = scribe_new(&options, plan->process_id);
   Listener listener = scribe_listener(scribe);
-  Objects *objects = objects_new(NULL);
+  Watches *watches = watches_new(
+      &(WatchPatterns){.of = {[WATCH_COLLECT] = (char **)options.toggled->pdata,
+                              [WATCH_DUMP_BEFORE] = (char **)options.dumped_before->pdata,
+                              [WATCH_DUMP_AFTER] = (char **)options.dumped_after->pdata,
+                              [WATCH_ZERO_BEFORE] = (char **)options.zeroed_before->pdata},
+                       .skipped = (char **)options.skipped->pdata});
+  Objects *objects = objects_new(watches);
   Recording recording = recording_new(&plan->settings, objects);
   recording.listener = &listener;
   Greeting greeting = {0};
@@ -106,6 +117,7 @@ static void record(const Plan *plan, int greeting_fd) {
   close((int)options.log_fd);
   recording_abandon(&recording);
   objects_free(objects);
+  watches_free(watches);
   scribe_free(scribe);
 }
 

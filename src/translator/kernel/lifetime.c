@@ -14,12 +14,10 @@ static void announce(RequestKind kind) {
   system_unlock();
 }
 
-void lifetime_announce_end(void) {
+void lifetime_announce_end(Thread *thread) {
   if (!is_watched())
     return;
-  while (!presence_close_cache())
-    SYSTEM_CALL(SYS_sched_yield, 0);
-  presence_empty_cache();
+  presence_stop_all(thread);
   announce(REQUEST_END);
   presence_open_cache();
 }

@@ -4,8 +4,8 @@
 #pragma once
 #include "translator/guest/thread.h"
 
-// The thread must be outside translated code, with signals held.
-void lifetime_announce_end(void);
+// Signals must be held. It leaves the thread outside translated code.
+void lifetime_announce_end(Thread *thread);
 
 // Says whether this program is to be translated. `arguments` is the guest's list.
 bool lifetime_may_follow(const char *path, uint64_t arguments);

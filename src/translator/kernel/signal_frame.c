@@ -201,8 +201,7 @@ static void take_default_action(Thread *thread) {
   int number = thread->pending.number;
   thread->area->is_settled = true;
   if (channel_session()->settings.stand_in && kills_by_default(&thread->pending)) {
-    presence_leave(thread);
-    lifetime_announce_end();
+    lifetime_announce_end(thread);
     presence_enter(thread);
   }
   signal_actions_expose(number, &(SignalAction){0});

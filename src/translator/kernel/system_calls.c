@@ -67,7 +67,7 @@ static int64_t end_thread(Thread *thread, const SystemCall *call) {
     return CALL_NOT_STARTED;
   signal_mask_set(ALL_SIGNALS);
   if (thread_is_alone())
-    lifetime_announce_end();
+    lifetime_announce_end(thread);
   thread_exit(thread, call->arguments[0]);
 }
 
@@ -76,7 +76,7 @@ static int64_t end_process(Thread *thread, const SystemCall *call) {
   if (!signal_mask_hold(thread, &mask))
     return CALL_NOT_STARTED;
   signal_mask_set(ALL_SIGNALS);
-  lifetime_announce_end();
+  lifetime_announce_end(thread);
   int64_t result = system_call(call); // A seccomp filter can make it fail.
   signal_mask_release(thread, mask);
   return result;
