@@ -242,8 +242,14 @@ enum { FRAME_MARKS = 16 };
 
 typedef enum { AREA_FREE, AREA_RUNNING, AREA_FINISHED } AreaState;
 
-// See translator/guest/presence.h. A nudge is a queued SIGTRAP whose value is the area's `thread`.
-typedef enum { PRESENCE_OUTSIDE, PRESENCE_INSIDE, PRESENCE_BEING_NUDGED, PRESENCE_NUDGED } Presence;
+// See translator/guest/presence.h.
+typedef enum {
+  PRESENCE_OUTSIDE,
+  PRESENCE_INSIDE,
+  PRESENCE_BEING_NUDGED,
+  PRESENCE_NUDGED,
+  PRESENCE_NUDGED_TWICE,
+} Presence;
 
 enum {
   AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
@@ -275,6 +281,25 @@ typedef struct {
   uint32_t thread_id; // The kernel's.
   char name[THREAD_NAME_SIZE];
 } ThreadArea;
+
+// A nudge is a queued signal whose value is the area's `thread`. The first is SIGTRAP. A thread
+// that stays inside gets a second, which glibc and musl keep programs from blocking.
+enum { FIRST_NUDGE = 5, SECOND_NUDGE = 33, PAUSES_BEFORE_SECOND_NUDGE = 20 };
+
+// Returns the signal to send, before nudge_end(); or 0 if none is due.
+static inline int nudge_begin(ThreadArea *area, int pauses) {
+  uint32_t state = area->presence;
+  int number = state == PRESENCE_INSIDE ? FIRST_NUDGE : 0;
+  if (state == PRESENCE_NUDGED && pauses >= PAUSES_BEFORE_SECOND_NUDGE)
+    number = SECOND_NUDGE;
+  return number && atomic_compare_exchange_strong(&area->presence, &state, PRESENCE_BEING_NUDGED)
+             ? number
+             : 0;
+}
+
+static inline void nudge_end(ThreadArea *area, int number) {
+  area->presence = number == FIRST_NUDGE ? PRESENCE_NUDGED : PRESENCE_NUDGED_TWICE;
+}
 
 // ---- Journal. Row 0 of each table means "none". Addresses are the running program's. ----
 

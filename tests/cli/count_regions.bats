@@ -210,6 +210,7 @@ END
   count_ending_with 0 ./regions dumps_beside_threads
   assert_function tick "$(<counted.out)" $((2 * $(<counted.out))) $((2 * $(<counted.out)))
   assert_includes_only spin tick
+  [[ $(warnings) != *stopped* ]] || fail "$(warnings)"
 }
 
 @test "dumps and zeroes at functions" {
@@ -321,7 +322,8 @@ teardown() {
   kill "$program"
   hear ticks
   finish_counting
-  assert_function tick "$ticks" $((2 * ticks)) $((2 * ticks))
+  assert_calls tick "$ticks"
+  assert_self tick $((2 * ticks))
   assert_matches "$(triggers)" "5 dump, 6 Program termination"
 }
 

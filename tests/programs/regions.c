@@ -130,10 +130,20 @@ KEEP static void *spin(void *unused) {
   return unused;
 }
 
+// As the threads of a pool often do.
+static pthread_t spin_with_signals_blocked(void) {
+  pthread_t thread;
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  CHECK(pthread_create(&thread, NULL, spin, NULL) == 0);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return thread;
+}
+
 SCENARIO(dumps_beside_threads) {
-  pthread_t threads[2];
-  for (int i = 0; i < 2; i++)
-    CHECK(pthread_create(&threads[i], NULL, spin, NULL) == 0);
+  pthread_t threads[2] = {spin_with_signals_blocked()};
+  CHECK(pthread_create(&threads[1], NULL, spin, NULL) == 0);
   for (int i = 0; i < 20; i++) {
     usleep(100);
     quern_dump("again");
@@ -186,9 +196,8 @@ static void finish(int number) {
 
 // Says its process id, spins in two threads until SIGTERM, and says how often it ticked.
 SCENARIO(busy) {
-  pthread_t thread;
   signal(SIGTERM, finish);
-  CHECK(pthread_create(&thread, NULL, spin, NULL) == 0);
+  pthread_t thread = spin_with_signals_blocked();
   printf("%d\n", getpid());
   fflush(stdout);
   spin(NULL);

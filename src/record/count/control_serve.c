@@ -45,27 +45,25 @@ static Serials choose(const Controlled *controlled, pid_t wanted) {
   return serials;
 }
 
-static void nudge(const ThreadArea *area) {
-  siginfo_t info = {.si_signo = SIGTRAP, .si_code = SI_QUEUE};
+static void nudge(const ThreadArea *area, int number) {
+  siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
   info.si_value.sival_ptr = (void *)area->thread;
-  syscall(SYS_rt_tgsigqueueinfo, area->process_id, area->thread_id, SIGTRAP, &info);
+  syscall(SYS_rt_tgsigqueueinfo, area->process_id, area->thread_id, number, &info);
 }
 
 // Returns the number of a thread that is still inside, or 0.
-static uint32_t nudge_all(const Process *process) {
+static uint32_t nudge_all(const Process *process, int pauses) {
   bool has_our_ids = id_from_here(process) == process->process_id;
   uint32_t inside = 0;
   ThreadArea *area;
   for (size_t i = 0; (area = process_area(process, i)); i++) {
-    uint32_t state = PRESENCE_INSIDE;
-    if (area->state != AREA_RUNNING)
-      continue;
-    if (atomic_compare_exchange_strong(&area->presence, &state, PRESENCE_BEING_NUDGED)) {
-      if (has_our_ids)
-        nudge(area);
-      area->presence = PRESENCE_NUDGED;
-    }
-    inside = state == PRESENCE_OUTSIDE ? inside : area->number;
+    int number = area->state == AREA_RUNNING ? nudge_begin(area, pauses) : 0;
+    if (number && has_our_ids)
+      nudge(area, number);
+    if (number)
+      nudge_end(area, number);
+    if (area->state == AREA_RUNNING && area->presence != PRESENCE_OUTSIDE)
+      inside = area->number;
   }
   return inside;
 }
@@ -93,7 +91,8 @@ static bool control_one(const Controlled *controlled, uint32_t serial, ControlCo
 
   uint32_t inside = 0;
   since_us = g_get_monotonic_time();
-  for (bool has_time = true; process && (inside = nudge_all(process)) && has_time;) {
+  bool has_time = true;
+  for (int pauses = 0; process && (inside = nudge_all(process, pauses)) && has_time; pauses++) {
     has_time = wait_a_moment(controlled, since_us);
     process = find(controlled, serial);
   }
@@ -105,7 +104,7 @@ static bool control_one(const Controlled *controlled, uint32_t serial, ControlCo
   return !inside ||
          error_set(error,
                    "that was done but for thread %u of process %d, which could not be stopped: it "
-                   "is suspended, or blocks SIGTRAP and makes no system call",
+                   "is suspended, or blocks every signal and makes no system call",
                    inside, process->process_id);
 }
 

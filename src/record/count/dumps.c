@@ -15,9 +15,9 @@ static void take_areas(Process *process, bool is_wanted) {
     // One without a process id has yet to begin.
     if (area->state == AREA_FREE || !area->process_id)
       continue;
-    if (area->presence == PRESENCE_NUDGED) {
+    if (area->presence == PRESENCE_NUDGED || area->presence == PRESENCE_NUDGED_TWICE) {
       profile_warn(profile,
-                   "thread %u of process %u blocks SIGTRAP and could not be stopped for a dump or "
+                   "thread %u of process %u could not be stopped for a dump or "
                    "zero; its counts stayed for a later part",
                    area->number, area->process_id);
       continue;

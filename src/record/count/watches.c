@@ -63,10 +63,11 @@ void watches_free(Watches *watches) {
   free(watches);
 }
 
+// Skipping comes later, when a function has only its one name.
 static bool covers(const Pattern *pattern, FunctionNames names, const char *symbol) {
   return pattern_matches(pattern->text, names.name) ||
          pattern_matches(pattern->text, names.full_name) ||
-         (symbol && pattern_matches(pattern->text, str_from(symbol)));
+         (symbol && pattern->watches && pattern_matches(pattern->text, str_from(symbol)));
 }
 
 static Str last_scope(Str name) {

@@ -16,7 +16,7 @@ bool presence_close_cache(void);
 void presence_open_cache(void);
 
 // Nudges the threads that are inside, and waits a moment. Returns false if one
-// stays, which takes a thread that blocks SIGTRAP and makes no system call.
+// stays, which takes a thread that blocks both nudges and makes no system call.
 bool presence_empty_cache(void);
 
 // Leaves, closes the cache once it is free, and empties it as far as that can be done.
