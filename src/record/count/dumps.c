@@ -8,7 +8,8 @@
 static void take_areas(Process *process, bool is_wanted) {
   Profile *profile = process->recording->tally.profile;
   if (process->is_mixed_in)
-    profile_warn(profile, "a dump or zero missed threads that had been added to other processes'");
+    profile_warn(profile, "a process's first dump or zero missed threads that had ended and been "
+                          "added together by program");
   process->is_split = true;
   ThreadArea *area;
   for (size_t i = 0; (area = process_area(process, i)); i++) {

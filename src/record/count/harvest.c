@@ -301,7 +301,8 @@ static ThreadId add_thread(Process *process, const ThreadArea *area, bool is_cut
                         .is_cut_short = is_cut_short};
   ThreadId id = tally_thread(tally, &thread);
   const Profile *profile = tally->profile;
-  process->is_mixed_in |= !profile->parts.items[profile->threads.items[id].part].process_id;
+  process->is_mixed_in |=
+      !thread.is_guest && !profile->parts.items[profile->threads.items[id].part].process_id;
   return id;
 }
 
