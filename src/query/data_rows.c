@@ -10,7 +10,7 @@
 static const struct {
   const char *name, *unnamed;
 } KINDS[DATUM_KIND_COUNT] = {
-    [DATUM_OTHER] = {"other", "(other mappings)"},
+    [DATUM_OTHER] = {"other", "(other memory)"},
     [DATUM_GLOBAL] = {"global", "(data with no symbol)"},
     [DATUM_HEAP] = {"heap", "(other blocks)"},
     [DATUM_STACK] = {"stack", "(stacks)"},
