@@ -115,6 +115,7 @@ const Measure *data_ranking(Arena *arena, const Graph *graph, EventId event) {
     is_carried = profile_data_values(profile, row)[event];
   AUTO_VEC Measures measures = derived_measures(arena, profile, graph->total, NULL);
   Measure *chosen = arena_new(arena, 1, sizeof *chosen);
-  *chosen = is_carried ? measures.items[event] : *derived_usual(&measures);
+  const Measure *cycles = formula_find(&measures, STR(ESTIMATED_CYCLES));
+  *chosen = is_carried || !cycles ? measures.items[event] : *cycles;
   return chosen;
 }

@@ -63,7 +63,8 @@ Measures derived_measures(Arena *arena, const Profile *profile, const int64_t *t
 
 const Measure *derived_usual(const Measures *measures) {
   const Measure *cycles = formula_find(measures, STR(ESTIMATED_CYCLES));
-  return cycles && !measure_is_ratio(cycles) ? cycles : measures->items;
+  bool is_reordered = !str_equal(measures->items->name, STR("Ir")); // As by convert --event.
+  return cycles && !measure_is_ratio(cycles) && !is_reordered ? cycles : measures->items;
 }
 
 // From the last row, so that none is overwritten before it has moved.

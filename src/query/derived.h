@@ -10,7 +10,7 @@
 Measures derived_measures(Arena *arena, const Profile *profile, const int64_t *totals,
                           char **taken);
 
-// Estimated cycles where there are any, and otherwise the first event.
+// Estimated cycles in place of instructions where there are any, and otherwise the first event.
 const Measure *derived_usual(const Measures *measures);
 
 // Finds an event by name. A derived one is first added to the profile, with all its values.
