@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Which data misses. missed_data.cpp streams arrays of 4,096 lines through far smaller caches, so
 # each stream gives its array 4,096 write misses and 8,192 read misses, in D1 and in LL.
+# shellcheck disable=SC2030,SC2031 # A test's own options are meant to end with it.
 
 load helpers
 
