@@ -21,6 +21,9 @@
 #include "translator/simulation/replay.h"
 #include "translator/x86/opcodes.h"
 
+// A flush waits for lazy binding, which may be this very thread's.
+enum { MOST_TRIES_TO_FLUSH = 16 };
+
 static void restore_saved(Thread *thread) {
   restore_saved_registers(&thread->registers[RAX], &thread->registers[R11], &thread->flags,
                           thread->area);
@@ -191,8 +194,11 @@ static const uint8_t *go_on_at_pc(Thread *thread) {
   for (collection_settle(thread); thread->pending.number; collection_settle(thread))
     signal_deliver(thread);
   system_lock();
-  bool is_flush_due = flush_is_due();
-  if (is_flush_due || presence_is_wanted_outside(thread)) {
+  // Simulation may have become due while the thread waited, and must not start late.
+  for (int tries = 0; tries < MOST_TRIES_TO_FLUSH; tries++) {
+    bool is_flush_due = flush_is_due() && (tries == 0 || collection_needs_flush());
+    if (!is_flush_due && !presence_is_wanted_outside(thread))
+      break;
     system_unlock();
     presence_leave(thread);
     if (is_flush_due)

@@ -270,6 +270,7 @@ start_counting() {
   "$QUERN" count -q -o profile.quern "${COUNT_OPTIONS[@]}" -- ./regions "$1" <in >out 3>&- &
   recorder=$!
   exec {to_program}>in {from_program}<out
+  program=
   hear program
 }
 
@@ -325,6 +326,20 @@ teardown() {
   assert_calls tick "$ticks"
   assert_self tick $((2 * ticks))
   assert_matches "$(triggers)" "5 dump, 6 Program termination"
+}
+
+@test "quern control starts the simulation of busy threads" {
+  with --cache --start-off
+  start_counting busy
+  "$QUERN" control "$program" on
+  kill -USR1 "$program"
+  hear _
+  kill "$program"
+  hear _
+  finish_counting
+  # Each tick reads once. Each of the two threads may have been switched on within one.
+  local unread=$(($(figure tick self.Ir) - 2 * $(figure tick self.Dr)))
+  ((unread >= -2 && unread <= 0)) || fail "$unread instructions of tick have no read"
 }
 
 @test "quern control names what is wrong" {

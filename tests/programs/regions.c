@@ -194,8 +194,14 @@ static void finish(int number) {
   is_done = number;
 }
 
-// Says its process id, spins in two threads until SIGTERM, and says how often it ticked.
+static void answer(int number) {
+  ticks(number);
+  CHECK(write(STDOUT_FILENO, "\n", 1) == 1);
+}
+
+// Says its process id, spins in two threads until SIGTERM, and says how often they ticked.
 SCENARIO(busy) {
+  signal(SIGUSR1, answer);
   signal(SIGTERM, finish);
   pthread_t thread = spin_with_signals_blocked();
   printf("%d\n", getpid());

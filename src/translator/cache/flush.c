@@ -97,6 +97,8 @@ void flush_run(void) {
   bool is_empty = presence_empty_cache();
   system_lock();
   is_thread_stuck = !is_empty;
+  if (is_thread_stuck && collection_needs_flush() && !simulation_is_on())
+    channel_warn("a thread could not be stopped, so simulation began later than counting");
   if (is_empty && flush_is_due() && !is_any_thread_binding())
     restart();
   else if (flush_is_due())
