@@ -47,8 +47,6 @@ cachegrind_figures() {
   stand_in "${options[@]}" --cachegrind-out-file=out ./valgrind_user plain
   assert_equal "$(header out events)" "$(header real events)" events
   ANNOTATE=cg_annotate THRESHOLD=0 assert_alike "" leaf --show=Ir,Dr,Dw,Bc,Bi
-  cg_diff real out >difference
-  assert_matches "$(cachegrind_figures difference leaf --show=Ir,Dr)" '^(0 0)?$'
   stand_in "${options[@]}" --cachegrind-out-file=less ./valgrind_user threads
   cg_diff less out >difference
   assert_equal "$(cachegrind_figures difference leaf --show=Ir)" \

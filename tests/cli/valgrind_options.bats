@@ -127,6 +127,11 @@ END
   assert_equal "$(header out summary)" 3 instructions
 }
 
+@test "a pattern that matches nothing gets a warning, even in a quiet log" {
+  run -0 callgrind plain --toggle-collect=midle
+  assert_matches "$output" "^==[0-9]+== Warning: 'midle' matches no function; did you mean 'middle'"
+}
+
 @test "a forked child has a file and a log of its own" {
   read -r parent child <<<"$(stand_in --tool=callgrind --log-file=log.%p ./valgrind_user forks)"
   [[ $(figures "callgrind.out.$child" leaf) && ! $(figures "callgrind.out.$parent" leaf) ]]

@@ -82,8 +82,7 @@ bool cachegrind_write(const Profile *profile, FILE *stream, Error *error) {
   if (!profile->events.count)
     return error_set(error, "a Cachegrind file needs an event, and the profile has none");
   ExportNames names;
-  const CallgrindStyle style = {.has_lines = true};
-  export_names_init(&names, profile, &style, stream);
+  export_names_init(&names, profile, (CallgrindStyle){0}, stream);
   write_header(&names);
   write_body(&names);
   export_names_free(&names);

@@ -87,13 +87,13 @@ static void name_functions(ExportNames *names, TakenNames *taken) {
     const char *slash = strrchr(file.data, '/');
     Str name = export_name(names, function->full_name ? function->full_name : function->name);
     names->function_names[id] =
-        names->style->is_export
+        names->style.is_export
             ? make_distinct(names, taken, slash ? str_from(slash + 1) : file, name, " ~")
             : name;
   }
 }
 
-void export_names_init(ExportNames *names, const Profile *profile, const CallgrindStyle *style,
+void export_names_init(ExportNames *names, const Profile *profile, CallgrindStyle style,
                        FILE *stream) {
   *names = (ExportNames){.profile = profile, .style = style, .stream = stream};
   Arena *arena = &names->arena;
@@ -116,15 +116,15 @@ void export_names_free(ExportNames *names) {
 
 // After an id, a name that itself starts like "(1)" is safe.
 static void define(ExportNames *names, const char *key, uint32_t id, bool *is_defined, Str name) {
-  is_defined[id] = names->style->compresses_names;
+  is_defined[id] = names->style.compresses_names;
   if (is_defined[id])
-    fprintf(names->stream, "%s=(%" PRIu32 ") %s\n", key, names->style->first_id + id, name.data);
+    fprintf(names->stream, "%s=(%" PRIu32 ") %s\n", key, names->style.first_id + id, name.data);
   else
     fprintf(names->stream, "%s=%s\n", key, name.data);
 }
 
 static void refer(ExportNames *names, const char *key, uint32_t id) {
-  fprintf(names->stream, "%s=(%" PRIu32 ")\n", key, names->style->first_id + id);
+  fprintf(names->stream, "%s=(%" PRIu32 ")\n", key, names->style.first_id + id);
 }
 
 void export_object(ExportNames *names, const char *key, ObjectId object) {
@@ -141,7 +141,7 @@ void export_file(ExportNames *names, const char *key, StringId file) {
     return;
   }
   Str path = profile_string(names->profile, file), clean = export_name(names, file);
-  if (names->style->is_export && file &&
+  if (names->style.is_export && file &&
       (!str_equal(path, clean) || str_equal(path, UNKNOWN_NAME))) {
     fprintf(names->stream, NOTE_MARK "file %" PRIu32, file);
     notes_write_text(path, names->stream);

@@ -8,14 +8,14 @@
 
 typedef struct {
   const Profile *profile;
-  const CallgrindStyle *style;
+  CallgrindStyle style;
   FILE *stream;
   Str *event_names, *function_names;
   bool *object_is_defined, *file_is_defined, *function_is_defined;
   Arena arena;
 } ExportNames;
 
-void export_names_init(ExportNames *names, const Profile *profile, const CallgrindStyle *style,
+void export_names_init(ExportNames *names, const Profile *profile, CallgrindStyle style,
                        FILE *stream);
 void export_names_free(ExportNames *names);
 

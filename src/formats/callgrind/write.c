@@ -304,7 +304,7 @@ bool callgrind_write(const Profile *profile, FILE *stream, Error *error) {
     writer.style.has_addresses |= location->address != 0;
     writer.has_classes |= location->instruction_class != INSTRUCTION_UNKNOWN;
   }
-  export_names_init(&writer.names, profile, &writer.style, stream);
+  export_names_init(&writer.names, profile, writer.style, stream);
   fputs(CALLGRIND_FIRST_LINES, stream);
   write_part(&writer, profile->parts.count ? profile->parts.items : &(Part){0});
   write_columns(&writer);
@@ -317,7 +317,7 @@ bool callgrind_write(const Profile *profile, FILE *stream, Error *error) {
 uint32_t callgrind_write_part(const Profile *profile, const CallgrindStyle *style, FILE *stream) {
   AUTO_FREE int64_t *sums = memory_new(profile->events.count, sizeof *sums);
   Writer writer = {.profile = profile, .stream = stream, .sums = sums, .style = *style};
-  export_names_init(&writer.names, profile, style, stream);
+  export_names_init(&writer.names, profile, *style, stream);
   write_columns(&writer);
   finish(&writer);
   return style->first_id + (uint32_t)(profile->strings.by_id.count + profile->functions.count);

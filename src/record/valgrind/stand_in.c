@@ -88,6 +88,15 @@ static int drop_descriptors(int greeting_fd, ValgrindOptions *options) {
   return GREETING_FD;
 }
 
+// What is left in `profile` is about processes that never got a log of their own.
+static void finish(Server *server, const Profile *profile, int log_fd) {
+  Error error;
+  if (server_finish(server, 0, &error))
+    dprintf(log_fd, "quern: %s\n", error.message);
+  VEC_EACH (warning, &profile->warnings)
+    dprintf(log_fd, "quern: %s\n", profile_string(profile, *warning).data);
+}
+
 static void record(const Plan *plan, int greeting_fd) {
   ValgrindOptions options = *plan->options;
   greeting_fd = drop_descriptors(greeting_fd, &options);
@@ -111,8 +120,7 @@ static void record(const Plan *plan, int greeting_fd) {
   if (write(greeting_fd, &greeting, sizeof greeting) > 0 && server) {
     while (scribe_has_work(scribe, server))
       g_usleep(LOOK_INTERVAL_US);
-    if (server_finish(server, 0, &greeting.error))
-      dprintf((int)options.log_fd, "quern: %s\n", greeting.error.message);
+    finish(server, recording.tally.profile, (int)options.log_fd);
   }
   close((int)options.log_fd);
   recording_abandon(&recording);
