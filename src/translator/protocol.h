@@ -434,6 +434,13 @@ typedef struct {
   _Atomic uint32_t settings; // How often it has been set.
 } ProcessSwitch;
 
+// With the threads stopped. Valgrind ignores a setting that changes nothing.
+static inline void process_switch_set(ProcessSwitch *process, uint32_t is_on, uint32_t stand_in) {
+  uint32_t is_news = !stand_in || process->is_on != is_on;
+  process->is_on = is_on;
+  process->settings += is_news;
+}
+
 typedef struct {
   _Alignas(PAGE_BYTES) char first_area[AREA_SIZE];
   JournalCounts counts; // A row is whole before it is counted.

@@ -263,6 +263,37 @@ END
   (($(figure doze inclusive.sysCpuTime) < $(figure doze inclusive.sysTime)))
 }
 
+@test "a stand-in toggles, zeroes and stops as Callgrind does" {
+  cat >requests.c <<'END'
+#include "tick.h"
+#include <valgrind/callgrind.h>
+__attribute__((noipa)) void toggled_inner(void) { tick_times(1); }
+__attribute__((noipa)) void toggled(void) { tick_times(2); toggled_inner(); tick_times(4); }
+int main(void) {
+  CALLGRIND_TOGGLE_COLLECT;
+  tick_times(8);
+  CALLGRIND_ZERO_STATS;
+  CALLGRIND_START_INSTRUMENTATION;
+  tick_times(16);
+  CALLGRIND_STOP_INSTRUMENTATION;
+  tick_times(32);
+  CALLGRIND_START_INSTRUMENTATION;
+  tick_times(64);
+  toggled();
+}
+END
+  gcc -O1 -I"$PROGRAMS" requests.c -o requests
+  local options=(-q --tool=callgrind --compress-strings=no --toggle-collect='toggled*') expected
+  valgrind "${options[@]}" --callgrind-out-file=theirs ./requests
+  "$QUERN" valgrind "${options[@]}" --callgrind-out-file=ours ./requests
+  # Read here, since after a zero and a stop Callgrind gives calls costs below zero.
+  expected=$(awk '/^fn=/ { name = $0 } name == "fn=tick" && /^[0-9+*-]/ { sum += $2 }
+                  END { print sum }' theirs)
+  assert_equal "$expected" $((2 * (16 + 2 + 4))) "Callgrind's cost"
+  "$QUERN" report ours --json >report.json
+  assert_self tick "$expected"
+}
+
 # start_counting SCENARIO: sets `recorder` and `program`, with pipes to the program.
 start_counting() {
   build_once regions

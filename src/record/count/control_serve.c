@@ -74,8 +74,8 @@ static void carry_out(Process *process, ControlCommand command, const char *name
   } else if (command == CONTROL_ZERO) {
     dumps_zero(process);
   } else {
-    process->journal->collection.is_on = command == CONTROL_ON;
-    process->journal->collection.settings++;
+    process_switch_set(&process->journal->collection, command == CONTROL_ON,
+                       process->recording->settings->stand_in);
   }
 }
 

@@ -23,8 +23,10 @@ static bool is_inside(const ThreadCollection *own) {
 static bool collects(const ThreadCollection *own) {
   if (is_stand_in && !journal->collection.is_on)
     return false;
-  return settings.is_only_inside ? own->is_on && is_inside(own)
-                                 : own->is_on != own->open_regions % 2;
+  if (settings.is_only_inside)
+    return own->is_on && is_inside(own);
+  bool is_toggled = is_inside(own) && (own->open_regions - own->parents_regions) % 2;
+  return own->is_on != is_toggled;
 }
 
 Legacy collection_legacy(const Thread *parent, bool is_for_thread) {
@@ -50,7 +52,7 @@ void collection_begin_child(Thread *child, Legacy legacy) {
   ThreadCollection *own = &child->collection;
   own->is_on = legacy.is_on;
   own->is_inside_by_birth = legacy.is_inside;
-  own->parents_regions = own->open_regions;
+  own->parents_regions = is_stand_in ? 0 : own->open_regions;
   own->process_settings_seen = legacy.process_settings_seen;
   own->is_new = true;
 }
@@ -116,8 +118,10 @@ static void follow_process(ThreadCollection *own) {
   if (process_settings_seen != count && !journal->collection.is_on && wants_simulation &&
       stop_count++ < MOST_STOPS_OF_SIMULATION)
     wants_simulation = false;
-  if (own->process_settings_seen != count && !is_stand_in)
-    own->is_on = journal->collection.is_on;
+  if (own->process_settings_seen != count) {
+    own->is_on = is_stand_in ? !settings.starts_off : journal->collection.is_on;
+    own->parents_regions = is_stand_in ? own->open_regions : own->parents_regions;
+  }
   own->process_settings_seen = process_settings_seen = count;
   own->is_new = false;
 }
@@ -172,8 +176,7 @@ void collection_settle(Thread *thread) {
 
 void collection_switch_process(Thread *thread, bool is_on) {
   presence_stop_all(thread);
-  journal->collection.is_on = is_on;
-  journal->collection.settings++;
+  process_switch_set(&journal->collection, is_on, is_stand_in);
   presence_open_cache();
   presence_enter(thread);
 }

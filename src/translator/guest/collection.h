@@ -4,7 +4,8 @@
 // of them is on its stack. Setting the process's switch sets every thread's.
 //
 // A stand-in has Callgrind's rules: the process's switch must be on, and the thread's is turned
-// over by each chosen function on its stack.
+// over by each chosen function on its stack. Changing the process's switch puts every thread's
+// back as it was at the start, and forgets the open functions.
 //
 // Simulation is left out of translations until something is collected, and again after each of
 // the first few times that the process is switched off.

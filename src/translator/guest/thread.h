@@ -24,7 +24,7 @@ typedef struct {
   bool is_new; // It has yet to choose its area.
   uint32_t process_settings_seen;
   uint32_t open_regions;    // Frames of functions with WATCH_COLLECT.
-  uint32_t parents_regions; // Those of them that a child was born with, and does not count in.
+  uint32_t parents_regions; // The outer ones that have no effect, as those a child is born with.
   uint8_t entered_watches;  // Of the top frame's function, if the thread has just called it.
   FunctionId left;          // A function with WATCH_DUMP_AFTER that has just ended.
 } ThreadCollection;
