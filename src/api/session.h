@@ -28,4 +28,4 @@ typedef struct {
   size_t size;
 } Answer;
 
-Answer session_answer(Session *session, const char *route, const Arguments *arguments);
+Answer session_answer(Session *session, const char *name, const Arguments *arguments);

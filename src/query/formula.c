@@ -183,7 +183,7 @@ bool formula_define(Arena *arena, Str definition, const int64_t *totals, Measure
   const char *equals = definition.size ? memchr(definition.data, '=', definition.size) : NULL;
   size_t name_size = equals ? (size_t)(equals - definition.data) : 0;
   Measure measure = {.name = str_copy(arena, trim((Str){definition.data, name_size}))};
-  if (!measure.name.size)
+  if (!equals || !measure.name.size)
     return error_set(error, "write a derived event as NAME = FORMULA");
   if (formula_find(measures, measure.name))
     return error_set(error, "there is already an event named %s", measure.name.data);

@@ -68,8 +68,8 @@ __attribute__((noinline)) static void use_heap() {
     stream(new char[too_much]);
   } catch (const std::bad_alloc &) {
   }
-  char *array = new char[SIZE + LINE]; // site: new[]
-  stream(new (array) char[SIZE + LINE]);
+  char *array = new char[SIZE + LINE];   // site: new[]
+  stream(new (array) char[SIZE + LINE]); // NOLINT(clang-analyzer-cplusplus.PlacementNew): it fits
   delete[] array;
   Aligned *aligned = new (std::nothrow) Aligned; // site: aligned new
   stream(aligned);
@@ -103,7 +103,8 @@ int main(int count, char **words) {
     wait(nullptr);
   } else if (mode == "flush") {
     // Claiming the addresses of translated code makes it move.
-    mmap((void *)0x60000000, LINE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+    mmap((void *)0x60000000, LINE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
+         -1, // NOLINT(bugprone-unused-return-value)
          0);
     stream(shared);
   } else if (mode == "kill") {
