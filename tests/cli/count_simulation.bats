@@ -99,6 +99,42 @@ END
   assert_events _start inclusive Dr=6504 Dw=6404 D1mr=101 D1mw=101
 }
 
+@test "addresses that the operand alone does not give" {
+  count_assembly <<'END'
+function _start
+  lea table+4096(%rip), %rbx
+  call choose
+  call revisit
+  exit
+function choose
+  mov $8*1024+63, %ecx
+  bt %rcx, (%rbx)               # The word at 1024.
+  mov $-1, %ecx
+  lock bts %ecx, (%rbx)         # At -4.
+  mov $0x10000+8*512, %ecx
+  btr %cx, (%rbx)               # At 512.
+  mov $0x1c8, %eax
+  xlat                          # At 200.
+  mov %rsp, %rbp
+  lea 2048(%rbx), %rsp
+  pop 120(%rsp)                 # From 2048 to 2176.
+  mov %rbp, %rsp
+  ret
+function revisit
+  mov 1024(%rbx), %al
+  mov -4(%rbx), %al
+  mov 512(%rbx), %al
+  mov 200(%rbx), %al
+  mov 2176(%rbx), %al
+  ret
+  .bss
+  .balign 64
+table: .skip 8192
+END
+  assert_events choose self Dr=6 D1mr=5 Dw=1 D1mw=1 Bc=0
+  assert_events revisit self Dr=6 D1mr=0
+}
+
 @test "gathers and masked moves count the elements that are selected" {
   require_cpu_flag avx2
   count_assembly <<'END'

@@ -97,6 +97,8 @@ static void add_access(const Access *access) {
         capture(CAPTURE_VECTOR, access->index, access->element_count * access->index_size);
   if (access->has_vector_mask)
     probe.mask_capture = capture(CAPTURE_VECTOR, access->mask, (uint8_t)access->size);
+  else if (access->form == ACCESS_BIT || access->form == ACCESS_TABLE)
+    probe.mask_capture = capture(CAPTURE_GENERAL, access->mask, 0);
   else if (access->form != ACCESS_PLAIN && access->form != ACCESS_REPEATED)
     probe.mask_capture = capture(CAPTURE_MASK, access->mask, access->element_count);
 

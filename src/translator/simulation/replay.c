@@ -109,6 +109,17 @@ static void touch_selected(Replay replay, const Probe *probe) {
   }
 }
 
+// A bit's number is signed, and as wide as the word.
+static void touch_chosen(Replay replay, const Probe *probe) {
+  uint64_t choice = simulator_of(replay.area)->values[probe->mask_capture];
+  unsigned unused_bits = 64 - 8U * probe->size;
+  int64_t bit = (int64_t)(choice << unused_bits) >> unused_bits;
+  int64_t distance = probe->form == ACCESS_TABLE ? (uint8_t)choice : (bit >> 3) & -probe->size;
+  count(replay, probe, PROBE_ACCESSES, 1);
+  touch(replay, probe, address_with(replay, probe, value_of(replay, probe->index)) + distance,
+        probe->size);
+}
+
 // How many rounds from this one on stay within its line.
 static uint64_t rounds_in_line(uint64_t address, int64_t step) {
   uint64_t line_size = geometry_line_size(&simulation.levels[LEVEL_D1]),
@@ -147,6 +158,8 @@ __attribute__((noinline)) static const Probe *replay_unusual(Replay replay, cons
     touch(replay, probe, address_with(replay, probe, value_of(replay, probe->index)), probe->size);
   else if (probe->form == ACCESS_REPEATED)
     return touch_repeatedly(replay, probe);
+  else if (probe->form == ACCESS_BIT || probe->form == ACCESS_TABLE)
+    touch_chosen(replay, probe);
   else
     touch_selected(replay, probe);
   return probe;

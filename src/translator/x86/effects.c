@@ -33,6 +33,11 @@ static bool is_vector_masked_move(ZydisMnemonic mnemonic) {
          mnemonic == ZYDIS_MNEMONIC_VPMASKMOVD || mnemonic == ZYDIS_MNEMONIC_VPMASKMOVQ;
 }
 
+static bool is_bit_test(ZydisMnemonic mnemonic) {
+  return mnemonic == ZYDIS_MNEMONIC_BT || mnemonic == ZYDIS_MNEMONIC_BTS ||
+         mnemonic == ZYDIS_MNEMONIC_BTR || mnemonic == ZYDIS_MNEMONIC_BTC;
+}
+
 static void describe_gather(const ZydisDecodedInstruction *decoded,
                             const ZydisDecodedOperand *operands, const ZydisDecodedOperand *memory,
                             Access *access) {
@@ -59,6 +64,16 @@ static void describe_form(const ZydisDecodedInstruction *decoded,
     describe_gather(decoded, operands, memory, access);
   } else if (category == ZYDIS_CATEGORY_STRINGOP && decoded->attributes & repeats) {
     access->form = ACCESS_REPEATED;
+  } else if (is_bit_test(decoded->mnemonic) && operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER) {
+    access->form = ACCESS_BIT;
+    access->mask = general_register(operands[1].reg.value);
+  } else if (decoded->mnemonic == ZYDIS_MNEMONIC_XLAT) {
+    access->form = ACCESS_TABLE;
+    access->index = NO_REGISTER;
+    access->mask = RAX;
+  } else if (category == ZYDIS_CATEGORY_POP && access->writes && access->base == RSP) {
+    // Its target is worked out after rsp has moved.
+    access->displacement += access->size;
   } else if (is_vector_masked_move(decoded->mnemonic)) {
     access->form = ACCESS_LANES;
     access->has_vector_mask = true;
@@ -76,15 +91,13 @@ static Access describe(const Instruction *instruction, const ZydisDecodedOperand
   ZydisRegister segment = memory->mem.segment;
   bool is_stack =
       memory->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN && segment == ZYDIS_REGISTER_SS;
-  // xlat adds only al, and is near enough without it.
-  bool has_index = ZydisRegisterGetClass(memory->mem.index) != ZYDIS_REGCLASS_GPR8;
   Access access = {
       .displacement = instruction->shape.is_rip_relative && !is_stack
                           ? (int64_t)instruction_operand_address(instruction)
                           : memory->mem.disp.value,
       .size = memory->size / BYTE_BITS,
       .base = general_register(memory->mem.base),
-      .index = has_index ? general_register(memory->mem.index) : NO_REGISTER,
+      .index = general_register(memory->mem.index),
       .scale_bits = memory->mem.scale ? (uint8_t)__builtin_ctz(memory->mem.scale) : 0,
       .segment = segment == ZYDIS_REGISTER_FS   ? SEGMENT_FS
                  : segment == ZYDIS_REGISTER_GS ? SEGMENT_GS

@@ -11,6 +11,8 @@ typedef enum {
   ACCESS_LANES,    // vmaskmov: an access for each selected element.
   ACCESS_GATHERED, // Gather and scatter: the same, each at its own index.
   ACCESS_REPEATED, // A string instruction with `rep`: an access for each round.
+  ACCESS_BIT,      // bt and its kin: the word that holds the bit whose number is in a register.
+  ACCESS_TABLE,    // xlat: as many bytes further on as al says.
 } AccessForm;
 
 typedef enum { SEGMENT_NONE, SEGMENT_FS, SEGMENT_GS } Segment;
@@ -23,7 +25,7 @@ typedef struct {
   uint8_t scale_bits;
   uint8_t segment, form;
   uint8_t element_count, index_size;
-  uint8_t mask; // The register that selects elements.
+  uint8_t mask; // The register that selects elements, the bit or the table's entry.
   bool has_vector_mask : 1;
   bool has_short_address : 1;
   bool reads : 1, writes : 1;
