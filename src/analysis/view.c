@@ -139,6 +139,6 @@ void view_hide(View *view, Hidden hidden) {
   view->hidden_functions =
       copy_rows(view, hidden.functions, view->profile.functions.count, sizeof(bool));
   hide_functions(view, hidden.functions);
-  if (memchr(hidden.inlines, true, view->profile.inlines.count))
+  if (view->profile.inlines.count > 1 && memchr(hidden.inlines, true, view->profile.inlines.count))
     hide_inlines(view, hidden.inlines);
 }

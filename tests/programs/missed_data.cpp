@@ -103,9 +103,8 @@ int main(int count, char **words) {
     wait(nullptr);
   } else if (mode == "flush") {
     // Claiming the addresses of translated code makes it move.
-    mmap((void *)0x60000000, LINE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
-         -1, // NOLINT(bugprone-unused-return-value)
-         0);
+    (void)mmap((void *)0x60000000, LINE, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
     stream(shared);
   } else if (mode == "kill") {
     raise(SIGKILL);
