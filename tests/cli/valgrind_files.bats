@@ -85,6 +85,11 @@ cachegrind_figures() {
   assert_alike "" leaf
 }
 
+@test "instrumentation starts with empty caches" {
+  both restarts --instr-atstart=no "${CACHES[@]}"
+  assert_alike "" leaf --show=Ir,Dr,I1mr,D1mr,DLmr
+}
+
 @test "functions dump, zero and toggle" {
   both plain --dump-before=middle --dump-after=middle --zero-before=plain
   assert_same_file_names

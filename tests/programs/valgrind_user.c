@@ -60,6 +60,16 @@ SCENARIO(switches) {
   leaf(800);
 }
 
+SCENARIO(restarts) {
+  for (int i = 0; i < 7; i++) {
+    CALLGRIND_START_INSTRUMENTATION;
+    leaf(100);
+    CALLGRIND_START_INSTRUMENTATION;
+    leaf(100);
+    CALLGRIND_STOP_INSTRUMENTATION;
+  }
+}
+
 SCENARIO(threads) {
   pthread_t thread;
   pthread_create(&thread, NULL, worker, NULL);

@@ -113,6 +113,16 @@ void collection_note_return(Thread *thread, FunctionId function, uint64_t depth)
     own->left = function;
 }
 
+// Harnesses rely on Callgrind to begin each measurement cold.
+static void empty_caches_if_started(Thread *thread) {
+  if (channel_session()->settings.stand_in != STAND_IN_CALLGRIND || !journal->collection.is_on)
+    return;
+  if (process_settings_seen != journal->collection.settings)
+    simulation_empty_last_level();
+  if (thread->collection.process_settings_seen != journal->collection.settings)
+    simulation_empty_first_levels(thread->home);
+}
+
 static void follow_process(ThreadCollection *own) {
   uint32_t count = journal->collection.settings;
   if (process_settings_seen != count && !journal->collection.is_on && wants_simulation &&
@@ -135,6 +145,7 @@ static void follow(Thread *thread) {
     shadow_reopen(thread, stack);
     thread->home->is_taken = false;
   }
+  empty_caches_if_started(thread);
   follow_process(own);
   wants_simulation |= is_stand_in ? journal->collection.is_on : collects(own);
   if (collects(own) != (thread->area == thread->home))

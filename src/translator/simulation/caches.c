@@ -11,6 +11,13 @@ Geometry geometry_of(CacheShape shape) {
                     .ways = shape.ways};
 }
 
+void first_level_empty(FirstLevel *level, const Geometry *geometry) {
+  for (uint64_t way = 0; way < geometry_line_count(geometry); way++) {
+    first_level_at(level, level->ways[way])->line = 0;
+    level->ways[way] = 0;
+  }
+}
+
 static void move_past_table(FirstLevel *level, uint64_t way, const LineEntry *entry) {
   while (first_level_at(level, level->ways[way]) != entry)
     way++;

@@ -51,9 +51,15 @@ static inline uint64_t geometry_first_way(const Geometry *geometry, uint64_t add
   return (address >> geometry->line_bits & geometry->set_mask) * geometry->ways;
 }
 
+static inline uint64_t geometry_line_count(const Geometry *geometry) {
+  return (geometry->set_mask + UINT64_C(1)) * geometry->ways;
+}
+
 static inline LineEntry *first_level_at(FirstLevel *level, uint32_t offset) {
   return (LineEntry *)((char *)level->entries + offset);
 }
+
+void first_level_empty(FirstLevel *level, const Geometry *geometry);
 
 // The general case of first_level_use, for a line that is not in the table.
 bool first_level_bring_in(FirstLevel *level, const Geometry *geometry, uint64_t line);

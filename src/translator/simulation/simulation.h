@@ -37,6 +37,10 @@ extern Simulation simulation;
 
 void simulation_init(const Settings *settings);
 
+// No thread may be in translated code that uses them.
+void simulation_empty_first_levels(ThreadArea *area);
+void simulation_empty_last_level(void);
+
 static inline bool simulation_is_on(void) {
   return (simulation.has_caches || simulation.has_branches) && !simulation.is_left_out;
 }
