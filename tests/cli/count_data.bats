@@ -48,6 +48,8 @@ assert_heap() {
   done
   # A realloc that fails leaves the block as it was.
   assert_streamed "$(site posix_memalign) and .size == 262144" 2 60
+  assert_equal "$(jq "any(.data[]; $(site 'throwing new') and .size > 1000)" data.json)" false \
+    'whether a new that throws has allocated more than its exception'
   # These two also fill their blocks.
   assert_streamed "$(site calloc)" 1 $((LINES_STREAMED + 60))
   assert_streamed "$(site strdup)" 1 $((LINES_STREAMED + 60))

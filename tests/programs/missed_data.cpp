@@ -65,7 +65,7 @@ __attribute__((noinline)) static void use_heap() {
   if (!realloc(block, too_much))
     stream_and_free(block);
   try {
-    stream(new char[too_much]);
+    stream(new char[too_much]); // site: throwing new
   } catch (const std::bad_alloc &) {
   }
   char *array = new char[SIZE + LINE];   // site: new[]

@@ -76,6 +76,7 @@ static void begin(Thread *thread, FunctionRole role) {
   const uint64_t *registers = thread->registers;
   Allocation *call = &thread->allocation;
   *call = (Allocation){.return_slot = registers[RSP], .role = role};
+  guest_read(&call->return_address, call->return_slot, sizeof call->return_address);
   if (role == ROLE_FREE || role == ROLE_REALLOC)
     remove_block(call, registers[RDI]);
   call->owner = role == ROLE_FREE ? call->old_owner : site_of(thread);
@@ -103,16 +104,14 @@ static void end(const Thread *thread) {
 
 void allocations_follow(Thread *thread) {
   Allocation *call = &thread->allocation;
-  uint64_t stack_pointer = thread->registers[RSP], return_address = 0;
+  uint64_t stack_pointer = thread->registers[RSP];
   if (call->return_slot) {
     bool is_in_handler =
         signal_stack_holds(thread, stack_pointer) && !signal_stack_holds(thread, call->return_slot);
     if (stack_pointer <= call->return_slot || is_in_handler)
       return;
     // An exception leaves with the same stack pointer, but for another address.
-    if (stack_pointer == call->return_slot + sizeof return_address &&
-        guest_read(&return_address, call->return_slot, sizeof return_address) &&
-        return_address == thread->pc)
+    if (stack_pointer == call->return_slot + sizeof(uint64_t) && thread->pc == call->return_address)
       end(thread);
     *call = (Allocation){0};
   }

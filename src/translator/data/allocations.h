@@ -6,7 +6,8 @@
 #include <stdbool.h>
 
 typedef struct {
-  uint64_t return_slot; // 0 unless a call is in progress.
+  uint64_t return_slot;    // 0 unless a call is in progress.
+  uint64_t return_address; // As it was: an unwinder puts its handler's address in the slot.
   uint64_t size, result_address;
   uint64_t old_block, old_size; // What `realloc` was given.
   OwnerId owner, old_owner;
