@@ -197,6 +197,35 @@ END
   assert_events masked self Dr=21 D1mr=2 Dw=10 D1mw=1
 }
 
+@test "AVX-512 masks that do not select the operand's elements" {
+  require_cpu_flag avx512_vnni
+  count_assembly <<'END'
+function _start
+  lea table(%rip), %rax
+  mov $0x8000, %ecx
+  kmovd %ecx, %k1
+  call whole
+  call dot_product
+  exit
+function whole
+  vinserti32x4 $3, (%rax), %zmm1, %zmm0{%k1}
+  vpslld 64(%rax), %zmm1, %zmm0{%k1}
+  vpermd 128+32(%rax), %zmm1, %zmm0{%k1}        # Two lines.
+  mov 128(%rax), %cl
+  mov 192(%rax), %cl
+  ret
+function dot_product
+  vpdpbusd 1024+32(%rax), %zmm1, %zmm0{%k1}     # The last four bytes.
+  mov 1024+64(%rax), %cl
+  ret
+  .bss
+  .balign 64
+table: .skip 2048
+END
+  assert_events whole self Dr=6 D1mr=3
+  assert_events dot_product self Dr=3 D1mr=1
+}
+
 @test "recursion and tail calls count each event once" {
   build mutual_recursion
   count ./mutual_recursion 1000

@@ -2,7 +2,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { BYTE_BITS = 8 };
+enum { BYTE_BITS = 8, SMALLEST_VECTOR_BITS = 128 };
 
 static Register general_register(ZydisRegister name) {
   ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
@@ -36,6 +36,29 @@ static bool is_vector_masked_move(ZydisMnemonic mnemonic) {
 static bool is_bit_test(ZydisMnemonic mnemonic) {
   return mnemonic == ZYDIS_MNEMONIC_BT || mnemonic == ZYDIS_MNEMONIC_BTS ||
          mnemonic == ZYDIS_MNEMONIC_BTR || mnemonic == ZYDIS_MNEMONIC_BTC;
+}
+
+// A mask selects elements of the result. Permutations and the like read all their operand all
+// the same, and Intel lists them as suppressing no fault.
+static bool is_masked(const ZydisDecodedInstruction *decoded, const Access *access) {
+  if (decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+      decoded->avx.mask.reg <= ZYDIS_REGISTER_K0 ||
+      decoded->avx.broadcast.mode != ZYDIS_BROADCAST_MODE_INVALID)
+    return false;
+  switch (decoded->meta.exception_class) {
+  case ZYDIS_EXCEPTION_CLASS_E1NF:
+  case ZYDIS_EXCEPTION_CLASS_E2NF:
+  case ZYDIS_EXCEPTION_CLASS_E3NF:
+  case ZYDIS_EXCEPTION_CLASS_E4NF:
+  case ZYDIS_EXCEPTION_CLASS_E5NF:
+  case ZYDIS_EXCEPTION_CLASS_E6NF:
+  case ZYDIS_EXCEPTION_CLASS_E9NF:
+  case ZYDIS_EXCEPTION_CLASS_E10NF:
+  case ZYDIS_EXCEPTION_CLASS_E11NF:
+    return access->writes;
+  default:
+    return true;
+  }
 }
 
 static void describe_gather(const ZydisDecodedInstruction *decoded,
@@ -78,9 +101,11 @@ static void describe_form(const ZydisDecodedInstruction *decoded,
     access->form = ACCESS_LANES;
     access->has_vector_mask = true;
     access->mask = (uint8_t)ZydisRegisterGetId(operands[1].reg.value);
-  } else if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX &&
-             decoded->avx.mask.reg > ZYDIS_REGISTER_K0 &&
-             decoded->avx.broadcast.mode == ZYDIS_BROADCAST_MODE_INVALID) {
+  } else if (is_masked(decoded, access)) {
+    // A dot product has one bit of the mask for several of the operand's elements.
+    if (operands[0].size >= SMALLEST_VECTOR_BITS &&
+        operands[0].element_count < access->element_count)
+      access->element_count = (uint8_t)operands[0].element_count;
     bool is_packed = category == ZYDIS_CATEGORY_COMPRESS || category == ZYDIS_CATEGORY_EXPAND;
     access->form = is_packed ? ACCESS_PACKED : ACCESS_MASKED;
     access->mask = (uint8_t)ZydisRegisterGetId(decoded->avx.mask.reg);
