@@ -30,9 +30,8 @@ static void map_cache(uint64_t hint) {
         "cannot map memory for translated code; raise `ulimit -v`, or allow memory that is "
         "both writable and executable");
   start = (uint8_t *)memory;
-  SYSTEM_CALL(SYS_madvise, memory + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
-  SYSTEM_CALL(SYS_madvise, memory + HOT_SIZE + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE,
-              MADV_HUGEPAGE);
+  system_prefer_huge_pages(start + SMALL_PAGES_SIZE, HOT_SIZE - SMALL_PAGES_SIZE);
+  system_prefer_huge_pages(start + HOT_SIZE + SMALL_PAGES_SIZE, COLD_SIZE - SMALL_PAGES_SIZE);
 }
 
 void cache_init(void) {
