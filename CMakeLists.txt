@@ -77,7 +77,7 @@ add_executable(translator ${TRANSLATOR_SOURCES})
 target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=none -fPIE)
 # These run between the program's instructions, with its vector registers in place.
 set_source_files_properties(src/translator/simulation/caches.c src/translator/simulation/replay.c
-                            src/translator/data/misses.c
+                            src/translator/simulation/miss.c src/translator/data/misses.c
                             PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
 target_link_options(translator PRIVATE -pie -Wl,-z,now)
 target_link_libraries(translator PRIVATE Zydis::Zydis)

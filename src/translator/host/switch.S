@@ -113,14 +113,24 @@ label switch_end
         .set PLACE_rsp, THREAD_RSP
 
 label switch_replay
-        each_value save_value, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r12, r13, r14, r15
+        each_value save_value, rsp, rsi, rdi, r8, r9, r10
         mov rsp, gs:[AREA_THREAD]
         push rcx
         push r11
+        push rax
+        push rax
         mov rdi, gs:[AREA_ADDRESS]
         mov rsi, rax
-        mov r8, r11
+        call miss_settle
+        test rax, rax
+        jnz 1f
+        each_value save_value, rbx, rbp, r12, r13, r14, r15
+        mov rdi, gs:[AREA_ADDRESS]
+        mov rsi, [rsp]
+        mov r8, [rsp + 16]
+        mov rcx, [rsp + 24]
         call replay_step
+1:      add rsp, 16
         pop r11
         pop rcx
         each_value restore_value, rsi, rdi, r8, r9, r10

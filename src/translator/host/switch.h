@@ -29,8 +29,8 @@ typedef struct Thread Thread;
 extern const char switch_leave[], switch_enter[], switch_entered[], switch_end[];
 
 // A shortcut jumps here with its Steps in rax, which with the flags is free. This
-// calls replay_step(), and goes back in single steps if a signal is pending by
-// switch_replayed. From there to switch_replay_end it is as good as translated.
+// calls miss_settle() or else replay_step(), and goes back in single steps if a signal is pending
+// by switch_replayed. From there to switch_replay_end it is as good as translated.
 extern const char switch_replay[], switch_replayed[], switch_replay_end[];
 
 // Abandons the current stack for the thread's own, and calls dispatch().

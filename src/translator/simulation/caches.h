@@ -13,8 +13,11 @@
 
 #include <stdbool.h>
 
-// Entry 0 stands for every empty way, and its time stays 0. Those past the table share a bit.
-enum { TABLE_BITS = 14, FIRST_IN_TABLE = 1, PAST_TABLE = MOST_FIRST_LEVEL_LINES };
+// Entry 0 stands for every empty way, and its time stays 0.
+enum { TABLE_BITS = 14, FIRST_IN_TABLE = 1, PAST_TABLE = FIRST_IN_TABLE + (1 << TABLE_BITS) };
+
+// Times are multiples of this, so that a time and a way make one number.
+enum { TICK = 16 };
 
 typedef struct {
   uint64_t line; // Its address, or 0.
@@ -24,8 +27,8 @@ typedef struct {
 // Zeroed, it is empty.
 typedef struct {
   LineEntry entries[PAST_TABLE + MOST_FIRST_LEVEL_LINES];
-  uint32_t
-      ways[MOST_FIRST_LEVEL_LINES]; // By set and way: the offset of its line's entry, in bytes.
+  uint32_t ways[MOST_FIRST_LEVEL_LINES]; // By set and way: its line's entry, in bytes.
+  uint32_t displaced[PAST_TABLE];        // By entry: how many of its lines are past the table.
 } FirstLevel;
 
 typedef struct {
@@ -41,6 +44,10 @@ static inline uint64_t geometry_line_size(const Geometry *geometry) {
 
 static inline uint64_t geometry_line(const Geometry *geometry, uint64_t address) {
   return address & geometry->line_mask;
+}
+
+static inline bool geometry_straddles(const Geometry *geometry, uint64_t address, uint64_t size) {
+  return geometry_line(geometry, address ^ (address + size - 1));
 }
 
 static inline uint32_t first_level_entry(const Geometry *geometry, uint64_t address) {
@@ -59,43 +66,49 @@ static inline LineEntry *first_level_at(FirstLevel *level, uint32_t offset) {
   return (LineEntry *)((char *)level->entries + offset);
 }
 
-void first_level_empty(FirstLevel *level, const Geometry *geometry);
-
-// The general case of first_level_use, for a line that is not in the table.
-bool first_level_bring_in(FirstLevel *level, const Geometry *geometry, uint64_t line);
-
-// Most caches have eight ways, and most sets have no line past the table and none in this one's
-// place. Returns false, having done nothing, otherwise.
-static inline bool first_level_replace(FirstLevel *level, const Geometry *geometry, uint64_t line,
-                                       LineEntry *entry) {
-  enum { WAYS = 8 };
-  if (geometry->ways != WAYS || entry->line)
-    return false;
-  uint32_t *ways = &level->ways[geometry_first_way(geometry, line)];
-  uint64_t oldest = UINT64_MAX;
-  uint32_t all_bits = 0;
-#pragma GCC unroll 8
-  for (uint64_t way = 0; way < WAYS; way++) {
-    uint64_t time_and_way = first_level_at(level, ways[way])->time * WAYS + way;
-    oldest = time_and_way < oldest ? time_and_way : oldest;
-    all_bits |= ways[way];
-  }
-  if (all_bits & PAST_TABLE * sizeof *entry)
-    return false;
-  first_level_at(level, ways[oldest % WAYS])->line = 0;
-  ways[oldest % WAYS] = (uint32_t)((char *)entry - (char *)level->entries);
-  entry->line = line;
-  return true;
+static inline void first_level_evict(FirstLevel *level, const Geometry *geometry, uint32_t offset) {
+  LineEntry *entry = first_level_at(level, offset);
+  if (__builtin_expect(offset >= PAST_TABLE * sizeof *entry, false))
+    level->displaced[first_level_entry(geometry, entry->line)]--;
+  entry->line = 0;
 }
 
+void first_level_empty(FirstLevel *level, const Geometry *geometry);
+
 // Says whether the line missed. `time` is later than that of any other line in its set.
-static inline bool first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line,
-                                   uint64_t time) {
-  LineEntry *entry = &level->entries[first_level_entry(geometry, line)];
-  bool is_miss = entry->line != line && (first_level_replace(level, geometry, line, entry) ||
-                                         first_level_bring_in(level, geometry, line));
-  entry->time = time;
-  return is_miss;
+bool first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time);
+
+__attribute__((always_inline)) static inline uint32_t *oldest_of(FirstLevel *level, uint32_t *ways,
+                                                                 uint64_t count) {
+  uint64_t oldest[2] = {UINT64_MAX, UINT64_MAX}; // Two chains, which run side by side.
+#pragma GCC unroll 16
+  for (uint64_t way = 0; way < count; way++) {
+    uint64_t time_and_way = first_level_at(level, ways[way])->time + way;
+    oldest[way % 2] = time_and_way < oldest[way % 2] ? time_and_way : oldest[way % 2];
+  }
+  return &ways[(oldest[0] < oldest[1] ? oldest[0] : oldest[1]) % TICK];
+}
+
+// The usual miss: the cache has as many ways as processors do, and the line has its entry to
+// itself. Returns false, having done nothing, otherwise.
+__attribute__((always_inline)) static inline bool
+first_level_replace(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time) {
+  uint32_t entry = first_level_entry(geometry, line);
+  if (level->entries[entry].line | level->displaced[entry])
+    return false;
+  uint32_t *way = &level->ways[geometry_first_way(geometry, line)];
+  if (geometry->ways == 8)
+    way = oldest_of(level, way, 8);
+  else if (geometry->ways == 12)
+    way = oldest_of(level, way, 12);
+  else if (geometry->ways == 16)
+    way = oldest_of(level, way, 16);
+  else
+    return false;
+  first_level_evict(level, geometry, *way);
+  *way = entry * sizeof(LineEntry);
+  level->entries[entry] = (LineEntry){line, time};
+  return true;
 }
 
 // `lines` has each set's lines, the most recent first. Threads share it without a lock: two that

@@ -1,7 +1,6 @@
 #include "translator/simulation/replay.h"
 
-#include "translator/data/misses.h"
-#include "translator/data/storage.h"
+#include "translator/simulation/miss.h"
 
 typedef struct {
   ThreadArea *area;
@@ -9,43 +8,21 @@ typedef struct {
   uint64_t *time; // Of the latest use of a line.
 } Replay;
 
-// As in the journal, which would be one more miss of the real cache.
-static const uint8_t COUNTED_EVENTS[][PROBE_COUNTERS] = {
-    [PROBE_FETCH] = {EVENT_I1MR, EVENT_ILMR},
-    [PROBE_READ] = {EVENT_D1MR, EVENT_DLMR, EVENT_DR},
-    [PROBE_WRITE] = {EVENT_D1MW, EVENT_DLMW, EVENT_DW},
-    [PROBE_BRANCH] = {EVENT_BCM},
-    [PROBE_INDIRECT] = {EVENT_BIM},
-};
-
 static inline void count(Replay replay, const Probe *probe, unsigned counter, uint64_t amount) {
+  static const uint8_t EVENTS[] = {[PROBE_READ] = EVENT_DR,
+                                   [PROBE_WRITE] = EVENT_DW,
+                                   [PROBE_BRANCH] = EVENT_BCM,
+                                   [PROBE_INDIRECT] = EVENT_BIM};
   ((uint64_t *)((char *)replay.area + probe->slot))[counter] += amount;
-  replay.area->events[COUNTED_EVENTS[probe->kind][counter]] += amount;
-}
-
-static inline void note_miss(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
-  const Geometry *last = &simulation.last;
-  uint64_t line = geometry_line(last, address);
-  count(replay, probe, PROBE_FIRST_LEVEL_MISSES, 1);
-  bool has_missed_last = line == geometry_line(last, address + size - 1)
-                             ? last_level_use(simulation.last_lines, last, line)
-                             : last_level_access(simulation.last_lines, last, address, size);
-  if (has_missed_last)
-    count(replay, probe, PROBE_LAST_LEVEL_MISSES, 1);
-  if (is_data_followed && probe->kind != PROBE_FETCH)
-    misses_charge(replay.area, address, probe->kind == PROBE_WRITE, has_missed_last);
+  replay.area->events[EVENTS[probe->kind]] += amount;
 }
 
 __attribute__((always_inline)) static inline void
 touch_level(Replay replay, const Probe *probe, size_t name, uint64_t address, uint64_t size) {
   FirstLevel *level = &simulator_of(replay.area)->levels[name];
   const Geometry *geometry = &simulation.levels[name];
-  uint64_t line = geometry_line(geometry, address);
-  __builtin_prefetch(&simulation.last_lines[geometry_first_way(&simulation.last, address)]);
-  if (line == geometry_line(geometry, address + size - 1)
-          ? first_level_use(level, geometry, line, ++*replay.time)
-          : first_level_access(level, geometry, address, size, replay.time))
-    note_miss(replay, probe, address, size);
+  if (first_level_access(level, geometry, address, size, replay.time))
+    miss_note(replay.area, probe, address, size);
 }
 
 static void touch(Replay replay, const Probe *probe, uint64_t address, uint64_t size) {
@@ -204,16 +181,16 @@ Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint6
     own->values[RDX] = rdx;
   }
   uint64_t start_time = steps->has_borrowed ? rdx : own->clock, time = start_time;
-  const Step *step = &steps->steps[start_time - own->clock];
+  const Step *step = &steps->steps[(start_time - own->clock) / TICK];
   const Probe *first = &probes[steps->first_probe];
 
   Replay replay = {area, steps->executed, &time};
-  replay_caches(replay, first + step[0].first_probe, first + step[1].first_probe);
-  if (step->has_branches)
+  const Probe *own_first = first + step->first_probe;
+  replay_caches(replay, own_first, own_first + (step->kind < STEP_PROBES ? 1 : step->probe_count));
+  if (step->kind == STEP_BRANCHES)
     replay_branches(replay, first, steps->is_taken, r11);
   own->clock += time - start_time;
-  return (Resumption){(const uint8_t *)steps + steps->start + step->end,
-                      steps->has_borrowed ? time : rdx};
+  return steps_resume(steps, step, steps->has_borrowed ? time : rdx);
 }
 
 void replay_interrupted(Thread *thread, BlockId block, uint32_t executed, bool is_within) {

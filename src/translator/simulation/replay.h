@@ -2,30 +2,7 @@
 // flag, so it calls nothing outside its folder.
 #pragma once
 #include "translator/simulation/probes.h"
-
-// A shortcut is a row of steps, any of which it may leave to replay_step.
-typedef struct {
-  uint16_t end;        // Of its code, from the shortcut's start.
-  uint8_t first_probe; // Among the block's. The next step's tells where its own end.
-  bool has_branches;   // It also stands for all the jumps up to the exit.
-} Step;
-
-// What a shortcut tells of itself.
-typedef struct {
-  int32_t start; // Of its code, from here.
-  uint32_t first_probe;
-  uint8_t executed;
-  bool is_taken;     // The last instruction, a jump.
-  bool has_target;   // It is in r11, and the program's r11 is saved.
-  bool has_borrowed; // rcx and rdx are saved, and rdx is the clock plus the step. Otherwise it has
-                     // one.
-  Step steps[];
-} Steps;
-
-typedef struct {
-  const uint8_t *code;
-  uint64_t rdx;
-} Resumption;
+#include "translator/simulation/steps.h"
 
 // From switch_replay, which has put the other registers among the simulator's values.
 Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint64_t rcx,

@@ -1,15 +1,15 @@
 //   rdx = clock
-//   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx; rdx++
+//   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx; rdx += TICK
 //   each access          rax = address; rcx = its entry; rax -= [rcx].line
-//                        cmp rax, LINE_SIZE - SIZE; ja replay; [rcx].time = rdx; rdx++
+//                        cmp rax, LINE_SIZE - SIZE; ja replay; [rcx].time = rdx; rdx += TICK
 //   each jump            cmp [counters + ROW + history], SURE; jne replay
-//   clock += the number of steps
+//   clock += a tick for each step
 //
 // One unsigned comparison tells both that the line is there and that the access does not straddle
 // two. Lines that share a time are neighbours, and so in different sets.
 #include "translator/simulation/shortcut.h"
 
-#include "translator/simulation/replay.h"
+#include "translator/simulation/steps.h"
 
 // Wider accesses straddle lines too often, so both their ends are looked up.
 enum { WIDEST_LOOKUP = 8 };
@@ -62,16 +62,11 @@ static size_t entry_offset(size_t level, size_t entry) {
 
 static void look_up_known(const Shortcut *shortcut, size_t level, uint64_t line) {
   size_t found = entry_offset(level, first_level_entry(&simulation.levels[level], line));
-  if (fits_32_bits((int64_t)line)) {
-    x86_compare_constant(shortcut->code, at_gs(found), (int32_t)line);
-    replay_if(shortcut, IF_NOT_EQUAL);
-  } else {
-    for (size_t half = 0; half < sizeof line; half += sizeof(uint32_t)) {
-      x86_compare_bytes(shortcut->code, at_gs(found + half), (const uint8_t *)&line + half,
-                        sizeof(uint32_t));
-      replay_if(shortcut, IF_NOT_EQUAL);
-    }
-  }
+  // The entry tells the lowest two bytes. The highest two are zero unless a program insists.
+  enum { TOLD_BYTES = 2, USUAL_BITS = 48 };
+  x86_compare_bytes(shortcut->code, at_gs(found + TOLD_BYTES), (const uint8_t *)&line + TOLD_BYTES,
+                    sizeof(uint32_t));
+  replay_if(shortcut, line >> USUAL_BITS || !(line >> 8 * TOLD_BYTES) ? ALWAYS : IF_NOT_EQUAL);
   x86_op(shortcut->code, STORE, shortcut->steps->has_borrowed ? RDX : RAX,
          at_gs(found + offsetof(LineEntry, time)));
 }
@@ -136,6 +131,38 @@ static void look_up(const Shortcut *shortcut, const Probe *probe, int64_t displa
   x86_op(code, STORE, RDX, at_gs_plus(RCX, table + offsetof(LineEntry, time)));
 }
 
+static uint8_t probe_number(const Shortcut *shortcut, const Probe *probe) {
+  return (uint8_t)(probe - shortcut->first);
+}
+
+// For the probes up to `end`. Without rdx to count in, everything is one step.
+static void begin_step(Shortcut *shortcut, StepKind kind, const Probe *probe, const Probe *end) {
+  Steps *steps = shortcut->steps;
+  if (shortcut->step_count && !steps->has_borrowed) {
+    steps->steps->kind = kind == STEP_BRANCHES ? STEP_BRANCHES : STEP_PROBES;
+    steps->steps->probe_count = probe_number(shortcut, end) - steps->steps->first_probe;
+    return;
+  }
+  if (shortcut->step_count) {
+    steps->steps[shortcut->step_count - 1].end = (uint16_t)(shortcut->code->at - shortcut->start);
+    x86_add_constant(shortcut->code, in_register(RDX), TICK);
+  }
+  uint64_t offset = WORD(probe->displacement) - steps->address;
+  if ((kind < STEP_PROBES && probe->size > UINT8_MAX) || (kind == STEP_FETCH && offset > UINT8_MAX))
+    kind = STEP_PROBES;
+  Step *step = &steps->steps[shortcut->step_count++];
+  *step = (Step){.counters = (uint16_t)(probe->slot - steps->counters),
+                 .first_probe = probe_number(shortcut, probe),
+                 .kind = kind,
+                 .size = (uint8_t)probe->size};
+  if (kind == STEP_FETCH)
+    step->offset = (uint8_t)offset;
+  else if (kind < STEP_PROBES)
+    step->probe_kind = probe->kind;
+  else
+    step->probe_count = (uint8_t)(end - probe);
+}
+
 static bool is_same_value(Value a, Value b) {
   return a.name == b.name && (a.name == NO_REGISTER || a.lost_after == b.lost_after);
 }
@@ -148,9 +175,10 @@ static bool may_share_lookup(const Probe *a, const Probe *b) {
 
 // Accesses in a row that lie within a line's size of each other, such as pushes, touch only the
 // lines of their lowest and highest bytes. Returns the probe after them.
-static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *first) {
+static const Probe *write_neighbours(Shortcut *shortcut, const Probe *first) {
   int64_t low = first->displacement, high = low + first->size;
   const Probe *next = first + 1;
+  bool is_alone = !has_constant_address(first);
   for (; next < shortcut->end; next++) {
     if (next->kind == PROBE_BRANCH)
       continue;
@@ -162,13 +190,17 @@ static const Probe *write_neighbours(const Shortcut *shortcut, const Probe *firs
       break;
     low = lower;
     high = higher;
+    is_alone = false;
   }
+  begin_step(shortcut, is_alone ? STEP_ACCESS : STEP_PROBES, first, next);
   if (has_constant_address(first)) {
     look_up_all_known(shortcut, LEVEL_D1, low, high);
   } else if (high - low <= WIDEST_LOOKUP) {
     look_up(shortcut, first, low, high - low);
   } else {
     look_up(shortcut, first, low, 1);
+    if (is_alone)
+      begin_step(shortcut, STEP_ACCESS_END, first, next);
     look_up(shortcut, first, high - 1, 1);
   }
   return next;
@@ -186,51 +218,40 @@ static void write_masked(const Shortcut *shortcut, const Probe *probe) {
   x86_add_constant(shortcut->code, AREA_EVENT(probe->kind == PROBE_READ ? EVENT_DR : EVENT_DW), 1);
 }
 
-// Returns the probe after those that it dealt with.
-static const Probe *write_probes(const Shortcut *shortcut, const Probe *probe) {
-  if (!can_settle(probe)) {
-    replay_if(shortcut, ALWAYS);
-    // The two accesses of a string instruction take turns.
-    return probe + 1 +
-           (probe->form == ACCESS_REPEATED && probe[1].instruction == probe->instruction &&
-            probe[1].form == ACCESS_REPEATED);
-  }
-  if (probe->is_simple)
-    return write_neighbours(shortcut, probe);
-  if (probe->kind != PROBE_FETCH) {
-    write_masked(shortcut, probe);
-    return probe + 1;
-  }
+static void write_fetch(Shortcut *shortcut, const Probe *probe) {
   // The line that a later instruction begins in was used last.
   uint64_t end = probe->displacement + probe->size;
-  look_up_all_known(shortcut, LEVEL_I1,
-                    probe == shortcut->first ? WORD(probe->displacement) : end - 1, end);
-  return probe + 1;
+  uint64_t start = probe == shortcut->first ? WORD(probe->displacement) : end - 1;
+  bool is_one_line = !geometry_straddles(&simulation.levels[LEVEL_I1], start, end - start);
+  begin_step(shortcut, is_one_line ? STEP_FETCH : STEP_PROBES, probe, probe + 1);
+  look_up_all_known(shortcut, LEVEL_I1, start, end);
 }
 
-// Without rdx to count in, everything is one step.
-static Step *begin_step(Shortcut *shortcut, const Probe *probe) {
-  Step *steps = shortcut->steps->steps;
-  if (shortcut->step_count) {
-    if (!shortcut->steps->has_borrowed)
-      return steps;
-    steps[shortcut->step_count - 1].end = (uint16_t)(shortcut->code->at - shortcut->start);
-    x86_add_constant(shortcut->code, in_register(RDX), 1);
+// Returns the probe after those that it dealt with.
+static const Probe *write_probes(Shortcut *shortcut, const Probe *probe) {
+  const Probe *next = probe + 1;
+  if (!can_settle(probe)) {
+    // The two accesses of a string instruction take turns.
+    next += probe->form == ACCESS_REPEATED && next->instruction == probe->instruction &&
+            next->form == ACCESS_REPEATED;
+    begin_step(shortcut, STEP_PROBES, probe, next);
+    replay_if(shortcut, ALWAYS);
+  } else if (probe->is_simple) {
+    return write_neighbours(shortcut, probe);
+  } else if (probe->kind == PROBE_FETCH) {
+    write_fetch(shortcut, probe);
+  } else {
+    begin_step(shortcut, STEP_PROBES, probe, next);
+    write_masked(shortcut, probe);
   }
-  steps[shortcut->step_count] = (Step){.first_probe = (uint8_t)(probe - shortcut->first)};
-  return &steps[shortcut->step_count++];
+  return next;
 }
 
 static void write_caches(Shortcut *shortcut) {
   x86_op(shortcut->code, LOAD, shortcut->steps->has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
-  for (const Probe *probe = shortcut->first; probe < shortcut->end;) {
-    if (probe->kind == PROBE_FETCH || probe_is_access(probe)) {
-      begin_step(shortcut, probe);
-      probe = write_probes(shortcut, probe);
-    } else {
-      probe++;
-    }
-  }
+  for (const Probe *probe = shortcut->first; probe < shortcut->end;)
+    probe = probe->kind == PROBE_FETCH || probe_is_access(probe) ? write_probes(shortcut, probe)
+                                                                 : probe + 1;
 }
 
 static void write_branches(const Shortcut *shortcut) {
@@ -273,6 +294,7 @@ static void write_each_run(const Shortcut *shortcut) {
 // The Steps follow this code, and grow as they are written.
 static void write_way_to_replay(Shortcut *shortcut) {
   shortcut->replay = cache.cold.at;
+  x86_op(&cache.cold, STORE, RAX, at_value(RAX));
   x86_op(&cache.cold, LOAD_ADDRESS, RAX, at_near(cache.cold.at));
   uint8_t *displacement = cache.cold.at - sizeof(int32_t);
   x86_jump(&cache.cold, ALWAYS, to_replay);
@@ -283,9 +305,8 @@ static void write_way_to_replay(Shortcut *shortcut) {
 
 static void end_steps(Shortcut *shortcut) {
   Step *last = &shortcut->steps->steps[shortcut->step_count - 1];
-  last[0].end = (uint16_t)(shortcut->code->at - shortcut->start);
-  last[1] = (Step){.first_probe = (uint8_t)(shortcut->end - shortcut->first)};
-  cache.cold.at = (uint8_t *)(last + 2);
+  last->end = (uint16_t)(shortcut->code->at - shortcut->start);
+  cache.cold.at = (uint8_t *)(last + 1);
 }
 
 // Lines of code can share a time, unless the cache is so small that a block comes round to a set.
@@ -319,7 +340,9 @@ Saved shortcut_write(const Exit *exit, EdgeState state) {
     return state.saved;
   write_way_to_replay(&shortcut);
   shortcut.start = shortcut.code->at;
-  *shortcut.steps = (Steps){.start = (int32_t)(shortcut.start - (const uint8_t *)shortcut.steps),
+  *shortcut.steps = (Steps){.address = journal->blocks[exit->block].address,
+                            .counters = journal->blocks[exit->block].probe_slot,
+                            .start = (int32_t)(shortcut.start - (const uint8_t *)shortcut.steps),
                             .first_probe = journal->blocks[exit->block].first_probe,
                             .executed = exit->executed,
                             .is_taken = exit->kind == EXIT_JUMP,
@@ -330,12 +353,12 @@ Saved shortcut_write(const Exit *exit, EdgeState state) {
   if (simulation.has_caches)
     write_caches(&shortcut);
   if (has_branches(&shortcut)) {
-    begin_step(&shortcut, shortcut.end)->has_branches = true;
+    begin_step(&shortcut, STEP_BRANCHES, shortcut.end, shortcut.end);
     write_branches(&shortcut);
   }
   end_steps(&shortcut);
   if (simulation.has_caches)
-    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock), (int32_t)shortcut.step_count);
+    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock), (int32_t)shortcut.step_count * TICK);
   write_each_run(&shortcut);
   exchange_borrowed(&shortcut, LOAD);
   return state.saved;

@@ -4,7 +4,8 @@
 //
 //   probes     lists, when a block is translated, what there is to simulate in it
 //   shortcut   writes the code at each exit, which settles the case that everything hits
-//   replay     does the rest in C, and any block that a signal cuts short
+//   miss       settles the usual miss, in C
+//   replay     does the rest, and any block that a signal cuts short
 #pragma once
 #include "translator/simulation/caches.h"
 #include "translator/simulation/predictor.h"
@@ -54,5 +55,5 @@ static inline Simulator *simulator_of(ThreadArea *area) {
 static inline void simulator_prepare(ThreadArea *area, uint64_t fs_base) {
   simulator_of(area)->values[VALUE_FS_BASE] = fs_base;
   simulator_of(area)->values[VALUE_GS_BASE] = area->guest_gs_base;
-  simulator_of(area)->clock++;
+  simulator_of(area)->clock += TICK;
 }
