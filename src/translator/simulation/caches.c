@@ -1,6 +1,7 @@
 #include "translator/simulation/caches.h"
 
 #include <assert.h>
+#include <stddef.h>
 
 static_assert((int)MOST_FIRST_LEVEL_SETS <= 1 << TABLE_BITS, "an entry belongs to one set");
 
@@ -12,46 +13,36 @@ Geometry geometry_of(CacheShape shape) {
 }
 
 void first_level_empty(FirstLevel *level, const Geometry *geometry) {
-  for (uint64_t way = 0; way < geometry_line_count(geometry); way++) {
-    first_level_evict(level, geometry, level->ways[way]);
-    level->ways[way] = 0;
-  }
+  for (uint64_t way = 0; way < geometry_line_count(geometry); way++)
+    first_level_evict(level, geometry, &level->ways[way]);
 }
 
-static void move_past_table(FirstLevel *level, uint64_t way, uint32_t entry) {
+uint32_t *first_level_oldest(FirstLevel *level, uint32_t *ways, uint64_t count) {
+  uint32_t *chosen = ways;
+  uint64_t oldest = UINT64_MAX;
+  for (uint32_t *way = ways; way < ways + count; way++) {
+    uint64_t time = first_level_at(level, *way)->time;
+    chosen = time < oldest ? way : chosen;
+    oldest = time < oldest ? time : oldest;
+  }
+  return chosen;
+}
+
+uint32_t *first_level_find_displaced(FirstLevel *level, const Geometry *geometry, uint64_t line) {
+  uint64_t first = geometry_first_way(geometry, line);
+  for (uint64_t way = first; way < first + geometry->ways; way++)
+    if (level->entries[PAST_TABLE + way].line == line)
+      return &level->ways[way];
+  return NULL;
+}
+
+void first_level_displace(FirstLevel *level, const uint32_t *ways, uint32_t entry) {
+  uint64_t way = (uint64_t)(ways - level->ways);
   while (level->ways[way] != entry * sizeof(LineEntry))
     way++;
   level->ways[way] = (uint32_t)((PAST_TABLE + way) * sizeof(LineEntry));
   level->entries[PAST_TABLE + way] = level->entries[entry];
   level->displaced[entry]++;
-}
-
-static bool bring_in(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time) {
-  uint64_t first = geometry_first_way(geometry, line), chosen = first, oldest = UINT64_MAX;
-  bool is_miss = true;
-  for (uint64_t way = first; way < first + geometry->ways && is_miss; way++) {
-    const LineEntry *held = first_level_at(level, level->ways[way]);
-    is_miss = held->line != line;
-    chosen = held->time < oldest || !is_miss ? way : chosen;
-    oldest = held->time < oldest ? held->time : oldest;
-  }
-  first_level_evict(level, geometry, level->ways[chosen]);
-  level->ways[chosen] = 0;
-  uint32_t entry = first_level_entry(geometry, line);
-  if (level->entries[entry].line)
-    move_past_table(level, first, entry);
-  level->ways[chosen] = entry * sizeof(LineEntry);
-  level->entries[entry] = (LineEntry){line, time};
-  return is_miss;
-}
-
-bool first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time) {
-  LineEntry *entry = &level->entries[first_level_entry(geometry, line)];
-  if (entry->line != line)
-    return first_level_replace(level, geometry, line, time) ||
-           bring_in(level, geometry, line, time);
-  entry->time = time;
-  return false;
 }
 
 bool first_level_access(FirstLevel *level, const Geometry *geometry, uint64_t address,

@@ -66,17 +66,15 @@ static inline LineEntry *first_level_at(FirstLevel *level, uint32_t offset) {
   return (LineEntry *)((char *)level->entries + offset);
 }
 
-static inline void first_level_evict(FirstLevel *level, const Geometry *geometry, uint32_t offset) {
-  LineEntry *entry = first_level_at(level, offset);
-  if (__builtin_expect(offset >= PAST_TABLE * sizeof *entry, false))
+static inline void first_level_evict(FirstLevel *level, const Geometry *geometry, uint32_t *way) {
+  LineEntry *entry = first_level_at(level, *way);
+  if (__builtin_expect(*way >= PAST_TABLE * sizeof *entry, false))
     level->displaced[first_level_entry(geometry, entry->line)]--;
   entry->line = 0;
+  *way = 0;
 }
 
 void first_level_empty(FirstLevel *level, const Geometry *geometry);
-
-// Says whether the line missed. `time` is later than that of any other line in its set.
-bool first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time);
 
 __attribute__((always_inline)) static inline uint32_t *oldest_of(FirstLevel *level, uint32_t *ways,
                                                                  uint64_t count) {
@@ -84,31 +82,38 @@ __attribute__((always_inline)) static inline uint32_t *oldest_of(FirstLevel *lev
 #pragma GCC unroll 16
   for (uint64_t way = 0; way < count; way++) {
     uint64_t time_and_way = first_level_at(level, ways[way])->time + way;
-    oldest[way % 2] = time_and_way < oldest[way % 2] ? time_and_way : oldest[way % 2];
+    // Written so as to test the carry alone, which some processors do in half the time.
+    __asm__("cmp %0, %1; cmovb %1, %0" : "+r"(oldest[way % 2]) : "r"(time_and_way) : "cc");
   }
   return &ways[(oldest[0] < oldest[1] ? oldest[0] : oldest[1]) % TICK];
 }
 
-// The usual miss: the cache has as many ways as processors do, and the line has its entry to
-// itself. Returns false, having done nothing, otherwise.
+uint32_t *first_level_oldest(FirstLevel *level, uint32_t *ways, uint64_t count);
+
+// The way that holds the line, if its entry is past the table.
+uint32_t *first_level_find_displaced(FirstLevel *level, const Geometry *geometry, uint64_t line);
+void first_level_displace(FirstLevel *level, const uint32_t *ways, uint32_t entry);
+
+// Says whether the line missed. `time` is later than that of any other line in its set.
 __attribute__((always_inline)) static inline bool
-first_level_replace(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time) {
+first_level_use(FirstLevel *level, const Geometry *geometry, uint64_t line, uint64_t time) {
   uint32_t entry = first_level_entry(geometry, line);
-  if (level->entries[entry].line | level->displaced[entry])
+  if (level->entries[entry].line == line) {
+    level->entries[entry].time = time;
     return false;
-  uint32_t *way = &level->ways[geometry_first_way(geometry, line)];
-  if (geometry->ways == 8)
-    way = oldest_of(level, way, 8);
-  else if (geometry->ways == 12)
-    way = oldest_of(level, way, 12);
-  else if (geometry->ways == 16)
-    way = oldest_of(level, way, 16);
-  else
-    return false;
-  first_level_evict(level, geometry, *way);
+  }
+  uint32_t *ways = &level->ways[geometry_first_way(geometry, line)];
+  uint32_t *held = level->displaced[entry] ? first_level_find_displaced(level, geometry, line) : 0;
+  uint32_t *way = held                   ? held
+                  : geometry->ways == 8  ? oldest_of(level, ways, 8)
+                  : geometry->ways == 12 ? oldest_of(level, ways, 12)
+                                         : first_level_oldest(level, ways, geometry->ways);
+  first_level_evict(level, geometry, way);
+  if (level->entries[entry].line)
+    first_level_displace(level, ways, entry);
   *way = entry * sizeof(LineEntry);
   level->entries[entry] = (LineEntry){line, time};
-  return true;
+  return !held;
 }
 
 // `lines` has each set's lines, the most recent first. Threads share it without a lock: two that

@@ -7,5 +7,5 @@
 void miss_note(ThreadArea *area, const Probe *probe, uint64_t address, uint64_t size);
 
 // From switch_replay, with what the failed lookup left in rax among the simulator's values. Settles
-// the usual miss, in a third of replay_step's instructions. Otherwise it gives no code to go on at.
+// the usual miss, of one line, without reading its probe. Otherwise it gives no code to go on at.
 Resumption miss_settle(ThreadArea *area, const Steps *steps, uint64_t rdx, uint64_t rcx);

@@ -135,6 +135,12 @@ static uint8_t probe_number(const Shortcut *shortcut, const Probe *probe) {
   return (uint8_t)(probe - shortcut->first);
 }
 
+static bool has_usual_lines(void) {
+  return simulation.levels[LEVEL_I1].line_bits == USUAL_LINE_BITS &&
+         simulation.levels[LEVEL_D1].line_bits == USUAL_LINE_BITS &&
+         simulation.last.line_bits == USUAL_LINE_BITS;
+}
+
 // For the probes up to `end`. Without rdx to count in, everything is one step.
 static void begin_step(Shortcut *shortcut, StepKind kind, const Probe *probe, const Probe *end) {
   Steps *steps = shortcut->steps;
@@ -148,7 +154,7 @@ static void begin_step(Shortcut *shortcut, StepKind kind, const Probe *probe, co
     x86_add_constant(shortcut->code, in_register(RDX), TICK);
   }
   uint64_t offset = WORD(probe->displacement) - steps->address;
-  if ((kind < STEP_PROBES && probe->size > UINT8_MAX) || (kind == STEP_FETCH && offset > UINT8_MAX))
+  if ((kind < STEP_PROBES && !has_usual_lines()) || (kind == STEP_FETCH && offset > UINT8_MAX))
     kind = STEP_PROBES;
   Step *step = &steps->steps[shortcut->step_count++];
   *step = (Step){.counters = (uint16_t)(probe->slot - steps->counters),

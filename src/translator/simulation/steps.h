@@ -10,7 +10,10 @@ typedef enum {
   STEP_BRANCHES,   // Those, and all the jumps up to the exit.
 } StepKind;
 
-// The first three kinds have one probe, and repeat what a miss needs of it.
+// The first three kinds have one probe, and repeat what a miss needs of it. They are used only if
+// every level's lines have this size.
+enum { USUAL_LINE_BITS = 6 };
+
 typedef struct {
   uint16_t end;        // Of its code, from the shortcut's start.
   uint16_t counters;   // From the block's first, in bytes.
