@@ -1,9 +1,7 @@
 #include "translator/cache/self_writes.h"
 
 #include "translator/guest/thread.h"
-#include "translator/x86/opcodes.h"
-
-#include <string.h>
+#include "translator/x86/address.h"
 
 static bool is_near(const Instruction *instruction, uint64_t address) {
   return address - instruction->address < WINDOW_SIZE;
@@ -14,21 +12,9 @@ static uint64_t likely_store_address(const Instruction *store) {
   const Thread *thread = thread_current();
   if (!store->shape.modrm_offset)
     return thread->registers[RDI];
-  const uint8_t *next = store->bytes + store->shape.modrm_offset;
-  Fields modrm = fields_of(*next++);
-  Fields sib = modrm.low == RM_SIB ? fields_of(*next++) : (Fields){0, RSP, modrm.low};
-  unsigned index = sib.middle | (store->shape.rex & REX_X ? R8 : 0);
-  bool has_base = modrm.high != MODE_NO_DISPLACEMENT || sib.low != RBP;
-
-  uint64_t address = index == RSP ? 0 : thread->registers[index] << sib.high;
-  if (has_base)
-    address += thread->registers[sib.low | (store->shape.rex & REX_B ? R8 : 0)];
-  int32_t displacement = 0;
-  if (modrm.high == MODE_DISPLACEMENT_8)
-    return address + (int8_t)*next;
-  if (modrm.high == MODE_DISPLACEMENT_32 || !has_base)
-    memcpy(&displacement, next, sizeof displacement);
-  return address + displacement;
+  return address_named(store->bytes + store->shape.modrm_offset, store->shape.rex,
+                       thread->registers)
+      .value;
 }
 
 static bool points_at_own_code(const Draft *draft, const Instruction *instruction) {

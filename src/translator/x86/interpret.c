@@ -1,6 +1,6 @@
 #include "translator/x86/interpret.h"
 
-#include "translator/x86/opcodes.h"
+#include "translator/x86/address.h"
 
 #include <string.h>
 
@@ -35,18 +35,11 @@ static void fetch_operand(Step *step, size_t trailing) {
   if (!step->is_memory)
     return;
 
-  Fields sib = modrm.low == RM_SIB ? fields_of(*step->next++) : (Fields){0, RSP, modrm.low};
-  unsigned index = sib.middle | (step->rex & REX_X ? R8 : 0);
-  uint64_t address = index == RSP ? 0 : registers[index] << sib.high;
-  if (modrm.high == MODE_NO_DISPLACEMENT && sib.low == RBP) {
-    address += fetch(step, sizeof(int32_t));
-    address += modrm.low == RM_RIP ? (uint64_t)step->next + trailing : 0;
-  } else {
-    address += registers[sib.low | high_base];
-    if (modrm.high != MODE_NO_DISPLACEMENT)
-      address += fetch(step, modrm.high == MODE_DISPLACEMENT_8 ? sizeof(int8_t) : sizeof(int32_t));
-  }
-  step->operand = (uint64_t *)(address + (step->has_gs ? step->machine->gs_base : 0));
+  Address address = address_named(step->next - 1, step->rex, registers);
+  step->next = address.end;
+  step->operand =
+      (uint64_t *)(address.value + (address.is_relative ? (uint64_t)address.end + trailing : 0) +
+                   (step->has_gs ? step->machine->gs_base : 0));
 }
 
 static bool is_own(const Step *step, uint64_t address) {
