@@ -1,5 +1,4 @@
-// Adds what one thread ran to the tally. An instruction ran as often as its block
-// was left after it.
+// Adds what one thread ran to the tally.
 #pragma once
 #include "record/count/process.h"
 
