@@ -55,6 +55,18 @@ static void keep_data_costs(View *view, const Profile *all, const bool *kept) {
              profile_data_values(all, row), all->events.count * sizeof(int64_t));
 }
 
+static void keep_stack_costs(View *view, const Profile *all, const bool *kept) {
+  size_t count = 0;
+  VEC_EACH (cost, &all->stack_costs)
+    count += kept[cost->thread];
+  REPLACE_TABLE(view, &view->profile.stack_costs, count);
+  REPLACE_TABLE(view, &view->profile.stack_values, count * all->events.count);
+  for (size_t row = 0; row < all->stack_costs.count; row++)
+    if (kept[all->stack_costs.items[row].thread])
+      memcpy(profile_add_stack_cost(&view->profile, all->stack_costs.items[row]),
+             profile_stack_values(all, row), all->events.count * sizeof(int64_t));
+}
+
 void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
   view->lacks_threads = memchr(kept, false, all.threads.count);
@@ -70,6 +82,7 @@ void view_keep_threads(View *view, const bool *kept) {
     if (kept[jump->thread])
       view->profile.jumps.items[view->profile.jumps.count++] = *jump;
   keep_data_costs(view, &all, kept);
+  keep_stack_costs(view, &all, kept);
 }
 
 static void mark_apportioned(View *view, const Charge *charge) {

@@ -9,6 +9,7 @@ Profile *profile_new(void) {
   VEC_RESIZE(&profile->functions, 1);
   VEC_RESIZE(&profile->inlines, 1);
   VEC_RESIZE(&profile->locations, 1);
+  VEC_RESIZE(&profile->stacks, 1);
   return profile;
 }
 
@@ -31,6 +32,9 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->data);
   VEC_FREE(&profile->data_costs);
   VEC_FREE(&profile->data_values);
+  VEC_FREE(&profile->stacks);
+  VEC_FREE(&profile->stack_costs);
+  VEC_FREE(&profile->stack_values);
   VEC_FREE(&profile->sources);
   VEC_FREE(&profile->code);
   VEC_FREE(&profile->warnings);
@@ -58,6 +62,12 @@ int64_t *profile_add_data_cost(Profile *profile, DataCost cost) {
   size_t row = VEC_PUSH(&profile->data_costs, cost);
   VEC_RESIZE(&profile->data_values, (row + 1) * profile->events.count);
   return profile_data_values(profile, row);
+}
+
+int64_t *profile_add_stack_cost(Profile *profile, StackCost cost) {
+  size_t row = VEC_PUSH(&profile->stack_costs, cost);
+  VEC_RESIZE(&profile->stack_values, (row + 1) * profile->events.count);
+  return profile_stack_values(profile, row);
 }
 
 void profile_warn(Profile *profile, const char *format, ...) {

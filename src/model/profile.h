@@ -1,7 +1,7 @@
 // The one model that recorders and readers fill and that analysis reads: tables
 // of plain rows, joined by 32-bit ids, with interned strings.
 //
-// An id is a row's index. Row 0 of objects, functions, inlines and locations is
+// An id is a row's index. Row 0 of objects, functions, inlines, locations and stacks is
 // all zeroes and means "unknown" or "none"; so does string 0, and line 0.
 // Rows of costs, calls and jumps may repeat a key: their figures add up.
 #pragma once
@@ -20,8 +20,10 @@ typedef uint32_t LocationId;
 typedef uint32_t PartId;
 typedef uint32_t ThreadId;
 typedef uint32_t DatumId;
+typedef uint32_t StackId;
 
 enum { OBJECT_UNKNOWN = 0, FUNCTION_UNKNOWN = 0, INLINE_NONE = 0, LOCATION_UNKNOWN = 0 };
+enum { STACK_EMPTY = 0 };
 enum { PROFILE_EVENT_LIMIT = 1024 };
 
 typedef struct {
@@ -152,6 +154,32 @@ typedef struct {
 } DataCost;
 
 typedef enum {
+  // It has no function, and stands for calls that got no stacks of their own. If it has children,
+  // the frames between them and its parent are unknown.
+  STACK_IS_REMAINDER = 1 << 0,
+  // Recursion was folded here: calls that found its function on the stack went on from this frame.
+  STACK_IS_FOLDED = 1 << 1,
+} StackFlag;
+
+// A call path: its parent's, and one more frame. A parent's id is smaller than its children's, so
+// one backward pass sums a subtree. A function may repeat on a path, and so may equal siblings.
+typedef struct {
+  StackId parent; // STACK_EMPTY for an outermost frame.
+  FunctionId function;
+  LocationId site; // Where the parent calls it, if that is known and is one place.
+  uint32_t flags;
+} Stack;
+
+// Self cost by call path. Its values are in `stack_values`. Where a profile has stacks, each
+// thread's add up to its `costs` in every event; cost with no known path is on STACK_EMPTY.
+typedef struct {
+  int64_t calls; // That entered the innermost frame, folded ones included.
+  ThreadId thread;
+  StackId stack;
+  LocationId location; // Within the innermost frame, if known.
+} StackCost;
+
+typedef enum {
   // Recursive calls carry no cost, and every stack has a root call, so the calls
   // into a function add up to its exact inclusive cost. Imported graphs lack this.
   PROFILE_HAS_EXACT_INCLUSIVE = 1 << 0,
@@ -180,6 +208,9 @@ typedef struct {
   VEC(Jump) jumps;
   VEC(Datum) data;
   VEC(DataCost) data_costs;
+  VEC(Stack) stacks;
+  VEC(StackCost) stack_costs;
+  Values stack_values;
   Values cost_values, call_values, data_values; // One value for each event, row after row.
   VEC(Source) sources;
   VEC(Code) code;
@@ -198,6 +229,7 @@ void profile_free_pointed(Profile **profile);
 int64_t *profile_add_cost(Profile *profile, Cost cost);
 int64_t *profile_add_call(Profile *profile, Call call);
 int64_t *profile_add_data_cost(Profile *profile, DataCost cost);
+int64_t *profile_add_stack_cost(Profile *profile, StackCost cost);
 
 // A warning that is already there is not repeated.
 void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -225,4 +257,12 @@ static inline int64_t *profile_call_values(const Profile *profile, size_t row) {
 
 static inline int64_t *profile_data_values(const Profile *profile, size_t row) {
   return profile->data_values.items + row * profile->events.count;
+}
+
+static inline int64_t *profile_stack_values(const Profile *profile, size_t row) {
+  return profile->stack_values.items + row * profile->events.count;
+}
+
+static inline bool profile_has_stacks(const Profile *profile) {
+  return profile->stacks.count > 1;
 }

@@ -122,6 +122,20 @@ static const Column DATA_COST_COLUMNS[] = {
     {FIELD(DataCost, datum), .kind = COLUMN_ID, .target = TABLE_DATA},
 };
 
+static const Column STACK_COLUMNS[] = {
+    {FIELD(Stack, parent), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(Stack, function), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
+    {FIELD(Stack, site), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Stack, flags)},
+};
+
+static const Column STACK_COST_COLUMNS[] = {
+    {FIELD(StackCost, calls)},
+    {FIELD(StackCost, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(StackCost, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(StackCost, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -147,6 +161,10 @@ const Table TABLES[TABLE_COUNT] = {
     [TABLE_DATA] = {ROWS(data, Datum), COLUMNS(DATUM_COLUMNS), .is_optional = true},
     [TABLE_DATA_COSTS] = {ROWS(data_costs, DataCost), COLUMNS(DATA_COST_COLUMNS),
                           .values_offset = offsetof(Profile, data_values), .is_optional = true},
+    [TABLE_STACKS] = {ROWS(stacks, Stack), COLUMNS(STACK_COLUMNS), .has_unknown_row = true,
+                      .is_optional = true},
+    [TABLE_STACK_COSTS] = {ROWS(stack_costs, StackCost), COLUMNS(STACK_COST_COLUMNS),
+                           .values_offset = offsetof(Profile, stack_values), .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

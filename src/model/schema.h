@@ -23,6 +23,8 @@ typedef enum {
   TABLE_CODE,
   TABLE_DATA,
   TABLE_DATA_COSTS,
+  TABLE_STACKS,
+  TABLE_STACK_COSTS,
   TABLE_COUNT,
 } TableId;
 

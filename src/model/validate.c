@@ -113,10 +113,43 @@ static bool check_sums(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_stacks(const Profile *profile, Error *error) {
+  for (size_t id = 1; id < profile->stacks.count; id++)
+    if (profile->stacks.items[id].parent >= id)
+      return error_set(error, "stack %zu does not come after its parent", id);
+  int64_t calls = 0;
+  VEC_EACH (cost, &profile->stack_costs) {
+    if (cost->calls < 0)
+      return error_set(error, "a stack cannot be entered %" PRId64 " times", cost->calls);
+    if (!add_magnitude(&calls, cost->calls))
+      return error_set(error, "the total number of calls overflows 64 bits");
+  }
+  return true;
+}
+
+// Event by event, so that the memory follows the threads alone.
+static bool check_stack_sums(const Profile *profile, Error *error) {
+  AUTO_FREE int64_t *left = memory_new(profile->threads.count + 1, sizeof *left);
+  for (EventId event = 0; event < profile->events.count; event++) {
+    for (size_t row = 0; row < profile->costs.count; row++)
+      left[profile->costs.items[row].thread] += profile_cost_values(profile, row)[event];
+    for (size_t row = 0; row < profile->stack_costs.count; row++)
+      left[profile->stack_costs.items[row].thread] -= profile_stack_values(profile, row)[event];
+    for (size_t thread = 0; thread < profile->threads.count; thread++)
+      if (left[thread])
+        return error_set(error, "the stacks in row %zu of threads miss its total %s by %" PRId64,
+                         thread, profile_string(profile, profile->events.items[event].name).data,
+                         left[thread]);
+  }
+  return true;
+}
+
 bool profile_validate(const Profile *profile, Error *error) {
   for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
     if (!check_table(profile, table, error))
       return false;
   return check_events(profile, error) && check_places(profile, error) &&
-         check_counts(profile, error) && check_sums(profile, error);
+         check_counts(profile, error) && check_sums(profile, error) &&
+         check_stacks(profile, error) &&
+         (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }
