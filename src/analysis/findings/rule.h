@@ -1,0 +1,50 @@
+// A rule is one file in rules/ that defines a Rule, and a row in rules.c. It looks through the
+// hot functions and reports where it sees its fault, be that in a library. The rest is done for
+// it: finding the user's line, keeping silent about little, and telling each cause once.
+#pragma once
+#include "analysis/findings/findings.h"
+
+typedef struct Inquiry Inquiry;
+
+typedef struct {
+  const char *kind;   // For JSON, where it never changes.
+  const char *title;  // What is wrong, in a few words.
+  const char *remedy; // A sentence or two.
+  // Whether it helps someone who cannot change the code, as of an installed program.
+  bool needs_no_source;
+  void (*find)(Inquiry *inquiry);
+} Rule;
+
+struct Inquiry {
+  const Graph *graph;
+  const Profile *profile;
+  const Measure *measure; // Estimated cycles if there are any, and otherwise the first event.
+  FunctionList hot;       // Those whose inclusive cost reaches FINDING_LEAST_SHARE.
+  Arena *arena;           // Outlives the findings.
+  struct InquiryState *state;
+};
+
+typedef struct {
+  LocationId location; // Where the cost arises. Only the part that one own line leads to counts.
+  double share;
+  bool is_estimate;
+  Str evidence;       // What was measured, in whole sentences.
+  const char *remedy; // In place of the rule's.
+  const char *whole;  // What `share` is a share of, if not of the inquiry's measure.
+} Suspicion;
+
+void inquiry_report(Inquiry *inquiry, Suspicion suspicion);
+
+// The part of the run's cost that a row of values holds.
+double inquiry_share(const Inquiry *inquiry, const int64_t *values);
+
+// Returns false if the profile has no event of that name.
+bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event);
+
+// For evidence: "1,234,567", "45%" and "list.c:12".
+const char *inquiry_count(Inquiry *inquiry, double count);
+const char *inquiry_percent(Inquiry *inquiry, double fraction);
+const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line);
+
+// The name of the function that holds a location, as a symbol.
+const char *inquiry_function_name(const Inquiry *inquiry, LocationId location);
