@@ -185,6 +185,7 @@ typedef enum {
   PROFILE_HAS_EXACT_INCLUSIVE = 1 << 0,
   PROFILE_HAS_CALL_COUNTS = 1 << 1,
   PROFILE_HAS_JUMPS = 1 << 2,
+  PROFILE_HAS_ARITHMETIC_CLASSES = 1 << 3, // See InstructionClass.
 } ProfileFlag;
 
 typedef VEC(int64_t) Values;

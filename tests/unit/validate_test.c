@@ -28,7 +28,7 @@ static void test_ids(void) {
 static void test_shape(void) {
   ASSERT_INVALID(p->locations.items[0].line = 1, "first row of locations");
   ASSERT_INVALID(p->inlines.items[1].parent = 1, "after its parent");
-  ASSERT_INVALID(p->locations.items[1].instruction_class = 15, "class 15");
+  ASSERT_INVALID(p->locations.items[1].instruction_class = 16, "class 16");
   ASSERT_INVALID(p->code.items[0].address = UINT64_MAX - 3, "last address");
   ASSERT_INVALID(p->call_values.count--, "5 calls of 2 events have 9 values");
   ASSERT_INVALID(p->events.items[1].name = p->events.items[0].name, "two events are named Ir");

@@ -10,7 +10,8 @@ Recording recording_new(const Settings *settings, Objects *objects) {
   Profile *profile = profile_new();
   profile->creator = profile_intern(profile, STR("quern count"));
   profile->recorded_s = time(NULL);
-  profile->flags = PROFILE_HAS_EXACT_INCLUSIVE | PROFILE_HAS_CALL_COUNTS | PROFILE_HAS_JUMPS;
+  profile->flags = PROFILE_HAS_EXACT_INCLUSIVE | PROFILE_HAS_CALL_COUNTS | PROFILE_HAS_JUMPS |
+                   PROFILE_HAS_ARITHMETIC_CLASSES;
   events_add(profile, settings);
   return (Recording){.settings = settings,
                      .tally = {.profile = profile, .width = profile->events.count},
