@@ -147,11 +147,56 @@ static void hide_inlines(View *view, const bool *hidden) {
     }
 }
 
+// What became of a stack: the visible one that holds its cost, and if it is hidden, the site there
+// that led to it.
+typedef struct {
+  StackId stack;
+  LocationId site;
+  bool is_hidden;
+} Holder;
+
+static const Holder *drop_hidden_stacks(Arena *scratch, View *view, const bool *hidden) {
+  const Profile all = view->profile;
+  Profile *profile = &view->profile;
+  Holder *holders = arena_new(scratch, all.stacks.count, sizeof *holders);
+  REPLACE_TABLE(view, &profile->stacks, all.stacks.count);
+  profile->stacks.count = 1;
+  for (StackId id = 1; id < all.stacks.count; id++) {
+    Stack stack = all.stacks.items[id];
+    Holder above = holders[stack.parent];
+    stack.parent = above.stack;
+    stack.site = above.is_hidden ? above.site : stack.site;
+    if (stack.parent && hidden[stack.function] && !(stack.flags & STACK_IS_REMAINDER)) {
+      holders[id] = (Holder){stack.parent, stack.site, true};
+      profile->stacks.items[stack.parent].flags |= stack.flags & STACK_IS_FOLDED;
+    } else {
+      holders[id].stack = (StackId)VEC_PUSH(&profile->stacks, stack);
+    }
+  }
+  return holders;
+}
+
+static void hide_in_stacks(View *view, const bool *hidden) {
+  AUTO_ARENA Arena scratch = {0};
+  const Holder *holders = drop_hidden_stacks(&scratch, view, hidden);
+  Profile *profile = &view->profile;
+  profile->stack_costs.items =
+      copy_rows(view, profile->stack_costs.items, profile->stack_costs.count, sizeof(StackCost));
+  VEC_EACH (cost, &profile->stack_costs) {
+    Holder holder = holders[cost->stack];
+    cost->stack = holder.stack;
+    if (holder.is_hidden)
+      *cost = (StackCost){0, cost->thread, holder.stack, holder.site};
+  }
+}
+
 void view_hide(View *view, Hidden hidden) {
   view->unhidden = copy_rows(view, &view->profile, 1, sizeof(Profile));
   view->hidden_functions =
       copy_rows(view, hidden.functions, view->profile.functions.count, sizeof(bool));
   hide_functions(view, hidden.functions);
+  if (view->profile.stack_costs.count)
+    hide_in_stacks(view, hidden.functions);
   if (view->profile.inlines.count > 1 && memchr(hidden.inlines, true, view->profile.inlines.count))
     hide_inlines(view, hidden.inlines);
 }

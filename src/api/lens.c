@@ -73,6 +73,7 @@ void lens_free(Lens *lens) {
     return;
   for (size_t i = 0; i < BREAKDOWN_COUNT; i++)
     arena_free(&lens->orderings[i].arena);
+  arena_free(&lens->tree_rows.arena);
   graph_free(&lens->graph);
   view_free(&lens->view);
   arena_free(&lens->arena);

@@ -1,6 +1,7 @@
 // The profile under one choice of threads, hidden code and cycle detection, with what has been
 // worked out from it so far. It is kept from request to request, and must not move.
 #pragma once
+#include "analysis/call_tree.h"
 #include "analysis/outline.h"
 #include "api/arguments.h"
 #include "query/breakdown.h"
@@ -14,11 +15,28 @@ typedef struct {
 } Ordering;
 
 typedef struct {
+  const TreeNode *node;
+  uint32_t parent; // An index of rows.
+  uint32_t children;
+} TreeRow;
+
+// Likewise, the call tree as it was last opened.
+typedef struct {
+  Str key;
+  CallTree tree;
+  TreeRow *items;
+  size_t count;
+  Arena arena;
+} TreeRows;
+
+typedef struct {
   Str key; // Tells one choice from another.
   View view;
   Graph graph;
   const bool *own_functions;
-  const struct Flow *flow; // Made when it is first wanted.
+  const Flow *flow; // These two are made when they are first wanted.
+  const Paths *paths;
+  TreeRows tree_rows;
   RowList breakdowns[BREAKDOWN_COUNT];
   Ordering orderings[BREAKDOWN_COUNT];
   Arena arena;

@@ -19,6 +19,7 @@ static const struct {
     {"all_callees", route_all_callees},
     {"graph", route_graph},
     {"tree", route_tree},
+    {"tree_rows", route_tree_rows},
     {"source", route_source},
     {"code", route_code},
 };

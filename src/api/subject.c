@@ -1,7 +1,5 @@
 #include "api/subject.h"
 
-#include "analysis/groups.h"
-
 #include <stdio.h>
 
 SubjectKey subject_key(const Row *row) {
@@ -42,28 +40,6 @@ SubjectKey subject_default(Lens *lens, const Measure *measure) {
   return subject_key(&best);
 }
 
-enum { GROUP_SUBJECT, GROUP_INLINED_INTO_IT };
-
-static void classify(void *context, const Location *location, GroupIds *groups) {
-  const Scope *scope = context;
-  Placement placement;
-  if (!scope_place(scope, location, &placement))
-    return;
-  if (location->inlined ? !scope->inlines[location->inlined]
-                        : !scope->functions[location->function])
-    VEC_PUSH(groups, GROUP_INLINED_INTO_IT); // The first group takes the self cost.
-  VEC_PUSH(groups, GROUP_SUBJECT);
-}
-
-static void measure_copies(const Graph *graph, Subject *subject) {
-  GroupCosts costs =
-      groups_measure(&subject->arena, graph, subject->scope.hosts, classify, &subject->scope);
-  const int64_t *zeroes = values_new(&subject->arena, 1, graph->width);
-  subject->row.self = costs.count ? costs.items[GROUP_SUBJECT].self : zeroes;
-  subject->row.inclusive = costs.count ? costs.items[GROUP_SUBJECT].inclusive : zeroes;
-  subject->row.estimates = costs.count ? costs.items[GROUP_SUBJECT].estimates : 0;
-}
-
 bool subject_find(const Graph *graph, const char *key, Subject *subject) {
   Row row;
   if (!subject_parse_key(graph, key, &row))
@@ -71,7 +47,7 @@ bool subject_find(const Graph *graph, const char *key, Subject *subject) {
   *subject = (Subject){.row = row};
   if (row.inlined) {
     subject->scope = scope_of_inline(&subject->arena, graph, row.inlined);
-    measure_copies(graph, subject);
+    scope_measure(&subject->arena, &subject->scope, &subject->row);
   } else {
     subject->scope = scope_of_function(&subject->arena, graph, row.function);
   }

@@ -6,6 +6,7 @@
 #include "cli/reading.h"
 #include "formats/formats.h"
 #include "formats/output.h"
+#include "model/schema.h"
 #include "query/names.h"
 #include "serve/html.h"
 #include "symbols/source_paths.h"
@@ -38,12 +39,11 @@ static void move_to_front(void *items, size_t index, size_t item_size) {
 // Tools sort by a file's first event. Nothing looks at the profile after this.
 static void put_event_first(Profile *profile, EventId event) {
   move_to_front(profile->events.items, event, sizeof(Event));
-  for (size_t row = 0; row < profile->costs.count; row++)
-    move_to_front(profile_cost_values(profile, row), event, sizeof(int64_t));
-  for (size_t row = 0; row < profile->calls.count; row++)
-    move_to_front(profile_call_values(profile, row), event, sizeof(int64_t));
-  for (size_t row = 0; row < profile->data_costs.count; row++)
-    move_to_front(profile_data_values(profile, row), event, sizeof(int64_t));
+  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++) {
+    const Values *values = table_values(table, profile);
+    for (size_t start = 0; values && start < values->count; start += profile->events.count)
+      move_to_front(values->items + start, event, sizeof(int64_t));
+  }
 }
 
 // Makes the file self-contained, as far as the source can be found and may be passed on.
@@ -122,6 +122,8 @@ static int convert(Reading *reading, const Options *options) {
     embed_sources(reading);
   if (reading->view.apportioned_locations)
     note_apportioning(reading);
+  if (options->format && options->format->holds_paths && !profile_has_stacks(profile))
+    reading_warn_of_no_stacks(reading);
   if (reading->event)
     put_event_first(profile, reading->event);
   if (!strcmp(options->output, "-"))
@@ -197,6 +199,7 @@ int convert_main(int argc, char **argv) {
       .examples =
           "  quern convert run.quern --to html -o run.html               To send to others\n"
           "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
+          "  quern convert run.quern --to folded -o run.folded           For flame graphs\n"
           "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
       .most_operands = 1,
       .options = entries,

@@ -121,6 +121,14 @@ int reading_fail(Reading *reading, const Error *error) {
   return cli_fail(STATUS_BAD_USE, "%s: %s", reading->path, error->message);
 }
 
+void reading_warn_of_no_stacks(Reading *reading) {
+  view_warn(&reading->view, "%s; 'quern count --stacks' records exact paths",
+            reading->view.profile.calls.count
+                ? "the profile has no stacks, so these paths are estimated from its call graph, "
+                  "and some may never have run"
+                : "the profile has no calls, so each path is one function");
+}
+
 void reading_print_warnings(const Reading *reading) {
   VEC_EACH (warning, &reading->view.warnings)
     cli_note("warning: %.*s", STR_ARGS(*warning));

@@ -38,6 +38,9 @@ bool reading_open(Reading *reading, const char *path);
 // Prints an error about the profile, and returns the status for it.
 int reading_fail(Reading *reading, const Error *error);
 
+// For a command that is about to show call paths from the graph alone.
+void reading_warn_of_no_stacks(Reading *reading);
+
 void reading_print_warnings(const Reading *reading);
 
 // Reads the value of --top, or prints an error. Null gives SIZE_MAX.

@@ -3,11 +3,13 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/reading.h"
+#include "cli/report_tree.h"
 #include "query/answer_json.h"
 #include "query/data_rows.h"
 #include "query/relatives.h"
 #include "terminal/data_text.h"
 #include "terminal/report_text.h"
+#include "terminal/tree_text.h"
 
 #include <string.h>
 
@@ -16,7 +18,7 @@ enum { ROWS_ON_A_TERMINAL = 20 };
 typedef struct {
   char *by, *sort, *threshold, *top, *callers, *callees;
   char **filters;
-  gboolean is_reversed, wants_all, wants_json;
+  gboolean is_reversed, wants_all, wants_json, wants_tree, wants_bottom_up;
 } Options;
 
 // The callers or the callees of a function.
@@ -32,6 +34,9 @@ typedef struct {
   Breakdown breakdown;
   Paging paging;
   Relatives callers, callees;
+  bool has_tree;
+  TreeChoice tree_choice;
+  CallPaths tree;
 } Report;
 
 static void options_free(Options *options) {
@@ -53,6 +58,25 @@ static bool parse_threshold(const char *text, double *percent) {
     return true;
   cli_fail(STATUS_BAD_USE, "--threshold takes a percentage from 0 to 100, not '%s'", text);
   return false;
+}
+
+static bool interpret_tree(const Options *options, Report *report) {
+  const double usual_threshold = 1;
+  bool is_up = options->wants_bottom_up || options->callers;
+  if (options->by || options->sort || options->is_reversed || options->filters)
+    return !cli_fail(STATUS_BAD_USE, "a tree takes none of --by, --sort, --reverse and --filter");
+  if (is_up && options->callees)
+    return !cli_fail(STATUS_BAD_USE, "--callees makes a tree top-down, and %s bottom-up",
+                     options->callers ? "--callers" : "--bottom-up");
+  bool is_chosen = options->top || options->threshold || options->wants_all || options->wants_json;
+  report->has_tree = true;
+  report->tree_choice = (TreeChoice){
+      .direction = is_up ? TO_CALLERS : TO_CALLEES,
+      .root = is_up ? options->callers : options->callees,
+      .threshold = is_chosen ? report->paging.threshold : usual_threshold,
+      .top = is_chosen ? report->paging.top : SIZE_MAX,
+  };
+  return true;
 }
 
 static bool interpret(const Options *options, Report *report) {
@@ -77,7 +101,7 @@ static bool interpret(const Options *options, Report *report) {
                        .top = SIZE_MAX};
   else if (!is_limited && !options->wants_json && terminal_of(stdout).is_interactive)
     paging->top = ROWS_ON_A_TERMINAL;
-  return true;
+  return !(options->wants_tree || options->wants_bottom_up) || interpret_tree(options, report);
 }
 
 static bool find_relatives(Report *report, Relatives *relatives,
@@ -138,6 +162,8 @@ static void print_json(const Report *report) {
     answer_calls(&json, graph, "callers", report->callers.page.rows);
   if (report->callees.name)
     answer_calls(&json, graph, "callees", report->callees.page.rows);
+  if (report->has_tree)
+    answer_tree(&json, graph, &report->tree);
   json_begin_array(json_key(&json, "findings"));
   json_end_array(&json);
   answer_warnings(&json, graph);
@@ -169,6 +195,12 @@ static void print_call_tables(const Report *report, Figures *figures) {
   }
   if (callees->name)
     print_relatives(figures, callees, "Callee", "No callees.");
+}
+
+static void print_tree(const Report *report, Figures *figures) {
+  progress_stop(&report->reading->progress);
+  report_print_heading(figures, report->reading->path);
+  tree_print(figures, &report->tree);
 }
 
 static void print_cost_tables(const Report *report, Figures *figures) {
@@ -204,13 +236,18 @@ static int run(Report *report, bool wants_json) {
   if (!find_relatives(report, &report->callers, relatives_callers, &error) ||
       !find_relatives(report, &report->callees, relatives_callees, &error))
     return reading_fail(reading, &error);
+  if (report->has_tree &&
+      !report_tree_find(reading, report->graph, report->tree_choice, &report->tree, &error))
+    return reading_fail(reading, &error);
   if (wants_json) {
     print_json(report);
     return STATUS_OK;
   }
   AUTO_TERMINAL Terminal terminal = terminal_of(stdout);
   Figures figures = {.terminal = &terminal, .graph = report->graph, .event = reading->event};
-  if (report->callers.name || report->callees.name)
+  if (report->has_tree)
+    print_tree(report, &figures);
+  else if (report->callers.name || report->callees.name)
     print_call_tables(report, &figures);
   else
     print_cost_tables(report, &figures);
@@ -229,6 +266,10 @@ int report_main(int argc, char **argv) {
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",
        "FUNCTION"},
+      {"tree", 0, 0, G_OPTION_ARG_NONE, &options.wants_tree,
+       "Show call paths: all, or with --callers or --callees", NULL},
+      {"bottom-up", 0, 0, G_OPTION_ARG_NONE, &options.wants_bottom_up,
+       "Show them from the costliest functions to their callers", NULL},
       {"filter", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.filters,
        "Keep the rows whose names hold this, inlined or not", "PATTERN"},
       {"sort", 's', 0, G_OPTION_ARG_FILENAME, &options.sort,
@@ -250,6 +291,7 @@ int report_main(int argc, char **argv) {
                      "format, and by default the newest .quern file in this folder.\n",
       .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
                   "  quern report --callers malloc          Who allocates\n"
+                  "  quern report --tree --callers malloc   The same, by whole call paths\n"
                   "  quern report --event CEst              Estimated cycles, with miss rates\n"
                   "  quern report --sort inclusive --threshold 5\n",
       .most_operands = 1,

@@ -4,6 +4,7 @@
 #include "formats/cachegrind/write.h"
 #include "formats/callgrind/read.h"
 #include "formats/callgrind/write.h"
+#include "formats/folded/write.h"
 #include "formats/input.h"
 #include "formats/output.h"
 #include "formats/quern/read.h"
@@ -15,9 +16,10 @@
 enum { HEAD_SIZE = 128 * 1024 };
 
 const Format FORMATS[] = {
-    {"quern", "quern", quern_recognize, quern_read, quern_write},
-    {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, callgrind_write},
-    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, cachegrind_write},
+    {"quern", "quern", quern_recognize, quern_read, .write = quern_write},
+    {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write},
+    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write},
+    {"folded", "folded stacks", .write = folded_write, .holds_paths = true},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 
@@ -31,7 +33,8 @@ static bool fail_unknown(const Input *input, Str head, Error *error) {
   AUTO_ARENA Arena arena = {0};
   Str titles = STR("");
   for (size_t i = 0; i < FORMAT_COUNT; i++)
-    titles = append_to_list(&arena, titles, FORMATS[i].title);
+    if (FORMATS[i].read)
+      titles = append_to_list(&arena, titles, FORMATS[i].title);
   return error_set(error, "%s: not a profile in a known format; quern reads these: %s",
                    input_name(input), titles.data);
 }
@@ -39,7 +42,7 @@ static bool fail_unknown(const Input *input, Str head, Error *error) {
 static bool read_any(Input *input, Profile *profile, Error *error) {
   Str head = input_peek(input, HEAD_SIZE);
   for (size_t i = 0; i < FORMAT_COUNT; i++)
-    if (FORMATS[i].recognize(head))
+    if (FORMATS[i].read && FORMATS[i].recognize(head))
       return FORMATS[i].read(input, profile, error);
   return fail_unknown(input, head, error);
 }

@@ -16,12 +16,14 @@ typedef struct {
 typedef struct {
   const char *name;  // As typed after --to: "callgrind".
   const char *title; // For people: "Callgrind".
-  // Whether a file that starts with `head` is of this format, whole or damaged.
+  // Whether a file that starts with `head` is of this format, whole or damaged. These two are null
+  // for a format that is only written.
   bool (*recognize)(Str head);
   bool (*read)(Input *input, Profile *profile, Error *error);
   // Null for a format that is only read. A failure of the stream itself is left for
   // output_commit() to report, since that knows the file's name.
   bool (*write)(const Profile *profile, FILE *stream, Error *error);
+  bool holds_paths; // It has nothing but stacks, so without any it holds an estimate.
 } Format;
 
 extern const Format FORMATS[];

@@ -159,6 +159,33 @@ void answer_calls(Json *json, const Graph *graph, const char *key, RowList rows)
   json_end_array(json);
 }
 
+static Str kind_of_node(const TreeNode *node, const Row *row) {
+  if (row->names_function)
+    return STR("function");
+  return node->remainder ? STR("remainder") : node->depth ? STR("merged") : STR("all");
+}
+
+void answer_tree(Json *json, const Graph *graph, const CallPaths *paths) {
+  AUTO_ARENA Arena arena = {0};
+  json_bool(json_key(json, "tree_is_exact"), paths->tree.is_exact);
+  json_begin_array(json_key(json, "tree"));
+  for (size_t i = 0; i < paths->tree.count; i++) {
+    const TreeNode *node = &paths->tree.nodes[i];
+    Row row = call_paths_row(&arena, graph, node, paths->root);
+    json_begin_object(json);
+    json_integer(json_key(json, "depth"), node->depth);
+    write_count(json, "parent", i, node->parent);
+    json_string(json_key(json, "kind"), kind_of_node(node, &row));
+    write_definition(json, &row);
+    json_string(json_key(json, "object"), row.object);
+    write_count(json, "calls", row.calls != CALLS_UNKNOWN, row.calls);
+    json_bool(json_key(json, "recursive"), node->is_reentry || node->is_folded);
+    write_costs(json, graph, row.self, row.inclusive, row.estimates);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
 typedef struct {
   int64_t cost;
   size_t index;

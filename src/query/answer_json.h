@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "query/annotation.h"
 #include "query/breakdown.h"
+#include "query/call_paths.h"
 #include "query/listing.h"
 
 void answer_events(Json *json, const Graph *graph);
@@ -12,6 +13,8 @@ void answer_warnings(Json *json, const Graph *graph);
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows);
 
 void answer_calls(Json *json, const Graph *graph, const char *key, RowList rows);
+
+void answer_tree(Json *json, const Graph *graph, const CallPaths *paths);
 
 // These two write the `top` most costly in `event`, by inclusive cost.
 void answer_lines(Json *json, const Graph *graph, Annotation annotation, EventId event, size_t top);

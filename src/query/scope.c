@@ -239,3 +239,25 @@ RowList scope_rows(Arena *arena, const Scope *scope) {
       rows.items[rows.count++] = inlined.items[i];
   return rows;
 }
+
+enum { GROUP_SCOPE, GROUP_INLINED_INTO_IT };
+
+static void classify_whole(void *context, const Location *location, GroupIds *groups) {
+  const Scope *scope = context;
+  Placement placement;
+  if (!scope_place(scope, location, &placement))
+    return;
+  if (location->inlined ? !scope->inlines[location->inlined]
+                        : !scope->functions[location->function])
+    VEC_PUSH(groups, GROUP_INLINED_INTO_IT); // The first group takes the self cost.
+  VEC_PUSH(groups, GROUP_SCOPE);
+}
+
+void scope_measure(Arena *arena, const Scope *scope, Row *row) {
+  const Graph *graph = scope->graph;
+  GroupCosts costs = groups_measure(arena, graph, scope->hosts, classify_whole, (void *)scope);
+  const int64_t *zeroes = values_new(arena, 1, graph->width);
+  row->self = costs.count ? costs.items[GROUP_SCOPE].self : zeroes;
+  row->inclusive = costs.count ? costs.items[GROUP_SCOPE].inclusive : zeroes;
+  row->estimates = costs.count ? costs.items[GROUP_SCOPE].estimates : 0;
+}

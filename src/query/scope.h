@@ -32,3 +32,6 @@ bool scope_place(const Scope *scope, const Location *location, Placement *placem
 
 // Returns a row for each function in the scope, and one for the inlined copies of each.
 RowList scope_rows(Arena *arena, const Scope *scope);
+
+// Sets a row's costs to those of the whole scope.
+void scope_measure(Arena *arena, const Scope *scope, Row *row);

@@ -58,7 +58,7 @@ static bool is_placed_by_object(const Row *row) {
   return !row->file.size || own_code_is_system_path(row->object);
 }
 
-static Cell place_cell(Figures *figures, const Row *row) {
+Cell report_place_cell(Figures *figures, const Row *row) {
   Str place = is_placed_by_object(row) ? name_of_path(row->object) : figures_place(figures, row);
   return (Cell){.text = place, .style = STYLE_DIM};
 }
@@ -99,7 +99,7 @@ static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, 
   const Profile *profile = figures->graph->profile;
   cells[FIRST_TEXT] = name_cell(figures, row);
   if (breakdown == BY_FUNCTION || breakdown == BY_INLINE)
-    cells[SECOND_TEXT] = place_cell(figures, row);
+    cells[SECOND_TEXT] = report_place_cell(figures, row);
   if (breakdown == BY_FUNCTION && !is_placed_by_object(row) && !is_in_program(profile, row))
     cells[THIRD_TEXT] = (Cell){.text = name_of_path(row->object), .style = STYLE_DIM};
   if (breakdown == BY_LINE) {
@@ -156,7 +156,7 @@ void report_print_calls(Figures *figures, const char *title, RowList rows) {
                         : figures_count(figures, row->calls),
         figures_count(figures, row->recursive_calls ? row->recursive_calls : CALLS_UNKNOWN),
         {.text = row->name},
-        place_cell(figures, row),
+        report_place_cell(figures, row),
     };
     text_table_add(&table, cells);
   }

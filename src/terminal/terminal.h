@@ -13,6 +13,7 @@ typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARM, STYLE_HOT, STYLE_
 
 typedef struct {
   const char *ellipsis, *call, *up, *down;
+  const char *trunk, *branch, *last_branch, *recursion; // For trees.
 } Glyphs;
 
 typedef struct {

@@ -9,5 +9,6 @@ Route route_callers, route_callees;
 Route route_all_callers, route_all_callees;
 Route route_graph;
 Route route_tree;
+Route route_tree_rows;
 Route route_source;
 Route route_code;

@@ -1,21 +1,16 @@
 // Call paths as a tree, for the flame graph and the maps.
-#include "analysis/call_tree.h"
+#include "api/tree.h"
 #include "analysis/groups.h"
-#include "api/anchor.h"
 #include "api/reply.h"
 #include "api/routes/routes.h"
 #include "base/map.h"
-#include "base/memory.h"
 #include "query/pattern.h"
 
 #include <string.h>
 
 enum { USUAL_NODES = 1200, MOST_NODES = 100000, PERCENT = 100 };
 
-static const char *const DIRECTION_NAMES[] = {[TO_CALLEES] = "callees", [TO_CALLERS] = "callers"};
-static const char *const ROOT_NAMES[] = {"profile", "selection"};
-
-// The keys of functions, with dots between them.
+// The keys of functions, with dots between them. Merged calls are "m".
 static bool read_path(const Query *query, FunctionList *path) {
   const char *text = arguments_text(query->arguments, "zoom");
   if (!text)
@@ -24,8 +19,9 @@ static bool read_path(const Query *query, FunctionList *path) {
   path->items = functions;
   for (const char *step = text;; step++) {
     Str key = str_copy(query->arena, (Str){step, strcspn(step, ".")});
-    size_t id;
-    if (*key.data != 'f' || !arguments_parse_count(key.data + 1, &id) || id >= NO_FUNCTION)
+    size_t id = MERGED_FUNCTION;
+    if (!str_equal(key, STR("m")) &&
+        (*key.data != 'f' || !arguments_parse_count(key.data + 1, &id) || id >= NO_FUNCTION))
       return error_set(query->error, "zoom must be a path such as f1.f7, not '%s'", text);
     functions[path->count++] = (FunctionId)id;
     step += key.size;
@@ -34,36 +30,20 @@ static bool read_path(const Query *query, FunctionList *path) {
   }
 }
 
-static bool read_request(const Query *query, const Flow *flow, TreeRequest *request) {
+static bool read_request(const Query *query, TreeRequest *request) {
   const Arguments *arguments = query->arguments;
   const double usual_least_percent = 0.2;
   double least = usual_least_percent;
-  size_t direction = TO_CALLEES, is_of_selection = false, count = USUAL_NODES;
-  *request = (TreeRequest){.measure = query->shown[0], .most_depth = SIZE_MAX};
-  if (!arguments_choice(arguments, "direction", DIRECTION_NAMES, COUNT_OF(DIRECTION_NAMES),
-                        &direction, query->error) ||
-      !arguments_choice(arguments, "root", ROOT_NAMES, COUNT_OF(ROOT_NAMES), &is_of_selection,
-                        query->error) ||
+  size_t count = USUAL_NODES;
+  if (!tree_read_request(query, request) ||
       !arguments_percent(arguments, "least", &least, query->error) ||
       !arguments_count(arguments, "count", &count, query->error) ||
       !arguments_count(arguments, "depth", &request->most_depth, query->error) ||
       !read_path(query, &request->path))
     return false;
-  request->root = is_of_selection ? anchor_of_subject(query, flow) : NULL;
-  request->direction = (Direction)direction;
   request->least_share = least / PERCENT;
   request->most_nodes = count < MOST_NODES ? count : MOST_NODES;
   return true;
-}
-
-static Row row_of_node(const Query *query, const TreeRequest *request, const TreeNode *node) {
-  if (node->function != NO_FUNCTION)
-    return row_of_function(query->graph, node->function);
-  if (node->remainder) {
-    Str name = str_format(query->arena, "%u more", node->remainder);
-    return (Row){.name = name, .full_name = name};
-  }
-  return request->root ? query->subject->row : (Row){.name = STR("all"), .full_name = STR("all")};
 }
 
 static bool is_found(const Row *row, Str search) {
@@ -81,7 +61,7 @@ static const uint32_t *write_names(const Query *query, const TreeRequest *reques
         map_slot(&places, (MapKey){tree->nodes[i].function, tree->nodes[i].remainder});
     if (*place == MAP_ABSENT) {
       *place = count++;
-      Row row = row_of_node(query, request, &tree->nodes[i]);
+      Row row = tree_row(query, request, &tree->nodes[i]);
       json_begin_object(query->json);
       reply_name(query, &row);
       reply_flag(query, "found", is_found(&row, search));
@@ -105,8 +85,7 @@ static void write_nodes(const Query *query, const CallTree *tree, const uint32_t
     reply_cost(query, "cost", node->cost, node->is_estimate);
     if (!values_are_zero(node->own, query->graph->width))
       reply_cost(query, "own", node->own, node->own_is_estimate);
-    reply_flag(query, "remainder", node->remainder);
-    reply_flag(query, "recursive", node->is_reentry);
+    tree_reply_kind(query, node);
     json_end_object(json);
   }
   json_end_array(json);
@@ -118,19 +97,26 @@ static void classify_found(void *context, const Location *location, GroupIds *gr
     VEC_PUSH(groups, 0);
 }
 
-// The graph also knows of the matches that are too small to be drawn.
-static void write_found_in_profile(const Query *query, Str search) {
+static const bool *find_functions(const Query *query, Str search) {
   size_t count = query->graph->profile->functions.count;
   bool *found = arena_new(query->arena, count, sizeof *found);
-  FunctionId *functions = arena_new(query->arena, count, sizeof *functions);
-  FunctionList list = {functions, 0};
   for (FunctionId id = 0; id < count; id++) {
     Row row = row_of_function(query->graph, id);
     found[id] = graph_has(query->graph, id) && is_found(&row, search);
+  }
+  return found;
+}
+
+// The graph also knows of the matches that are too small to be drawn.
+static void write_found_in_profile(const Query *query, const bool *found) {
+  size_t count = query->graph->profile->functions.count;
+  FunctionId *functions = arena_new(query->arena, count, sizeof *functions);
+  FunctionList list = {functions, 0};
+  for (FunctionId id = 0; id < count; id++)
     if (found[id])
       functions[list.count++] = id;
-  }
-  GroupCosts costs = groups_measure(query->arena, query->graph, list, classify_found, found);
+  GroupCosts costs =
+      groups_measure(query->arena, query->graph, list, classify_found, (void *)found);
   if (costs.count)
     reply_cost(query, "found", costs.items->inclusive, costs.items->estimates & ESTIMATE_INCLUSIVE);
 }
@@ -141,7 +127,7 @@ static void write_found_in_tree(const Query *query, const TreeRequest *request,
   int64_t *cost = values_new(query->arena, 1, query->graph->width);
   for (size_t i = tree->focus; i < tree->count; i++) {
     const TreeNode *node = &tree->nodes[i];
-    Row row = row_of_node(query, request, node);
+    Row row = tree_row(query, request, node);
     is_within[i] = is_within[node->parent];
     if (!is_within[i] && is_found(&row, search)) {
       is_within[i] = has_any = true;
@@ -153,18 +139,22 @@ static void write_found_in_tree(const Query *query, const TreeRequest *request,
 }
 
 bool route_tree(Query *query) {
-  const Flow *flow = anchor_flow(query);
   TreeRequest request;
-  if (!read_request(query, flow, &request))
+  if (!read_request(query, &request))
     return false;
-  CallTree tree = call_tree_estimate(query->arena, flow, &request);
   Str search = str_from(arguments_text(query->arguments, "search"));
-  reply_flag(query, "estimate", true);
+  request.sought = search.size ? find_functions(query, search) : NULL;
+  CallTree tree = tree_find(query->arena, query, &request);
+  tree_reply_accuracy(query, &tree);
   json_integer(json_key(query->json, "focus"), tree.focus);
   write_nodes(query, &tree, write_names(query, &request, &tree, search));
-  if (search.size && !request.root && !tree.focus)
-    write_found_in_profile(query, search);
-  else if (search.size)
+  if (tree.found)
+    reply_cost(query, "found", tree.found, false);
+  if (!search.size || tree.is_exact)
+    return true;
+  if (!request.root && !tree.focus)
+    write_found_in_profile(query, request.sought);
+  else
     write_found_in_tree(query, &request, &tree, search);
   return true;
 }

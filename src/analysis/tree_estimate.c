@@ -1,6 +1,6 @@
-#include "analysis/call_tree.h"
+// Divides a node's cost as its function's is divided in the whole graph.
+#include "analysis/tree_growth.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { FILLING_PASSES = 4 };
@@ -18,27 +18,15 @@ typedef struct {
 } Claim;
 
 typedef struct {
-  TreeNode node;
-  uint64_t size;
-} Waiting;
-
-typedef struct {
   const Flow *flow;
   const Graph *graph;
   const TreeRequest *request;
-  Arena *arena;
-  VEC(TreeNode) nodes;
-  VEC(Waiting) waiting; // A stack.
-  bool *is_on_path;     // By function.
-  uint32_t path_end;
-  VEC(Branch) parts; // Of the node being divided; the first is its own.
+  const int64_t *zeroes; // By event.
+  bool *is_on_path;      // By function.
+  VEC(Branch) parts;     // Of the node being divided; the first is its own.
   VEC(Claim) claims;
   Values shares; // By part and event.
 } Builder;
-
-static uint64_t size_of(const Builder *builder, const int64_t *cost) {
-  return value_magnitude(measure_value(builder->request->measure, cost));
-}
 
 // Shares `amount` out by weight, with no claim given more than its room. Returns what is left.
 static int64_t fill(Claim *claims, size_t count, int64_t amount) {
@@ -83,7 +71,7 @@ static void fill_reentries(Builder *builder, EventId event, int64_t amount) {
 }
 
 // `whole` is what the parts are of, or null if they are all there is.
-static void divide(Builder *builder, EventId event, int64_t amount, const int64_t *whole) {
+static void divide_event(Builder *builder, EventId event, int64_t amount, const int64_t *whole) {
   size_t width = builder->graph->width;
   int64_t weights = 0;
   builder->claims.count = 0;
@@ -139,7 +127,7 @@ static Basis list_parts(Builder *builder, FunctionId function) {
     return (Basis){graph_inclusive(graph, function), graph->estimates[function],
                    junction->is_in_cycle};
   }
-  const int64_t *zeroes = values_new(builder->arena, 1, graph->width);
+  const int64_t *zeroes = builder->zeroes;
   if (root) {
     list_links(builder, direction == TO_CALLEES ? root->self : zeroes, root->links[direction]);
     return (Basis){root->inclusive, root->estimates, false};
@@ -175,133 +163,52 @@ static bool is_exact(const Builder *builder, const TreeNode *node, Basis basis, 
          values_are_zero(part->most, builder->graph->width);
 }
 
-static const int64_t *keep(const Builder *builder, const int64_t *values) {
-  size_t width = builder->graph->width;
-  return memcpy(values_new(builder->arena, 1, width), values, width * sizeof *values);
-}
-
-static int compare_waiting(const void *left, const void *right) {
-  const Waiting *a = left, *b = right;
-  if (a->size != b->size)
-    return a->size < b->size ? -1 : 1;
-  return (a->node.function < b->node.function) - (a->node.function > b->node.function);
-}
-
-static void mark_path(Builder *builder, FunctionId function, bool is_on) {
-  if (function != NO_FUNCTION)
-    builder->is_on_path[function] = is_on;
-}
-
-static void move_path_to(Builder *builder, uint32_t index) {
-  const TreeNode *nodes = builder->nodes.items;
-  for (; builder->path_end > nodes[index].parent;
-       builder->path_end = nodes[builder->path_end].parent)
-    mark_path(builder, nodes[builder->path_end].function, false);
-  mark_path(builder, nodes[index].function, true);
-  builder->path_end = index;
-}
-
-// Lets those of a node's children wait that are at least as large as `least`.
-static void queue_children(Builder *builder, uint32_t index, Basis basis, double least) {
-  const TreeNode *node = &builder->nodes.items[index];
-  size_t width = builder->graph->width, first = builder->waiting.count;
-  int64_t *left_out = values_new(builder->arena, 1, width);
-  TreeNode rest = {
-      .cost = left_out, .depth = node->depth + 1, .parent = index, .function = NO_FUNCTION};
-  for (size_t i = 1; i < builder->parts.count; i++) {
-    const Branch *part = &builder->parts.items[i];
-    const int64_t *share = builder->shares.items + i * width;
-    uint64_t size = size_of(builder, share);
-    if (!size)
-      continue;
-    if ((double)size < least || node->depth >= builder->request->most_depth) {
-      values_add(left_out, share, width);
-      rest.remainder++;
-      rest.is_estimate = rest.is_estimate || !is_exact(builder, node, basis, part, share);
-      continue;
-    }
-    TreeNode child = {.cost = keep(builder, share),
-                      .depth = node->depth + 1,
-                      .parent = index,
-                      .function = part->function,
-                      .is_estimate = !is_exact(builder, node, basis, part, share),
-                      .is_reentry = leads_back(builder, part)};
-    VEC_PUSH(&builder->waiting, (Waiting){child, size});
+static void mark_path(Builder *builder, const Shoot *shoots, uint32_t index, bool is_on) {
+  for (;; index = shoots[index].node.parent) {
+    if (shoots[index].node.function != NO_FUNCTION)
+      builder->is_on_path[shoots[index].node.function] = is_on;
+    if (!index)
+      return;
   }
-  if (rest.remainder && (double)size_of(builder, left_out) >= least)
-    VEC_PUSH(&builder->waiting, (Waiting){rest, 0});
-  if (builder->waiting.count > first)
-    qsort(builder->waiting.items + first, builder->waiting.count - first, sizeof(Waiting),
-          compare_waiting);
 }
 
-static void expand(Builder *builder, uint32_t index, double least) {
-  TreeNode *node = &builder->nodes.items[index];
+static void divide(void *source, const Shoot *shoots, uint32_t index, Division *division) {
+  Builder *builder = source;
+  const TreeNode *node = &shoots[index].node;
   size_t width = builder->graph->width;
-  if (node->is_reentry || node->remainder) {
-    node->own = values_new(builder->arena, 1, width);
+  if (node->is_reentry)
     return;
-  }
-  move_path_to(builder, index);
+  mark_path(builder, shoots, index, true);
   Basis basis = list_parts(builder, node->function);
   VEC_RESIZE(&builder->shares, builder->parts.count * width);
   for (EventId event = 0; event < width; event++)
-    divide(builder, event, node->cost[event], basis.is_in_cycle ? NULL : basis.inclusive);
-  node->own = keep(builder, builder->shares.items);
-  node->own_is_estimate = !is_exact(builder, node, basis, builder->parts.items, node->own);
-  queue_children(builder, index, basis, least);
-}
-
-static uint32_t follow_path(Builder *builder) {
-  FunctionList path = builder->request->path;
-  uint32_t end = 0;
-  for (size_t step = 0; step < path.count && end == step; step++) {
-    expand(builder, end, 0);
-    VEC_EACH (child, &builder->waiting)
-      if (child->node.function == path.items[step] && end == step)
-        end = (uint32_t)VEC_PUSH(&builder->nodes, child->node);
-    builder->waiting.count = 0;
+    divide_event(builder, event, node->cost[event], basis.is_in_cycle ? NULL : basis.inclusive);
+  division->own = builder->shares.items;
+  division->own_is_estimate = !is_exact(builder, node, basis, builder->parts.items, division->own);
+  for (size_t i = 1; i < builder->parts.count; i++) {
+    const Branch *part = &builder->parts.items[i];
+    const int64_t *share = builder->shares.items + i * width;
+    TreeNode child = {.cost = share,
+                      .calls = -1,
+                      .function = part->function,
+                      .is_estimate = !is_exact(builder, node, basis, part, share),
+                      .is_reentry = leads_back(builder, part)};
+    VEC_PUSH(&division->children, (Shoot){.node = child});
   }
-  return end;
-}
-
-static size_t count_under(const Builder *builder, uint32_t focus) {
-  return builder->nodes.count - focus - 1;
-}
-
-// Stops, returning false, at a node more than is allowed.
-static bool grow(Builder *builder, uint32_t focus, double least) {
-  if (!builder->nodes.items[focus].is_reentry)
-    move_path_to(builder, focus);
-  builder->nodes.count = focus + 1;
-  builder->waiting.count = 0;
-  expand(builder, focus, least);
-  while (builder->waiting.count && count_under(builder, focus) < builder->request->most_nodes) {
-    TreeNode next = builder->waiting.items[--builder->waiting.count].node;
-    expand(builder, (uint32_t)VEC_PUSH(&builder->nodes, next), least);
-  }
-  return !builder->waiting.count;
+  mark_path(builder, shoots, index, false);
 }
 
 CallTree call_tree_estimate(Arena *arena, const Flow *flow, const TreeRequest *request) {
-  const double coarsening = 1.5, finest = 1e-6;
-  const Anchor *root = request->root;
-  Builder builder = {flow, flow->graph, request, arena,
+  const Graph *graph = flow->graph;
+  const Anchor *anchor = request->root;
+  Builder builder = {flow, graph, request, values_new(arena, 1, graph->width),
                      .is_on_path = arena_new(arena, flow->function_count, sizeof(bool))};
-  VEC_PUSH(&builder.nodes, (TreeNode){.cost = root ? root->inclusive : flow->graph->total,
-                                      .function = root ? root->function : NO_FUNCTION,
-                                      .is_estimate = root && root->estimates & ESTIMATE_INCLUSIVE});
-  uint32_t focus = follow_path(&builder);
-  double size = (double)size_of(&builder, builder.nodes.items[focus].cost);
-  double share = request->least_share;
-  while (!grow(&builder, focus, share * fmax(size, 1)) && share < 1)
-    share = fmin(1, fmax(finest, share * coarsening));
-
-  CallTree tree = {arena_new(arena, builder.nodes.count, sizeof(TreeNode)), builder.nodes.count,
-                   focus};
-  memcpy(tree.nodes, builder.nodes.items, tree.count * sizeof(TreeNode));
-  VEC_FREE(&builder.nodes);
-  VEC_FREE(&builder.waiting);
+  TreeNode root = {.cost = anchor ? anchor->inclusive : graph->total,
+                   .calls = -1,
+                   .function = anchor ? anchor->function : NO_FUNCTION,
+                   .is_estimate = anchor && anchor->estimates & ESTIMATE_INCLUSIVE};
+  CallTree tree = growth_finish(
+      growth_start(arena, request, graph->width, (Shoot){.node = root}, divide, &builder));
   VEC_FREE(&builder.parts);
   VEC_FREE(&builder.claims);
   VEC_FREE(&builder.shares);

@@ -1,0 +1,170 @@
+#include "formats/folded/write.h"
+
+#include "analysis/call_tree.h"
+#include "base/decimal.h"
+#include "base/map.h"
+#include "base/utf8.h"
+#include "query/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// A graph has more paths than could ever be listed.
+enum { MOST_ESTIMATED_NODES = 100000 };
+
+#define LEFT_OUT_NAME STR("[smaller calls]")
+#define NO_STACK_NAME STR("[no stack]")
+
+// The paths that read the same. Line 0 has no frames.
+typedef struct {
+  int64_t cost;
+  uint32_t parent;
+  StringId name;
+} Line;
+
+typedef struct {
+  const Profile *profile;
+  Strings names;     // As they are written.
+  StringId *name_of; // By function; 0 until it is wanted.
+  VEC(Line) lines;   // Parents first.
+  Map line_ids;      // By parent and name.
+  Arena arena;
+} Folder;
+
+// A reader would take the end of "stage 2" for a column of counts.
+static void join_last_number(char *text, size_t size) {
+  size_t start = size;
+  while (start && (isdigit((unsigned char)text[start - 1]) || strchr(".+-", text[start - 1])))
+    start--;
+  if (start && start < size && text[start - 1] == ' ')
+    text[start - 1] = '_';
+}
+
+static StringId intern_safely(Folder *folder, Str name) {
+  char *text = arena_new(&folder->arena, name.size, 1);
+  size_t size = 0;
+  for (Str rest = name; rest.size;) {
+    const char *start = rest.data;
+    uint32_t character = utf8_next(&rest);
+    if (character == ' ' || utf8_is_control(character)) {
+      if (size)
+        text[size++] = ' ';
+    } else if (character == ';') {
+      text[size++] = ':';
+    } else if (character == UTF8_INVALID || (character == '#' && !size)) { // That begins a comment.
+      text[size++] = '_';
+    } else {
+      while (start < rest.data)
+        text[size++] = *start++;
+    }
+  }
+  while (size && text[size - 1] == ' ')
+    size--;
+  join_last_number(text, size);
+  return strings_intern(&folder->names, size ? (Str){text, size} : NAME_UNKNOWN);
+}
+
+static StringId name_of(Folder *folder, FunctionId function) {
+  if (function >= MERGED_FUNCTION)
+    return strings_intern(&folder->names, function == NO_FUNCTION ? LEFT_OUT_NAME : MERGED_NAME);
+  const Profile *profile = folder->profile;
+  if (!folder->name_of[function])
+    folder->name_of[function] =
+        intern_safely(folder, profile_string(profile, profile->functions.items[function].name));
+  return folder->name_of[function];
+}
+
+static uint32_t line_under(Folder *folder, uint32_t parent, StringId name) {
+  uint32_t *id = map_slot(&folder->line_ids, (MapKey){parent, name});
+  if (*id == MAP_ABSENT)
+    *id = (uint32_t)VEC_PUSH(&folder->lines, (Line){0, parent, name});
+  return *id;
+}
+
+static void add_stacks(Folder *folder) {
+  const Profile *profile = folder->profile;
+  uint32_t *lines = arena_new(&folder->arena, profile->stacks.count, sizeof *lines);
+  for (StackId id = 1; id < profile->stacks.count; id++) {
+    const Stack *stack = &profile->stacks.items[id];
+    lines[id] = line_under(folder, lines[stack->parent], name_of(folder, paths_function_of(stack)));
+  }
+  for (size_t row = 0; row < profile->stack_costs.count; row++)
+    folder->lines.items[lines[profile->stack_costs.items[row].stack]].cost +=
+        *profile_stack_values(profile, row);
+}
+
+// A node keeps whatever its children do not take, so nothing is lost to rounding or to recursion.
+static void add_estimate(Folder *folder) {
+  Arena *arena = &folder->arena;
+  View view = {.profile = *folder->profile};
+  AUTO_GRAPH Graph graph = graph_new(&view);
+  Measure measure = measure_of_event(arena, folder->profile, 0);
+  TreeRequest request = {.measure = &measure,
+                         .most_depth = SIZE_MAX,
+                         .most_nodes = MOST_ESTIMATED_NODES + folder->profile->functions.count,
+                         .accounts_for_all = true};
+  CallTree tree = call_tree_estimate(arena, flow_new(arena, &graph), &request);
+  uint32_t *lines = arena_new(arena, tree.count, sizeof *lines);
+  folder->lines.items[0].cost = *graph.total;
+  for (size_t i = 1; i < tree.count; i++) {
+    const TreeNode *node = &tree.nodes[i];
+    lines[i] = line_under(folder, lines[node->parent], name_of(folder, node->function));
+    values_add(&folder->lines.items[lines[i]].cost, node->cost, 1);
+    values_subtract(&folder->lines.items[lines[node->parent]].cost, node->cost, 1);
+  }
+}
+
+// A line that is yet to be written, after the first `start` bytes of the one before it.
+typedef struct {
+  Str name;
+  uint32_t line;
+  size_t start;
+} Waiting;
+
+static int compare_backwards(const void *left, const void *right) {
+  return str_compare(((const Waiting *)right)->name, ((const Waiting *)left)->name);
+}
+
+// In the order of their frames' names, so that two files can be compared.
+static void write_lines(Folder *folder, FILE *stream) {
+  const Line *lines = folder->lines.items;
+  size_t count = folder->lines.count;
+  uint32_t *parents = arena_new(&folder->arena, count, sizeof *parents);
+  for (size_t id = 0; id < count; id++)
+    parents[id] = id ? lines[id].parent : BUCKET_NONE;
+  Buckets children = buckets_new(&folder->arena, parents, count, count);
+  AUTO_VEC VEC(char) text = {0};
+  AUTO_VEC VEC(Waiting) waiting = {0};
+  VEC_PUSH(&waiting, (Waiting){NO_STACK_NAME, 0, 0});
+  while (waiting.count) {
+    Waiting next = waiting.items[--waiting.count];
+    VEC_RESIZE(&text, next.start + next.name.size);
+    memcpy(text.items + next.start, next.name.data, next.name.size);
+    if (lines[next.line].cost) {
+      fwrite(text.items, 1, text.count, stream);
+      fprintf(stream, " %s\n",
+              decimal_plain(lines[next.line].cost, folder->profile->events.items->decimals).text);
+    }
+    VEC_PUSH(&text, ';');
+    size_t first = waiting.count;
+    BUCKET_EACH (child, &children, next.line)
+      VEC_PUSH(&waiting, (Waiting){strings_get(&folder->names, lines[*child].name), *child,
+                                   next.line ? text.count : 0});
+    qsort(waiting.items + first, waiting.count - first, sizeof(Waiting), compare_backwards);
+  }
+}
+
+bool folded_write(const Profile *profile, FILE *stream, Error *error) {
+  (void)error;
+  Folder folder = {.profile = profile};
+  strings_init(&folder.names);
+  folder.name_of = arena_new(&folder.arena, profile->functions.count, sizeof(StringId));
+  VEC_RESIZE(&folder.lines, 1);
+  (profile_has_stacks(profile) ? add_stacks : add_estimate)(&folder);
+  map_free(&folder.line_ids);
+  write_lines(&folder, stream);
+  strings_free(&folder.names);
+  VEC_FREE(&folder.lines);
+  arena_free(&folder.arena);
+  return true;
+}
