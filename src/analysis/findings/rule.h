@@ -3,6 +3,7 @@
 // it: finding the user's line, keeping silent about little, and telling each cause once.
 #pragma once
 #include "analysis/findings/findings.h"
+#include "analysis/loops.h"
 
 typedef struct Inquiry Inquiry;
 
@@ -12,6 +13,8 @@ typedef struct {
   const char *remedy; // A sentence or two.
   // Whether it helps someone who cannot change the code, as of an installed program.
   bool needs_no_source;
+  // Its share is not one line's, and its cause is no other rule's.
+  bool is_of_whole_run;
   void (*find)(Inquiry *inquiry);
 } Rule;
 
@@ -20,6 +23,7 @@ struct Inquiry {
   const Profile *profile;
   const Measure *measure; // Estimated cycles if there are any, and otherwise the first event.
   FunctionList hot;       // Those whose inclusive cost reaches FINDING_LEAST_SHARE.
+  LoopFinder *loops;
   Arena *arena;           // Outlives the findings.
   struct InquiryState *state;
 };
@@ -38,6 +42,15 @@ void inquiry_report(Inquiry *inquiry, Suspicion suspicion);
 // The part of the run's cost that a row of values holds.
 double inquiry_share(const Inquiry *inquiry, const int64_t *values);
 
+// The same for so many instructions or estimated cycles.
+double inquiry_share_of_count(const Inquiry *inquiry, double count);
+
+// The same for a call row; but 0 for a root call, and for a function's calls to itself.
+double inquiry_call_weight(const Inquiry *inquiry, size_t row);
+
+// What shares are of: "instructions".
+Str inquiry_whole(const Inquiry *inquiry);
+
 // Returns false if the profile has no event of that name.
 bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event);
 
@@ -48,3 +61,6 @@ const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line);
 
 // The name of the function that holds a location, as a symbol.
 const char *inquiry_function_name(const Inquiry *inquiry, LocationId location);
+
+// "the loop at list.c:12", or "a loop in insert" where the user has no line for it.
+const char *inquiry_loop_name(Inquiry *inquiry, const Loop *loop);

@@ -1,0 +1,91 @@
+#include "analysis/findings/inquiry.h"
+
+#include "analysis/findings/blame.h"
+#include "base/decimal.h"
+
+#include <math.h>
+#include <string.h>
+
+Str inquiry_whole(const Inquiry *inquiry) {
+  const Measure *measure = inquiry->measure;
+  if (str_equal(measure->name, STR("Ir")))
+    return STR("instructions");
+  return measure->formula.size && measure->unit.size ? measure->unit : measure->name;
+}
+
+void inquiry_report(Inquiry *inquiry, Suspicion suspicion) {
+  InquiryState *state = inquiry->state;
+  const Rule *rule = RULES[state->rule_index];
+  if (suspicion.share < FINDING_LEAST_SHARE)
+    return;
+  Blames blames = blame_location(inquiry, suspicion.location);
+  Blame blame = blames.count ? blames_at(blames, &blames.items[0].place) : (Blame){0};
+  if (rule->is_of_whole_run)
+    blame = (Blame){.place = blame.place, .share = 1};
+  Finding finding = {
+      .kind = rule->kind,
+      .title = rule->title,
+      .place = blame.place,
+      .evidence = suspicion.evidence,
+      .remedy = str_from(suspicion.remedy ? suspicion.remedy : rule->remedy),
+      .share = fmin(1, suspicion.share * blame.share),
+      .whole = suspicion.whole ? str_from(suspicion.whole) : inquiry_whole(inquiry),
+      .is_estimate = suspicion.is_estimate || blame.is_estimate,
+  };
+  if (finding.share >= FINDING_LEAST_SHARE)
+    VEC_PUSH(&state->candidates, (Candidate){finding, rule, state->rule_index});
+}
+
+double inquiry_share(const Inquiry *inquiry, const int64_t *values) {
+  return (double)measure_value(inquiry->measure, values) / inquiry->state->total;
+}
+
+double inquiry_share_of_count(const Inquiry *inquiry, double count) {
+  return count / inquiry->state->total;
+}
+
+double inquiry_call_weight(const Inquiry *inquiry, size_t row) {
+  const Call *call = &inquiry->profile->calls.items[row];
+  if (call_is_root(call) || call_caller(inquiry->profile, call) == call->callee)
+    return 0;
+  return fmax(0, inquiry_share(inquiry, graph_call_values(inquiry->graph, row)));
+}
+
+bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event) {
+  const Profile *profile = inquiry->profile;
+  for (*event = 0; *event < profile->events.count; ++*event)
+    if (str_equal(profile_string(profile, profile->events.items[*event].name), str_from(name)))
+      return true;
+  return false;
+}
+
+const char *inquiry_count(Inquiry *inquiry, double count) {
+  const double greatest = 0x1p62;
+  Decimal text = decimal_grouped(llround(fmax(-greatest, fmin(greatest, count))), 0);
+  return str_copy(inquiry->arena, str_from(text.text)).data;
+}
+
+const char *inquiry_percent(Inquiry *inquiry, double fraction) {
+  return str_format(inquiry->arena, "%.0f%%", 100 * fmin(1, fraction)).data;
+}
+
+const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line) {
+  const char *path = profile_string(inquiry->profile, file).data, *slash = strrchr(path, '/');
+  return str_format(inquiry->arena, "%s:%u", slash ? slash + 1 : path, line).data;
+}
+
+const char *inquiry_function_name(const Inquiry *inquiry, LocationId location) {
+  const Profile *profile = inquiry->profile;
+  FunctionId function = profile->locations.items[location].function;
+  return profile_string(profile, profile->functions.items[function].name).data;
+}
+
+const char *inquiry_loop_name(Inquiry *inquiry, const Loop *loop) {
+  Frame frame = loop->place;
+  if (own_place_step_out(&inquiry->state->own, &frame))
+    return str_format(inquiry->arena, "the loop at %s",
+                      inquiry_position(inquiry, frame.file, frame.line))
+        .data;
+  return str_format(inquiry->arena, "a loop in %s", inquiry_function_name(inquiry, loop->header))
+      .data;
+}
