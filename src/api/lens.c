@@ -34,7 +34,10 @@ static bool mark_threads(const char *list, size_t count, bool *kept) {
   }
 }
 
-static bool choose_threads(View *view, char **lists, Error *error) {
+bool lens_choose_threads(View *view, const Arguments *arguments, Error *error) {
+  char **lists = arguments_list(&view->arena, arguments, "thread");
+  if (!lists)
+    return true;
   size_t count = view->profile.threads.count;
   bool *kept = arena_new(&view->arena, count, sizeof *kept);
   for (char **list = lists; *list; list++)
@@ -45,8 +48,7 @@ static bool choose_threads(View *view, char **lists, Error *error) {
 }
 
 static bool shape_view(View *view, const Arguments *arguments, Error *error) {
-  char **threads = arguments_list(&view->arena, arguments, "thread");
-  if (threads && !choose_threads(view, threads, error))
+  if (!lens_choose_threads(view, arguments, error))
     return false;
   if (arguments_flag(arguments, "cycles"))
     cycles_gather(view);

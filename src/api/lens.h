@@ -45,6 +45,9 @@ typedef struct {
 // Of the arguments thread, hide, hide_system and cycles.
 Str lens_key(Arena *arena, const Arguments *arguments);
 
+// Applies the argument thread alone, to any view.
+bool lens_choose_threads(View *view, const Arguments *arguments, Error *error);
+
 // Returns null on failure.
 Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error);
 void lens_free(Lens *lens);

@@ -8,6 +8,7 @@
 #include "query/data_rows.h"
 #include "query/relatives.h"
 #include "terminal/data_text.h"
+#include "terminal/findings_text.h"
 #include "terminal/report_text.h"
 #include "terminal/tree_text.h"
 
@@ -18,7 +19,7 @@ enum { ROWS_ON_A_TERMINAL = 20 };
 typedef struct {
   char *by, *sort, *threshold, *top, *callers, *callees;
   char **filters;
-  gboolean is_reversed, wants_all, wants_json, wants_tree, wants_bottom_up;
+  gboolean is_reversed, wants_all, wants_json, skips_findings, wants_tree, wants_bottom_up;
 } Options;
 
 // The callers or the callees of a function.
@@ -34,6 +35,7 @@ typedef struct {
   Breakdown breakdown;
   Paging paging;
   Relatives callers, callees;
+  bool wants_findings;
   bool has_tree;
   TreeChoice tree_choice;
   CallPaths tree;
@@ -88,6 +90,9 @@ static bool interpret(const Options *options, Report *report) {
       !reading_parse_top(options->top, &paging->top))
     return false;
   report->breakdown = (Breakdown)breakdown;
+  // As text, they go with the plain report alone.
+  report->wants_findings = !options->skips_findings &&
+                           (options->wants_json || (breakdown == BY_FUNCTION && !options->filters));
   report->callers.name = options->callers;
   report->callees.name = options->callees;
   paging->sort = (SortKey)sort;
@@ -143,11 +148,17 @@ static Page inlined_page(const Report *report) {
   return rows_page(arena, report->graph, (RowList){rows.items, count}, &report->paging);
 }
 
+static Findings findings_of(const Report *report) {
+  return report->wants_findings ? finding_list(&report->reading->arena, report->graph)
+                                : (Findings){0};
+}
+
 static void print_json(const Report *report) {
   const Graph *graph = report->graph;
   Page functions = page_of(report, BY_FUNCTION);
   Page groups = report->breakdown != BY_FUNCTION ? page_of(report, report->breakdown) : (Page){0};
   Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
+  Findings findings = findings_of(report);
   progress_stop(&report->reading->progress);
 
   Json json = {.stream = stdout};
@@ -164,8 +175,7 @@ static void print_json(const Report *report) {
     answer_calls(&json, graph, "callees", report->callees.page.rows);
   if (report->has_tree)
     answer_tree(&json, graph, &report->tree);
-  json_begin_array(json_key(&json, "findings"));
-  json_end_array(&json);
+  finding_write_all(&json, graph->profile, &findings);
   answer_warnings(&json, graph);
   json_end_object(&json);
 }
@@ -206,6 +216,7 @@ static void print_tree(const Report *report, Figures *figures) {
 static void print_cost_tables(const Report *report, Figures *figures) {
   Page page = page_of(report, report->breakdown);
   Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
+  Findings findings = findings_of(report);
   progress_stop(&report->reading->progress);
   report_print_heading(figures, report->reading->path);
   if (report->breakdown == BY_DATA) {
@@ -223,6 +234,7 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     terminal_say(figures->terminal, STYLE_PLAIN, "%s",
                  report->paging.filters ? "Nothing matches the filter." : "The profile is empty.");
   }
+  findings_print(figures->terminal, &findings, &report->reading->source);
 }
 
 static int run(Report *report, bool wants_json) {
@@ -280,6 +292,8 @@ int report_main(int argc, char **argv) {
       {"top", 'n', 0, G_OPTION_ARG_FILENAME, &options.top,
        "Show the first N rows (on a terminal, 20 by default)", "N"},
       {"all", 'a', 0, G_OPTION_ARG_NONE, &options.wants_all, "Show every row", NULL},
+      {"no-findings", 0, 0, G_OPTION_ARG_NONE, &options.skips_findings,
+       "Do not look for the likely causes of the cost", NULL},
       {"json", 0, 0, G_OPTION_ARG_NONE, &options.wants_json, "Print JSON, with every event", NULL},
       G_OPTION_ENTRY_NULL,
   };

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "query/names.h"
 #include "terminal/data_text.h"
+#include "terminal/findings_text.h"
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
 
@@ -87,6 +88,12 @@ static void print_hot_line(Figures *figures, const HotLine *hot) {
     terminal_say(terminal, STYLE_PLAIN, "Most of that is spent in %s (%s).",
                  profile_string(profile, hot->helper).data,
                  figures_percent(figures, hot->helper_cost, hot->is_estimate).data);
+}
+
+static void print_findings(Figures *figures) {
+  AUTO_SOURCE_TEXT SourceText source = {.profile = figures->graph->profile};
+  Findings findings = finding_list(&figures->terminal->arena, figures->graph);
+  findings_print(figures->terminal, &findings, &source);
 }
 
 static Str describe_missing_symbols(Figures *figures, const Object *object, int64_t cost) {
@@ -174,6 +181,7 @@ void summary_print(Profile *profile, const char *path, FILE *stream) {
   }
   if (has_hot_line)
     print_hot_line(&figures, &hot);
+  print_findings(&figures);
   data_print_summary(&figures);
   figures_print_legend(&figures);
   print_remarks(&figures);

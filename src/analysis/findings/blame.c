@@ -2,7 +2,8 @@
 
 #include "analysis/findings/inquiry.h"
 
-// Cost that goes round a cycle of calls dwindles, and is dropped at this share or after so many steps.
+// Cost that goes round a cycle of calls dwindles, and is dropped at this share or after so many
+// steps.
 static const double NEGLIGIBLE_SHARE = 1e-5;
 enum { MOST_STEPS = 100000 };
 

@@ -9,8 +9,8 @@ enum { NEIGHBOURS_SEARCHED = 16 };
 // Without debug data, only its name tells a library's template from the user's function.
 static bool has_foreign_name(Str name) {
   static const char *const prefixes[] = {
-      "_",      "std::",  "operator new", "operator delete", "core::",
-      "alloc::", "<core::", "<alloc::",   "<std::",          "hashbrown::",
+      "_",       "std::",   "operator new", "operator delete", "core::",
+      "alloc::", "<core::", "<alloc::",     "<std::",          "hashbrown::",
   };
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(name, str_from(prefixes[i])))

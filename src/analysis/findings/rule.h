@@ -24,7 +24,7 @@ struct Inquiry {
   const Measure *measure; // Estimated cycles if there are any, and otherwise the first event.
   FunctionList hot;       // Those whose inclusive cost reaches FINDING_LEAST_SHARE.
   LoopFinder *loops;
-  Arena *arena;           // Outlives the findings.
+  Arena *arena; // Outlives the findings.
   struct InquiryState *state;
 };
 

@@ -12,3 +12,4 @@ Route route_tree;
 Route route_tree_rows;
 Route route_source;
 Route route_code;
+Route route_findings;

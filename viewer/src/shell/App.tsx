@@ -9,6 +9,7 @@ import { Split } from "../parts/Split";
 import { useQuery } from "../query";
 import { FlatProfile } from "../views/FlatProfile";
 import { Filters } from "./Filters";
+import { Findings } from "./Findings";
 import { Misfit } from "./Misfit";
 import { SubjectHeading } from "./SubjectHeading";
 import { useShortcuts } from "./shortcuts";
@@ -62,6 +63,7 @@ export function App(): JSX.Element {
         <MannerContext.Provider value={manner}>
           <TopBar />
           <Filters />
+          <Findings />
           <Split name="list" direction="row" {...listRoom(address)}>
             {LIST}
             {MAIN}

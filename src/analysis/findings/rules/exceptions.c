@@ -30,7 +30,8 @@ static void find(Inquiry *inquiry) {
         inquiry->arena, "%s%s exceptions start here, and unwinding the stack costs %s %s for each.",
         line.is_estimate ? "About " : "", inquiry_count(inquiry, line.count),
         inquiry_count(inquiry, each), inquiry_whole(inquiry).data);
-    inquiry_report(inquiry, (Suspicion){line.place.location, share, is_estimate, .evidence = evidence});
+    inquiry_report(inquiry,
+                   (Suspicion){line.place.location, share, is_estimate, .evidence = evidence});
   }
 }
 
