@@ -98,6 +98,7 @@ export interface Profile {
   has_jumps?: true;
   has_inlines?: true;
   has_data?: true;
+  has_stacks?: true;
   has_cycles?: true;
   events: ProfileEvent[];
   threads: Thread[];

@@ -23,7 +23,8 @@ interface Props {
   route: string;
   parameters: Changes;
   columns: Column[];
-  usualSort: string;
+  /** Absent for a table whose order is fixed. */
+  usualSort?: string;
   /** The cursor and scrolling start afresh when this changes. */
   contents: string;
   /** For a table whose rows are choices: which is chosen. It is kept in sight. */
@@ -32,6 +33,8 @@ interface Props {
   onPick?: (row: Row, isByKey: boolean) => void;
   /** A double click, or Enter. */
   onOpen: (row: Row) => void;
+  /** Takes any key first. If that is its own, it returns where the cursor goes. */
+  onKey?: (key: string, row: Row, index: number) => number | undefined;
   empty: ComponentChildren;
 }
 
@@ -39,7 +42,7 @@ interface HeadProps {
   columns: Column[];
   /** A column's id, after "-" if reversed. */
   order: string;
-  onOrder: (order: string) => void;
+  onOrder?: (order: string) => void;
 }
 
 function Head({ columns, order, onOrder }: HeadProps): JSX.Element {
@@ -59,12 +62,16 @@ function Head({ columns, order, onOrder }: HeadProps): JSX.Element {
             title={column.hint}
             aria-sort={direction(column)}
           >
-            <button
-              type="button"
-              onClick={() => onOrder(order === column.id ? `-${column.id}` : column.id)}
-            >
-              {column.label}
-            </button>
+            {onOrder ? (
+              <button
+                type="button"
+                onClick={() => onOrder(order === column.id ? `-${column.id}` : column.id)}
+              >
+                {column.label}
+              </button>
+            ) : (
+              column.label
+            )}
           </th>
         ))}
       </tr>
@@ -77,7 +84,8 @@ export function RowTable(props: Props): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const span = useSpanInSight(scroller);
   const wanted = useAddress().get(`${name}_sort`) ?? "";
-  const order = columns.some(({ id }) => wanted.replace("-", "") === id) ? wanted : props.usualSort;
+  const canSort = props.usualSort && columns.some(({ id }) => wanted.replace("-", "") === id);
+  const order = canSort ? wanted : (props.usualSort ?? "");
   const { answer, error, isCurrent } = useQuery<Page>(
     props.route,
     {
@@ -122,8 +130,10 @@ export function RowTable(props: Props): JSX.Element {
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget) return;
     if (event.key === "Enter" && atCursor) props.onOpen(atCursor);
-    const index = moveByKey(event, cursor.index, count);
+    const own = atCursor && !event.altKey ? props.onKey?.(event.key, atCursor, cursor.index) : undefined;
+    const index = own ?? moveByKey(event, cursor.index, count);
     if (index === undefined) return;
+    event.preventDefault();
     setCursor({ index, awaitsPick: true });
     revealRow(scroller.current, index);
   }
@@ -150,7 +160,7 @@ export function RowTable(props: Props): JSX.Element {
         <Head
           columns={columns}
           order={order}
-          onOrder={(next) => amend({ [`${name}_sort`]: next })}
+          onOrder={order ? (next) => amend({ [`${name}_sort`]: next }) : undefined}
         />
         <tbody style={roomAround(offset, rows.length, count)}>
           {rows.map((row, at) => (

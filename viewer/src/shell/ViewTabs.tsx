@@ -12,6 +12,7 @@ import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
 import { CalleeMap, CallerMap } from "../views/map";
 import { Threads } from "../views/Threads";
+import { CallTree } from "../views/tree";
 
 interface View extends Option<string> {
   Content: () => JSX.Element | null;
@@ -59,6 +60,13 @@ export const VIEWS: Views = [
     label: "Caller map",
     hint: "What calls the selection, as nested areas",
     Content: CallerMap,
+  },
+  {
+    value: "tree",
+    label: "Call tree",
+    hint: "Call paths as rows that unfold, top-down or bottom-up",
+    Content: CallTree,
+    standsAlone: true,
   },
 ];
 

@@ -16,7 +16,7 @@ const EXPLANATIONS: [string, string][] = [
   ["%", "Absolute, of the total, or of the selection"],
   ["↑ ↓ ← →", "Move within a table, a picture or the tabs"],
   ["n, N", "Next hot line or instruction, and the one before"],
-  ["→ ←, Space", "Unfold and fold inlined code"],
+  ["→ ←, Space", "Unfold and fold inlined code, or a row of the call tree"],
   ["Enter, double click", "Go to that function, or to a jump's target"],
   ["Alt+← →", "Back and forward"],
 ];

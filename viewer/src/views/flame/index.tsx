@@ -2,20 +2,18 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { amend, go, useAddress, useChoice } from "../../address";
+import { amend, go, useAddress } from "../../address";
 import { useProfile, useSubject } from "../../context";
 import { useManner } from "../../manner";
-import { Segments } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
 import { useQuery } from "../../query";
 import { fullText } from "../../text";
 import { Picture } from "../picture/Picture";
+import { AccuracyMark, type Direction, useShape } from "../picture/paths";
 import {
   type Branch,
   branchesOf,
-  type Direction,
   describe,
-  EstimateMark,
   isEmpty,
   NoCost,
   open,
@@ -28,20 +26,12 @@ import "./flame.css";
 /** About two pixels. */
 const LEAST_PERCENT = "0.25";
 
-const DIRECTIONS = [
-  { value: "callees", label: "Top-down", hint: "Each function above those that it calls" },
-  { value: "callers", label: "Bottom-up", hint: "Each function above those that call it" },
-] as const;
-
-const ROOTS = [
-  { value: "profile", label: "Whole profile" },
-  { value: "selection", label: "Selection", hint: "Only the paths from the selected function" },
-] as const;
+const UNZOOMED = { zoom: "", at_zoom: "" };
 
 function pathTo(branch: Branch | undefined): string {
   const keys = [];
-  for (let step = branch?.isRemainder ? branch.parent : branch; step?.parent; step = step.parent)
-    keys.push(step.name.key);
+  for (let step = branch?.kind.remainder ? branch.parent : branch; step?.parent; step = step.parent)
+    keys.push(step.kind.merged ? "m" : step.name.key);
   return keys.reverse().join(".");
 }
 
@@ -77,7 +67,8 @@ function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
 
 function Matches({ tree, isOfProfile }: { tree: Tree; isOfProfile: boolean }): JSX.Element {
   const { figureText } = useManner();
-  const where = isOfProfile ? "the whole profile, drawn or not" : "the frames that are drawn";
+  const undrawn = isOfProfile ? "the whole profile, drawn or not" : "these paths, drawn or not";
+  const where = tree.estimate && !isOfProfile ? "the frames that are drawn" : undrawn;
   if (!tree.found) return <output class="quiet">No match</output>;
   return (
     <output title={`${fullText(tree.found[0])} is in or under the matches in ${where}.`}>
@@ -89,8 +80,7 @@ function Matches({ tree, isOfProfile }: { tree: Tree; isOfProfile: boolean }): J
 function Flame(): JSX.Element {
   const address = useAddress();
   const subject = useSubject();
-  const [direction] = useChoice("flame", ["callees", "callers"]);
-  const [root] = useChoice("flame_root", ["profile", "selection"]);
+  const { direction, root, controls } = useShape("flame", UNZOOMED);
   const zoomName = root === "selection" ? "at_zoom" : "zoom";
   const zoom = address.get(zoomName) ?? "";
   const search = address.get("flame_search") ?? "";
@@ -101,22 +91,10 @@ function Flame(): JSX.Element {
     search,
     least: LEAST_PERCENT,
   });
-  const unzoomed = { zoom: "", at_zoom: "" };
   return (
     <>
       <div class="bar">
-        <Segments
-          label="Direction"
-          options={DIRECTIONS}
-          value={direction}
-          onChange={(flame) => go({ flame, ...unzoomed })}
-        />
-        <Segments
-          label="Root"
-          options={ROOTS}
-          value={root}
-          onChange={(value) => go({ flame_root: value, ...unzoomed })}
-        />
+        {controls}
         <input
           type="search"
           class="flame-search"
@@ -135,11 +113,11 @@ function Flame(): JSX.Element {
           type="button"
           title="Escape. A click or Space zooms in."
           disabled={!zoom}
-          onClick={() => go(unzoomed)}
+          onClick={() => go(UNZOOMED)}
         >
           Zoom out
         </button>
-        {answer?.estimate && <EstimateMark />}
+        {answer && <AccuracyMark {...answer} />}
       </div>
       {error && <Failure error={error} />}
       {answer &&

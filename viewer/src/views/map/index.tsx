@@ -9,13 +9,12 @@ import { Select } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
 import { useQuery } from "../../query";
 import { Picture, type Size, useSize } from "../picture/Picture";
+import { AccuracyMark, type Direction } from "../picture/paths";
 import {
   type Branch,
   branchesOf,
   classesOf,
-  type Direction,
   describe,
-  EstimateMark,
   isEmpty,
   NoCost,
   open,
@@ -110,7 +109,7 @@ function CallMap({ direction }: { direction: Direction }): JSX.Element {
             ? "Each function holds those that it calls. What they leave free is its own cost."
             : "Each function holds those that call it, sized by their part of the selection's cost."}
         </span>
-        {answer?.nodes.some(({ cost }) => cost[0].estimate) && <EstimateMark />}
+        {answer && (!answer.estimate || answer.nodes.some(({ cost }) => cost[0].estimate)) && <AccuracyMark {...answer} />}
       </div>
       <div ref={room} class="pane">
         {error && <Failure error={error} />}

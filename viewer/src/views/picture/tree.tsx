@@ -6,22 +6,13 @@ import type { Cost, Name } from "../../api";
 import { useShownEvents } from "../../context";
 import { Empty } from "../../parts/Empty";
 import { Facts } from "./Facts";
+import { type Accuracy, type Direction, explain, type NodeKind } from "./paths";
 
-export type Direction = "callees" | "callers";
-
-export interface Tree {
-  estimate?: true;
+export interface Tree extends Accuracy {
   focus: number;
   names: (Name & { found?: true })[];
   /** A node is followed by its subtree. */
-  nodes: {
-    name: number;
-    parent?: number;
-    cost: Cost;
-    own?: Cost;
-    recursive?: true;
-    remainder?: true;
-  }[];
+  nodes: (NodeKind & { name: number; parent?: number; cost: Cost; own?: Cost })[];
   found?: Cost;
 }
 
@@ -30,9 +21,8 @@ export interface Branch {
   name: Tree["names"][number];
   cost: Cost;
   own?: Cost;
+  kind: NodeKind;
   isRecursive: boolean;
-  /** It stands for the siblings that are too small or too deep to be drawn. */
-  isRemainder: boolean;
   parent?: Branch;
   children: Branch[];
   depth: number;
@@ -52,8 +42,8 @@ export function branchesOf({ nodes, names, focus }: Tree): Branch[] {
       name: names[node.name] as Name,
       cost: node.cost,
       own: node.own,
-      isRecursive: !!node.recursive,
-      isRemainder: !!node.remainder,
+      kind: node,
+      isRecursive: !!(node.recursive || node.folded),
       parent,
       children: [],
       depth: parent ? parent.depth + 1 : 0,
@@ -89,8 +79,8 @@ export function open(branch: Branch | undefined): void {
   if (branch?.name.key) select(branch.name.key);
 }
 
-export function classesOf({ name, isRemainder }: Branch): string {
-  return `${isRemainder ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
+export function classesOf({ name, kind }: Branch): string {
+  return `${kind.remainder || kind.merged ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
 }
 
 interface Cursor {
@@ -124,20 +114,7 @@ export function describe(branch: Branch | undefined, direction: Direction): JSX.
   const own = direction === "callees" ? "Self" : "With no caller";
   return (
     <Facts name={branch.name} costs={{ "On this path": branch.cost, [own]: branch.own }}>
-      {branch.isRecursive && <div>↻ Calls back to a function that is already on this path.</div>}
-      {branch.isRemainder && <div>Functions that are too small or too deep to be drawn here.</div>}
+      {explain(branch.kind) && <div>{explain(branch.kind)}</div>}
     </Facts>
-  );
-}
-
-export function EstimateMark(): JSX.Element {
-  return (
-    <span
-      class="tag estimated"
-      title={`The profile records who calls whom, not whole stacks, so a function's cost is divided alike on every path to it. Figures without ~ are exact.
-Recursion is folded: a function is on a path once, so one that calls back to its callers is narrower than its inclusive cost.`}
-    >
-      ~ Estimate
-    </span>
   );
 }
