@@ -127,19 +127,25 @@ static bool check_stacks(const Profile *profile, Error *error) {
   return true;
 }
 
-// Event by event, so that the memory follows the threads alone.
+// A few events at a time, so that the memory follows the threads alone.
 static bool check_stack_sums(const Profile *profile, Error *error) {
-  AUTO_FREE int64_t *left = memory_new(profile->threads.count + 1, sizeof *left);
-  for (EventId event = 0; event < profile->events.count; event++) {
+  enum { AT_ONCE = 16 };
+  AUTO_FREE int64_t *left = memory_new(profile->threads.count, AT_ONCE * sizeof *left);
+  for (size_t first = 0; first < profile->events.count; first += AT_ONCE) {
+    size_t rest = profile->events.count - first, count = rest < AT_ONCE ? rest : AT_ONCE;
     for (size_t row = 0; row < profile->costs.count; row++)
-      left[profile->costs.items[row].thread] += profile_cost_values(profile, row)[event];
+      for (size_t i = 0, at = (size_t)profile->costs.items[row].thread * AT_ONCE; i < count; i++)
+        left[at + i] += profile_cost_values(profile, row)[first + i];
     for (size_t row = 0; row < profile->stack_costs.count; row++)
-      left[profile->stack_costs.items[row].thread] -= profile_stack_values(profile, row)[event];
-    for (size_t thread = 0; thread < profile->threads.count; thread++)
-      if (left[thread])
-        return error_set(error, "the stacks in row %zu of threads miss its total %s by %" PRId64,
-                         thread, profile_string(profile, profile->events.items[event].name).data,
-                         left[thread]);
+      for (size_t i = 0, at = (size_t)profile->stack_costs.items[row].thread * AT_ONCE; i < count;
+           i++)
+        left[at + i] -= profile_stack_values(profile, row)[first + i];
+    for (size_t at = 0; at < profile->threads.count * AT_ONCE; at++)
+      if (left[at])
+        return error_set(
+            error, "the stacks in row %zu of threads miss its total %s by %" PRId64, at / AT_ONCE,
+            profile_string(profile, profile->events.items[first + at % AT_ONCE].name).data,
+            left[at]);
   }
   return true;
 }
