@@ -22,6 +22,9 @@ typedef struct {
 
 enum { RATIO_DECIMALS = 4 };
 
+// What estimated cycles add to an instruction's one.
+enum { MISPREDICTION_CYCLES = 10, FIRST_LEVEL_MISS_CYCLES = 10, LAST_LEVEL_MISS_CYCLES = 100 };
+
 Measure measure_of_event(Arena *arena, const Profile *profile, EventId event);
 
 static inline bool measure_is_ratio(const Measure *measure) {

@@ -7,7 +7,6 @@
 
 // The share of the estimated cycles from which it is worth asking which data misses.
 static const double MISSES_MATTER = 0.20;
-static const double D1_MISS_CYCLES = 10, LL_MISS_CYCLES = 100;
 
 static int64_t misses_of(Figures *figures, const char *event, const int64_t *values) {
   const Measure *measure = figures_measure(figures, event);
@@ -67,8 +66,8 @@ static Str describe(Figures *figures, const Row *row) {
 
 static bool do_misses_matter(Figures *figures) {
   const int64_t *total = figures->graph->total;
-  return D1_MISS_CYCLES * (double)misses_of(figures, "D1m", total) +
-             LL_MISS_CYCLES * (double)misses_of(figures, "DLm", total) >
+  return FIRST_LEVEL_MISS_CYCLES * (double)misses_of(figures, "D1m", total) +
+             LAST_LEVEL_MISS_CYCLES * (double)misses_of(figures, "DLm", total) >
          MISSES_MATTER * (double)total[figures->event];
 }
 

@@ -59,6 +59,11 @@ bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event) {
   return false;
 }
 
+bool inquiry_counts_instructions(const Inquiry *inquiry) {
+  EventId event;
+  return inquiry_event(inquiry, "Ir", &event) && event == 0;
+}
+
 const char *inquiry_count(Inquiry *inquiry, double count) {
   const double greatest = 0x1p62;
   Decimal text = decimal_grouped(llround(fmax(-greatest, fmin(greatest, count))), 0);

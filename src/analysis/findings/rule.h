@@ -42,7 +42,10 @@ void inquiry_report(Inquiry *inquiry, Suspicion suspicion);
 // The part of the run's cost that a row of values holds.
 double inquiry_share(const Inquiry *inquiry, const int64_t *values);
 
-// The same for so many instructions or estimated cycles.
+// Whether the first event is Ir. Shares are then of instructions, or of estimated cycles.
+bool inquiry_counts_instructions(const Inquiry *inquiry);
+
+// The share of so many of those.
 double inquiry_share_of_count(const Inquiry *inquiry, double count);
 
 // The same for a call row; but 0 for a root call, and for a function's calls to itself.

@@ -1,0 +1,115 @@
+#include "symbols/instruction_forms.h"
+
+#include "base/buckets.h"
+#include "base/memory.h"
+#include "symbols/disassemble.h"
+
+#include <Zydis/Zydis.h>
+
+// An instruction is described if it is at least one part in so many of the run. So there are at
+// most this many.
+enum { MOST_FORMS = 50000, BITS_PER_BYTE = 8 };
+
+static bool keeps_frame_pointer(const Function *function, const Code *code) {
+  const Str landing_pad = STR("\xf3\x0f\x1e\xfa"); // endbr64
+  const Str prologue = STR("\x55\x48\x89\xe5");    // push %rbp; mov %rsp,%rbp
+  Str bytes = code->bytes;
+  if (str_starts_with(bytes, landing_pad))
+    bytes = (Str){bytes.data + landing_pad.size, bytes.size - landing_pad.size};
+  return code->address == function->address && str_starts_with(bytes, prologue);
+}
+
+// Compilers that do not optimise get by with the first few registers.
+static bool is_spare(ZydisRegister name) {
+  ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+  return whole == ZYDIS_REGISTER_RBX ||
+         (whole >= ZYDIS_REGISTER_R10 && whole <= ZYDIS_REGISTER_R15) ||
+         (whole >= ZYDIS_REGISTER_ZMM8 && whole <= ZYDIS_REGISTER_ZMM31);
+}
+
+static void describe_memory(const ZydisDecodedOperand *operand, bool has_frame_pointer,
+                            Form *form) {
+  ZydisRegister base = operand->mem.base, index = operand->mem.index;
+  if (is_spare(base) || is_spare(index))
+    form->flags |= FORM_USES_SPARE_REGISTER;
+  if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
+    return;
+  form->size = operand->size / BITS_PER_BYTE;
+  form->offset = (uint32_t)operand->mem.disp.value;
+  form->base = base ? base : index;
+  if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+    form->flags |= FORM_READS;
+  if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+    form->flags |= FORM_WRITES;
+  if (!index && base == ZYDIS_REGISTER_RSP)
+    form->flags |= FORM_BY_STACK_POINTER;
+  if (!index && base == ZYDIS_REGISTER_RBP && has_frame_pointer)
+    form->flags |= FORM_BY_FRAME_POINTER;
+}
+
+static void add_form(Profile *profile, LocationId location, const Code *code,
+                     bool has_frame_pointer) {
+  uint64_t offset = profile->locations.items[location].address - code->address;
+  ZydisDecoder decoder;
+  ZydisDecodedInstruction instruction;
+  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  if (offset >= code->bytes.size ||
+      ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code->bytes.data + offset,
+                                         code->bytes.size - offset, &instruction, operands)))
+    return;
+  Form form = {.location = location};
+  bool is_nop = instruction.mnemonic == ZYDIS_MNEMONIC_NOP;
+  for (size_t i = 0; !is_nop && i < instruction.operand_count_visible; i++)
+    if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+      describe_memory(&operands[i], has_frame_pointer, &form);
+    else if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER && is_spare(operands[i].reg.value))
+      form.flags |= FORM_USES_SPARE_REGISTER;
+  VEC_PUSH(&profile->forms, form);
+}
+
+static bool is_users(const Profile *profile, FunctionId function) {
+  ObjectId object = profile->functions.items[function].object;
+  return !(profile->objects.items[object].flags & OBJECT_IS_SYSTEM);
+}
+
+// Returns the runs of each location, and sets how many make one worth describing.
+static int64_t *count_runs(const Profile *profile, int64_t *least) {
+  int64_t *runs = memory_new(profile->locations.count, sizeof *runs), total = 0;
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    runs[profile->costs.items[row].location] += *profile_cost_values(profile, row);
+    total += *profile_cost_values(profile, row);
+  }
+  *least = total / MOST_FORMS + 1;
+  return runs;
+}
+
+void instruction_forms_add(Profile *profile) {
+  if (!disassemble_supports(profile_string(profile, profile->architecture)))
+    return;
+  AUTO_ARENA Arena arena = {0};
+  uint32_t *owners = arena_new(&arena, profile->code.count, sizeof *owners);
+  bool *has_frame_pointer = arena_new(&arena, profile->functions.count, sizeof(bool));
+  bool is_any_users = false;
+  for (size_t row = 0; row < profile->code.count; row++) {
+    const Code *code = &profile->code.items[row];
+    owners[row] = is_users(profile, code->function) ? code->function : BUCKET_NONE;
+    if (owners[row] == BUCKET_NONE)
+      continue;
+    is_any_users = true;
+    has_frame_pointer[code->function] |=
+        keeps_frame_pointer(&profile->functions.items[code->function], code);
+  }
+  if (!is_any_users)
+    return;
+  Buckets code_rows = buckets_new(&arena, owners, profile->code.count, profile->functions.count);
+  int64_t least;
+  AUTO_FREE int64_t *runs = count_runs(profile, &least);
+  for (LocationId id = 1; id < profile->locations.count; id++) {
+    if (runs[id] < least)
+      continue;
+    FunctionId function = profile->locations.items[id].function;
+    BUCKET_EACH (row, &code_rows, function)
+      add_form(profile, id, &profile->code.items[*row], has_frame_pointer[function]);
+  }
+}
