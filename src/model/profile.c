@@ -37,6 +37,7 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->stack_values);
   VEC_FREE(&profile->sources);
   VEC_FREE(&profile->code);
+  VEC_FREE(&profile->forms);
   VEC_FREE(&profile->warnings);
   arena_free(&profile->arena);
   free(profile);

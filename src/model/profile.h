@@ -130,6 +130,23 @@ typedef struct {
 } Code;
 
 typedef enum {
+  FORM_READS = 1 << 0,
+  FORM_WRITES = 1 << 1,
+  FORM_BY_STACK_POINTER = 1 << 2, // These two address a fixed place in the function's frame.
+  FORM_BY_FRAME_POINTER = 1 << 3,
+  FORM_USES_SPARE_REGISTER = 1 << 4, // One that a compiler turns to after the first few.
+} FormFlag;
+
+// How a much-run instruction uses memory and registers. Rows are in the order of their locations.
+typedef struct {
+  LocationId location;
+  uint32_t size; // Of its memory operand, in bytes; 0 if it has none.
+  uint32_t base,
+      offset; // A number for the register that the address starts from, and what is added.
+  uint32_t flags;
+} Form;
+
+typedef enum {
   DATUM_OTHER, // Memory that is none of the rest.
   DATUM_GLOBAL,
   DATUM_HEAP,
@@ -215,6 +232,7 @@ typedef struct {
   Values cost_values, call_values, data_values; // One value for each event, row after row.
   VEC(Source) sources;
   VEC(Code) code;
+  VEC(Form) forms;
   VEC(StringId) warnings; // What is estimated, lost or cut short.
   Arena arena;            // Holds the bytes of sources and code.
 } Profile;

@@ -136,6 +136,14 @@ static const Column STACK_COST_COLUMNS[] = {
     {FIELD(StackCost, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
 };
 
+static const Column FORM_COLUMNS[] = {
+    {FIELD(Form, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Form, size)},
+    {FIELD(Form, base)},
+    {FIELD(Form, offset)},
+    {FIELD(Form, flags)},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -165,6 +173,7 @@ const Table TABLES[TABLE_COUNT] = {
                       .is_optional = true},
     [TABLE_STACK_COSTS] = {ROWS(stack_costs, StackCost), COLUMNS(STACK_COST_COLUMNS),
                            .values_offset = offsetof(Profile, stack_values), .is_optional = true},
+    [TABLE_FORMS] = {ROWS(forms, Form), COLUMNS(FORM_COLUMNS), .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

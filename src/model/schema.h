@@ -25,6 +25,7 @@ typedef enum {
   TABLE_DATA_COSTS,
   TABLE_STACKS,
   TABLE_STACK_COSTS,
+  TABLE_FORMS,
   TABLE_COUNT,
 } TableId;
 

@@ -69,6 +69,9 @@ static bool check_places(const Profile *profile, Error *error) {
     if (location->instruction_class >= INSTRUCTION_CLASS_COUNT)
       return error_set(error, "instruction class %" PRIu32 " is unknown",
                        location->instruction_class);
+  for (size_t row = 1; row < profile->forms.count; row++)
+    if (profile->forms.items[row].location < profile->forms.items[row - 1].location)
+      return error_set(error, "row %zu of forms is out of order", row);
   VEC_EACH (code, &profile->code)
     if (code->bytes.size > UINT64_MAX - code->address)
       return error_set(error, "the code at 0x%" PRIx64 " passes the last address", code->address);

@@ -7,6 +7,7 @@
 #include "symbols/dwarf_inlined.h"
 #include "symbols/dwarf_sweep.h"
 #include "symbols/function_names.h"
+#include "symbols/ifunc_names.h"
 #include "symbols/source_paths.h"
 
 #include <errno.h>
@@ -225,6 +226,7 @@ void binary_symbolize(Binary *binary, Profile *profile, ObjectId object) {
   } else if (rows.functions.count) {
     read_ranges(binary);
     function_names_from_symbols(&rows, &binary->symbols, &binary->ranges);
+    ifunc_names_assign(&rows, binary->file, &binary->symbols);
     release_pages(binary);
     if (add_lines(binary, &rows))
       flags = 0;

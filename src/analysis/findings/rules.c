@@ -3,11 +3,19 @@
 #include "base/memory.h"
 
 extern const Rule EXCEPTIONS_RULE;
+extern const Rule REGROWTH_RULE;
+extern const Rule COPYING_RULE;
 extern const Rule ALLOCATION_RULE;
+extern const Rule SCATTERED_ACCESS_RULE;
+extern const Rule BRANCH_RULE;
+extern const Rule DIVISION_RULE;
+extern const Rule SCALAR_FLOAT_RULE;
+extern const Rule UNOPTIMISED_RULE;
+extern const Rule DYNAMIC_LINKING_RULE;
 
 const Rule *const RULES[] = {
-    &EXCEPTIONS_RULE,
-    &ALLOCATION_RULE,
+    &EXCEPTIONS_RULE, &REGROWTH_RULE, &COPYING_RULE,      &ALLOCATION_RULE,  &SCATTERED_ACCESS_RULE,
+    &BRANCH_RULE,     &DIVISION_RULE, &SCALAR_FLOAT_RULE, &UNOPTIMISED_RULE, &DYNAMIC_LINKING_RULE,
 };
 
 const size_t RULE_COUNT = COUNT_OF(RULES);

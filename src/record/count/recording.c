@@ -3,6 +3,7 @@
 #include "record/count/data_harvest.h"
 #include "record/count/events.h"
 #include "record/count/tally_rows.h"
+#include "symbols/instruction_forms.h"
 
 #include <time.h>
 
@@ -29,6 +30,7 @@ Profile *recording_finish(Recording *recording, bool is_last) {
   generated_rows_free(&recording->generated_rows);
   objects_symbolize(recording->objects, &recording->object_ids, profile, is_last);
   VEC_FREE(&recording->object_ids);
+  instruction_forms_add(profile);
   events_describe_parts(profile, recording->settings);
   return profile;
 }

@@ -9,17 +9,16 @@ enum { LEAST_COPIES = 100, LEAST_COST_OF_A_COPY = 40 };
 static void find(Inquiry *inquiry) {
   if (routines_share(inquiry, ROUTINE_COPIES) < LEAST_SHARE)
     return;
-  Burdens burdens =
-      burdens_find(inquiry, routines_blame(inquiry, ROUTINE_COPIES, ROUTINE_COPIES));
+  Burdens burdens = burdens_find(inquiry, routines_blame(inquiry, ROUTINE_COPIES, ROUTINE_COPIES));
   for (const Burden *burden = burdens.items; burden < burdens.items + burdens.count; burden++) {
     double part = burden->share / burden->loop_share;
     if (burden->share < LEAST_SHARE || part < LEAST_PART_OF_LOOP || burden->count < LEAST_COPIES ||
         burden->share < inquiry_share_of_count(inquiry, burden->count * LEAST_COST_OF_A_COPY))
       continue;
-    Str evidence = str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
-                              inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
-                              burden->is_estimate ? "about " : "",
-                              inquiry_count(inquiry, burden->count));
+    Str evidence =
+        str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
+                   inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
+                   burden->is_estimate ? "about " : "", inquiry_count(inquiry, burden->count));
     inquiry_report(inquiry, (Suspicion){burden->place.location, burden->share, burden->is_estimate,
                                         .evidence = evidence});
   }

@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-static const struct {
-  double share, instructions;
-} LEAST[] = {{0.85, 1e6}, {0.40, 1e7}};
+static const struct { double share, instructions; } LEAST[] = {{0.85, 1e6}, {0.40, 1e7}};
 
 static bool is_loader(const Profile *profile, ObjectId object) {
   const char *path = profile_string(profile, profile->objects.items[object].path).data;
@@ -71,12 +69,12 @@ static void find(Inquiry *inquiry) {
     return;
   size_t programs = count_programs(profile), libraries = count_libraries(profile);
   Str evidence = str_format(
-      inquiry->arena, "The dynamic loader runs %s instructions to load and link at least %zu librar%s%s.",
+      inquiry->arena,
+      "The dynamic loader runs %s instructions to load and link at least %zu librar%s%s.",
       inquiry_count(inquiry, instructions), libraries, libraries == 1 ? "y" : "ies",
       programs > 1 ? str_format(inquiry->arena, ", for %zu processes", programs).data : "");
-  inquiry_report(inquiry,
-                 (Suspicion){programs > 1 ? LOCATION_UNKNOWN : find_main(profile), share,
-                             .evidence = evidence, .whole = "instructions"});
+  inquiry_report(inquiry, (Suspicion){programs > 1 ? LOCATION_UNKNOWN : find_main(profile), share,
+                                      .evidence = evidence, .whole = "instructions"});
 }
 
 const Rule DYNAMIC_LINKING_RULE = {

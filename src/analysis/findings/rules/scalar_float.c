@@ -51,8 +51,9 @@ static void find(Inquiry *inquiry) {
 const Rule SCALAR_FLOAT_RULE = {
     .kind = "scalar-float",
     .title = "A floating-point loop is not vectorised",
-    .remedy = "If its rounds do not depend on each other, build with -O3 and tell the compiler that "
-              "the arrays do not overlap (restrict). A sum also needs leave to reorder it: several "
-              "accumulators, omp simd or -ffast-math.",
+    .remedy =
+        "If its rounds do not depend on each other, build with -O3 and tell the compiler that "
+        "the arrays do not overlap (restrict). A sum also needs leave to reorder it: several "
+        "accumulators, omp simd or -ffast-math.",
     .find = find,
 };

@@ -91,7 +91,8 @@ static void find(Inquiry *inquiry) {
 const Rule UNOPTIMISED_RULE = {
     .kind = "unoptimised",
     .title = "Built without optimisation",
-    .remedy = "Build with -O2 -g, or cargo's --release, and measure again before changing any code.",
+    .remedy =
+        "Build with -O2 -g, or cargo's --release, and measure again before changing any code.",
     .is_of_whole_run = true,
     .find = find,
 };
