@@ -73,7 +73,7 @@ endforeach()
 # Runs inside the profiled process, so it is never sanitized. Its signal handler runs on the
 # program's FS base, where there may be no stack canary and where lazy binding would fail.
 file(GLOB_RECURSE TRANSLATOR_SOURCES CONFIGURE_DEPENDS src/translator/*.c src/translator/*.S)
-add_executable(translator ${TRANSLATOR_SOURCES})
+add_executable(translator ${TRANSLATOR_SOURCES} src/symbols/arithmetic_class.c)
 target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=none -fPIE)
 # These run between the program's instructions, with its vector registers in place.
 set_source_files_properties(src/translator/simulation/caches.c src/translator/simulation/replay.c

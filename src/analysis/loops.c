@@ -1,20 +1,92 @@
 #include "analysis/loops.h"
 
+#include "analysis/loops/forest.h"
+#include "analysis/loops/measuring.h"
+
 struct LoopFinder {
-  Loops none;
+  Arena *arena;
+  const Graph *graph;
+  EventId runs; // The event that counts instructions.
+  bool has_flow;
+  SourceShapes shapes;
+  const Loops **known; // By function.
 };
 
+static const Loops NO_LOOPS = {0};
+
+static bool find_runs(const Profile *profile, EventId *event) {
+  for (*event = 0; *event < profile->events.count; ++*event)
+    if (str_equal(profile_string(profile, profile->events.items[*event].name), STR("Ir")))
+      return true;
+  return false;
+}
+
+bool loops_are_recorded(const Profile *profile) {
+  EventId runs;
+  return profile->flags & PROFILE_HAS_JUMPS && find_runs(profile, &runs);
+}
+
 LoopFinder *loop_finder_new(Arena *arena, const Graph *graph) {
-  (void)graph;
-  return arena_new(arena, 1, sizeof(LoopFinder));
+  const Profile *profile = graph->profile;
+  LoopFinder *finder = arena_new(arena, 1, sizeof *finder);
+  *finder = (LoopFinder){.arena = arena,
+                         .graph = graph,
+                         .has_flow = loops_are_recorded(profile),
+                         .shapes = {.arena = arena, .profile = profile},
+                         .known = arena_new(arena, profile->functions.count, sizeof(Loops *))};
+  find_runs(profile, &finder->runs);
+  return finder;
+}
+
+static bool leads_back(const Profile *profile, const JumpRows *jumps) {
+  const Location *locations = profile->locations.items;
+  VEC_EACH (jump, jumps)
+    if (locations[(*jump)->to].address <= locations[(*jump)->from].address)
+      return true;
+  return false;
+}
+
+static const Loops *find(LoopFinder *finder, FunctionId function) {
+  const Graph *graph = finder->graph;
+  AUTO_VEC JumpRows jumps = {0};
+  function_rows_jumps(graph, function, &jumps);
+  if (!leads_back(graph->profile, &jumps))
+    return &NO_LOOPS;
+
+  AUTO_ARENA Arena scratch = {0};
+  AUTO_VEC LoopDrafts drafts = {0};
+  __attribute__((cleanup(control_flow_free))) ControlFlow flow = {0};
+  control_flow_find(&flow, graph, function, finder->runs, &jumps);
+  Loop **loops_of_blocks = arena_new(&scratch, flow.blocks.count, sizeof(Loop *));
+  forest_find(&scratch, &flow, &finder->shapes, &drafts, loops_of_blocks);
+  return drafts.count ? measuring_finish(finder->arena, &flow, &drafts, loops_of_blocks)
+                      : &NO_LOOPS;
 }
 
 const Loops *loops_of(LoopFinder *finder, FunctionId function) {
-  (void)function;
-  return &finder->none;
+  if (!finder->known[function])
+    finder->known[function] = finder->has_flow ? find(finder, function) : &NO_LOOPS;
+  return finder->known[function];
 }
 
-const Loop *loop_at(LoopFinder *finder, LocationId location) {
-  (void)finder, (void)location;
+const Loop *loop_at(LoopFinder *finder, LocationId id) {
+  const Location *locations = finder->graph->profile->locations.items;
+  return loop_at_address(finder, locations[id].function, locations[id].address);
+}
+
+const Loop *loop_at_address(LoopFinder *finder, FunctionId function, uint64_t address) {
+  const Location *locations = finder->graph->profile->locations.items;
+  const Loops *loops = loops_of(finder, function);
+  size_t low = 0, high = loops->member_count;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    uint64_t found = locations[loops->members[middle].location].address;
+    if (found == address)
+      return loops->members[middle].loop;
+    if (found < address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
   return NULL;
 }

@@ -50,6 +50,9 @@ typedef struct {
 
 typedef struct LoopFinder LoopFinder;
 
+// Whether the profile has jumps, and counts of instructions.
+bool loops_are_recorded(const Profile *profile);
+
 // Does no work yet. The finder and all its answers live as long as the arena and the graph.
 LoopFinder *loop_finder_new(Arena *arena, const Graph *graph);
 
@@ -58,6 +61,7 @@ const Loops *loops_of(LoopFinder *finder, FunctionId function);
 
 // The innermost loop that holds a location, or null.
 const Loop *loop_at(LoopFinder *finder, LocationId location);
+const Loop *loop_at_address(LoopFinder *finder, FunctionId function, uint64_t address);
 
 // Whether `inner`, which may be null, is `outer` or lies within it.
 static inline bool loop_holds(const Loop *outer, const Loop *inner) {

@@ -27,6 +27,19 @@ bool str_ends_with(Str str, Str suffix) {
           str_equal((Str){str.data + str.size - suffix.size, suffix.size}, suffix));
 }
 
+bool str_next_line(Str *text, Str *line) {
+  if (!text->size)
+    return false;
+  size_t end = 0;
+  while (end < text->size && text->data[end] != '\n' && text->data[end] != '\r')
+    end++;
+  *line = (Str){text->data, end};
+  Str rest = {text->data + end, text->size - end};
+  size_t ending = str_starts_with(rest, STR("\r\n")) ? 2 : rest.size > 0;
+  *text = (Str){rest.data + ending, rest.size - ending};
+  return true;
+}
+
 Str str_copy(Arena *arena, Str str) {
   char *copy = arena_new(arena, str.size + 1, 1);
   if (str.size)

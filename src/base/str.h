@@ -24,6 +24,10 @@ int str_compare(Str a, Str b);
 bool str_starts_with(Str str, Str prefix);
 bool str_ends_with(Str str, Str suffix);
 
+// Takes the first line off `text`, without its ending. Compilers end a line at LF, CR LF or a lone
+// CR. Returns false if nothing is left.
+bool str_next_line(Str *text, Str *line);
+
 // These two end their result with a NUL that `size` does not count.
 Str str_copy(Arena *arena, Str str);
 Str str_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -8,18 +8,13 @@ static Str find_text(SourceText *text, StringId file) {
                             : STR("");
 }
 
-// Compilers end a line at LF, CR LF or a lone CR.
 static SourceLines split_lines(Str text) {
   SourceLines lines = {0};
   Str byte_order_mark = STR("\xef\xbb\xbf");
-  size_t start = str_starts_with(text, byte_order_mark) ? byte_order_mark.size : 0;
-  while (start < text.size) {
-    size_t end = start;
-    while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r')
-      end++;
-    VEC_PUSH(&lines, (Str){text.data + start, end - start});
-    start = end + (str_starts_with((Str){text.data + end, text.size - end}, STR("\r\n")) ? 2 : 1);
-  }
+  if (str_starts_with(text, byte_order_mark))
+    text = (Str){text.data + byte_order_mark.size, text.size - byte_order_mark.size};
+  for (Str line; str_next_line(&text, &line);)
+    VEC_PUSH(&lines, line);
   return lines;
 }
 

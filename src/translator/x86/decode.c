@@ -127,6 +127,6 @@ InstructionClass instruction_class(const Instruction *instruction) {
   case FLOW_SYSTEM_CALL:
     return INSTRUCTION_SYSTEM_CALL;
   default:
-    return INSTRUCTION_PLAIN;
+    return instruction->shape.arithmetic;
   }
 }

@@ -30,6 +30,7 @@ typedef struct {
   uint16_t flags_read, flags_written; // Of the arithmetic flags; written means always.
   uint8_t length;
   uint8_t flow;
+  uint8_t arithmetic; // An InstructionClass.
   uint8_t opcode, prefix_count;
   uint8_t modrm_offset, immediate_offset, immediate_size;
   uint8_t rex;          // Its W, R, X and B bits, also for VEX and EVEX.

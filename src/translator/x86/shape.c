@@ -1,5 +1,6 @@
 #include "translator/x86/shape.h"
 
+#include "symbols/arithmetic_class.h"
 #include "translator/x86/encode.h"
 #include "translator/x86/opcodes.h"
 
@@ -178,6 +179,7 @@ Shape shape_of(const ZydisDecoder *decoder, const ZydisDecoderContext *context,
       .flags_written = flags_always_written(decoded),
       .length = decoded->length,
       .flow = flow_of(decoded),
+      .arithmetic = arithmetic_class(decoder, context, decoded),
       .opcode = decoded->opcode,
       .prefix_count = raw->prefix_count,
       .modrm_offset = decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM ? raw->modrm.offset : 0,

@@ -1,0 +1,218 @@
+// The outermost loops are the strongly connected components. Cutting the edges back to their
+// headers leaves the next level as the components of the rest. This needs no dominators, and so
+// takes irreducible loops as they come.
+#include "analysis/loops/forest.h"
+
+#include "analysis/loops/naming.h"
+
+// From this many indirect jumps on, a loop is a threaded interpreter.
+enum { FEWEST_DISPATCHES = 3 };
+
+typedef struct {
+  Arena *arena;
+  const ControlFlow *flow;
+  Loop **loops; // By block.
+  Namer namer;
+  Buckets edges_from, edges_to; // By block.
+  bool *is_cut;                 // By edge.
+  uint32_t *sources, *targets;  // By edge, for the level in hand.
+  Loop *loop;                   // In hand.
+} Finder;
+
+static const Edge *edge_at(const Finder *finder, const uint32_t *index) {
+  return &finder->flow->edges.items[*index];
+}
+
+static const Block *block_at(const Finder *finder, uint32_t block) {
+  return &finder->flow->blocks.items[block];
+}
+
+static int64_t runs_of(const Finder *finder, uint32_t block) {
+  return finder->flow->steps.items[block_at(finder, block)->first].runs;
+}
+
+static bool is_inner_edge(const Finder *finder, const uint32_t *index) {
+  const Edge *edge = edge_at(finder, index);
+  return !finder->is_cut[*index] && finder->loops[edge->from] == finder->loop &&
+         finder->loops[edge->to] == finder->loop;
+}
+
+// Counts the entries, and returns the busiest block that has any.
+static uint32_t find_header(const Finder *finder) {
+  const ControlFlow *flow = finder->flow;
+  uint64_t start = flow->graph->profile->functions.items[flow->function].address;
+  Loop *loop = finder->loop;
+  uint32_t header = BUCKET_NONE, first = BUCKET_NONE;
+  VEC_EACH (id, &finder->namer.blocks) {
+    const Block *block = block_at(finder, *id);
+    bool is_entered = block->is_entry && block->arrivals;
+    if (!block->follows_call)
+      loop->entries = value_sum(loop->entries, block->arrivals);
+    BUCKET_EACH (edge, &finder->edges_to, *id)
+      if (!is_inner_edge(finder, edge)) {
+        loop->entries = value_sum(loop->entries, edge_at(finder, edge)->count);
+        is_entered = true;
+      }
+    if (first == BUCKET_NONE && flow->steps.items[block->first].address >= start)
+      first = *id;
+    if (!is_entered)
+      continue;
+    loop->is_irreducible = header != BUCKET_NONE;
+    if (header == BUCKET_NONE || runs_of(finder, *id) > runs_of(finder, header))
+      header = *id;
+  }
+  // A dump or a region began within the loop. A cold part may lie before the function.
+  if (header == BUCKET_NONE)
+    return first == BUCKET_NONE ? finder->namer.blocks.items[0] : first;
+  return header;
+}
+
+static void find_branches(Finder *finder, uint32_t header) {
+  Namer *namer = &finder->namer;
+  namer->exits.count = namer->latches.count = 0;
+  VEC_EACH (id, &namer->blocks)
+    BUCKET_EACH (edge, &finder->edges_from, *id)
+      if (!is_inner_edge(finder, edge))
+        VEC_PUSH(&namer->exits, block_at(finder, *id)->last);
+      else if (edge_at(finder, edge)->to == header)
+        VEC_PUSH(&namer->latches, block_at(finder, *id)->last);
+}
+
+static bool has_dispatch(const Finder *finder, const Buckets *edges, uint32_t block) {
+  BUCKET_EACH (edge, edges, block)
+    if (edge_at(finder, edge)->is_indirect && is_inner_edge(finder, edge))
+      return true;
+  return false;
+}
+
+// Several `switch` statements have targets of their own.
+static bool has_shared_target(const Finder *finder, uint32_t block) {
+  uint32_t source = BUCKET_NONE;
+  BUCKET_EACH (index, &finder->edges_to, block) {
+    const Edge *edge = edge_at(finder, index);
+    if (!edge->is_indirect || !is_inner_edge(finder, index))
+      continue;
+    if (source != BUCKET_NONE && source != edge->from)
+      return true;
+    source = edge->from;
+  }
+  return false;
+}
+
+// With computed gotos, each operation ends in a copy of the header. A round is one of their jumps.
+static bool cut_dispatches(Finder *finder, uint32_t header) {
+  size_t dispatches = 0, shared_targets = 0;
+  if (!finder->loop->is_irreducible && !has_dispatch(finder, &finder->edges_to, header) &&
+      !has_dispatch(finder, &finder->edges_from, header))
+    return false;
+  VEC_EACH (id, &finder->namer.blocks) {
+    dispatches += has_dispatch(finder, &finder->edges_from, *id);
+    shared_targets += has_shared_target(finder, *id);
+  }
+  if (dispatches < FEWEST_DISPATCHES || !shared_targets)
+    return false;
+  finder->loop->iterations = finder->loop->entries;
+  VEC_EACH (id, &finder->namer.blocks)
+    BUCKET_EACH (edge, &finder->edges_from, *id)
+      if (edge_at(finder, edge)->is_indirect && is_inner_edge(finder, edge)) {
+        finder->is_cut[*edge] = true;
+        finder->loop->iterations =
+            value_sum(finder->loop->iterations, edge_at(finder, edge)->count);
+      }
+  return true;
+}
+
+static bool closes_inner_loop(const Finder *finder, const Edge *edge) {
+  return naming_is_inner_latch(&finder->namer, finder->loop, block_at(finder, edge->to)->first,
+                               block_at(finder, edge->from)->last);
+}
+
+static void cut_back_edges(Finder *finder, uint32_t header) {
+  bool is_shared = false;
+  if (finder->namer.latches.count > 1 && finder->loop->place.line)
+    BUCKET_EACH (edge, &finder->edges_to, header)
+      is_shared |= is_inner_edge(finder, edge) && !closes_inner_loop(finder, edge_at(finder, edge));
+  int64_t iterations = runs_of(finder, header);
+  BUCKET_EACH (edge, &finder->edges_to, header) {
+    if (!is_inner_edge(finder, edge))
+      continue;
+    if (is_shared && closes_inner_loop(finder, edge_at(finder, edge)))
+      iterations = value_difference(iterations, edge_at(finder, edge)->count);
+    else
+      finder->is_cut[*edge] = true;
+  }
+  finder->loop->iterations = iterations;
+}
+
+static Loop *add_loop(Finder *finder, const Buckets *members, uint32_t component) {
+  const Loop *parent = finder->loops[members->items[members->starts[component]]];
+  Loop *loop = finder->loop = arena_new(finder->arena, 1, sizeof *loop);
+  *loop = (Loop){finder->flow->function, parent, .depth = parent ? parent->depth + 1 : 1};
+  finder->namer.blocks.count = 0;
+  BUCKET_EACH (id, members, component) {
+    VEC_PUSH(&finder->namer.blocks, *id);
+    finder->loops[*id] = loop;
+  }
+  uint32_t header = find_header(finder);
+  loop->header = finder->flow->steps.items[block_at(finder, header)->first].location;
+  find_branches(finder, header);
+  naming_place_loop(&finder->namer, loop);
+  if (!cut_dispatches(finder, header))
+    cut_back_edges(finder, header);
+  return loop;
+}
+
+// Drops the edges that no deeper loop can hold. Returns false if the rest cannot close one.
+static bool keep_edges(const Finder *finder, uint32_t depth) {
+  bool leads_back = false;
+  for (size_t i = 0; i < finder->flow->edges.count; i++) {
+    const Edge *edge = &finder->flow->edges.items[i];
+    const Loop *loop = finder->loops[edge->from];
+    if (finder->is_cut[i] || loop != finder->loops[edge->to] || (loop ? loop->depth : 0) != depth)
+      finder->sources[i] = BUCKET_NONE;
+    else
+      leads_back |= edge->to <= edge->from;
+  }
+  return leads_back;
+}
+
+static void add_level(Finder *finder, LoopDrafts *drafts) {
+  const ControlFlow *flow = finder->flow;
+  Digraph graph = digraph_new(finder->arena, flow->blocks.count, finder->sources, finder->targets,
+                              flow->edges.count);
+  bool *is_loop = arena_new(finder->arena, graph.component_count, sizeof *is_loop);
+  for (size_t i = 0; i < flow->edges.count; i++)
+    if (finder->sources[i] != BUCKET_NONE &&
+        graph.components[finder->sources[i]] == graph.components[finder->targets[i]])
+      is_loop[graph.components[finder->sources[i]]] = true;
+  Buckets members =
+      buckets_new(finder->arena, graph.components, flow->blocks.count, graph.component_count);
+  for (uint32_t component = 0; component < graph.component_count; component++)
+    if (is_loop[component]) {
+      Loop *loop = add_loop(finder, &members, component);
+      VEC_PUSH(drafts, loop);
+    }
+}
+
+void forest_find(Arena *arena, const ControlFlow *flow, SourceShapes *shapes, LoopDrafts *drafts,
+                 Loop **loops_of_blocks) {
+  size_t edge_count = flow->edges.count;
+  Finder finder = {
+      .arena = arena,
+      .flow = flow,
+      .loops = loops_of_blocks,
+      .namer = {.flow = flow, .shapes = shapes},
+      .is_cut = arena_new(arena, edge_count, sizeof(bool)),
+      .sources = arena_new(arena, edge_count, sizeof(uint32_t)),
+      .targets = arena_new(arena, edge_count, sizeof(uint32_t)),
+  };
+  for (size_t i = 0; i < edge_count; i++) {
+    finder.sources[i] = flow->edges.items[i].from;
+    finder.targets[i] = flow->edges.items[i].to;
+  }
+  finder.edges_from = buckets_new(arena, finder.sources, edge_count, flow->blocks.count);
+  finder.edges_to = buckets_new(arena, finder.targets, edge_count, flow->blocks.count);
+  for (uint32_t depth = 0; depth < DEEPEST_LOOP && keep_edges(&finder, depth); depth++)
+    add_level(&finder, drafts);
+  naming_free(&finder.namer);
+}

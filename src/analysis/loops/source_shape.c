@@ -1,0 +1,149 @@
+#include "analysis/loops/source_shape.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+// The search bounds the time that one loop can take.
+enum { TAB_WIDTH = 8, LONGEST_SEARCH = 20000 };
+
+static bool is_word_part(char c) {
+  return isalnum((unsigned char)c) || c == '_';
+}
+
+// Fortran has no case.
+static bool is_word(Str word, const char *wanted) {
+  return word.size == strlen(wanted) && !strncasecmp(word.data, wanted, word.size);
+}
+
+static bool is_loop_word(Str word) {
+  static const char *const words[] = {"for", "while", "do", "loop", "foreach", "forall"};
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    if (is_word(word, words[i]))
+      return true;
+  return false;
+}
+
+// Whether what follows a loop's keyword has no test, or goes on in the next line.
+static bool is_bare(Str word, Str rest) {
+  static const char *const endless[] = {"(;;)", "(1)", "(true)", "(.true.)", "{"};
+  char packed[sizeof "(.true.)"] = {0};
+  size_t size = 0;
+  int open = 0;
+  for (size_t i = 0; i < rest.size; i++) {
+    open += (rest.data[i] == '(') - (rest.data[i] == ')');
+    if (!isspace((unsigned char)rest.data[i]) && size + 1 < sizeof packed)
+      packed[size++] = rest.data[i];
+  }
+  for (size_t i = 0; i < COUNT_OF(endless); i++)
+    if (!strncmp(packed, endless[i], strlen(endless[i])))
+      return true;
+  return open > 0 || !size || (is_word(word, "for") && strstr(packed, ";;"));
+}
+
+static bool starts_comment(Str rest) {
+  return str_starts_with(rest, STR("//")) || str_starts_with(rest, STR("/*")) ||
+         str_starts_with(rest, STR("! ")) || str_starts_with(rest, STR("\""));
+}
+
+// A keyword counts where a statement can begin: first, or after a label, a brace or a condition.
+static uint8_t loop_flags(Str text) {
+  bool may_begin = true;
+  for (size_t at = 0; at < text.size;) {
+    Str word = {text.data + at, 0};
+    while (at < text.size && is_word_part(text.data[at]))
+      at++, word.size++;
+    Str rest = {text.data + at, text.size - at};
+    bool is_variable = rest.size && strchr(".-[=,;)", rest.data[0]);
+    if (may_begin && is_loop_word(word) && !is_variable)
+      return LINE_HAS_LOOP | (is_bare(word, rest) ? LINE_LOOP_IS_BARE : 0);
+    if (word.size)
+      may_begin = is_word(word, "else") || isdigit((unsigned char)word.data[0]);
+    else if (starts_comment(rest))
+      break;
+    else if (!isspace((unsigned char)text.data[at++]))
+      may_begin = strchr("{});:=", rest.data[0]);
+  }
+  return 0;
+}
+
+static LineShape shape_of_line(Str text) {
+  size_t width = 0;
+  for (; text.size && (*text.data == ' ' || *text.data == '\t'); text.data++, text.size--)
+    width += *text.data == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
+  LineShape shape = {.indentation = width < UINT16_MAX ? (uint16_t)width : UINT16_MAX};
+  bool is_label = !width && str_ends_with(text, STR(":"));
+  if (!text.size || strchr("#!", *text.data) || is_label || str_starts_with(text, STR("//")) ||
+      str_starts_with(text, STR("/*")))
+    return (LineShape){.flags = LINE_IS_IDLE};
+  Str start = {text.data, text.size < strlen("end do") ? text.size : strlen("end do")};
+  if (is_word(start, "end do") || is_word(start, "enddo"))
+    return (LineShape){shape.indentation, LINE_CLOSES_BLOCK};
+  shape.flags = loop_flags(text) | (*text.data == '{' ? LINE_OPENS_BLOCK : 0) |
+                (*text.data == '}' ? LINE_CLOSES_BLOCK : 0);
+  return shape;
+}
+
+static FileShape shape_of_file(Arena *arena, Str text) {
+  AUTO_VEC VEC(LineShape) lines = {0};
+  for (Str line; str_next_line(&text, &line);)
+    VEC_PUSH(&lines, shape_of_line(line));
+  LineShape *kept = arena_new(arena, lines.count, sizeof *kept);
+  if (lines.count)
+    memcpy(kept, lines.items, lines.count * sizeof *kept);
+  return (FileShape){kept, (uint32_t)lines.count};
+}
+
+FileShape source_shape_of(SourceShapes *shapes, StringId file) {
+  const Profile *profile = shapes->profile;
+  if (!profile->sources.count)
+    return (FileShape){0};
+  if (!shapes->sources) {
+    shapes->sources = arena_new(shapes->arena, profile->strings.by_id.count, sizeof(uint32_t));
+    shapes->files = arena_new(shapes->arena, profile->sources.count, sizeof(FileShape));
+    for (uint32_t row = 0; row < profile->sources.count; row++)
+      shapes->sources[profile->sources.items[row].file] = row + 1;
+  }
+  if (!shapes->sources[file])
+    return (FileShape){0};
+  uint32_t row = shapes->sources[file] - 1;
+  if (!shapes->files[row].lines)
+    shapes->files[row] = shape_of_file(shapes->arena, profile->sources.items[row].text);
+  return shapes->files[row];
+}
+
+uint32_t source_shape_enclosing(FileShape file, uint32_t line) {
+  if (!line || line > file.count)
+    return 0;
+  // A closing brace stands for the statement that it ends.
+  unsigned limit =
+      file.lines[line - 1].indentation + source_shape_has(file, line, LINE_CLOSES_BLOCK);
+  for (uint32_t above = line - 1; above && line - above < LONGEST_SEARCH; above--) {
+    const LineShape *shape = &file.lines[above - 1];
+    if (shape->flags & LINE_IS_IDLE || shape->indentation >= limit)
+      continue;
+    if (!(shape->flags & LINE_OPENS_BLOCK))
+      return above;
+    limit = shape->indentation + 1U;
+  }
+  return 0;
+}
+
+uint32_t source_shape_end(FileShape file, uint32_t line) {
+  uint32_t end = line;
+  unsigned indentation = file.lines[line - 1].indentation;
+  for (uint32_t below = line + 1; below <= file.count && below - line < LONGEST_SEARCH; below++) {
+    const LineShape *shape = &file.lines[below - 1];
+    if (shape->flags & LINE_IS_IDLE)
+      continue;
+    bool is_level = shape->indentation == indentation;
+    if (is_level && shape->flags & LINE_CLOSES_BLOCK && end > line)
+      return below;
+    if (shape->indentation <= indentation && !(is_level && shape->flags & LINE_OPENS_BLOCK))
+      break;
+    end = below;
+  }
+  return end;
+}

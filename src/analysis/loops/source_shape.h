@@ -1,0 +1,43 @@
+// Where loop statements stand in the source that a profile holds, judged by keywords and by
+// indentation. The lines of machine code are only near to that: `while (1)` has no instruction.
+#pragma once
+#include "model/profile.h"
+
+typedef enum {
+  LINE_IS_IDLE = 1 << 0,      // Blank, or for the preprocessor.
+  LINE_HAS_LOOP = 1 << 1,     // for, while, do, loop and the like.
+  LINE_LOOP_IS_BARE = 1 << 2, // It has no test on this line.
+  LINE_OPENS_BLOCK = 1 << 3,  // It begins with "{".
+  LINE_CLOSES_BLOCK = 1 << 4, // It begins with "}" or "end".
+} LineFlag;
+
+typedef struct {
+  uint16_t indentation;
+  uint8_t flags;
+} LineShape;
+
+typedef struct {
+  const LineShape *lines; // From line 1.
+  uint32_t count;
+} FileShape;
+
+// Set the first two and zero the rest.
+typedef struct {
+  Arena *arena;
+  const Profile *profile;
+  uint32_t *sources; // By string id: one more than the file's row.
+  FileShape *files;  // By row.
+} SourceShapes;
+
+// Empty for a file that the profile does not hold.
+FileShape source_shape_of(SourceShapes *shapes, StringId file);
+
+static inline bool source_shape_has(FileShape file, uint32_t line, LineFlag flag) {
+  return line && line <= file.count && file.lines[line - 1].flags & flag;
+}
+
+// The nearest line above that is indented less, or 0.
+uint32_t source_shape_enclosing(FileShape file, uint32_t line);
+
+// The last line of the statement that begins at `line`.
+uint32_t source_shape_end(FileShape file, uint32_t line);
