@@ -14,6 +14,7 @@ typedef struct Loop {
   uint32_t depth;            // 1 for an outermost loop.
   uint32_t descendant_count; // The loops within it, which follow it in its function's list.
   LocationId header;
+  uint64_t address;    // Of the header; 0 if unknown.
   bool is_irreducible; // It is also entered elsewhere than at its header.
 
   // Where its `for` or `while` stands, in the innermost function that holds all of it. That may

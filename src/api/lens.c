@@ -98,3 +98,9 @@ const bool *lens_own_functions(Lens *lens) {
     own.functions[id] |= hosts[id];
   return lens->own_functions = own.functions;
 }
+
+LoopFinder *lens_loops(Lens *lens) {
+  if (!lens->loops)
+    lens->loops = loop_finder_new(&lens->arena, &lens->graph);
+  return lens->loops;
+}

@@ -2,6 +2,7 @@
 // worked out from it so far. It is kept from request to request, and must not move.
 #pragma once
 #include "analysis/call_tree.h"
+#include "analysis/loops.h"
 #include "analysis/outline.h"
 #include "api/arguments.h"
 #include "query/breakdown.h"
@@ -37,6 +38,7 @@ typedef struct {
   const Flow *flow; // These two are made when they are first wanted.
   const Paths *paths;
   TreeRows tree_rows;
+  LoopFinder *loops;
   RowList breakdowns[BREAKDOWN_COUNT];
   Ordering orderings[BREAKDOWN_COUNT];
   Arena arena;
@@ -56,3 +58,5 @@ RowList lens_rows(Lens *lens, Breakdown breakdown);
 
 // By id: whether it is the user's own.
 const bool *lens_own_functions(Lens *lens);
+
+LoopFinder *lens_loops(Lens *lens);

@@ -2,7 +2,9 @@
 
 #include "base/decimal.h"
 #include "query/data_rows.h"
+#include "query/loop_rows.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { PERCENT_DECIMALS = 4, PERCENT_SCALE = 1000000 };
@@ -82,6 +84,44 @@ static void write_cost_per_call(const Query *query, const Row *row) {
   write_exact(json_key(query->json, "per_call"), rounded, decimals);
 }
 
+static void write_tenths(const Query *query, const char *key, int64_t tenths) {
+  enum { TENTHS = 10, LEAST_WHOLE = 100 * TENTHS };
+  if (tenths >= LEAST_WHOLE)
+    write_exact(json_key(query->json, key), (tenths + TENTHS / 2) / TENTHS, 0);
+  else if (tenths >= 0)
+    write_exact(json_key(query->json, key), tenths, 1);
+}
+
+static void write_loop(const Query *query, const Row *row) {
+  const LoopFacts *facts = row->loop;
+  const Loop *loop = facts->loop;
+  Json *json = query->json;
+  json_begin_object(json_key(json, "loop"));
+  json_integer(json_key(json, "depth"), loop->depth);
+  json_integer(json_key(json, "level"), facts->level);
+  json_integer(json_key(json, "first_line"), facts->first_line);
+  json_integer(json_key(json, "last_line"), facts->last_line);
+  reply_count(query, "entries", loop->entries);
+  reply_count(query, "iterations", loop->iterations);
+  write_tenths(query, "trips", loop_trip_tenths(loop));
+  write_tenths(query, "vector_percent", loop_vector_tenths(loop));
+  reply_flag(query, "irreducible", loop->is_irreducible);
+  reply_text(query, "host", facts->host);
+  reply_text(query, "source", source_text_trimmed(query->host->source, row->file_id, row->line));
+  if (loop->address) {
+    reply_text(query, "header", str_format(query->arena, "0x%" PRIx64, loop->address));
+    reply_text(
+        query, "header_id",
+        str_format(query->arena, "%" PRIx64 ".%" PRIx32 ".0", loop->address, loop->function));
+  }
+  if (facts->origin.name.size) {
+    json_begin_object(json_key(json, "inlined_from"));
+    reply_name(query, &facts->origin);
+    json_end_object(json);
+  }
+  json_end_object(json);
+}
+
 void reply_row(const Query *query, const Row *row) {
   reply_name(query, row);
   if (row->self)
@@ -91,6 +131,8 @@ void reply_row(const Query *query, const Row *row) {
   if (row->recursive_calls)
     reply_count(query, "recursive_calls", row->recursive_calls);
   write_cost_per_call(query, row);
+  if (row->loop)
+    write_loop(query, row);
   if (row->datum) {
     reply_text(query, "kind", data_kind_name(row->datum));
     reply_text(query, "size", data_describe_size(query->arena, row->datum));

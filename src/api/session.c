@@ -22,6 +22,7 @@ static const struct {
     {"tree_rows", route_tree_rows},
     {"source", route_source},
     {"code", route_code},
+    {"loops", route_loops},
     {"findings", route_findings},
 };
 

@@ -58,3 +58,9 @@ bool subject_holds(const Subject *subject, const Row *row) {
   return row->names_function && (row->inlined ? subject->scope.inlines[row->inlined]
                                               : subject->scope.functions[row->function]);
 }
+
+RowList subject_loops(Subject *subject, Lens *lens) {
+  if (!subject->loops.items)
+    subject->loops = loop_rows_of_scope(&subject->arena, lens_loops(lens), &subject->scope);
+  return subject->loops;
+}

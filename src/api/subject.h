@@ -3,14 +3,15 @@
 #pragma once
 #include "analysis/measure.h"
 #include "api/lens.h"
-#include "query/listing.h"
+#include "query/loop_marks.h"
 
 typedef struct {
   Row row;
   Scope scope;
   // Made when they are first wanted, and kept for scrolling.
   Listing listing;
-  RowList all_callers, all_callees;
+  const LoopMarks *listing_marks;
+  RowList all_callers, all_callees, loops;
   Arena arena;
 } Subject;
 
@@ -32,3 +33,6 @@ bool subject_find(const Graph *graph, const char *key, Subject *subject);
 
 // Whether a row is of the subject's function.
 bool subject_holds(const Subject *subject, const Row *row);
+
+// Its outline. The lens is the one that it was found in.
+RowList subject_loops(Subject *subject, Lens *lens);

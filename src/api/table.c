@@ -3,6 +3,7 @@
 #include "api/reply.h"
 #include "base/memory.h"
 #include "query/data_rows.h"
+#include "query/loop_rows.h"
 #include "query/names.h"
 #include "query/pattern.h"
 
@@ -19,11 +20,15 @@ typedef enum {
   COLUMN_LOCATION,
   COLUMN_KIND,
   COLUMN_SIZE,
+  COLUMN_ENTRIES,
+  COLUMN_ITERATIONS,
+  COLUMN_TRIPS,
+  COLUMN_VECTOR,
 } Column;
 
 static const char *const COLUMN_NAMES[] = {
-    "self",     "inclusive", "second_self", "second_inclusive", "calls", "per_call", "name",
-    "location", "kind",      "size",
+    "self",     "inclusive", "second_self", "second_inclusive", "calls",      "per_call", "name",
+    "location", "kind",      "size",        "entries",          "iterations", "trips",    "vector",
 };
 
 enum { USUAL_COUNT = 100 };
@@ -45,6 +50,19 @@ static int compare_ranked(const void *left, const void *right) {
   if (a->tie_breaker != b->tie_breaker)
     return a->tie_breaker > b->tie_breaker ? -1 : 1;
   return (a->row > b->row) - (a->row < b->row);
+}
+
+static int64_t loop_figure(const Loop *loop, Column column) {
+  switch (column) {
+  case COLUMN_ENTRIES:
+    return loop->entries;
+  case COLUMN_ITERATIONS:
+    return loop->iterations;
+  case COLUMN_TRIPS:
+    return loop_trip_tenths(loop);
+  default:
+    return loop_vector_tenths(loop);
+  }
 }
 
 static Ranked rank(const Query *query, const Row *row, Column column) {
@@ -85,6 +103,8 @@ static Ranked rank(const Query *query, const Row *row, Column column) {
   case COLUMN_SIZE:
     ranked.number = row->datum ? row->datum->size : 0;
     break;
+  default:
+    ranked.number = row->loop ? loop_figure(row->loop->loop, column) : 0;
   }
   return ranked;
 }
@@ -105,7 +125,8 @@ static void put_in_order(const Query *query, const TableRequest *request, Column
     if ((!request->is_wanted || request->is_wanted(query, row)) &&
         (!search.size || is_found(row, search)))
       VEC_PUSH(&ranked, rank(query, row, column));
-  VEC_SORT(&ranked, compare_ranked);
+  if (!request->keeps_order)
+    VEC_SORT(&ranked, compare_ranked);
   ordering->rows = arena_new(&ordering->arena, ranked.count, sizeof *ordering->rows);
   ordering->count = 0;
   VEC_EACH (item, &ranked)

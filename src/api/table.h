@@ -8,6 +8,7 @@ typedef struct {
   RowList rows;
   Ordering *kept;
   bool (*is_wanted)(const Query *query, const Row *row);
+  bool keeps_order; // The rows stay as they are, whatever `sort` says.
 } TableRequest;
 
 bool table_reply(const Query *query, TableRequest request);

@@ -1,5 +1,6 @@
 // quern annotate
 #include "cli/commands.h"
+#include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -7,11 +8,13 @@
 #include "query/answer_json.h"
 #include "terminal/annotate_text.h"
 #include "terminal/listing_text.h"
+#include "terminal/loop_text.h"
 #include "terminal/report_text.h"
 
 #include <string.h>
 
-enum { INLINED_LINES_SHOWN = 8 };
+// Loops below this part of the annotated cost are left out of the outline.
+enum { INLINED_LINES_SHOWN = 8, SLIGHT_LOOP_PART = 200 };
 
 typedef struct {
   gboolean wants_code, wants_json, wants_all;
@@ -23,6 +26,8 @@ typedef struct {
   RowList subjects;
   Annotation annotation;
   Listing listing;
+  RowList loops;
+  const LoopMarks *marks; // Beside `listing`.
 } Answer;
 
 static bool has_lines(Annotation annotation) {
@@ -52,7 +57,9 @@ static void print_json(Reading *reading, const Options *options, const Answer *a
   answer_events(&json, answer->graph);
   answer_lines(&json, answer->graph, answer->annotation, reading->event, options->top);
   if (options->wants_code)
-    answer_instructions(&json, answer->graph, answer->listing, reading->event, options->top);
+    answer_instructions(&json, answer->graph, answer->listing, answer->loops, answer->marks,
+                        reading->event, options->top);
+  answer_rows(&json, answer->graph, BY_LOOP, answer->loops);
   answer_warnings(&json, answer->graph);
   json_end_object(&json);
 }
@@ -63,16 +70,22 @@ static void print_text(Reading *reading, const Options *options, const Answer *a
   size_t top = options->top == SIZE_MAX && !options->wants_all ? INLINED_LINES_SHOWN : options->top;
   report_print_heading(&figures, reading->path);
   report_print_rows(&figures, BY_FUNCTION, answer->subjects, NULL);
+  int64_t least = 0;
+  for (size_t i = 0; i < answer->subjects.count && !options->wants_all; i++)
+    least += answer->subjects.items[i].inclusive[reading->event] / SLIGHT_LOOP_PART;
+  loop_print_outline(&figures, answer->loops, &reading->source, least);
   if (answer->listing.count)
-    listing_print(&figures, answer->listing, &reading->source);
+    listing_print(&figures, answer->listing, answer->marks, loop_marks_width(answer->loops),
+                  &reading->source);
   else
-    annotate_print_source(&figures, answer->annotation, &reading->source, top);
+    annotate_print_source(&figures, answer->annotation, answer->loops, &reading->source, top);
   figures_print_legend(&figures);
   reading_print_warnings(reading);
 }
 
 static int annotate(Reading *reading, const Options *options, const char *name) {
   Arena *arena = &reading->arena;
+  instruction_classes_complete(reading, &reading->view.profile);
   AUTO_GRAPH Graph graph = graph_new(&reading->view);
   Scope scope;
   Error error;
@@ -80,10 +93,12 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
     return reading_fail(reading, &error);
 
   Paging by_cost = {.event = reading->event, .sort = SORT_INCLUSIVE, .top = SIZE_MAX};
+  LoopFinder *finder = loop_finder_new(arena, &graph);
   Answer answer = {
       .graph = &graph,
       .subjects = rows_page(arena, &graph, scope_rows(arena, &scope), &by_cost).rows,
       .annotation = annotation_new(arena, &scope, &reading->source, reading->event),
+      .loops = loop_rows_of_scope(arena, finder, &scope),
   };
   bool lacks_lines = !has_lines(answer.annotation);
   if (lacks_lines)
@@ -93,6 +108,7 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
   AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
   if (options->wants_code || (lacks_lines && !options->wants_json))
     answer.listing = listing_new(arena, &scope, machine_code_decode, &machine);
+  answer.marks = loop_marks_of_listing(arena, finder, answer.loops, answer.listing);
   if (options->wants_code && !answer.listing.count)
     view_warn(&reading->view, "no machine code: the profile has no addresses (Callgrind records "
                               "them with --dump-instr=yes)");
@@ -120,7 +136,8 @@ int annotate_main(int argc, char **argv) {
        "Interleave machine code, with jump counts", NULL},
       {"top", 'n', 0, G_OPTION_ARG_FILENAME, &top,
        "List N inlined lines (8 by default); in JSON, N lines", "N"},
-      {"all", 'a', 0, G_OPTION_ARG_NONE, &options.wants_all, "List every inlined line", NULL},
+      {"all", 'a', 0, G_OPTION_ARG_NONE, &options.wants_all, "List every loop and inlined line",
+       NULL},
       {"json", 0, 0, G_OPTION_ARG_NONE, &options.wants_json, "Print JSON, with every event", NULL},
       G_OPTION_ENTRY_NULL,
   };
@@ -128,7 +145,7 @@ int annotate_main(int argc, char **argv) {
       .command = "annotate",
       .operands = "[FILE] FUNCTION",
       .description =
-          "Shows a function's source with the cost of each line. A line's inclusive cost\n"
+          "Shows a function's loops, and its source with costs. A line's inclusive cost\n"
           "holds what it calls and what was inlined into it. FUNCTION may itself have been\n"
           "inlined; it may lack its class or template arguments, hold * and ?, or follow\n"
           "a file's name and a colon. FILE is by default the newest .quern file here.\n",

@@ -1,5 +1,6 @@
 // quern convert
 #include "cli/commands.h"
+#include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -85,6 +86,7 @@ static bool write_page(Reading *reading, const char *path, Error *error) {
   Output *output = html_can_hold(&reading->view.profile, error) ? output_open(path, error) : NULL;
   if (!output)
     return false;
+  instruction_classes_complete(reading, &reading->view.profile);
   AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
   AUTO_VEC Pack code = {0};
   pack_code(&code, &reading->view.profile, machine_code_decode, &machine);

@@ -63,36 +63,35 @@ static ElfFile *open_object(MachineCode *machine, const Object *object) {
   return file;
 }
 
-static bool decode_from_file(MachineCode *machine, ObjectId object, uint64_t address,
-                             Disassembly *result) {
+static Str bytes_from_file(MachineCode *machine, ObjectId object, uint64_t address) {
   if (!machine->was_tried[object]) {
     machine->was_tried[object] = true;
     machine->files[object] = open_object(machine, &machine->view->profile.objects.items[object]);
   }
-  if (!machine->files[object])
-    return false;
-  Code code = {.bytes = elf_file_bytes(machine->files[object], address), .address = address};
-  return disassemble_instruction(&code, address, result);
+  return machine->files[object] ? elf_file_bytes(machine->files[object], address) : (Str){0};
 }
 
-static bool decode(MachineCode *machine, FunctionId function, uint64_t address,
-                   Disassembly *result) {
+Str machine_code_bytes(MachineCode *machine, FunctionId function, uint64_t address) {
   const Profile *profile = &machine->view->profile;
+  if (!machine->files)
+    index_code(machine);
   if (!buckets_size(&machine->code, function))
-    return decode_from_file(machine, profile->functions.items[function].object, address, result);
+    return bytes_from_file(machine, profile->functions.items[function].object, address);
   if (disassemble_supports(profile_string(profile, profile->architecture)))
-    BUCKET_EACH (index, &machine->code, function)
-      if (disassemble_instruction(&profile->code.items[*index], address, result))
-        return true;
-  return false;
+    BUCKET_EACH (index, &machine->code, function) {
+      const Code *code = &profile->code.items[*index];
+      uint64_t offset = address - code->address;
+      if (address >= code->address && offset < code->bytes.size)
+        return (Str){code->bytes.data + offset, code->bytes.size - offset};
+    }
+  return (Str){0};
 }
 
 bool machine_code_decode(void *context, FunctionId function, uint64_t address, Decoded *decoded) {
   MachineCode *machine = context;
-  if (!machine->files)
-    index_code(machine);
+  Code code = {.bytes = machine_code_bytes(machine, function, address), .address = address};
   Disassembly result;
-  if (!decode(machine, function, address, &result))
+  if (!disassemble_instruction(&code, address, &result))
     return false;
   *decoded = (Decoded){
       .text = str_copy(&machine->arena, str_from(result.text)),

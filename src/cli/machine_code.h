@@ -20,6 +20,9 @@ typedef struct {
 
 MachineCode machine_code_of(Reading *reading);
 
+// The code from an address on, or nothing.
+Str machine_code_bytes(MachineCode *machine, FunctionId function, uint64_t address);
+
 // A Decoder for a MachineCode.
 bool machine_code_decode(void *context, FunctionId function, uint64_t address, Decoded *decoded);
 

@@ -1,5 +1,6 @@
 // quern report
 #include "cli/commands.h"
+#include "cli/instruction_classes.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/reading.h"
@@ -9,6 +10,7 @@
 #include "query/relatives.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
+#include "terminal/loop_text.h"
 #include "terminal/report_text.h"
 #include "terminal/tree_text.h"
 
@@ -223,6 +225,10 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     data_print_page(figures, page, &report->reading->source);
     return;
   }
+  if (report->breakdown == BY_LOOP) {
+    loop_print_page(figures, page, &report->reading->source);
+    return;
+  }
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
   if (inlined.rows.count) {
@@ -245,6 +251,10 @@ static int run(Report *report, bool wants_json) {
     error_set(&error, "it does not say which data misses; record with 'quern count --data'");
     return reading_fail(reading, &error);
   }
+  if (report->breakdown == BY_LOOP && !loop_rows_check(reading->profile, &error))
+    return reading_fail(reading, &error);
+  if (report->breakdown == BY_LOOP)
+    instruction_classes_complete(reading, &reading->view.profile);
   if (!find_relatives(report, &report->callers, relatives_callers, &error) ||
       !find_relatives(report, &report->callees, relatives_callees, &error))
     return reading_fail(reading, &error);
@@ -273,7 +283,7 @@ int report_main(int argc, char **argv) {
   __attribute__((cleanup(options_free))) Options options = {0};
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
-       "function|inline|line|file|object|class|thread|data", "WHAT"},
+       "function|inline|line|loop|file|object|class|thread|data", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",
@@ -304,6 +314,7 @@ int report_main(int argc, char **argv) {
                      "inclusive cost adds all that they call. FILE is a profile of any supported\n"
                      "format, and by default the newest .quern file in this folder.\n",
       .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
+                  "  quern report --by loop                 Loops, less the loops within them\n"
                   "  quern report --callers malloc          Who allocates\n"
                   "  quern report --tree --callers malloc   The same, by whole call paths\n"
                   "  quern report --event CEst              Estimated cycles, with miss rates\n"

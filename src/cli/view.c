@@ -1,6 +1,7 @@
 // quern view
 #include "cli/browser.h"
 #include "cli/commands.h"
+#include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -92,6 +93,7 @@ static int view(Reading *reading, const char *path, uint16_t port, bool wants_br
   if (wants_browser) // It starts up while we add up.
     browser_open(address->str);
 
+  instruction_classes_complete(reading, reading->profile);
   AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
   Host host = {name_of_path(str_from(reading->path)), &reading->source, machine_code_decode,
                &machine, &reading->view};

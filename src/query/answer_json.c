@@ -101,6 +101,45 @@ static void write_datum(Json *json, const Row *row) {
   write_count(json, "blocks", datum->blocks, datum->blocks);
 }
 
+// A string, since an address may be too great for a JavaScript number.
+static void write_address(Json *json, const char *key, uint64_t address) {
+  char text[sizeof "0x" + 2 * sizeof address];
+  snprintf(text, sizeof text, "0x%" PRIx64, address);
+  json_string(json_key(json, key), str_from(text));
+}
+
+static void write_tenths(Json *json, const char *key, int64_t tenths) {
+  if (tenths < 0)
+    json_null(json_key(json, key));
+  else
+    json_decimal(json_key(json, key), tenths, 1);
+}
+
+static void write_loop(Json *json, const Row *row) {
+  const LoopFacts *facts = row->loop;
+  const Loop *loop = facts->loop;
+  json_string(json_key(json, "function"), row->name);
+  write_position(json, row->file, row->line);
+  json_integer(json_key(json, "first_line"), facts->first_line);
+  json_integer(json_key(json, "last_line"), facts->last_line);
+  json_integer(json_key(json, "depth"), loop->depth);
+  json_integer(json_key(json, "entries"), loop->entries);
+  json_integer(json_key(json, "iterations"), loop->iterations);
+  write_tenths(json, "mean_trips", loop_trip_tenths(loop));
+  write_tenths(json, "vector_percent", loop_vector_tenths(loop));
+  json_bool(json_key(json, "irreducible"), loop->is_irreducible);
+  json_string(json_key(json, "host"), facts->host);
+  json_string(json_key(json, "object"), row->object);
+  if (loop->address)
+    write_address(json, "header", loop->address);
+  if (!facts->origin.name.size)
+    return;
+  json_begin_object(json_key(json, "inlined_from"));
+  json_string(json_key(json, "function"), facts->origin.name);
+  write_position(json, facts->origin.file, facts->origin.line);
+  json_end_object(json);
+}
+
 static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, const Row *row) {
   switch (breakdown) {
   case BY_FUNCTION:
@@ -121,6 +160,9 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
   case BY_DATA:
     write_datum(json, row);
     break;
+  case BY_LOOP:
+    write_loop(json, row);
+    break;
   case BY_FILE:
     json_string(json_key(json, "name"), row->name);
     break;
@@ -132,7 +174,7 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
 
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows) {
   static const char *const keys[BREAKDOWN_COUNT] = {
-      "functions", "inlined", "lines", "files", "objects", "classes", "threads", "data",
+      "functions", "inlined", "lines", "files", "objects", "classes", "threads", "data", "loops",
   };
   json_begin_array(json_key(json, keys[breakdown]));
   for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
@@ -228,13 +270,6 @@ void answer_lines(Json *json, const Graph *graph, Annotation annotation, EventId
   json_end_array(json);
 }
 
-// A string, since an address may be too great for a JavaScript number.
-static void write_address(Json *json, const char *key, uint64_t address) {
-  char text[sizeof "0x" + 2 * sizeof address];
-  snprintf(text, sizeof text, "0x%" PRIx64, address);
-  json_string(json_key(json, key), str_from(text));
-}
-
 static void write_jumps(Json *json, const Instruction *instruction) {
   json_begin_array(json_key(json, "jumps"));
   for (size_t i = 0; i < instruction->jump_count; i++) {
@@ -248,8 +283,8 @@ static void write_jumps(Json *json, const Instruction *instruction) {
   json_end_array(json);
 }
 
-void answer_instructions(Json *json, const Graph *graph, Listing listing, EventId event,
-                         size_t top) {
+void answer_instructions(Json *json, const Graph *graph, Listing listing, RowList loops,
+                         const LoopMarks *marks, EventId event, size_t top) {
   const Profile *profile = graph->profile;
   AUTO_VEC Ranks ranks = {0};
   for (size_t i = 0; i < listing.count; i++)
@@ -268,6 +303,8 @@ void answer_instructions(Json *json, const Graph *graph, Listing listing, EventI
     write_position(json, profile_string(profile, instruction->innermost.file),
                    instruction->innermost.line);
     write_costs(json, graph, instruction->self, instruction->inclusive, instruction->estimates);
+    const Row *loop = marks[rank->index].innermost;
+    write_count(json, "loop", loop, loop ? loop - loops.items : 0);
     write_jumps(json, instruction);
     answer_calls(json, graph, "callees", instruction->calls);
     json_end_object(json);

@@ -5,6 +5,7 @@
 #include "query/breakdown.h"
 #include "query/call_paths.h"
 #include "query/listing.h"
+#include "query/loop_marks.h"
 
 void answer_events(Json *json, const Graph *graph);
 void answer_warnings(Json *json, const Graph *graph);
@@ -18,5 +19,5 @@ void answer_tree(Json *json, const Graph *graph, const CallPaths *paths);
 
 // These two write the `top` most costly in `event`, by inclusive cost.
 void answer_lines(Json *json, const Graph *graph, Annotation annotation, EventId event, size_t top);
-void answer_instructions(Json *json, const Graph *graph, Listing listing, EventId event,
-                         size_t top);
+void answer_instructions(Json *json, const Graph *graph, Listing listing, RowList loops,
+                         const LoopMarks *marks, EventId event, size_t top);

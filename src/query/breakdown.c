@@ -3,12 +3,13 @@
 #include "analysis/frames.h"
 #include "query/data_rows.h"
 #include "query/grouper.h"
+#include "query/loop_rows.h"
 #include "query/names.h"
 
 #include <string.h>
 
 const char *const BREAKDOWN_NAMES[BREAKDOWN_COUNT] = {
-    "function", "inline", "line", "file", "object", "class", "thread", "data",
+    "function", "inline", "line", "file", "object", "class", "thread", "data", "loop",
 };
 
 typedef struct {
@@ -166,6 +167,8 @@ RowList breakdown_rows(Arena *arena, const Graph *graph, Breakdown breakdown) {
     return group_rows(arena, graph, classify_by_class, COUNT_CALLS_IN);
   case BY_THREAD:
     return thread_rows(arena, graph);
+  case BY_LOOP:
+    return loop_rows(arena, graph);
   case BY_DATA:
     return data_rows(arena, graph);
   default:

@@ -11,6 +11,7 @@ typedef enum {
   BY_CLASS,
   BY_THREAD,
   BY_DATA, // Only misses of data accesses are divided so, and only if they were followed.
+  BY_LOOP, // Leaves out what is in no loop.
   BREAKDOWN_COUNT,
 } Breakdown;
 

@@ -1,6 +1,6 @@
 #include "query/listing.h"
 
-#include "analysis/outline.h"
+#include "analysis/function_rows.h"
 #include "query/call_rows.h"
 
 #include <assert.h>
@@ -23,7 +23,6 @@ typedef struct {
   Map ids; // By function and address.
   VEC(Instruction) instructions;
   VEC(Sums) sums; // Beside `instructions`.
-  Map outlined;   // The functions and threads that an outline stands for in this view.
 } Lister;
 
 // Returns MAP_ABSENT for a location that is outside the scope or has no address.
@@ -56,39 +55,16 @@ static uint32_t instruction_at(Lister *lister, LocationId id) {
   return *slot;
 }
 
-static void add_cost(Lister *lister, const Profile *profile, uint32_t row) {
-  uint32_t id = instruction_at(lister, profile->costs.items[row].location);
-  if (id == MAP_ABSENT)
-    return;
-  const int64_t *values = profile_cost_values(profile, row);
-  values_add(lister->sums.items[id].self, values, lister->graph->width);
-  values_add(lister->sums.items[id].inclusive, values, lister->graph->width);
-}
-
-static MapKey outline_key(const Lister *lister, ThreadId thread, LocationId location) {
-  return (MapKey){thread, lister->graph->profile->locations.items[location].function};
-}
-
-static bool is_outlined(const Lister *lister, ThreadId thread, LocationId location) {
-  return map_get(&lister->outlined, outline_key(lister, thread, location)) != MAP_ABSENT;
-}
-
 static void add_costs(Lister *lister) {
-  const Profile *profile = lister->graph->profile;
-  const Outline *outline = lister->graph->view->outline;
-  EACH_ROW_OF (row, &graph_index(lister->graph)->costs, lister->scope->hosts) {
-    const Cost *cost = &profile->costs.items[*row];
-    if (outline && *row < profile->costs.count - lister->graph->view->charge_count)
-      *map_slot(&lister->outlined, outline_key(lister, cost->thread, cost->location)) = 0;
-    else
-      add_cost(lister, profile, *row);
-  }
-  if (!outline)
-    return;
-  EACH_ROW_OF (row, &outline->costs, lister->scope->hosts) {
-    const Cost *cost = &outline->detail->costs.items[*row];
-    if (is_outlined(lister, cost->thread, cost->location))
-      add_cost(lister, outline->detail, *row);
+  AUTO_VEC PlacedCosts costs = {0};
+  VEC_EACH (host, &lister->scope->hosts)
+    function_rows_costs(lister->graph, *host, &costs);
+  VEC_EACH (cost, &costs) {
+    uint32_t id = instruction_at(lister, cost->location);
+    if (id == MAP_ABSENT)
+      continue;
+    values_add(lister->sums.items[id].self, cost->values, lister->graph->width);
+    values_add(lister->sums.items[id].inclusive, cost->values, lister->graph->width);
   }
 }
 
@@ -163,12 +139,11 @@ static void add_jumps(Lister *lister) {
   const Profile *profile = lister->graph->profile;
   AUTO_MAP Map ids = {0};
   AUTO_VEC VEC(PlacedJump) placed = {0};
-  const Outline *outline = lister->graph->view->outline;
-  const Buckets *rows = outline ? &outline->jumps : &graph_index(lister->graph)->jumps;
-  EACH_ROW_OF (row, rows, lister->scope->hosts) {
-    const Jump *jump = &(outline ? outline->detail : profile)->jumps.items[*row];
-    if (outline && !is_outlined(lister, jump->thread, jump->from))
-      continue;
+  AUTO_VEC JumpRows rows = {0};
+  VEC_EACH (host, &lister->scope->hosts)
+    function_rows_jumps(lister->graph, *host, &rows);
+  VEC_EACH (row, &rows) {
+    const Jump *jump = *row;
     uint32_t from = instruction_at(lister, jump->from);
     if (from == MAP_ABSENT)
       continue;
@@ -243,7 +218,6 @@ Listing listing_new(Arena *arena, const Scope *scope, Decoder *decode, void *con
   VEC_EACH (instruction, &all)
     listing.items[listing.count++] = *instruction;
   map_free(&lister.ids);
-  map_free(&lister.outlined);
   VEC_FREE(&lister.instructions);
   VEC_FREE(&lister.sums);
   return listing;

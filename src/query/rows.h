@@ -20,6 +20,7 @@ typedef struct {
   int64_t calls, recursive_calls;
   const int64_t *self, *inclusive; // By event. A row of calls has no self cost.
   const Datum *datum;              // For rows of data.
+  const struct LoopFacts *loop;    // For rows of loops.
   uint8_t estimates;
   bool is_inlined; // Some of it is.
 } Row;

@@ -1,6 +1,7 @@
 #include "symbols/disassemble.h"
 
 #include "base/memory.h"
+#include "symbols/arithmetic_class.h"
 
 #include <Zydis/Zydis.h>
 #include <glib.h>
@@ -32,6 +33,30 @@ size_t disassemble_size(Str bytes) {
           ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.data, bytes.size, &instruction)))
     return 0;
   return instruction.length;
+}
+
+InstructionClass disassemble_class(Str bytes) {
+  ZydisDecoder decoder = new_decoder();
+  ZydisDecoderContext context;
+  ZydisDecodedInstruction instruction;
+  if (!bytes.size || ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, bytes.data,
+                                                               bytes.size, &instruction)))
+    return INSTRUCTION_UNKNOWN;
+  bool is_direct = instruction.raw.imm[0].is_relative;
+  switch (instruction.meta.category) {
+  case ZYDIS_CATEGORY_UNCOND_BR:
+    return is_direct ? INSTRUCTION_JUMP : INSTRUCTION_INDIRECT_JUMP;
+  case ZYDIS_CATEGORY_COND_BR:
+    return INSTRUCTION_CONDITIONAL_JUMP;
+  case ZYDIS_CATEGORY_CALL:
+    return is_direct ? INSTRUCTION_CALL : INSTRUCTION_INDIRECT_CALL;
+  case ZYDIS_CATEGORY_RET:
+    return INSTRUCTION_RETURN;
+  case ZYDIS_CATEGORY_SYSCALL:
+    return INSTRUCTION_SYSTEM_CALL;
+  default:
+    return arithmetic_class(&decoder, &context, &instruction);
+  }
 }
 
 static ZydisFormatter new_formatter(void) {

@@ -30,3 +30,6 @@ bool disassemble_instruction(const Code *code, uint64_t address, Disassembly *re
 
 // Returns the size of the instruction that `bytes` start with, or 0 if there is none.
 size_t disassemble_size(Str bytes);
+
+// The same for its class, which is unknown if there is none.
+InstructionClass disassemble_class(Str bytes);

@@ -1,6 +1,7 @@
 #include "terminal/annotate_text.h"
 
 #include "base/decimal.h"
+#include "terminal/loop_text.h"
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
 
@@ -8,7 +9,7 @@
 static const double LEAST_INLINED_SHARE = 0.005;
 
 enum { IDLE_CONTEXT = 3 };
-enum { SELF, INCLUSIVE, MISSES, NUMBER = MISSES + MISS_COLUMNS, SOURCE, COLUMN_COUNT };
+enum { SELF, INCLUSIVE, MISSES, NUMBER = MISSES + MISS_COLUMNS, LOOPS, SOURCE, COLUMN_COUNT };
 
 Cell annotate_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   return values[figures->event] ? figures_cost(figures, values, is_estimate) : (Cell){0};
@@ -35,7 +36,14 @@ typedef struct {
   Figures *figures;
   TextTable table;
   double least_inlined;
+  RowList loops;
+  uint32_t mark_width;
+  LoopMarks marks; // For the rows below the last line.
 } Printer;
+
+static Cell marks_cell(const Printer *printer, LoopMarks marks) {
+  return loop_marks_cell(printer->figures, marks, printer->mark_width);
+}
 
 static int indent_of(Str text) {
   size_t size = 0;
@@ -48,6 +56,7 @@ static void add_call(Printer *printer, const AnnotatedLine *line, const Row *cal
   Figures *figures = printer->figures;
   Cell cells[COLUMN_COUNT] = {
       [INCLUSIVE] = annotate_cost(figures, call->inclusive, call->estimates),
+      [LOOPS] = marks_cell(printer, printer->marks),
       [SOURCE] = {.text = str_format(&figures->terminal->arena, "%.*s%s%s", indent_of(line->text),
                                      line->text.data, call->via.size ? "  " : "",
                                      annotate_describe_call(figures, call).data),
@@ -80,11 +89,14 @@ static void add_calls(Printer *printer, const AnnotatedLine *line) {
 static void add_line(Printer *printer, const AnnotatedLine *line) {
   Figures *figures = printer->figures;
   const Row *row = &line->row;
+  LoopMarks marks = loop_marks_of_line(printer->loops, row->file_id, row->line, NULL);
+  printer->marks = loop_marks_continued(marks);
   Cell cells[COLUMN_COUNT] = {
       [SELF] = annotate_cost(figures, row->self, row->estimates & ESTIMATE_SELF),
       [INCLUSIVE] = annotate_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
       [NUMBER] = {.text = str_format(&figures->terminal->arena, "%u", row->line),
                   .style = STYLE_DIM},
+      [LOOPS] = marks_cell(printer, marks),
       [SOURCE] = {.text = line->text},
   };
   misses_fill_cells(figures, row->inclusive, &cells[MISSES]);
@@ -127,7 +139,8 @@ static void print_file(Printer *printer, const AnnotatedLine *lines, size_t coun
     if (has_text && previous && lines[i].row.line != previous + 1)
       text_table_add(&printer->table,
                      (Cell[COLUMN_COUNT]){[NUMBER] = {.text = str_from(terminal->glyphs->ellipsis),
-                                                      .style = STYLE_DIM}});
+                                                      .style = STYLE_DIM},
+                                          [LOOPS] = marks_cell(printer, printer->marks)});
     add_line(printer, &lines[i]);
     previous = lines[i].row.line;
   }
@@ -154,8 +167,8 @@ static void print_inlined(Printer *printer, const AnnotatedLine *lines, size_t c
   report_print_left_out(figures, page);
 }
 
-void annotate_print_source(Figures *figures, Annotation annotation, SourceText *source,
-                           size_t top) {
+void annotate_print_source(Figures *figures, Annotation annotation, RowList loops,
+                           SourceText *source, size_t top) {
   TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
@@ -165,6 +178,8 @@ void annotate_print_source(Figures *figures, Annotation annotation, SourceText *
   misses_fill_columns(&columns[MISSES]);
   Printer printer = {
       .figures = figures,
+      .loops = loops,
+      .mark_width = loop_marks_width(loops),
       .table = {.terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT},
   };
   const AnnotatedLine *lines = annotation.lines;

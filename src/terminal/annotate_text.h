@@ -4,8 +4,9 @@
 #include "terminal/figures.h"
 
 // Prints the scope's own lines with what they call, then the costliest of those inlined into
-// them, at most `top`.
-void annotate_print_source(Figures *figures, Annotation annotation, SourceText *source, size_t top);
+// them, at most `top`. `loops` is the scope's outline.
+void annotate_print_source(Figures *figures, Annotation annotation, RowList loops,
+                           SourceText *source, size_t top);
 
 // "-> strcat, 2,000 calls"
 Str annotate_describe_call(Figures *figures, const Row *call);

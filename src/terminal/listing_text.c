@@ -2,11 +2,12 @@
 
 #include "base/decimal.h"
 #include "terminal/annotate_text.h"
+#include "terminal/loop_text.h"
 #include "terminal/misses.h"
 
 #include <inttypes.h>
 
-enum { SELF, MISSES, ADDRESS = MISSES + MISS_COLUMNS, CODE, COLUMN_COUNT };
+enum { SELF, MISSES, ADDRESS = MISSES + MISS_COLUMNS, LOOPS, CODE, COLUMN_COUNT };
 
 typedef struct {
   Figures *figures;
@@ -15,10 +16,15 @@ typedef struct {
   TextTable table;
   Map entries;          // The names of functions, by object and address.
   Frame own, innermost; // As last shown.
+  LoopMarks marks;      // For the next remark.
+  uint32_t mark_width;
 } Printer;
 
 static void add_remark(Printer *printer, Style style, Str text) {
-  text_table_add(&printer->table, (Cell[COLUMN_COUNT]){[CODE] = {.text = text, .style = style}});
+  text_table_add(&printer->table,
+                 (Cell[COLUMN_COUNT]){[LOOPS] = loop_marks_cell(printer->figures, printer->marks,
+                                                                printer->mark_width),
+                                      [CODE] = {.text = text, .style = style}});
 }
 
 static bool same_line(Frame a, Frame b) {
@@ -95,8 +101,10 @@ static Str describe_code(Printer *printer, const Instruction *instruction) {
                     target.data);
 }
 
-static void add_instruction(Printer *printer, const Instruction *instruction) {
+static void add_instruction(Printer *printer, const Instruction *instruction, LoopMarks marks) {
   Figures *figures = printer->figures;
+  if (marks.loop)
+    add_remark(printer, STYLE_ACCENT, loop_describe(figures, marks.loop));
   if (instruction->ran)
     add_source(printer, instruction);
   Cell cells[COLUMN_COUNT] = {
@@ -105,11 +113,13 @@ static void add_instruction(Printer *printer, const Instruction *instruction) {
                        str_format(printer->arena, "%s%" PRIx64,
                                   instruction->is_jump_target ? "> " : "", instruction->address),
                    .style = instruction->is_jump_target ? STYLE_ACCENT : STYLE_DIM},
+      [LOOPS] = loop_marks_cell(figures, marks, printer->mark_width),
       [CODE] = {.text = describe_code(printer, instruction),
                 .style = instruction->ran ? STYLE_PLAIN : STYLE_DIM},
   };
   misses_fill_cells(figures, instruction->self, &cells[MISSES]);
   text_table_add(&printer->table, cells);
+  printer->marks = loop_marks_continued(marks);
   for (size_t i = 0; i < instruction->jump_count && !has_direct_jump(instruction); i++) {
     const ListedJump *jump = &instruction->jumps[i];
     add_remark(printer, STYLE_ACCENT,
@@ -120,7 +130,8 @@ static void add_instruction(Printer *printer, const Instruction *instruction) {
     add_call(printer, &instruction->calls.items[i]);
 }
 
-static void print_function(Printer *printer, const Instruction *instructions, size_t count) {
+static void print_function(Printer *printer, const Instruction *instructions,
+                           const LoopMarks *marks, size_t count) {
   Terminal *terminal = printer->figures->terminal;
   Row function = row_of_function(printer->figures->graph, instructions->function);
   fputc('\n', terminal->stream);
@@ -133,12 +144,13 @@ static void print_function(Printer *printer, const Instruction *instructions, si
         previous->address + previous->code.size < instructions[i].address)
       add_remark(printer, STYLE_DIM,
                  str_format(printer->arena, "    %s", terminal->glyphs->ellipsis));
-    add_instruction(printer, &instructions[i]);
+    add_instruction(printer, &instructions[i], marks[i]);
   }
   text_table_print(&printer->table);
 }
 
-void listing_print(Figures *figures, Listing listing, SourceText *source) {
+void listing_print(Figures *figures, Listing listing, const LoopMarks *marks, uint32_t mark_width,
+                   SourceText *source) {
   TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 1},
       [ADDRESS] = {.title = "Address"},
@@ -148,6 +160,7 @@ void listing_print(Figures *figures, Listing listing, SourceText *source) {
   Printer printer = {
       .figures = figures,
       .source = source,
+      .mark_width = mark_width,
       .arena = &figures->terminal->arena,
       .table = {.terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT},
   };
@@ -157,7 +170,7 @@ void listing_print(Figures *figures, Listing listing, SourceText *source) {
   for (size_t start = 0, end = 0; start < listing.count; start = end) {
     while (end < listing.count && listing.items[end].function == listing.items[start].function)
       end++;
-    print_function(&printer, listing.items + start, end - start);
+    print_function(&printer, listing.items + start, marks + start, end - start);
   }
   map_free(&printer.entries);
 }

@@ -14,6 +14,7 @@ typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARM, STYLE_HOT, STYLE_
 typedef struct {
   const char *ellipsis, *call, *up, *down;
   const char *trunk, *branch, *last_branch, *recursion; // For trees.
+  const char *loop_first, *loop_within, *loop_last, *loop_only;
 } Glyphs;
 
 typedef struct {

@@ -155,6 +155,7 @@ static Loop *add_loop(Finder *finder, const Buckets *members, uint32_t component
   }
   uint32_t header = find_header(finder);
   loop->header = finder->flow->steps.items[block_at(finder, header)->first].location;
+  loop->address = finder->flow->steps.items[block_at(finder, header)->first].address;
   find_branches(finder, header);
   naming_place_loop(&finder->namer, loop);
   if (!cut_dispatches(finder, header))

@@ -15,8 +15,7 @@ typedef struct {
 
 typedef struct {
   Loop *draft;
-  uint32_t outer_line, line;
-  uint64_t address;
+  uint32_t outer_line;
 } Rank;
 
 static int compare_ranks(const void *left, const void *right) {
@@ -25,9 +24,9 @@ static int compare_ranks(const void *left, const void *right) {
     return a->draft->depth < b->draft->depth ? -1 : 1;
   if (a->outer_line != b->outer_line)
     return a->outer_line < b->outer_line ? -1 : 1;
-  if (a->line != b->line)
-    return a->line < b->line ? -1 : 1;
-  return (a->address > b->address) - (a->address < b->address);
+  if (a->draft->place.line != b->draft->place.line)
+    return a->draft->place.line < b->draft->place.line ? -1 : 1;
+  return (a->draft->address > b->draft->address) - (a->draft->address < b->draft->address);
 }
 
 // Leaves the index of its copy in each draft's `descendant_count`.
@@ -41,8 +40,7 @@ static void put_in_order(const Measurer *measurer, const LoopDrafts *drafts) {
     Frame outermost = draft->place;
     while (frame_step_out(profile, &outermost))
       continue;
-    VEC_PUSH(&ranks, (Rank){draft, outermost.line, draft->place.line,
-                            profile->locations.items[draft->header].address});
+    VEC_PUSH(&ranks, (Rank){draft, outermost.line});
   }
   VEC_SORT(&ranks, compare_ranks);
 

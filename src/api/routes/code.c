@@ -22,9 +22,13 @@ typedef struct {
 // Scrolling asks for one page after another.
 static Listing listing_of(Query *query) {
   Subject *subject = query->subject;
-  if (!subject->listing.count)
+  if (!subject->listing.count) {
     subject->listing = listing_new(&subject->arena, &subject->scope, query->host->decode,
                                    query->host->decoder_context);
+    subject->listing_marks =
+        loop_marks_of_listing(&subject->arena, lens_loops(query->lens),
+                              subject_loops(subject, query->lens), subject->listing);
+  }
   return subject->listing;
 }
 
@@ -164,6 +168,16 @@ static void write_jump(Writer *writer, const CodeRow *row) {
   json_end_object(query->json);
 }
 
+// A heading or a gap stands before its instruction, and a call or a jump after it.
+static LoopMarks marks_of(const Subject *subject, const CodeRow *row) {
+  size_t index = (size_t)(row->instruction - subject->listing.items);
+  if (row->kind == CODE_INSTRUCTION)
+    return subject->listing_marks[index];
+  if (row->kind == CODE_FUNCTION || (row->kind == CODE_GAP && !index--))
+    return (LoopMarks){0};
+  return loop_marks_continued(subject->listing_marks[index]);
+}
+
 static void write_row(Writer *writer, size_t index) {
   const Query *query = writer->query;
   const CodeRow *row = &writer->code.rows.items[index];
@@ -173,6 +187,7 @@ static void write_row(Writer *writer, size_t index) {
   write_place(writer, "id", row);
   reply_flag(query, "marked", writer->marked[index]);
   listings_write_row_heat(query, &writer->heat, index);
+  listings_write_marks(query, marks_of(query->subject, row));
   if (row->kind == CODE_INSTRUCTION)
     write_instruction(writer, row->instruction);
   if (row->kind == CODE_FUNCTION) {
@@ -236,6 +251,7 @@ static void write_page(Writer *writer) {
     write_row(writer, row);
   json_end_array(query->json);
   write_arrows(writer);
+  json_integer(json_key(query->json, "bracket_levels"), loop_marks_width(query->subject->loops));
   if (writer->first == writer->end)
     return;
   FunctionId function = writer->code.rows.items[writer->first].instruction->function;

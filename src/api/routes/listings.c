@@ -123,3 +123,12 @@ Str listings_find_note(const Query *query, Str path, const char *words) {
     }
   return STR("");
 }
+
+void listings_write_marks(const Query *query, LoopMarks marks) {
+  reply_text(query, "brackets", str_from(marks.text));
+  if (!marks.loop)
+    return;
+  json_begin_object(json_key(query->json, "heads"));
+  reply_row(query, marks.loop);
+  json_end_object(query->json);
+}

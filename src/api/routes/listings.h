@@ -29,3 +29,6 @@ void listings_write_row_heat(const Query *query, const Heat *heat, size_t row);
 
 // Returns the first of the host's warnings that has a file's name and then `words`, or nothing.
 Str listings_find_note(const Query *query, Str path, const char *words);
+
+// Writes `brackets`, and the loop that the row `heads`, if there are any.
+void listings_write_marks(const Query *query, LoopMarks marks);

@@ -12,4 +12,5 @@ Route route_tree;
 Route route_tree_rows;
 Route route_source;
 Route route_code;
+Route route_loops;
 Route route_findings;

@@ -132,11 +132,19 @@ static void write_rows(const Query *query, const SourceRows *rows) {
   Heat heat = measure_heat(query, rows);
   listings_write_heat(query, &heat);
   Excerpts excerpts = {.query = query};
+  RowList loops = subject_loops(query->subject, query->lens);
+  LoopMarks marks = {0};
+  json_integer(json_key(query->json, "bracket_levels"), loop_marks_width(loops));
   json_begin_array(json_key(query->json, "rows"));
   for (size_t i = 0; i < rows->count; i++) {
     json_begin_object(query->json);
     write_row(query, &rows->items[i], &excerpts);
     listings_write_row_heat(query, &heat, i);
+    const SourceRow *row = &rows->items[i];
+    marks = row->kind == SOURCE_LINE && !row->depth
+                ? loop_marks_of_line(loops, row->file, row->line, query->shown[0])
+                : loop_marks_continued(marks);
+    listings_write_marks(query, marks);
     json_end_object(query->json);
   }
   json_end_array(query->json);
