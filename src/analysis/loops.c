@@ -1,5 +1,6 @@
 #include "analysis/loops.h"
 
+#include "analysis/loops/by_line.h"
 #include "analysis/loops/forest.h"
 #include "analysis/loops/measuring.h"
 
@@ -56,9 +57,16 @@ static const Loops *find(LoopFinder *finder, FunctionId function) {
   AUTO_ARENA Arena scratch = {0};
   AUTO_VEC LoopDrafts drafts = {0};
   __attribute__((cleanup(control_flow_free))) ControlFlow flow = {0};
-  control_flow_find(&flow, graph, function, finder->runs, &jumps);
+  bool has_addresses = graph->profile->locations.items[jumps.items[0]->from].address;
+  if (has_addresses)
+    control_flow_find(&flow, graph, function, finder->runs, &jumps);
+  else
+    by_line_find_steps(&flow, graph, function, finder->runs);
   Loop **loops_of_blocks = arena_new(&scratch, flow.blocks.count, sizeof(Loop *));
-  forest_find(&scratch, &flow, &finder->shapes, &drafts, loops_of_blocks);
+  if (has_addresses)
+    forest_find(&scratch, &flow, &finder->shapes, &drafts, loops_of_blocks);
+  else
+    by_line_find_loops(&scratch, &flow, &jumps, &drafts, loops_of_blocks);
   return drafts.count ? measuring_finish(finder->arena, &flow, &drafts, loops_of_blocks)
                       : &NO_LOOPS;
 }
@@ -71,7 +79,13 @@ const Loops *loops_of(LoopFinder *finder, FunctionId function) {
 
 const Loop *loop_at(LoopFinder *finder, LocationId id) {
   const Location *locations = finder->graph->profile->locations.items;
-  return loop_at_address(finder, locations[id].function, locations[id].address);
+  if (locations[id].address)
+    return loop_at_address(finder, locations[id].function, locations[id].address);
+  const Loops *loops = loops_of(finder, locations[id].function);
+  for (size_t i = 0; i < loops->member_count; i++)
+    if (loops->members[i].location == id)
+      return loops->members[i].loop;
+  return NULL;
 }
 
 const Loop *loop_at_address(LoopFinder *finder, FunctionId function, uint64_t address) {

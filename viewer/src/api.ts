@@ -37,6 +37,29 @@ export interface Row extends Name {
   /** These two are for rows of data. The size is in words. */
   kind?: string;
   size?: string;
+  loop?: Loop;
+}
+
+/** The row's name, file and line are the user's, also for a loop that was inlined from a library. */
+export interface Loop {
+  depth: number;
+  /** In an outline, how many of its loops hold this one. */
+  level: number;
+  first_line: number;
+  last_line: number;
+  entries: Exact;
+  iterations: Exact;
+  trips?: Exact;
+  /** Absent if it is unknown. */
+  vector_percent?: Exact;
+  irreducible?: true;
+  /** The function whose machine code it is in. */
+  host: string;
+  source?: string;
+  /** The address of its header, and the id of that row of machine code. */
+  header?: string;
+  header_id?: string;
+  inlined_from?: Name;
 }
 
 export interface Page {

@@ -25,7 +25,7 @@ uint32_t control_flow_step(const ControlFlow *flow, LocationId id) {
   LocationId guess = id - flow->steps.items[0].location;
   return guess < flow->steps.count && flow->steps.items[guess].location == id
              ? guess
-             : step_from(flow, location->address);
+             : step_from(flow, flow->address_of(location));
 }
 
 static int compare_steps(const void *left, const void *right) {
@@ -49,7 +49,9 @@ static void merge_steps(ControlFlow *flow) {
     flow->cost_steps.items[i] = control_flow_step(flow, flow->costs.items[i].location);
 }
 
-static void find_steps(ControlFlow *flow, EventId runs) {
+void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId function,
+                             EventId runs, StepAddress *address_of) {
+  *flow = (ControlFlow){.graph = graph, .function = function, .address_of = address_of};
   const Location *locations = flow->graph->profile->locations.items;
   function_rows_costs(flow->graph, flow->function, &flow->costs);
   VEC_RESERVE(&flow->steps, flow->costs.count);
@@ -59,7 +61,7 @@ static void find_steps(ControlFlow *flow, EventId runs) {
   for (uint32_t i = 0; i < flow->costs.count; i++) {
     const PlacedCost *cost = &flow->costs.items[i];
     Step *step = &flow->steps.items[i];
-    *step = (Step){locations[cost->location].address, cost->location,
+    *step = (Step){address_of(&locations[cost->location]), cost->location,
                    .runs = value_max(cost->values[runs], 0)};
     flow->cost_steps.items[i] = i;
     is_in_order &= !i || step[-1].address < step->address;
@@ -202,12 +204,13 @@ static void join_blocks(ControlFlow *flow) {
   }
 }
 
+static uint64_t true_address(const Location *location) {
+  return location->address;
+}
+
 void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId function, EventId runs,
                        const JumpRows *jumps) {
-  flow->graph = graph;
-  flow->function = function;
-  flow->costs.count = flow->blocks.count = flow->edges.count = 0;
-  find_steps(flow, runs);
+  control_flow_find_steps(flow, graph, function, runs, true_address);
   add_calls(flow);
   add_jumps(flow, jumps);
   find_blocks(flow);

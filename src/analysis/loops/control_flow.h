@@ -32,10 +32,14 @@ typedef struct {
   bool is_indirect;
 } Edge;
 
-// Zero it, and use it for one function after another.
+// What steps are ordered by.
+typedef uint64_t StepAddress(const Location *location);
+
+// Start from a zeroed one.
 typedef struct {
   const Graph *graph;
   FunctionId function;
+  StepAddress *address_of;
   PlacedCosts costs;
   VEC(uint32_t) cost_steps; // Beside `costs`.
   VEC(Step) steps;          // By address.
@@ -46,6 +50,10 @@ typedef struct {
 // `runs` is the event that counts instructions.
 void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId function, EventId runs,
                        const JumpRows *jumps);
+
+// The first part of that, which leaves each step with its count of instructions for `runs`.
+void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId function,
+                             EventId runs, StepAddress *address_of);
 
 uint32_t control_flow_step(const ControlFlow *flow, LocationId location);
 

@@ -162,8 +162,9 @@ static void add_members(Arena *arena, const Measurer *measurer, Loops *loops) {
     if (!loop)
       continue;
     *member++ = (LoopMember){step->location, loop, step->runs};
+    const Location *location = control_flow_location(flow, i);
     uint32_t class =
-        has_classes ? control_flow_location(flow, i)->instruction_class : INSTRUCTION_UNKNOWN;
+        has_classes && location->address ? location->instruction_class : INSTRUCTION_UNKNOWN;
     loop->classes[class] = value_sum(loop->classes[class], step->runs);
   }
 }

@@ -24,5 +24,5 @@ bool route_rows(Query *query) {
   return arguments_choice(query->arguments, "by", BREAKDOWN_NAMES, BREAKDOWN_COUNT, &by,
                           query->error) &&
          table_reply(query, (TableRequest){lens_rows(query->lens, (Breakdown)by),
-                                           &query->lens->orderings[by], is_in_groups});
+                                           &query->lens->orderings[by], .is_wanted = is_in_groups});
 }

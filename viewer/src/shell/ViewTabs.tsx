@@ -10,6 +10,7 @@ import { Data } from "../views/Data";
 import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
+import { Loops } from "../views/Loops";
 import { CalleeMap, CallerMap } from "../views/map";
 import { Threads } from "../views/Threads";
 import { CallTree } from "../views/tree";
@@ -82,6 +83,13 @@ export const DETAILS: Views = [
     label: "All callers and callees",
     hint: "Everything above and below the selection, at any distance",
     Content: AllCalls,
+  },
+  {
+    value: "loops",
+    label: "Loops",
+    hint: "The costliest loops, and those of the selection as an outline",
+    Content: Loops,
+    standsAlone: true,
   },
   {
     value: "events",

@@ -13,6 +13,7 @@ import { grouped, nameDetails, placeText } from "../../text";
 import { NoAddresses } from "./Advice";
 import { Arrows } from "./Arrows";
 import type { CodeAnswer, CodeRow, Jump, Path } from "./answers";
+import { BracketCell, BracketHeading, LoopNote } from "./Brackets";
 import { CallLabel, CostCells, CostHeadings } from "./cells";
 import { useRowsToDraw } from "./copying";
 import { Listing } from "./Listing";
@@ -109,7 +110,7 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
     },
     count > 0,
   );
-  const { rows = [], offset = 0, total = 0, arrows = [], lanes = 0 } = answer ?? {};
+  const { rows = [], offset = 0, total = 0, arrows = [], lanes = 0, bracket_levels = 0 } = answer ?? {};
   const drawnAt = rows.findIndex(({ id }) => id === at);
   const usual = beside ? undefined : answer?.hot[0];
   const cursor = drawnAt < 0 ? (answer?.cursor ?? usual ?? -1) : offset + drawnAt;
@@ -133,11 +134,13 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
       <>
         <CostCells costs={row.kind === "call" && row.call ? row.call : row} />
         <td class="number position">{row.address}</td>
+        <BracketCell levels={bracket_levels} brackets={row.brackets} />
         <td class="lanes">
           <Arrows arrows={arrows} lanes={lanes} row={index} cursor={cursor} />
         </td>
         <td class="code instruction">
           <Text row={row} />
+          <LoopNote row={row.heads} />
         </td>
         <Origin row={row} isBrief={beside !== undefined || repeats} />
       </>
@@ -170,6 +173,7 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
             >
               Address
             </th>
+            <BracketHeading levels={bracket_levels} />
             <th
               aria-label="Jumps"
               title={

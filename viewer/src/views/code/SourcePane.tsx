@@ -9,6 +9,7 @@ import { useQuery } from "../../query";
 import { baseName, countText } from "../../text";
 import { SourceCautions } from "./Advice";
 import type { CallRow, LineRow, Path, SourceAnswer, SourceRow } from "./answers";
+import { BracketCell, BracketHeading, LoopNote } from "./Brackets";
 import { CostCells, CostHeadings } from "./cells";
 import { useRowsToDraw } from "./copying";
 import { Listing } from "./Listing";
@@ -68,7 +69,7 @@ interface Props {
 }
 
 export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.Element {
-  const { rows, excerpts } = answer;
+  const { rows, excerpts, bracket_levels } = answer;
   const scroller = useRef<HTMLElement>(null);
   const { first, count } = useRowsToDraw(scroller, rows.length);
   const [calls, setCalls] = useChoice("source_calls", CALL_CHOICES);
@@ -138,11 +139,13 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
       <>
         <CostCells costs={isUnfolded ? { inclusive: row.inclusive } : row} />
         <td class="number position">{row.kind === "line" && row.line}</td>
+        <BracketCell levels={bracket_levels} brackets={row.brackets} />
         <td class="code" style={{ "--depth": `${row.depth ?? 0}` }}>
-          {row.kind === "line" && row.more ? (
+          {row.kind === "line" && (row.more || row.heads) ? (
             <div class="with-calls">
               {text(row, index)}
-              <UnlistedCalls count={row.more} onToggle={() => toggle(row)} />
+              {row.more && <UnlistedCalls count={row.more} onToggle={() => toggle(row)} />}
+              <LoopNote row={row.heads} />
             </div>
           ) : (
             text(row, index)
@@ -174,6 +177,7 @@ export function SourcePane({ source, answer, followed, onScroll }: Props): JSX.E
             >
               Line
             </th>
+            <BracketHeading levels={bracket_levels} />
             <th
               class="code"
               title={

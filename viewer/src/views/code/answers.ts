@@ -11,6 +11,10 @@ export interface ListedRow {
   inclusive?: Cost;
   /** From 1 to 100, for the hottest row. */
   heat?: number;
+  /** For each level of loops, whether one begins (/), goes on (|), ends (\) or does both ([). */
+  brackets?: string;
+  /** The loop that begins here. */
+  heads?: Row;
 }
 
 export interface Outline {
@@ -22,6 +26,7 @@ export interface Outline {
   hot: number[];
   /** The heat of equal parts of the listing. */
   strip: number[];
+  bracket_levels: number;
 }
 
 interface Placed extends ListedRow {
