@@ -130,7 +130,8 @@ export function RowTable(props: Props): JSX.Element {
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget) return;
     if (event.key === "Enter" && atCursor) props.onOpen(atCursor);
-    const own = atCursor && !event.altKey ? props.onKey?.(event.key, atCursor, cursor.index) : undefined;
+    const own =
+      atCursor && !event.altKey ? props.onKey?.(event.key, atCursor, cursor.index) : undefined;
     const index = own ?? moveByKey(event, cursor.index, count);
     if (index === undefined) return;
     event.preventDefault();

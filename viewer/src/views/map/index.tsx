@@ -109,7 +109,9 @@ function CallMap({ direction }: { direction: Direction }): JSX.Element {
             ? "Each function holds those that it calls. What they leave free is its own cost."
             : "Each function holds those that call it, sized by their part of the selection's cost."}
         </span>
-        {answer && (!answer.estimate || answer.nodes.some(({ cost }) => cost[0].estimate)) && <AccuracyMark {...answer} />}
+        {answer && (!answer.estimate || answer.nodes.some(({ cost }) => cost[0].estimate)) && (
+          <AccuracyMark {...answer} />
+        )}
       </div>
       <div ref={room} class="pane">
         {error && <Failure error={error} />}
