@@ -78,6 +78,7 @@ target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=n
 # These run between the program's instructions, with its vector registers in place.
 set_source_files_properties(src/translator/simulation/caches.c src/translator/simulation/replay.c
                             src/translator/simulation/miss.c src/translator/data/misses.c
+                            src/translator/stacks/tree.c
                             PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
 target_link_options(translator PRIVATE -pie -Wl,-z,now)
 target_link_libraries(translator PRIVATE Zydis::Zydis)

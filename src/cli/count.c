@@ -85,6 +85,8 @@ static int count(CountOptions options, const char *output_path, bool is_quiet) {
 
 typedef struct {
   gboolean wants_cache, wants_branch, wants_data;
+  gboolean wants_stacks;
+  char *stack_limit;
   gboolean wants_system_calls, starts_off, includes_spawned;
   char *caches[CACHE_COUNT];
   WatchPatterns patterns;
@@ -96,6 +98,20 @@ static void choices_free(Choices *choices) {
   for (WatchKind kind = 0; kind < WATCH_KIND_COUNT; kind++)
     g_strfreev(choices->patterns.of[kind]);
   g_strfreev(choices->patterns.skipped);
+  g_free(choices->stack_limit);
+}
+
+static bool choose_stack_limit(const Choices *choices, Settings *settings, Error *error) {
+  enum { DECIMAL = 10 };
+  guint64 limit = MOST_STACKS;
+  if (choices->stack_limit && !choices->wants_stacks)
+    return error_set(error, "--stack-limit needs --stacks");
+  if (choices->stack_limit &&
+      !g_ascii_string_to_unsigned(choices->stack_limit, DECIMAL, 1, MOST_STACKS, &limit, NULL))
+    return error_set(error, "--stack-limit takes a number from 1 to %d, not '%s'", MOST_STACKS,
+                     choices->stack_limit);
+  settings->stack_limit = choices->wants_stacks ? (uint32_t)limit : 0;
+  return true;
 }
 
 static bool choose_settings(const Choices *choices, Settings *settings, Error *error) {
@@ -120,6 +136,10 @@ int count_main(int argc, char **argv) {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
        "Where to save the profile (default: a new file here)", "FILE"},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary", NULL},
+      {"stacks", 0, 0, G_OPTION_ARG_NONE, &choices.wants_stacks,
+       "Keep each call path's costs apart, for exact flame graphs", NULL},
+      {"stack-limit", 0, 0, G_OPTION_ARG_FILENAME, &choices.stack_limit,
+       "Merge the call paths past this many", "N"},
       {"cache", 0, 0, G_OPTION_ARG_NONE, &choices.wants_cache,
        "Simulate the caches, and count accesses and misses", NULL},
       {"branch", 0, 0, G_OPTION_ARG_NONE, &choices.wants_branch, "Simulate a branch predictor",
@@ -176,7 +196,8 @@ int count_main(int argc, char **argv) {
                           .settings.follows_data = choices.wants_data,
                           .patterns = choices.patterns};
   Error error;
-  if (!choose_settings(&choices, &options.settings, &error))
+  if (!choose_settings(&choices, &options.settings, &error) ||
+      !choose_stack_limit(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
   if (!output_path)
     output_path = new_file_name(command[0]);

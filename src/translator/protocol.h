@@ -4,7 +4,7 @@
 //
 //   Session     one for the run: a doorbell, and tables of function bounds
 //   Journal     one for each program image: what was translated, append only
-//   ThreadArea  one for each thread: its counters and shadow stack
+//   ThreadArea  one for each thread: its counters, shadow stack and calling-context tree
 //
 // The translator never reports a count. The recorder reads them when a thread or
 // process has ended, however it ended.
@@ -104,6 +104,7 @@ typedef struct {
   CacheShape caches[CACHE_COUNT];
   uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
   uint32_t follows_data;           // Misses are also charged to the data that they were for.
+  uint32_t stack_limit;            // The most call paths to keep apart, or 0 to record none.
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
@@ -173,10 +174,12 @@ typedef enum {
   WATCH_KIND_COUNT,
 } WatchKind;
 
+enum { BOUNDS_SKIPPED = 1 << WATCH_KIND_COUNT };
+
 typedef struct {
   uint64_t start, end, entry; // As in the object's file.
   uint32_t is_stubs;
-  uint32_t watches; // A bit for each WatchKind.
+  uint32_t watches; // A bit for each WatchKind, and BOUNDS_SKIPPED.
 } Bounds;
 
 // Why a process's counts stop, left where even one without a journal can write it.
@@ -270,6 +273,7 @@ typedef struct {
   uint64_t rseq_word; // The address of the `rseq_cs` that the thread registered, or 0.
   uint64_t address;   // Of this area in the program, to make sense of `top`.
   uint64_t events[EVENT_KIND_COUNT]; // Running totals.
+  uint64_t saved_rcx;
 
   _Atomic uint32_t state;
   uint32_t is_settled; // Outside translated code, with `total` and the counters in agreement.
@@ -442,7 +446,6 @@ static inline void process_switch_set(ProcessSwitch *process, uint32_t is_on, ui
 }
 
 typedef struct {
-  _Alignas(PAGE_BYTES) char first_area[AREA_SIZE];
   JournalCounts counts; // A row is whole before it is counted.
   Request request;
   _Atomic uint32_t is_closed; // Whoever sets it, the recorder too, keeps threads from going inside.
@@ -455,4 +458,61 @@ typedef struct {
   uint8_t instructions[INSTRUCTION_LIMIT];
   JournalProbe probes[PROBE_LIMIT];
   JournalSystemCall system_calls[SYSTEM_CALL_LIMIT];
+  _Alignas(PAGE_BYTES) char first_area[];
 } Journal;
+
+// ---- Call paths. With a stack limit, a thread's area goes on past AREA_SIZE. ----
+
+// A node's offset in words within its tree.
+typedef uint32_t NodeId;
+enum {
+  ROOT_NODE = 0,
+  MOST_STACKS = 4 << 20,
+  STEP_INDEX_BITS = 16,
+  STEP_COUNT = 1 << STEP_INDEX_BITS
+};
+
+// With the root, the remainder and its children.
+#define MOST_STACK_NODES(limit) ((limit) + 2 + FUNCTION_LIMIT)
+
+// Nodes come after their parents. Closing a frame counts a call for its node, and moves the
+// instructions since its start there from the node of the frame below, which leaves self costs.
+// Other events are charged to the top frame's node whenever that changes.
+typedef struct {
+  NodeId parent, first_child, siblings[2];
+  uint32_t function; // 0 for the remainder.
+  uint8_t is_folded, is_merged;
+  int64_t calls, instructions, events[];
+} StackNode;
+
+// An entry in a cache of where a call from a node leads.
+typedef struct {
+  uint32_t negated_key;
+  NodeId node;
+} StackStep;
+
+// Zeroes are an empty tree.
+typedef struct {
+  StackStep steps[STEP_COUNT];
+  uint64_t charged_events[EVENT_KIND_COUNT]; // How much of each running total the nodes have.
+  _Atomic uint32_t count;                    // Less the root.
+  uint64_t nodes[];
+} StackTree;
+
+// Each frame's node lies this far above it, so that frames are no larger without stacks.
+enum { FRAME_STEP_DISTANCE = AREA_SIZE - AREA_SLOTS_END };
+enum { AREA_TREE_START = AREA_SIZE + FRAME_STEP_DISTANCE };
+
+static inline StackStep *frame_step(const Frame *frame) {
+  return (StackStep *)((char *)frame + FRAME_STEP_DISTANCE);
+}
+
+static inline uint32_t stack_node_words(const Settings *settings) {
+  return sizeof(StackNode) / sizeof(uint64_t) + event_position(settings->events, EVENT_KIND_COUNT);
+}
+
+static inline size_t area_size(const Settings *settings) {
+  size_t words = (size_t)MOST_STACK_NODES(settings->stack_limit) * stack_node_words(settings);
+  size_t end = AREA_TREE_START + sizeof(StackTree) + words * sizeof(uint64_t);
+  return settings->stack_limit ? (end / MEBIBYTE + 1) * MEBIBYTE : AREA_SIZE;
+}

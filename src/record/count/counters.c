@@ -13,6 +13,8 @@ static void read_open_calls(Counters *counters) {
   const Frame *bottom = (const Frame *)((const char *)area + AREA_SIZE);
   const Frame *top =
       bottom - counters_check(counters, used, AREA_SIZE - AREA_SLOTS_END) / sizeof(Frame);
+  counters->top = top;
+  counters->bottom = bottom;
   AUTO_MAP Map by_landing = {0};
   for (const Frame *frame = top; frame < bottom; frame++)
     *map_slot(&by_landing, (MapKey){frame->landing, 0}) = (uint32_t)0;
@@ -30,7 +32,7 @@ static void read_open_calls(Counters *counters) {
       continue;
     const JournalCall *call = &counters->journal->calls[id];
     VEC_PUSH(&counters->open_calls,
-             (OpenCall){call, (int64_t)frame->total + counters->pending + call->pending});
+             (OpenCall){call, frame, (int64_t)frame->total + counters->pending + call->pending});
     counters->pending += call->pending;
     uint32_t *deferred = map_slot(&counters->deferred, (MapKey){call->slot + CALL_COUNT, 0});
     *deferred = (*deferred == MAP_ABSENT ? 0 : *deferred) + call->is_deferred;

@@ -11,6 +11,7 @@
 
 typedef struct {
   const JournalCall *call;
+  const Frame *frame;
   int64_t total_at_start;
 } OpenCall;
 
@@ -21,9 +22,10 @@ typedef struct {
   uint32_t function_count, call_count, block_count, exit_count;
   bool is_damaged;
   int64_t *exit_counts;
-  VEC(OpenCall) open_calls; // Outermost first.
-  Map deferred;             // How many open frames each slot has yet to count.
-  int64_t pending;          // What the open calls have yet to add to the running total.
+  const Frame *top, *bottom; // Of the shadow stack. The second is past its end.
+  VEC(OpenCall) open_calls;  // Outermost first.
+  Map deferred;              // How many open frames each slot has yet to count.
+  int64_t pending;           // What the open calls have yet to add to the running total.
 } Counters;
 
 Counters counters_read(const Journal *journal, const ThreadArea *area);

@@ -16,6 +16,7 @@ void generated_forget_counts(Generated *generated) {
   generated->functions.count = 1;
   generated->budgeted_entries = 0;
   map_free(&generated->function_ids);
+  VEC_FREE(&generated->stacks);
 }
 
 void generated_free(Generated *generated) {

@@ -21,6 +21,7 @@ typedef struct {
   Tally tally; // Runs and jumps in generated code, and calls to and from it.
   VEC(JournalFunction) functions;
   Map function_ids;
+  VEC(StackId) stacks; // The profile's that have provisional functions.
   size_t budgeted_entries;
   JitLogs logs;
 } Generated;

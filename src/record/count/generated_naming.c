@@ -1,9 +1,13 @@
 #include "record/count/generated_naming.h"
 
+#include "analysis/values.h"
+#include "record/count/tally_stacks.h"
 #include "record/count/tally_threads.h"
 
 // What one thread ran in one named range, having jumped there within one provisional function.
 typedef struct {
+  ThreadId thread;
+  FunctionId called, row;
   int64_t costs[EVENT_KIND_COUNT], jumps;
 } Visits;
 
@@ -92,7 +96,8 @@ static Visits *visits_to(Naming *naming, TallyPlace place) {
   uint32_t *id =
       map_slot(&naming->visit_ids, (MapKey){map_pack(place.function, row), place.thread});
   if (*id == MAP_ABSENT)
-    *id = (uint32_t)VEC_PUSH(&naming->visits, (Visits){0});
+    *id = (uint32_t)VEC_PUSH(
+        &naming->visits, (Visits){.thread = place.thread, .called = place.function, .row = row});
   return &naming->visits.items[*id];
 }
 
@@ -158,11 +163,32 @@ static void add_jump_as_call(Naming *naming, const TallyEntry *jump) {
   tally_add_call(naming->tally, site, resolve(naming, target_of(jump)).function, &counts);
 }
 
+// Which of its stacks the called function had when it jumped is unknown, so a visit goes beneath
+// what they have in common. The visits must have their self costs only.
+static void name_stacks(Naming *naming) {
+  Profile *profile = naming->tally->profile;
+  AUTO_MAP Map in_common = {0};
+  VEC_EACH (id, &naming->generated->stacks) {
+    FunctionId called = profile->stacks.items[*id].function;
+    StackId *common = map_slot(&in_common, (MapKey){called, stack_row(profile, *id)->thread});
+    *common = *common == MAP_ABSENT ? *id : stack_rows_common_start(profile, *common, *id);
+    profile->stacks.items[*id].function = row_of(naming, called);
+  }
+  VEC_EACH (visits, &naming->visits) {
+    StackId common = map_get(&in_common, (MapKey){visits->called, visits->thread});
+    if (common != MAP_ABSENT)
+      values_add(stack_row_values(profile, stack_rows_add_somewhere(profile, visits->thread, common,
+                                                                    visits->row)),
+                 visits->costs, naming->tally->width);
+  }
+}
+
 void generated_name(Generated *generated, GeneratedRows *rows, Tally *tally) {
   Naming naming = {.generated = generated, .rows = rows, .tally = tally};
   ask_all(&naming);
   VEC_EACH (entry, &generated->tally.entries)
     move_entry(&naming, entry);
+  name_stacks(&naming);
   VEC_EACH (call, &generated->tally.calls)
     move_call(&naming, call);
   VEC_EACH (entry, &generated->tally.entries)

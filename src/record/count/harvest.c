@@ -3,6 +3,7 @@
 #include "record/count/data_harvest.h"
 #include "record/count/harvest_blocks.h"
 #include "record/count/harvest_calls.h"
+#include "record/count/harvest_stacks.h"
 #include "record/count/tally_threads.h"
 
 #include <inttypes.h>
@@ -86,6 +87,7 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   harvest_blocks(&harvest);
   add_system_calls(&harvest);
   harvest_calls(&harvest);
+  harvest_stacks(&harvest);
   data_harvest_thread(recording, area, harvest.thread);
   check_result(&harvest, is_cut_short);
   recording->tally.needs_balancing |= is_cut_short || !area->is_settled;

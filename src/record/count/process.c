@@ -62,7 +62,7 @@ bool process_attach(Process *process, int segment, const Processes *running, Rec
   Journal *journal = attach(segment, &size, recording);
   if (!journal)
     return false;
-  if (size != sizeof *journal) {
+  if (size != sizeof *journal + area_size(recording->settings)) {
     shmdt(journal);
     recording->has_failed = true;
     return error_set(&recording->failure, "the translator is from another version of quern");
@@ -90,7 +90,7 @@ void process_attach_areas(Process *process, int segment, Recording *recording) {
   size_t size = 0;
   char *start = attach(segment, &size, recording);
   if (start)
-    VEC_PUSH(&process->areas, (Areas){start, size / AREA_SIZE});
+    VEC_PUSH(&process->areas, (Areas){start, size / area_size(recording->settings)});
 }
 
 void process_note_mapping(Process *process, const Request *request) {
@@ -103,7 +103,7 @@ void process_note_mapping(Process *process, const Request *request) {
 ThreadArea *process_area(const Process *process, size_t index) {
   VEC_EACH (areas, &process->areas) {
     if (index < areas->count)
-      return (ThreadArea *)(areas->start + index * AREA_SIZE);
+      return (ThreadArea *)(areas->start + index * area_size(process->recording->settings));
     index -= areas->count;
   }
   return NULL;
@@ -125,7 +125,7 @@ static void harvest_areas(Process *process, AreaState wanted, Harvesting how,
     harvest_thread(process, area, how == CUT_SHORT, recording);
     // This zeroes it, which also marks it free.
     if (how == THEN_FREE)
-      madvise(area, AREA_SIZE, MADV_REMOVE);
+      madvise(area, area_size(recording->settings), MADV_REMOVE);
   }
 }
 
@@ -142,7 +142,7 @@ void process_restart(Process *process, Recording *recording) {
 
 static void name_generated_code(Process *process, Recording *recording) {
   const Tally *waiting = &process->generated.tally;
-  if (!waiting->entries.count && !waiting->calls.count)
+  if (!waiting->entries.count && !waiting->calls.count && !process->generated.stacks.count)
     return;
   Profile *profile = recording->tally.profile;
   recording->generated_rows.object =

@@ -3,6 +3,7 @@
 #include "record/count/data_harvest.h"
 #include "record/count/events.h"
 #include "record/count/tally_rows.h"
+#include "record/count/tally_stacks.h"
 #include "symbols/instruction_forms.h"
 
 #include <time.h>
@@ -15,7 +16,9 @@ Recording recording_new(const Settings *settings, Objects *objects) {
                    PROFILE_HAS_ARITHMETIC_CLASSES;
   events_add(profile, settings);
   return (Recording){.settings = settings,
-                     .tally = {.profile = profile, .width = profile->events.count},
+                     .tally = {.profile = profile,
+                               .width = profile->events.count,
+                               .stack_limit = settings->stack_limit},
                      .objects = objects,
                      .generated_rows.profile = profile};
 }
@@ -25,6 +28,8 @@ Profile *recording_finish(Recording *recording, bool is_last) {
   tally_write_rows(&recording->tally);
   if (recording->settings->follows_data && recording->tally.needs_balancing)
     data_balance(recording->tally.profile, recording->settings->events);
+  if (recording->settings->stack_limit)
+    tally_stacks_finish(&recording->tally);
   tally_free(&recording->tally);
   generated_rows_add_lines(&recording->generated_rows);
   generated_rows_free(&recording->generated_rows);

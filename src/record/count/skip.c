@@ -3,6 +3,7 @@
 #include "analysis/view.h"
 #include "base/memory.h"
 #include "query/pattern.h"
+#include "record/count/tally_stacks.h"
 
 #include <string.h>
 
@@ -27,6 +28,15 @@ static void drop_jumps(Profile *profile, const bool *functions) {
   profile->jumps.count = kept;
 }
 
+static void skip_in_stacks(Profile *profile, const bool *functions) {
+  AUTO_FREE bool *is_removed = memory_new(profile->stacks.count, sizeof *is_removed);
+  for (StackId id = 1; id < profile->stacks.count; id++) {
+    const Stack *stack = &profile->stacks.items[id];
+    is_removed[id] = functions[stack->function] && stack->parent != STACK_EMPTY;
+  }
+  stack_rows_remove(profile, is_removed);
+}
+
 void skip_functions(Profile *profile, char *const *patterns) {
   if (!patterns || !*patterns)
     return;
@@ -41,6 +51,7 @@ void skip_functions(Profile *profile, char *const *patterns) {
   COPY_ROWS(&profile->calls, &view.profile.calls);
   COPY_ROWS(&profile->call_values, &view.profile.call_values);
   drop_jumps(profile, functions);
+  skip_in_stacks(profile, functions);
   if (view.apportioned_locations)
     profile_warn(profile, "a skipped function that calls others is called from several places; "
                           "what it called is shared among them in proportion, as an estimate");

@@ -78,6 +78,7 @@ void tally_free(Tally *tally) {
   VEC_FREE(&tally->part_origins);
   map_free(&tally->merged_entries);
   map_free(&tally->call_ids);
+  map_free(&tally->stack_ids);
   VEC_FREE(&tally->data);
   map_free(&tally->data_ids);
   map_free(&tally->data_costs);

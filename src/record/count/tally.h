@@ -55,6 +55,9 @@ typedef struct {
   Map functions, parts, threads, merged_entries, call_ids;
   VEC(TallyDatum) data;
   Map data_ids, data_costs;
+  Map stack_ids;
+  uint32_t stack_limit;
+  bool has_merged_stacks;
   uint32_t process_count, first_process_id;
   bool is_merging;      // New entries are added to equal ones, which takes time.
   bool needs_balancing; // Some inclusive costs are not exact.

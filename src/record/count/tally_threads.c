@@ -1,6 +1,7 @@
 #include "record/count/tally_threads.h"
 
 #include "base/memory.h"
+#include "record/count/tally_stacks.h"
 
 #include <string.h>
 
@@ -197,4 +198,5 @@ void tally_order_threads(Tally *tally) {
   VEC_EACH (call, &tally->calls)
     call->site.thread = threads[call->site.thread];
   drop_discarded(tally);
+  tally_stacks_move_threads(profile, threads);
 }

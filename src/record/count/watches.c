@@ -46,7 +46,7 @@ Watches *watches_new(const WatchPatterns *patterns) {
   Watches *watches = memory_new(1, sizeof *watches);
   for (WatchKind kind = 0; kind < WATCH_KIND_COUNT; kind++)
     add_patterns(watches, patterns->of[kind], 1U << kind);
-  add_patterns(watches, patterns->skipped, 0);
+  add_patterns(watches, patterns->skipped, BOUNDS_SKIPPED);
   if (watches->patterns.count)
     return watches;
   watches_free(watches);
@@ -67,7 +67,8 @@ void watches_free(Watches *watches) {
 static bool covers(const Pattern *pattern, FunctionNames names, const char *symbol) {
   return pattern_matches(pattern->text, names.name) ||
          pattern_matches(pattern->text, names.full_name) ||
-         (symbol && pattern->watches && pattern_matches(pattern->text, str_from(symbol)));
+         (symbol && pattern->watches != BOUNDS_SKIPPED &&
+          pattern_matches(pattern->text, str_from(symbol)));
 }
 
 static Str last_scope(Str name) {
@@ -150,7 +151,8 @@ void watches_warn(const Watches *watches, Profile *profile) {
       profile_warn(profile,
                    "'%.*s' matches only inlined code, which is never called; mark the function "
                    "noinline%s",
-                   STR_ARGS(pattern->text), pattern->watches ? ", or use quern.h" : "");
+                   STR_ARGS(pattern->text),
+                   pattern->watches != BOUNDS_SKIPPED ? ", or use quern.h" : "");
     else
       profile_warn(profile, "'%.*s' matches no function; %s", STR_ARGS(pattern->text),
                    suggest_text(&arena, &pattern->near,

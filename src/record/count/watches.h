@@ -7,7 +7,7 @@
 // Each list ends in null, or is null.
 typedef struct {
   char **of[WATCH_KIND_COUNT];
-  char **skipped; // For skip_functions. Here they are only checked.
+  char **skipped; // For skip_functions. The translator only folds stacks by them.
 } WatchPatterns;
 
 typedef struct Watches Watches;

@@ -1,5 +1,7 @@
 #include "translator/cache/emit.h"
 
+#include "translator/stacks/sequences.h"
+#include "translator/stacks/tree.h"
 #include "translator/x86/opcodes.h"
 
 #include <string.h>
@@ -158,6 +160,7 @@ uint8_t *emit_call(Code *code, CallId call, EdgeState state) {
 }
 
 void emit_prologue(Code *code, FunctionId function, bool flags_live) {
+  stack_sequences_open(code, function, flags_live);
   switch_back(code);
   add(code, at_gs(function_get(function)->depth), 1, flags_live ? RAX : NO_REGISTER);
   restore_rax(code);
@@ -186,6 +189,7 @@ void emit_landing(Code *code, CallId call, uint64_t return_address) {
   journal_set_landing(call, code->at);
   check_return_address(code, return_address);
   x86_op(code, STORE, RSP, AREA_FIELD(top));
+  stack_sequences_close(code);
   x86_exchange_with_rax(code, RSP);
   x86_add_constant(code, callee_depth(call), -1);
   x86_jump(code, IF_NOT_EQUAL, cache.cold.at);
@@ -205,6 +209,7 @@ static void check_stack_pointer(Code *code, const uint8_t *unmatched) {
 static void emit_tail_landing(Code *code, CallId call) {
   journal_set_landing(call, code->at);
   x86_op(code, STORE, RSP, AREA_FIELD(top));
+  stack_sequences_close(code);
   x86_store_constant(code, callee_depth(call), 0);
   x86_op(code, STORE, RAX, AREA_FIELD(saved_rsp));
   add_inclusive(code, call, RSP);
@@ -214,6 +219,7 @@ static void emit_tail_landing(Code *code, CallId call) {
 }
 
 void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState state) {
+  FunctionId callee = journal->calls[call].callee;
   state = emit_save(code, state);
   add_count(code, (Count){journal->calls[call].slot + CALL_COUNT, instructions}, NO_REGISTER);
   x86_compare_constant(code, callee_depth(call), 0);
@@ -226,8 +232,14 @@ void emit_tail_call(Code *code, CallId call, int32_t instructions, EdgeState sta
   uint8_t *over_landing = x86_call(code, NULL);
   emit_tail_landing(code, call);
   x86_patch(over_landing, code->at);
+  stack_sequences_open(code, callee, false);
   switch_back(code);
 
+  if (stacks_are_on()) {
+    switch_to_shadow_stack(&cache.cold);
+    stack_sequences_jump(&cache.cold, callee);
+    switch_back(&cache.cold);
+  }
   x86_add_constant(&cache.cold, call_counter(call, CALL_RECURSIVE), 1);
   x86_jump(&cache.cold, ALWAYS, code->at);
   emit_restore(code, state);
@@ -257,6 +269,7 @@ void emit_init(void) {
   changed_return = cache.cold.at;
   x86_op(&cache.cold, LOAD, RSP, in_register(RAX));
   exit_stub(EXIT_ID_CHANGED_RETURN);
+  stack_sequences_init();
 }
 
 void emit_check(Code *code, uint64_t address, const uint8_t *bytes, size_t size,

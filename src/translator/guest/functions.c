@@ -11,17 +11,14 @@ typedef struct {
   Function function;
 } Kept;
 
-static Function *functions;
+Function *functions;
+
 static Kept *kept;
 static uint32_t kept_count;
 static Table by_entry;
 
 void functions_init(void) {
   functions = system_reserve(FUNCTION_LIMIT * sizeof *functions);
-}
-
-Function *function_get(FunctionId id) {
-  return &functions[id];
 }
 
 static void stamp(JournalFunction *function) {
@@ -108,7 +105,8 @@ Place place_of(uint64_t address, FunctionId from) {
       place.end = end;
     if (place.is_bounded && !place.is_stubs) {
       place.function = intern(bounds->entry + image->bias, image_id);
-      functions[place.function].watches = (uint8_t)bounds->watches;
+      functions[place.function].watches = (uint8_t)(bounds->watches & ~BOUNDS_SKIPPED);
+      functions[place.function].is_skipped = bounds->watches & BOUNDS_SKIPPED;
     }
   }
   bool is_foreign = place.region && functions[from].image != image_id;

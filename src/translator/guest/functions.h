@@ -12,6 +12,7 @@ typedef struct {
   FunctionId kept_as;
   uint8_t watches; // As in its Bounds.
   uint8_t role;    // A FunctionRole.
+  bool is_skipped;
   bool loads_stack_pointer;
   bool calls_elsewhere;    // It has made a call right after switching stacks.
   bool points_at_own_code; // So a store may change the very next instruction.
@@ -28,7 +29,11 @@ enum { NO_FUNCTION = 0 };
 
 void functions_init(void);
 
-Function *function_get(FunctionId id);
+extern Function *functions;
+
+static inline Function *function_get(FunctionId id) {
+  return &functions[id];
+}
 
 // Says whether the translator itself makes every call to it, and sees every return.
 static inline bool function_is_watched(FunctionId id) {

@@ -68,7 +68,8 @@ static void drop(Parked *parked) {
   release(parked);
 }
 
-static void add_stack(const Frame *top, size_t count) {
+static void add_stack(const Thread *thread) {
+  const Frame *top = shadow_top(thread);
   Parked **bucket = bucket_of(frame_return_slot(top));
   // A stack that stopped at the same place has ended since, and its memory was used again.
   for (Parked *old = *bucket, *next; old; old = next) {
@@ -79,8 +80,8 @@ static void add_stack(const Frame *top, size_t count) {
   while (bytes_held > BYTE_LIMIT && by_age.newer != &by_age)
     drop(by_age.newer);
 
-  Parked *parked = allocate(count);
-  memcpy(parked->frames, top, count * sizeof *top);
+  Parked *parked = allocate(shadow_depth(thread));
+  shadow_copy(thread, parked->frames);
   parked->next_in_bucket = *bucket;
   *bucket = parked;
   parked->older = by_age.older;
@@ -90,12 +91,12 @@ static void add_stack(const Frame *top, size_t count) {
 
 void parked_add(Thread *thread) {
   if (shadow_depth(thread))
-    add_stack(shadow_top(thread), shadow_depth(thread));
+    add_stack(thread);
   shadow_suspend(thread);
 }
 
 void parked_add_copy(Thread *thread) {
-  add_stack(shadow_top(thread), shadow_depth(thread));
+  add_stack(thread);
   thread->left_stack_at = frame_return_slot(shadow_top(thread));
 }
 

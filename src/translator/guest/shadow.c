@@ -2,6 +2,7 @@
 
 #include "translator/guest/collection.h"
 #include "translator/host/table.h"
+#include "translator/stacks/frames.h"
 
 // No stack pointer has this bit, so translated code leaves such a frame to us.
 static const uint64_t NEVER_MATCHES = WORD(1) << 63;
@@ -38,9 +39,11 @@ static uint64_t *event_at_entry(const Thread *thread, FunctionId function, Event
                         journal_event_slot(journal->functions[function].events_at_entry, event));
 }
 
+// A call's total is its detour here, or 0.
 static void push(Thread *thread, Frame frame) {
+  const JournalCall *call = frame_call(&frame);
+  uint64_t detour = frame_is_call(&frame) ? frame.total : 0;
   if (frame_is_call(&frame)) {
-    const JournalCall *call = frame_call(&frame);
     settle(thread, call, -1);
     frame.total = thread->area->total;
     if (++*depth_of(thread, call->callee) == 1)
@@ -49,7 +52,28 @@ static void push(Thread *thread, Frame frame) {
     collection_note_frame(thread, call->callee, *depth_of(thread, call->callee), 1);
   }
   shadow_top(thread)[-1] = frame;
+  if (stacks_are_on())
+    stack_frames_open(thread, shadow_top(thread) - 1, call->callee, detour);
   thread->area->top -= sizeof frame;
+}
+
+static void recount(const Thread *thread, int64_t times) {
+  if (stacks_are_on())
+    stack_frames_recount(thread, times);
+}
+
+// For a frame that is no new call.
+static void push_uncounted(Thread *thread, Frame frame) {
+  push(thread, frame);
+  recount(thread, frame_is_mark(&frame, MARK_BOTTOM) ? 0 : -1);
+}
+
+// Returns the frame as it must be to be pushed again.
+static Frame set_aside(const Thread *thread, const Frame *frame) {
+  Frame copy = *frame;
+  if (stacks_are_on() && frame_is_call(frame))
+    copy.total = stack_frames_detour(thread, frame, frame_call(frame)->callee);
+  return copy;
 }
 
 static void add_inclusive(Thread *thread, const JournalCall *call, const Frame *frame) {
@@ -62,6 +86,8 @@ static void add_inclusive(Thread *thread, const JournalCall *call, const Frame *
 static void pop(Thread *thread, bool has_returned) {
   const Frame *frame = shadow_top(thread);
   thread->area->top = WORD(frame + 1);
+  if (stacks_are_on())
+    stack_frames_close(thread, frame);
   if (!frame_is_call(frame))
     return;
   const JournalCall *call = frame_call(frame);
@@ -100,14 +126,17 @@ uint64_t frame_return_slot(const Frame *frame) {
 void shadow_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
   push(thread, (Frame){.landing = FRAME_NAMES_CALL | count_call(thread, site, callee),
                        .stack_pointer = unmatched(stack_pointer)});
+  recount(thread, site.function == NO_FUNCTION ? -1 : 0);
   if (function_is_watched(callee))
     collection_note_call(thread, callee, *depth_of(thread, callee));
 }
 
 void shadow_recount_call(Thread *thread, int64_t times) {
   const JournalCall *call = frame_call(shadow_top(thread));
-  if (call->caller != NO_FUNCTION)
+  if (call->caller != NO_FUNCTION) {
     *thread_counter(thread, call->slot + CALL_COUNT) += times;
+    recount(thread, times);
+  }
 }
 
 void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer) {
@@ -116,11 +145,22 @@ void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t
   } else if (site.function != NO_FUNCTION) {
     CallId id = count_call(thread, site, callee);
     ++*thread_counter(thread, journal->calls[id].slot + CALL_RECURSIVE);
+    if (stacks_are_on())
+      stack_frames_jump(thread, callee);
+  } else {
+    shadow_go_on_in(thread, callee);
+  }
+}
+
+void shadow_go_on_in(Thread *thread, FunctionId function) {
+  if (stacks_are_on() && stack_frames_function(thread) != function) {
+    stack_frames_jump(thread, function);
+    stack_frames_recount(thread, -1);
   }
 }
 
 void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointer) {
-  push(thread, (Frame){mark, note, unmatched(stack_pointer)});
+  push_uncounted(thread, (Frame){mark, note, unmatched(stack_pointer)});
 }
 
 void shadow_pop_to(Thread *thread, const Frame *frame) {
@@ -136,6 +176,12 @@ size_t shadow_depth(const Thread *thread) {
   return bottom(thread) - shadow_top(thread);
 }
 
+SavedStack shadow_copy(const Thread *thread, Frame *to) {
+  for (size_t i = 0; i < shadow_depth(thread); i++)
+    to[i] = set_aside(thread, shadow_top(thread) + i);
+  return (SavedStack){to, shadow_depth(thread)};
+}
+
 void shadow_suspend(Thread *thread) {
   while (shadow_top(thread) < bottom(thread))
     pop(thread, false);
@@ -143,19 +189,22 @@ void shadow_suspend(Thread *thread) {
 
 void shadow_resume(Thread *thread, SavedStack stack) {
   while (stack.count)
-    push(thread, stack.frames[--stack.count]);
+    push_uncounted(thread, stack.frames[--stack.count]);
 }
 
 SavedStack shadow_close(Thread *thread) {
   SavedStack stack = {shadow_top(thread), shadow_depth(thread)};
-  while (shadow_top(thread) < bottom(thread))
+  for (Frame *frame = stack.frames; frame < bottom(thread); frame++) {
+    Frame closed = set_aside(thread, frame);
     pop(thread, true);
+    *frame = closed;
+  }
   return stack;
 }
 
 void shadow_reopen(Thread *thread, SavedStack stack) {
   while (stack.count) {
-    push(thread, stack.frames[--stack.count]);
+    push_uncounted(thread, stack.frames[--stack.count]);
     const JournalCall *call = frame_call(shadow_top(thread));
     if (frame_is_call(shadow_top(thread)) && *depth_of(thread, call->callee) > 1)
       --*thread_counter(thread, call->slot + CALL_RECURSIVE);
@@ -166,6 +215,7 @@ void shadow_redirect_call(Thread *thread, FunctionId callee) {
   JournalCall call = *frame_call(shadow_top(thread));
   uint64_t return_slot = frame_return_slot(shadow_top(thread));
   CallSite site = {call.site, call.caller};
+  recount(thread, call.caller != NO_FUNCTION ? -1 : 0);
   pop(thread, false);
   // Its own counter also counts a way out of a block, so another row takes the call back.
   CallId taken_back = count_call(thread, site, call.callee);
@@ -190,10 +240,12 @@ static CallId keep_call(const JournalCall *call) {
 void shadow_keep(SavedStack stack) {
   for (Frame *frame = stack.frames; frame < stack.frames + stack.count; frame++) {
     frame->stack_pointer |= NEVER_MATCHES;
-    if (frame_is_call(frame))
+    if (frame_is_call(frame)) {
       frame->landing = FRAME_NAMES_CALL | keep_call(frame_call(frame));
-    else if (frame_is_mark(frame, MARK_SIGNAL))
+      frame->total = stacks_are_on() ? stack_frames_keep(frame->total) : 0;
+    } else if (frame_is_mark(frame, MARK_SIGNAL)) {
       frame->total = functions_keep((FunctionId)frame->total);
+    }
   }
 }
 
@@ -204,4 +256,5 @@ void shadow_restart(void) {
     system_release(kept, CALL_LIMIT * sizeof *kept);
   table_clear(&kept_ids);
   table_clear(&calls_by_site);
+  stack_frames_restart();
 }

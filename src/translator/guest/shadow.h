@@ -42,6 +42,9 @@ void shadow_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stac
 // Like shadow_call, but a function that is on the stack gets no further frame.
 void shadow_tail_call(Thread *thread, CallSite site, FunctionId callee, uint64_t stack_pointer);
 
+// For a thread that arrives, by no call, in a function that is on the stack.
+void shadow_go_on_in(Thread *thread, FunctionId function);
+
 void shadow_mark(Thread *thread, Mark mark, uint64_t note, uint64_t stack_pointer);
 
 // Closes the frames above `frame`.
@@ -49,6 +52,9 @@ void shadow_pop_to(Thread *thread, const Frame *frame);
 
 // The number of frames above the bottom mark.
 size_t shadow_depth(const Thread *thread);
+
+// Copies the frames, for shadow_resume.
+SavedStack shadow_copy(const Thread *thread, Frame *to);
 
 // Closes every frame for now, without counting it as returned.
 void shadow_suspend(Thread *thread);

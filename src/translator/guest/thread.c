@@ -4,6 +4,7 @@
 #include "translator/guest/shadow.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/stacks/tree.h"
 
 #include <assert.h>
 #include <string.h>
@@ -48,12 +49,12 @@ static ThreadArea *new_area(void) {
       channel_fail("the program has over %u threads at once", thread_count);
     Request *request = &journal->request;
     spare_area_count = thread_count < LARGEST_SEGMENT_AREAS ? thread_count : LARGEST_SEGMENT_AREAS;
-    spare_areas = channel_new_segment(WORD(spare_area_count) * AREA_SIZE, &request->segment);
+    spare_areas = channel_new_segment(spare_area_count * journal_area_size, &request->segment);
     segments[segment_count++] = spare_areas;
     request->area_count = spare_area_count;
     channel_request(REQUEST_AREAS);
   }
-  return (ThreadArea *)(spare_areas + WORD(--spare_area_count) * AREA_SIZE);
+  return (ThreadArea *)(spare_areas + --spare_area_count * journal_area_size);
 }
 
 // A shadow stack that overflows must fault before it reaches the counters.
@@ -64,7 +65,7 @@ static ThreadArea *with_guard(ThreadArea *area) {
 
 // It shares the simulator with `home`, so that the caches stay warm.
 static ThreadArea *new_idle_area(const ThreadArea *home) {
-  ThreadArea *idle = with_guard(system_reserve(AREA_SIZE));
+  ThreadArea *idle = with_guard(system_reserve(journal_area_size));
   if (system_failed(SYSTEM_CALL(SYS_mremap, WORD(home) + AREA_SIMULATION_START, 0,
                                 AREA_SLOTS_START - AREA_SIMULATION_START,
                                 MREMAP_MAYMOVE | MREMAP_FIXED, WORD(idle) + AREA_SIMULATION_START)))
@@ -74,12 +75,14 @@ static ThreadArea *new_idle_area(const ThreadArea *home) {
 
 static void release_idle_area(Thread *thread) {
   if (thread->idle)
-    system_release(thread->idle, AREA_SIZE);
+    system_release(thread->idle, journal_area_size);
   thread->idle = NULL;
 }
 
 static void clear_counters(ThreadArea *area, int advice) {
   system_discard((char *)area + AREA_SLOTS_START, AREA_SLOTS_END - AREA_SLOTS_START, advice);
+  if (stacks_are_on())
+    system_discard(stack_tree(area), journal_area_size - AREA_TREE_START, advice);
   area->total = 0;
   memset(area->events, 0, sizeof area->events);
 }

@@ -17,7 +17,9 @@ static FunctionId innermost_function(const Thread *thread) {
 // Goes on in whichever function holds `pc`, as called from `site` if it has no frame.
 static void arrive(Thread *thread, CallSite site) {
   thread->function = function_at(thread->pc, site.function);
-  if (!is_on_stack(thread, thread->function))
+  if (is_on_stack(thread, thread->function))
+    shadow_go_on_in(thread, thread->function);
+  else
     shadow_call(thread, site, thread->function, thread->registers[RSP]);
 }
 

@@ -114,10 +114,10 @@ void *channel_new_segment(size_t size, int *id) {
 }
 
 void channel_forget_segments(void) {
-  limits_note_memory(MEMORY_SHARED, (int64_t)(sizeof *journal - own_segments_size));
+  limits_note_memory(MEMORY_SHARED, (int64_t)(journal_size() - own_segments_size));
   own_segments[0] = journal_segment();
   own_segment_count = 1;
-  own_segments_size = sizeof *journal;
+  own_segments_size = journal_size();
 }
 
 bool channel_owns_segment(int id) {

@@ -8,6 +8,8 @@
 
 Journal *journal;
 uint32_t journal_row_events, journal_events;
+uint32_t journal_stack_limit, journal_node_words;
+size_t journal_area_size;
 
 static int segment;
 static Slot first_slot = AREA_SLOTS_START, next_slot;
@@ -35,9 +37,13 @@ static void publish(void) {
 }
 
 void journal_open(char *const *arguments) {
-  journal = channel_new_segment(sizeof *journal, &segment);
-  journal_row_events = journal_events = channel_session()->settings.events;
-  first_slot += channel_session()->settings.follows_data ? sizeof(DataCounts) : 0;
+  const Settings *settings = &channel_session()->settings;
+  journal_stack_limit = settings->stack_limit;
+  journal_node_words = stack_node_words(settings);
+  journal_area_size = area_size(settings);
+  journal = channel_new_segment(journal_size(), &segment);
+  journal_row_events = journal_events = settings->events;
+  first_slot += settings->follows_data ? sizeof(DataCounts) : 0;
   next_slot = first_slot;
   for (size_t used = 0; *arguments && used < TEXT_SIZE; arguments++)
     used += snprintf(journal->command + used, TEXT_SIZE - used, used ? " %s" : "%s", *arguments);
@@ -47,7 +53,7 @@ void journal_open(char *const *arguments) {
 
 void journal_fork(void) {
   Journal *parent = journal;
-  journal = channel_new_segment(sizeof *journal, &segment);
+  journal = channel_new_segment(journal_size(), &segment);
   memcpy(journal->command, parent->command, TEXT_SIZE);
   memcpy(journal->functions, parent->functions, counts.functions * sizeof(JournalFunction));
   memcpy(journal->calls, parent->calls, counts.calls * sizeof(JournalCall));

@@ -12,6 +12,9 @@ typedef uint32_t BlockId;
 extern Journal *journal;
 // Rows of counters have room for the session's events, of which translated code keeps some.
 extern uint32_t journal_row_events, journal_events;
+// These follow from the session's settings.
+extern uint32_t journal_stack_limit, journal_node_words;
+extern size_t journal_area_size;
 
 static inline uint32_t journal_event_count(void) {
   return event_position(journal_row_events, EVENT_KIND_COUNT);
@@ -20,6 +23,10 @@ static inline uint32_t journal_event_count(void) {
 // Of an event's counter in the row that starts at `first`.
 static inline Slot journal_event_slot(Slot first, EventKind event) {
   return first + event_position(journal_row_events, event) * sizeof(uint64_t);
+}
+
+static inline size_t journal_size(void) {
+  return sizeof *journal + journal_area_size;
 }
 
 void journal_open(char *const *arguments);

@@ -145,6 +145,35 @@ label switch_replayed
         jmp 1b
 label switch_replay_end
 
+        // The C code uses no vector register, so the stack need not be aligned.
+label switch_find_node
+        .irp name, rdx, rsi, rdi, r8, r9, r10, r11
+        push \name
+        .endr
+        mov esi, eax
+        mov edx, ecx
+        lahf
+        seto al
+        push rax
+        mov rdi, gs:[AREA_ADDRESS]
+        lea rcx, [rsp + 9 * 8]
+        call stack_tree_settle_miss
+        pop rax
+        add al, 127
+        sahf
+        .irp name, r11, r10, r9, r8, rdi, rsi, rdx
+        pop \name
+        .endr
+label switch_found_node
+        mov rcx, gs:[AREA_THREAD]
+        mov ecx, [rcx + THREAD_PENDING_SIGNAL]
+        jrcxz 1f
+        pushfq
+        bts qword ptr [rsp], FLAG_TRAP_BIT
+        popfq
+1:      ret
+label switch_find_node_end
+
 label switch_system_call
         xor ecx, ecx
         cmp dword ptr [rsi + THREAD_PENDING_SIGNAL], ecx

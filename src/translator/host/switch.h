@@ -33,6 +33,10 @@ extern const char switch_leave[], switch_enter[], switch_entered[], switch_end[]
 // by switch_replayed. From there to switch_replay_end it is as good as translated.
 extern const char switch_replay[], switch_replayed[], switch_replay_end[];
 
+// Called on the shadow stack, with a node in eax and a callee in ecx, to give the top frame its
+// node. It changes only those two registers, and treats signals as switch_replay does.
+extern const char switch_find_node[], switch_found_node[], switch_find_node_end[];
+
 // Abandons the current stack for the thread's own, and calls dispatch().
 _Noreturn void switch_start(Thread *thread);
 

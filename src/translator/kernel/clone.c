@@ -71,6 +71,14 @@ static void set_up_child(Thread *child, const Clone *clone) {
     clear_handlers(child);
 }
 
+static SavedStack copy_stack(const Thread *thread) {
+  return shadow_copy(thread, system_reserve(shadow_depth(thread) * sizeof(Frame)));
+}
+
+static void release_stack(SavedStack stack) {
+  system_release(stack.frames, stack.count * sizeof(Frame));
+}
+
 static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask) {
   system_lock();
   Thread *child = thread_new();
@@ -78,7 +86,9 @@ static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask)
     storage_note_thread(clone->stack_pointer, clone->fs_base);
   child->own_actions = *parent->actions;
   if (!clone->stack_pointer) {
-    shadow_resume(child, (SavedStack){shadow_top(parent), shadow_depth(parent)});
+    SavedStack stack = copy_stack(parent);
+    shadow_resume(child, stack);
+    release_stack(stack);
     child->function = parent->function;
   }
   collection_begin_child(child, collection_legacy(parent, clone->flags & CLONE_THREAD));
@@ -109,9 +119,7 @@ static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask)
 static int64_t copy_memory(Thread *thread, const Clone *clone) {
   system_lock();
   // The parent goes on using its shadow stack, which the child would share.
-  SavedStack stack = {.count = shadow_depth(thread)};
-  size_t size = stack.count * sizeof(Frame);
-  stack.frames = memcpy(system_reserve(size), shadow_top(thread), size);
+  SavedStack stack = copy_stack(thread);
   uint64_t guest_gs_base = thread->area->guest_gs_base;
   uint64_t rseq_word = thread->area->rseq_word;
   Legacy legacy = collection_legacy(thread, false);
@@ -132,7 +140,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
     set_up_child(thread, clone);
   }
   system_unlock();
-  system_release(stack.frames, size);
+  release_stack(stack);
   return result;
 }
 

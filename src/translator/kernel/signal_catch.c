@@ -50,7 +50,7 @@ static void leave_at(Thread *thread, ucontext_t *context, BlockPosition position
 }
 
 static bool is_own_memory(uint64_t address, uint64_t gs_base) {
-  return address - gs_base < AREA_SIZE || cache_overlaps(address, address + 1);
+  return address - gs_base < journal_area_size || cache_overlaps(address, address + 1);
 }
 
 // A stub could not be resumed: its last jump belongs to the call before it.
@@ -88,7 +88,8 @@ static void head_for_translator(Thread *thread, ucontext_t *context) {
     else
       *field(context, REG_EFL) |= FLAG_TRAP;
   } else if (is_between(*pc, switch_entered, switch_end) ||
-             is_between(*pc, switch_replayed, switch_replay_end)) {
+             is_between(*pc, switch_replayed, switch_replay_end) ||
+             is_between(*pc, switch_found_node, switch_find_node_end)) {
     *field(context, REG_EFL) |= FLAG_TRAP;
   } else if (is_between(*pc, switch_enter, switch_entered)) {
     *pc = WORD(switch_enter);

@@ -68,7 +68,8 @@ static void encode_indexed(Code *code, unsigned field, Operand operand) {
 // `field` is a register or an opcode extension; `trailing` bytes of immediate will follow.
 static inline void encode(Code *code, bool wide, uint8_t opcode, unsigned field, Operand operand,
                           int trailing) {
-  if (operand.kind == OPERAND_GS || operand.kind == OPERAND_GS_BASED)
+  if (operand.kind == OPERAND_GS || operand.kind == OPERAND_GS_BASED ||
+      operand.kind == OPERAND_GS_INDEXED)
     x86_byte(code, PREFIX_GS);
   uint8_t rex = (wide ? REX_W : 0) | (field & R8 ? REX_R : 0) | (operand.index & R8 ? REX_X : 0) |
                 (operand.base & R8 ? REX_B : 0);
@@ -77,6 +78,7 @@ static inline void encode(Code *code, bool wide, uint8_t opcode, unsigned field,
   x86_byte(code, opcode);
   switch ((OperandKind)operand.kind) {
   case OPERAND_INDEXED:
+  case OPERAND_GS_INDEXED:
     encode_indexed(code, field, operand);
     break;
   case OPERAND_REGISTER:
@@ -186,6 +188,11 @@ void x86_exchange_with_rax(Code *code, Register name) {
 void x86_return(Code *code, uint16_t popped) {
   x86_byte(code, OPCODE_RETURN_AND_POP);
   x86_bytes(code, &popped, sizeof popped);
+}
+
+void x86_keep_low_16_bits(Code *code, Register name) {
+  const uint8_t movzx[] = {OPCODE_ESCAPE, OPCODE_ZERO_EXTEND_16, modrm(MODE_REGISTER, name, name)};
+  x86_bytes(code, movzx, sizeof movzx);
 }
 
 static void shift_right(Code *code, Register name, uint8_t count) {

@@ -41,7 +41,8 @@ typedef enum {
   OPERAND_GS,
   OPERAND_NEAR,
   OPERAND_INDEXED,
-  OPERAND_GS_BASED
+  OPERAND_GS_BASED,
+  OPERAND_GS_INDEXED,
 } OperandKind;
 
 typedef struct {
@@ -73,6 +74,10 @@ static inline Operand at_gs_plus(Register base, size_t offset) {
   return (Operand){.kind = OPERAND_GS_BASED, .base = base, .offset = (int64_t)offset};
 }
 
+static inline Operand at_gs_indexed(Register index, unsigned scale_bits, size_t offset) {
+  return (Operand){OPERAND_GS_INDEXED, NO_REGISTER, index, scale_bits, (int64_t)offset};
+}
+
 // `address` must lie within 2 GiB of the code.
 static inline Operand at_near(const void *address) {
   return (Operand){.kind = OPERAND_NEAR, .base = NO_REGISTER, .offset = (int64_t)address};
@@ -84,6 +89,7 @@ static inline bool fits_32_bits(int64_t value) {
 
 // Instructions with a register and an operand, all 64 bits wide.
 typedef enum {
+  ADD_TO_OPERAND = 0x01,
   ADD_TO_REGISTER = 0x03,
   AND_TO_REGISTER = 0x23,
   SUBTRACT_FROM_OPERAND = 0x29,
@@ -118,6 +124,9 @@ void x86_jump_through(Code *code, Operand operand);
 void x86_pop(Code *code, Operand operand);
 void x86_exchange_with_rax(Code *code, Register name);
 void x86_return(Code *code, uint16_t popped);
+
+// For rax to rdi only. It keeps the flags.
+void x86_keep_low_16_bits(Code *code, Register name);
 
 // eax = (the low half of `source` * factor) >> shift
 void x86_hash_to_eax(Code *code, Register source, int32_t factor, uint8_t shift);

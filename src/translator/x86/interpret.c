@@ -80,10 +80,35 @@ static bool jump_by(Step *step, size_t size, Condition condition) {
          condition == IF_ABOVE;
 }
 
+static bool load_32_bits(const Step *step, Opcode opcode) {
+  uint32_t value = (uint32_t)(uint64_t)step->operand;
+  if (opcode == LOAD)
+    memcpy(&value, step->operand, sizeof value);
+  else if (opcode != LOAD_ADDRESS)
+    return false;
+  step->machine->registers[step->field] = value;
+  return true;
+}
+
+static bool zero_extend(Step *step) {
+  fetch_operand(step, 0);
+  if (!step->is_memory)
+    step->machine->registers[step->field] = (uint16_t)*step->operand;
+  return !step->is_memory;
+}
+
+static bool jump_if_rcx_zero(Step *step) {
+  int64_t distance = fetch(step, sizeof(int8_t));
+  step->next += step->machine->registers[RCX] ? 0 : distance;
+  return true;
+}
+
 static bool with_register(Step *step, Opcode opcode) {
   bool is_known = fetch_own_operand(step, 0) || opcode == LOAD_ADDRESS;
-  if (!is_known || !(step->rex & REX_W))
+  if (!is_known)
     return false;
+  if (!(step->rex & REX_W))
+    return load_32_bits(step, opcode);
   uint64_t *name = &step->machine->registers[step->field];
   uint64_t *operand = step->operand;
   switch (opcode) {
@@ -96,6 +121,8 @@ static bool with_register(Step *step, Opcode opcode) {
   case STORE:
     *operand = *name;
     return true;
+  case ADD_TO_OPERAND:
+    return set_result(step, operand, *operand + *name);
   case ADD_TO_REGISTER:
     return set_result(step, name, *name + *operand);
   case AND_TO_REGISTER:
@@ -206,6 +233,7 @@ static bool exchange_or_rest(const Step *step, uint8_t opcode) {
 
 static bool run(Step *step, uint8_t opcode) {
   switch (opcode) {
+  case ADD_TO_OPERAND:
   case ADD_TO_REGISTER:
   case AND_TO_REGISTER:
   case SUBTRACT_FROM_OPERAND:
@@ -220,8 +248,9 @@ static bool run(Step *step, uint8_t opcode) {
   case OPCODE_ARITHMETIC_32:
   case OPCODE_STORE_CONSTANT:
     return with_constant(step, opcode);
+  case OPCODE_MOVE_CONSTANT | RCX:
   case OPCODE_MOVE_CONSTANT | (R11 & 7):
-    step->machine->registers[step->rex & REX_B ? R11 : RBX] =
+    step->machine->registers[(opcode & 7) | (step->rex & REX_B ? R8 : 0)] =
         step->rex & REX_W ? fetch(step, WORD_SIZE) : (uint32_t)fetch(step, sizeof(uint32_t));
     return true;
   case OPCODE_PUSH_REGISTER | RAX:
@@ -236,8 +265,12 @@ static bool run(Step *step, uint8_t opcode) {
     return jump_by(step, sizeof(int32_t), ALWAYS);
   case OPCODE_SHORT_JUMP:
     return jump_by(step, sizeof(int8_t), ALWAYS);
+  case OPCODE_JUMP_IF_RCX_ZERO:
+    return jump_if_rcx_zero(step);
   case OPCODE_ESCAPE:
     opcode = *step->next++;
+    if (opcode == OPCODE_ZERO_EXTEND_16)
+      return zero_extend(step);
     if (opcode == OPCODE_SETO)
       return move_flags(step, opcode);
     return (opcode & ~(ALWAYS - 1)) == OPCODE_JUMP_IF &&

@@ -34,6 +34,7 @@ enum {
   OPCODE_SETO = 0x90, // After the escape.
   OPCODE_SAHF = 0x9e,
   OPCODE_LAHF = 0x9f,
+  OPCODE_ZERO_EXTEND_16 = 0xb7, // After the escape.
   OPCODE_MOVE_CONSTANT = 0xb8,
   OPCODE_SHIFT = 0xc1,
   OPCODE_RETURN_AND_POP = 0xc2,
