@@ -81,10 +81,21 @@ assert_consistent() {
   [[ -s report.json && -z $faults ]] || fail "$faults"
 }
 
+# With --stacks: in every event, the paths that end in a function add up to its self cost.
+assert_paths_agree() {
+  local event
+  ! grep 'call paths of about' report.json || fail "some paths are estimates"
+  for event in $(jq --raw-output '.events[] | select(.formula | not).name' report.json); do
+    "$QUERN" convert profile.quern --to folded --event "$event" -o profile.folded
+    support paths against-report report.json "$event" <profile.folded
+  done
+}
+
 read_profile() {
   rm -f profile.callgrind
   "$QUERN" report profile.quern --json >report.json
   assert_consistent
+  [[ " ${COUNT_OPTIONS[*]} " != *" --stacks "* ]] || assert_paths_agree
 }
 
 # count_ending_with STATUS COMMAND...

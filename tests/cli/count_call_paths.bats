@@ -1,0 +1,322 @@
+#!/usr/bin/env bats
+# `--stacks`. Expected paths are worked out beside the programs, or are Callgrind's. Every profile
+# here is also checked by assert_paths_agree.
+
+load helpers
+
+COUNT_OPTIONS=(--stacks)
+
+folded() {
+  "$QUERN" convert profile.quern --to folded "$@" -o profile.folded
+  cat profile.folded
+}
+
+# assert_paths [OPTION...]: they are those on standard input, and no others.
+assert_paths() {
+  diff <(LC_ALL=C sort) <(folded "$@" | LC_ALL=C sort)
+}
+
+# cost_of PATTERN: of the paths that end so.
+cost_of() {
+  folded | awk -v pattern="(^|;)$1 [0-9]+\$" '$0 ~ pattern {sum += $NF} END {print sum + 0}'
+}
+
+calls_on_paths() {
+  "$QUERN" report profile.quern --tree --json | jq --raw-output \
+    '[.tree[] | select(.kind == "function") | "\(.name) \(.calls)"] | sort | join(", ")'
+}
+
+count_two_callers() {
+  count_assembly <<'END'
+function _start
+  call a
+  call b
+  exit
+function a
+  mov $10, %ecx
+  call work                     # 21
+  ret
+function b
+  mov $100, %ecx
+  call work                     # 201
+  mov $1, %ecx
+  jmp work                      # 3
+function work
+  dec %ecx
+  jnz work
+  ret
+END
+}
+
+@test "a function's cost is kept apart by caller, through tail calls too" {
+  count_two_callers
+  assert_paths <<'END'
+_start 5
+_start;a 3
+_start;a;work 21
+_start;b 4
+_start;b;work 204
+END
+}
+
+@test "paths past the limit are merged by their last function, with a warning" {
+  COUNT_OPTIONS+=(--stack-limit 3)
+  count_two_callers
+  assert_paths <<'END'
+_start 5
+_start;a 3
+_start;a;work 21
+[merged calls];b 4
+[merged calls];work 204
+END
+  assert_matches "$(jq .warnings report.json)" "more than 3 call paths"
+}
+
+count_fork() {
+  assemble program -nostdlib -static <<'END'
+function _start
+  call split
+  exit
+function split
+  mov $57, %eax                 # fork
+  syscall
+  test %eax, %eax               # Both run this, and the jump.
+  jz child
+  mov $-1, %rdi
+  mov $61, %eax                 # wait4
+  syscall
+  ret
+function child
+  call leaf
+  ret
+function leaf
+  ret
+END
+  count ./program
+}
+
+@test "a forked child goes on within its parent's path" {
+  count_fork
+  assert_paths <<'END'
+_start 7
+_start;split 10
+_start;split;child 2
+_start;split;child;leaf 1
+END
+  assert_equal "$(calls_on_paths)" "_start 0, child 1, leaf 1, split 1" "calls"
+}
+
+@test "the limit holds for all processes together" {
+  COUNT_OPTIONS+=(--stack-limit 5) # The child has four paths, and the parent two.
+  count_fork
+  assert_matches "$(jq .warnings report.json)" "more than 5 call paths"
+  assert_matches "$(folded)" '^\[merged calls\];'
+}
+
+@test "a wrong limit is refused" {
+  run -2 "$QUERN" count --stacks --stack-limit 0 true
+  assert_matches "$output" "from 1 to 4194304, not '0'"
+  run -2 "$QUERN" count --stack-limit 5 true
+  assert_matches "$output" "needs --stacks"
+}
+
+@test "a recursive call goes back to its function's frame, and its return undoes that" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  mov $100000, %ebx
+  call a
+  exit
+function a                      # 4 instructions either way, 100,000 times
+  dec %ebx
+  jz 1f
+  call b
+  ret
+1:call deepest
+  ret
+function b                      # 99,999 times
+  call a
+  call after
+  ret
+function deepest
+  nop
+  ret
+function after
+  ret
+END
+  count ./program
+  assert_paths <<'END'
+_start 5
+_start;a 400000
+_start;a;b 299997
+_start;a;b;after 99999
+_start;a;deepest 2
+END
+  assert_equal "$(calls_on_paths)" "_start 0, a 100000, after 99999, b 99999, deepest 1" "calls"
+}
+
+# The jump to b opens no frame, since b has one, but b is no longer on the path by then.
+count_detour() {
+  assemble program -nostdlib -static <<'END'
+function _start
+  xor %ebx, %ebx
+  call a
+  exit
+function a
+  test %ebx, %ebx
+  jnz 1f
+  call b
+  ret
+1:call c
+  ret
+function b
+  inc %ebx
+  cmp $1, %ebx
+  jne 1f
+  call a
+  ret
+1:call leaf
+  nop
+  ret
+function c
+  jmp b
+function leaf
+  nop
+  ret
+END
+  count ./program
+}
+
+@test "a tail call to a function on the stack keeps its path through a dump" {
+  local option
+  for option in --quiet --dump-before=leaf --dump-after=leaf --dump-before=b; do
+    COUNT_OPTIONS=(--stacks "$option")
+    count_detour
+    assert_paths <<'END'
+_start 5
+_start;a 8
+_start;a;b 5
+_start;a;c 1
+_start;a;c;b 6
+_start;a;c;b;leaf 2
+END
+    assert_equal "$(calls_on_paths)" "_start 0, a 2, b 1, b 1, c 1, leaf 1" "calls"
+  done
+}
+
+@test "a region has its callers, also when simulation starts there and the code is thrown away" {
+  COUNT_OPTIONS+=(--only leaf --cache)
+  count_detour
+  assert_paths <<<'_start;a;c;b;leaf 2'
+  assert_paths --event Dr <<<'_start;a;c;b;leaf 1'
+}
+
+@test "a zero leaves the open calls' paths" {
+  COUNT_OPTIONS+=(--zero-before leaf)
+  count_detour
+  assert_paths <<'END'
+_start 3
+_start;a 2
+_start;a;b 1
+_start;a;c;b 2
+_start;a;c;b;leaf 2
+END
+}
+
+@test "each event has its paths" {
+  COUNT_OPTIONS+=(--cache --branch --syscalls)
+  count_detour
+  assert_paths --event Dw <<'END'
+_start 1
+_start;a 2
+_start;a;b 1
+_start;a;c;b 1
+END
+  assert_paths --event Bc <<'END'
+_start;a 2
+_start;a;b 1
+_start;a;c;b 1
+END
+  assert_paths --event sysCount <<<'_start 1'
+}
+
+@test "a skipped function is cut out, and hides no caller between its two calls" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  lea outer(%rip), %rax
+  call apply
+  exit
+function apply
+  call *%rax
+  ret
+function outer
+  lea inner(%rip), %rax
+  call apply
+  ret
+function inner
+  ret
+END
+  COUNT_OPTIONS+=(--skip apply)
+  count ./program
+  assert_paths <<'END'
+_start 7
+_start;outer 5
+_start;outer;inner 1
+END
+}
+
+# More paths than the cache of steps holds. Each function passes on the carry and rcx.
+@test "131,071 paths each get their own cost, and the program its registers" {
+  local level side
+  {
+    echo 'function _start; mov $7, %ecx; stc; call left0; require c; exit'
+    for level in {0..16}; do
+      for side in left right; do
+        echo "function $side$level; require c; require_equal \$7, %rcx; stc"
+        ((level == 16)) || echo "call left$((level + 1)); call right$((level + 1))"
+        echo ret
+      done
+    done
+  } | assemble program -nostdlib -static
+  count_ending_with 0 ./program
+  assert_equal "$(folded | awk '{paths[$2]++} END {print paths[5], paths[7], NR}')" \
+    "65536 65536 131072" "paths of 5 and of 7 instructions, and all"
+}
+
+@test "paths are Callgrind's contexts" {
+  local source
+  for source in control_flow objects; do
+    build "$source" -O1 -gdwarf-4 -Wl,-z,now
+    valgrind -q --tool=callgrind --dump-instr=yes --separate-recs=1 --separate-callers=1000 \
+      --demangle=no --callgrind-out-file=judge.callgrind "./$source" >/dev/null
+    count "./$source"
+    folded | support paths against-callgrind judge.callgrind "$source"
+  done
+}
+
+@test "a fiber keeps its path when it moves between threads" {
+  count_scenario stacks migrate
+  assert_equal "$(folded | grep -c ';tick ')" 1 "paths to tick"
+  assert_equal "$(cost_of 'light;tick')" 200000 "cost of tick"
+}
+
+@test "open calls keep their paths through flushes" {
+  count_scenario flushes in_handler
+  assert_equal "$(cost_of 'main;in_handler;.*;on_request;rewrite;generated[^;]*')" 40000 "cost"
+}
+
+@test "signals may land anywhere in the sequences" {
+  local rounds
+  build_once signals
+  count_ending_with 0 ./signals storm
+  read -r rounds _ <counted.out
+  assert_equal "$(cost_of 'main;storm;hold_state')" "$(figure hold_state self.Ir)" "cost"
+  assert_matches "$(calls_on_paths)" " hold_state $rounds,"
+}
+
+@test "generated code that is entered by a jump lies somewhere beneath what was called" {
+  build_once jit_logs
+  count_ending_with 0 ./jit_logs jump
+  xargs rm <counted.out
+  assert_equal "$(cost_of 'jump;adapter')" 1 "adapter"
+  assert_equal "$(cost_of 'jump;adapter;.merged calls.;method')" 4 "method"
+}
