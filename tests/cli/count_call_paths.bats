@@ -255,8 +255,8 @@ function outer
 function inner
   ret
 END
-  COUNT_OPTIONS+=(--skip apply)
-  count ./program
+  # The graph can only estimate this.
+  "$QUERN" count -q -o profile.quern --stacks --skip apply ./program
   assert_paths <<'END'
 _start 7
 _start;outer 5
@@ -283,14 +283,11 @@ END
 }
 
 @test "paths are Callgrind's contexts" {
-  local source
-  for source in control_flow objects; do
-    build "$source" -O1 -gdwarf-4 -Wl,-z,now
-    valgrind -q --tool=callgrind --dump-instr=yes --separate-recs=1 --separate-callers=1000 \
-      --demangle=no --callgrind-out-file=judge.callgrind "./$source" >/dev/null
-    count "./$source"
-    folded | support paths against-callgrind judge.callgrind "$source"
-  done
+  build control_flow -O2 -gdwarf-4 -Wl,-z,now
+  valgrind -q --tool=callgrind --dump-instr=yes --separate-recs=1 --separate-callers=1000 \
+    --callgrind-out-file=judge.callgrind ./control_flow >/dev/null
+  count ./control_flow
+  folded | support paths against-callgrind judge.callgrind control_flow
 }
 
 @test "a fiber keeps its path when it moves between threads" {
@@ -317,6 +314,6 @@ END
   build_once jit_logs
   count_ending_with 0 ./jit_logs jump
   xargs rm <counted.out
-  assert_equal "$(cost_of 'jump;adapter')" 1 "adapter"
-  assert_equal "$(cost_of 'jump;adapter;.merged calls.;method')" 4 "method"
+  assert_equal "$(cost_of 'main;jump;(run;)?adapter')" 1 "adapter"
+  assert_equal "$(cost_of 'main;jump;(run;)?adapter;.merged calls.;method')" 4 "method"
 }

@@ -39,6 +39,7 @@ def fold(frames):
     """The manual's rule: a call to a function on the path goes back to it."""
     path = []
     for frame in frames:
+        frame = frame.removesuffix(".cold")
         path = path[:path.index(frame)] if frame in path else path
         path.append(frame)
     return tuple(path)
