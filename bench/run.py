@@ -12,6 +12,7 @@ from typing import Optional
 
 import experiments
 import simulation
+import stacks
 import viewer
 from bench import MEBIBYTE, Bench, Figure, Result
 from measure import Failure
@@ -112,6 +113,7 @@ def main() -> None:
     arguments = parse_arguments({"standard": list(standard), "others": list(others),
                                  "experiments": list(EXPERIMENTS),
                                  "simulation": list(SIMULATIONS),
+                                 "stacks": ["stacks"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
                   [str(arguments.quern.resolve()), "count", "-o", "profile.quern", "--"],
@@ -136,6 +138,8 @@ def main() -> None:
     for name, simulate in SIMULATIONS.items():
         if name in arguments.names:
             figures += simulate(bench, standard)
+    if "stacks" in arguments.names:
+        figures += stacks.stacks(bench, standard)
     bench.discard_callgrind_files()
     print("", *figures, sep="\n")
 

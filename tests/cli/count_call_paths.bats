@@ -314,6 +314,6 @@ END
   build_once jit_logs
   count_ending_with 0 ./jit_logs jump
   xargs rm <counted.out
-  assert_equal "$(cost_of 'main;jump;(run;)?adapter')" 1 "adapter"
-  assert_equal "$(cost_of 'main;jump;(run;)?adapter;.merged calls.;method')" 4 "method"
+  assert_equal "$(cost_of 'main;jump;run;adapter')" 1 "adapter"
+  assert_equal "$(cost_of 'main;jump;run;adapter;.merged calls.;method')" 4 "method"
 }
