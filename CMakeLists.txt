@@ -41,6 +41,8 @@ if(QUERN_SANITIZE)
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
 
+add_subdirectory(src/vdso)
+
 # The viewer's page and its WebAssembly do not depend on the options, so a build can borrow them.
 set(QUERN_VIEWER_FROM "" CACHE PATH "Take the built viewer from this other build folder")
 if(QUERN_VIEWER_FROM)

@@ -87,7 +87,7 @@ typedef struct {
   gboolean wants_cache, wants_branch, wants_data;
   gboolean wants_stacks;
   char *stack_limit;
-  gboolean wants_system_calls, starts_off, includes_spawned;
+  gboolean wants_system_calls, starts_off, includes_spawned, is_repeatable;
   char *caches[CACHE_COUNT];
   WatchPatterns patterns;
 } Choices;
@@ -118,6 +118,7 @@ static bool choose_settings(const Choices *choices, Settings *settings, Error *e
   settings->events =
       (choices->wants_cache ? CACHE_EVENTS : 0) | (choices->wants_branch ? BRANCH_EVENTS : 0);
   settings->events |= choices->wants_system_calls ? SYSTEM_CALL_EVENTS : 0;
+  settings->is_repeatable = choices->is_repeatable;
   settings->collection =
       (CollectionSettings){.starts_off = choices->starts_off,
                            .is_only_inside = choices->patterns.of[WATCH_COLLECT] != NULL,
@@ -125,7 +126,7 @@ static bool choose_settings(const Choices *choices, Settings *settings, Error *e
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
     if (choices->caches[name] && !choices->wants_cache)
       return error_set(error, "--%s needs --cache", CACHE_NAMES[name]);
-  return !choices->wants_cache || cache_shapes_choose(choices->caches, settings->caches, error);
+  return !choices->wants_cache || cache_shapes_choose(choices->caches, settings, error);
 }
 
 int count_main(int argc, char **argv) {
@@ -154,6 +155,8 @@ int count_main(int argc, char **argv) {
        "SIZE,WAYS,LINE"},
       {"syscalls", 0, 0, G_OPTION_ARG_NONE, &choices.wants_system_calls,
        "Count and time the system calls", NULL},
+      {"repeatable", 0, 0, G_OPTION_ARG_NONE, &choices.is_repeatable,
+       "Fix addresses, clocks, random numbers (not secret!) and CPU", NULL},
       {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_COLLECT],
        "Count only inside these functions", "PATTERN"},
       {"start-off", 0, 0, G_OPTION_ARG_NONE, &choices.starts_off,

@@ -203,6 +203,7 @@ typedef enum {
   PROFILE_HAS_CALL_COUNTS = 1 << 1,
   PROFILE_HAS_JUMPS = 1 << 2,
   PROFILE_HAS_ARITHMETIC_CLASSES = 1 << 3, // See InstructionClass.
+  PROFILE_IS_REPEATABLE = 1 << 4, // Made with --repeatable. Warnings say where that fell short.
 } ProfileFlag;
 
 typedef VEC(int64_t) Values;

@@ -12,6 +12,8 @@
 #include "translator/kernel/exec.h"
 #include "translator/kernel/rseq.h"
 #include "translator/kernel/signal_actions.h"
+#include "translator/repeatable/repeatable.h"
+#include "translator/repeatable/start_stack.h"
 #include "translator/simulation/simulation.h"
 #include "translator/x86/opcodes.h"
 
@@ -22,6 +24,7 @@
 typedef struct {
   int session, fd;
   uint32_t collection;
+  Continuation continuation;
   Limits limits;
   const char *name; // Stays atop the stack, where the kernel too would have put it.
 } Launch;
@@ -36,7 +39,12 @@ static bool read_launch(char *variable, Launch *launch) {
     return false;
   char *rest = variable + strlen(LAUNCH_VARIABLE);
   launch->session = (int)read_number(&rest);
-  launch->collection = *rest == ':' ? (uint32_t)read_number(&rest) : 0;
+  if (*rest == ':') {
+    launch->collection = (uint32_t)read_number(&rest);
+    launch->continuation.now_ns = read_number(&rest);
+    launch->continuation.idle_ns = read_number(&rest);
+    launch->continuation.random_state = read_number(&rest);
+  }
   launch->fd = (int)read_number(&rest);
   for (MemoryKind kind = MEMORY_PRIVATE; kind <= MEMORY_SHARED; kind++) {
     launch->limits.of[kind].rlim_cur = read_number(&rest);
@@ -68,6 +76,8 @@ static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
 static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer, Legacy legacy) {
   Thread *thread = thread_new();
   collection_begin_child(thread, legacy);
+  if (is_repeatable)
+    repeatable_begin_first(thread);
   thread->pc = entry;
   thread->registers[RSP] = stack_pointer;
   thread->flags = FLAGS_AT_START;
@@ -103,15 +113,21 @@ int main(int count, char **arguments, char **environment) {
   journal_open(arguments);
   simulation_init(&channel_session()->settings);
   Legacy legacy = collection_init(launch.collection);
-  storage_init(WORD(launch.name + strlen(launch.name) + 1));
+  repeatable_init(launch.continuation);
+  StartStack stack = {arguments, environment, auxiliary_vector, launch.name};
+  if (is_repeatable)
+    stack = start_stack_build(stack);
+  storage_init(is_repeatable ? start_stack_end : WORD(launch.name + strlen(launch.name) + 1));
   regions_init();
   functions_init();
   // A program at a fixed address has the first choice of addresses.
-  LoadedProgram program = loader_load(launch.fd, launch.name, auxiliary_vector);
-  identity_assume(launch.name, &program, arguments, environment, auxiliary_vector);
+  LoadedProgram program = loader_load(launch.fd, stack.name, stack.auxiliary_vector);
+  if (is_repeatable)
+    start_stack_shorten_for_loader(stack, program.first_instruction);
+  identity_assume(stack.name, &program, stack.arguments, stack.environment, stack.auxiliary_vector);
   cache_init();
   flush_start_cache();
   limits_note_memory(MEMORY_PRIVATE, (int64_t)(cache_end() - cache_start()));
   limits_adopt(&launch.limits);
-  start_first_thread(program.first_instruction, WORD(arguments - 1), legacy);
+  start_first_thread(program.first_instruction, WORD(stack.arguments - 1), legacy);
 }

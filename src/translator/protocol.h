@@ -13,10 +13,10 @@
 #include <stdint.h>
 #include <string.h>
 
-// The last variable of the translator's environment: "=SESSION[:COLLECTION],FD,LIMITS,PATH".
-// COLLECTION is what an exec passes on of the switches. FD is the open program, or -1 on the
-// first launch, when PATH may be a script. LIMITS are the soft and hard limits that the program
-// has set on its data and on its address space.
+// The last variable of the translator's environment: "=SESSION[:STATE],FD,LIMITS,PATH".
+// STATE is what an exec passes on: the switches, then a Continuation, all joined by colons. FD is
+// the open program, or -1 on the first launch, when PATH may be a script. LIMITS are the soft and
+// hard limits that the program has set on its data and on its address space.
 #define LAUNCH_VARIABLE "QUERN_LAUNCH"
 #define LAUNCH_NO_LIMITS "-1,-1,-1,-1"
 
@@ -105,6 +105,7 @@ typedef struct {
   uint32_t counts_modify_as_write; // As Callgrind does. Cachegrind counts it as a read.
   uint32_t follows_data;           // Misses are also charged to the data that they were for.
   uint32_t stack_limit;            // The most call paths to keep apart, or 0 to record none.
+  uint32_t is_repeatable;
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
@@ -200,6 +201,14 @@ typedef struct {
   char text[TEXT_SIZE]; // A dump's name, and then why it failed.
 } Control;
 
+// What the processes of a repeatable run know of each other: see translator/repeatable/clock.h.
+typedef struct {
+  _Atomic uint64_t latest_ns;
+  _Atomic uint32_t latest_caller; // The process that last began a system call.
+} SharedTime;
+
+enum { VDSO_SIZE = PAGE_BYTES };
+
 #define SESSION_MARK UINT64_C(0x2e6e726575712e31)
 
 enum { INBOX_SIZE = 64, NOTICE_LIMIT = 64, BOUNDS_LIMIT = 32 << 20 };
@@ -215,6 +224,8 @@ typedef struct {
   char translator_path[TEXT_SIZE];
   Settings settings;
   Control control;
+  SharedTime time;
+  char vdso[VDSO_SIZE]; // For a repeatable run.
   Bounds bounds[BOUNDS_LIMIT];
   _Atomic uint64_t owner_count;
   DataOwner owners[OWNER_LIMIT];
@@ -274,6 +285,8 @@ typedef struct {
   uint64_t address;   // Of this area in the program, to make sense of `top`.
   uint64_t events[EVENT_KIND_COUNT]; // Running totals.
   uint64_t saved_rcx;
+
+  uint64_t timed_total; // How much of `total` has passed as time, in a repeatable run.
 
   _Atomic uint32_t state;
   uint32_t is_settled; // Outside translated code, with `total` and the counters in agreement.

@@ -8,7 +8,7 @@ const char *const CACHE_NAMES[CACHE_COUNT] = {"I1", "D1", "LL"};
 enum { KIBIBYTE = 1024, SMALLEST_LINE = 16, LARGEST_LINE = 4096, DECIMAL_BASE = 10 };
 enum { MOST_LAST_LEVEL_LINES = 1 << 28 };
 
-// For a machine that does not tell its own.
+// For a machine that does not tell its own; and what a repeatable run tells the program.
 static const CacheShape USUAL_SHAPES[CACHE_COUNT] = {
     {32 * KIBIBYTE, 8, 64}, {32 * KIBIBYTE, 8, 64}, {8 * MEBIBYTE, 16, 64}};
 
@@ -91,11 +91,11 @@ static CacheShape detect(CacheName name) {
   return found;
 }
 
-bool cache_shapes_choose(char *const texts[CACHE_COUNT], CacheShape shapes[CACHE_COUNT],
-                         Error *error) {
+bool cache_shapes_choose(char *const texts[CACHE_COUNT], Settings *settings, Error *error) {
+  CacheShape *shapes = settings->caches;
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++) {
     if (!texts[name])
-      shapes[name] = detect(name);
+      shapes[name] = settings->is_repeatable ? USUAL_SHAPES[name] : detect(name);
     else if (!parse(texts[name], &shapes[name], error) || !check(name, shapes[name], error))
       return error_prefix(error, "--%s=%s: ", CACHE_NAMES[name], texts[name]);
   }

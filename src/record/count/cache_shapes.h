@@ -5,6 +5,6 @@
 
 extern const char *const CACHE_NAMES[CACHE_COUNT];
 
-// Each text is "SIZE,WAYS,LINE", or null for this processor's. The error names the option.
-bool cache_shapes_choose(char *const texts[CACHE_COUNT], CacheShape shapes[CACHE_COUNT],
-                         Error *error);
+// Each text is "SIZE,WAYS,LINE", or null for this processor's, which in a repeatable run is not the
+// real one. The error names the option.
+bool cache_shapes_choose(char *const texts[CACHE_COUNT], Settings *settings, Error *error);

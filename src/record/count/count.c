@@ -1,5 +1,6 @@
 #include "record/count/count.h"
 
+#include "record/count/repeatable.h"
 #include "record/count/server.h"
 #include "record/count/skip.h"
 #include "record/count/translator.h"
@@ -16,7 +17,10 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
   Server *server = translator ? server_start(translator, recording, error) : NULL;
   if (!server)
     return false;
-  g_auto(GStrv) environment = translator_environment(server_session_id(server), options->path);
+  g_auto(GStrv) variables =
+      options->settings.is_repeatable ? repeatable_environment(options->path) : g_get_environ();
+  g_auto(GStrv) environment =
+      translator_environment(variables, server_session_id(server), options->path);
   bool has_run = launch_start(&launch, translator, options->arguments, environment, error);
   if (has_run)
     outcome->wait_status = launch_wait(&launch);

@@ -1,6 +1,7 @@
 #include "record/count/objects.h"
 
 #include "base/memory.h"
+#include "record/count/repeatable.h"
 #include "symbols/binary.h"
 #include "symbols/source_paths.h"
 
@@ -102,10 +103,12 @@ static uint32_t add(Objects *objects, Binary *binary, const char *path, Session 
   return (uint32_t)VEC_PUSH(&objects->mapped, mapped);
 }
 
-// Every process has the same vDSO as ours.
+// Every process has the same vDSO as ours, unless the run is repeatable.
 static uint32_t find_vdso(Objects *objects, Session *session) {
   uint32_t *id = map_slot(&objects->by_file, (MapKey){0, 0});
-  const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+  const Elf64_Ehdr *header = session->settings.is_repeatable
+                                 ? (const Elf64_Ehdr *)repeatable_vdso().data
+                                 : (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
   if (*id == MAP_ABSENT && header) {
     Str image = {(const char *)header, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
     *id = add(objects, binary_open_image(image, "[vdso]", &objects->problem), "[vdso]", session);

@@ -10,10 +10,12 @@
 
 Recording recording_new(const Settings *settings, Objects *objects) {
   Profile *profile = profile_new();
-  profile->creator = profile_intern(profile, STR("quern count"));
+  profile->creator = profile_intern(
+      profile, settings->is_repeatable ? STR("quern count --repeatable") : STR("quern count"));
   profile->recorded_s = time(NULL);
   profile->flags = PROFILE_HAS_EXACT_INCLUSIVE | PROFILE_HAS_CALL_COUNTS | PROFILE_HAS_JUMPS |
                    PROFILE_HAS_ARITHMETIC_CLASSES;
+  profile->flags |= settings->is_repeatable ? PROFILE_IS_REPEATABLE : 0;
   events_add(profile, settings);
   return (Recording){.settings = settings,
                      .tally = {.profile = profile,

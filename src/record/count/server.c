@@ -5,6 +5,7 @@
 #include "record/count/data_harvest.h"
 #include "record/count/dumps.h"
 #include "record/count/listener.h"
+#include "record/count/repeatable.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -144,6 +145,9 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
   g_strlcpy(session->translator_path, translator_path, sizeof session->translator_path);
 
   session->settings = *recording->settings;
+  Str vdso = repeatable_vdso();
+  g_assert(vdso.size <= sizeof session->vdso);
+  memcpy(session->vdso, vdso.data, vdso.size);
   recording->data_symbols.session = session;
 
   Server *server = memory_new(1, sizeof *server);

@@ -3,7 +3,6 @@
 #include "translator/protocol.h"
 
 #include <glib.h>
-#include <unistd.h>
 
 char *translator_find(Error *error) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -15,9 +14,9 @@ char *translator_find(Error *error) {
   return g_canonicalize_filename("../libexec/quern/translator", folder);
 }
 
-char **translator_environment(int session_id, const char *path) {
+char **translator_environment(char *const *variables, int session_id, const char *path) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  for (char **variable = environ; *variable; variable++) {
+  for (char *const *variable = variables; *variable; variable++) {
     g_autofree char *copy = g_strdup(*variable);
     if (loader_variable_initial(copy))
       copy[0] = HIDDEN_VARIABLE_MARK;

@@ -4,5 +4,5 @@
 
 char *translator_find(Error *error);
 
-// Ours, with what tells the translator to run the program at `path`.
-char **translator_environment(int session_id, const char *path);
+// `variables`, with what tells the translator to run the program at `path`.
+char **translator_environment(char *const *variables, int session_id, const char *path);

@@ -37,8 +37,7 @@ static bool choose_settings(const ValgrindOptions *options, Settings *settings, 
                  .collection = {.starts_off = !options->collects_at_start,
                                 .starts_disabled = !options->instruments_at_start},
                  .counts_modify_as_write = is_callgrind};
-  return !options->simulates_caches ||
-         cache_shapes_choose(options->caches, settings->caches, error);
+  return !options->simulates_caches || cache_shapes_choose(options->caches, settings, error);
 }
 
 static bool can_write(const char *pattern, Error *error) {
@@ -172,7 +171,7 @@ void stand_in_exec(const ValgrindOptions *options, const char *program, Error *e
   int session_id = start_recorder(&plan, error);
   if (session_id < 0 || !set_stack_size(options->stack_size, error))
     return;
-  g_auto(GStrv) environment = translator_environment(session_id, program);
+  g_auto(GStrv) environment = translator_environment(environ, session_id, program);
   execve(translator, options->command, environment);
   error_set(error, "cannot start %s: %s", translator, strerror(errno));
 }

@@ -126,6 +126,15 @@ static bool translate_if_commit(const Draft *draft, uint32_t executed) {
   return true;
 }
 
+static bool translate_if_clock(const Draft *draft, uint32_t executed) {
+  const Instruction *instruction = &draft->instructions[executed - 1];
+  if (!is_repeatable || !answered_in_line(instruction))
+    return false;
+  answered_translate(instruction,
+                     exit_after(draft, executed, EXIT_REQUEST, instruction_end(instruction)));
+  return true;
+}
+
 // Returns the register that is borrowed wherever the translation can fault.
 static Register translate_instruction(Draft *draft, uint32_t executed) {
   const Instruction *instruction = &draft->instructions[executed - 1];
@@ -134,7 +143,7 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
   case FLOW_NEXT:
   case FLOW_TRAP:
   case FLOW_UNSUPPORTED:
-    if (translate_if_commit(draft, executed))
+    if (translate_if_clock(draft, executed) || translate_if_commit(draft, executed))
       break;
     if (instruction->shape.uses_gs)
       return segment_relocate(&cache.hot, instruction, segment_places());

@@ -5,6 +5,8 @@
 #include "translator/host/journal.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
+#include "translator/repeatable/addresses.h"
+#include "translator/repeatable/processor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,6 +59,8 @@ static uint64_t find_room(const char *name, Extent extent, bool is_fixed) {
   uint64_t flags =
       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (is_fixed ? MAP_FIXED_NOREPLACE : 0);
   uint64_t hint = is_fixed ? extent.start : mappings_place_object(size);
+  if (is_repeatable && !hint && !is_fixed)
+    hint = addresses_take(size);
   uint64_t start =
       map_or_refuse(name, (SystemCall){SYS_mmap, {hint, size, PROT_NONE, flags, WORD(-1)}});
   SYSTEM_CALL(SYS_munmap, start, size);
@@ -110,6 +114,9 @@ static Loaded load(const char *name, const ProgramFile *file, bool is_program) {
       regions_map_code(page_floor(bias + segment->p_vaddr),
                        page_ceiling(bias + segment->p_vaddr + segment->p_memsz), file->fd,
                        page_floor(segment->p_offset), segment->p_flags & PF_W, is_program);
+  for (const Elf64_Phdr *segment = file->segments; segment < end; segment++)
+    if (is_repeatable && segment->p_type == PT_GNU_PROPERTY)
+      processor_suit_program(file->fd, segment->p_offset);
   if (is_program)
     paths_set_program(file->fd, journal->request.kept_fd);
   SYSTEM_CALL(SYS_close, file->fd);
@@ -134,8 +141,10 @@ LoadedProgram loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vect
   Loaded program = load(name, &program_file, true);
   if (program_file.header.e_type == ET_EXEC)
     mappings_emulate_break(program.end);
+  else if (is_repeatable)
+    mappings_emulate_break(FIXED_HEAP_START);
   if (program.wants_executable_stack)
-    make_stack_executable(WORD(auxiliary_vector));
+    make_stack_executable(is_repeatable ? WORD(name) : WORD(auxiliary_vector));
 
   Loaded loader = {.entry = program.entry};
   if (program_file.loader[0]) {

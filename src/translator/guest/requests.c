@@ -57,6 +57,8 @@ bool requests_check_bytes(const Region *region, const Instruction *instruction) 
 }
 
 uint32_t requests_code(const Instruction *instruction) {
+  if (is_repeatable && answered_request(instruction))
+    return answered_request(instruction);
   return is_own(instruction) ? instruction->bytes[sizeof OWN_START] : ASK_VALGRIND;
 }
 
@@ -99,7 +101,9 @@ static void run_valgrinds(Thread *thread) {
 }
 
 void requests_run(Thread *thread, uint32_t code) {
-  if (code == ASK_START || code == ASK_STOP)
+  if (code >= FIRST_ANSWERED_REQUEST)
+    answered_run(thread, code);
+  else if (code == ASK_START || code == ASK_STOP)
     thread->collection.is_on = code == ASK_START;
   else if (code == ASK_START_ALL || code == ASK_STOP_ALL)
     collection_switch_process(thread, code == ASK_START_ALL);

@@ -29,6 +29,13 @@ typedef struct {
   FunctionId left;          // A function with WATCH_DUMP_AFTER that has just ended.
 } ThreadCollection;
 
+// See translator/repeatable.
+typedef struct {
+  uint64_t random_state;
+  uint64_t worked_until_ns; // When its last batch of instructions, or its last wait, ended.
+  uint64_t owed_ns;         // Real time that it has waited, and that has yet to pass.
+} ThreadRepeat;
+
 typedef struct Thread {
   uint64_t registers[REGISTER_COUNT];
   uint64_t flags;
@@ -60,6 +67,7 @@ typedef struct Thread {
   ThreadArea *home; // The recorder reads this one, which also says what state the thread is in.
   ThreadArea *idle; // Private, and null until it is needed.
   ThreadCollection collection;
+  ThreadRepeat repeat;
   Allocation allocation;
   SavedStack stack_set_aside;
   uint64_t left_stack_at; // Its innermost return slot, when it last made a call on another stack.

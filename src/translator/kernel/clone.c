@@ -8,6 +8,7 @@
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
+#include "translator/repeatable/repeatable.h"
 
 #include <errno.h>
 #include <linux/sched.h>
@@ -21,6 +22,7 @@ typedef struct {
     char room_for_newer_fields[256];
   } arguments;
   uint64_t flags, stack_pointer, fs_base;
+  uint64_t seed; // In a repeatable run.
 } Clone;
 
 static int read_clone(Clone *clone, const SystemCall *call) {
@@ -69,6 +71,8 @@ static void set_up_child(Thread *child, const Clone *clone) {
     child->fs_base = clone->fs_base;
   if (clone->flags & CLONE_CLEAR_SIGHAND && !(clone->flags & CLONE_SIGHAND))
     clear_handlers(child);
+  if (is_repeatable)
+    repeatable_begin_child(child, clone->flags, clone->seed);
 }
 
 static SavedStack copy_stack(const Thread *thread) {
@@ -154,6 +158,8 @@ int64_t clone_run(Thread *thread, const SystemCall *call) {
     return CALL_NOT_STARTED;
   // Until it has moved in, a child would take a signal for its parent's.
   signal_mask_set(ALL_SIGNALS);
+  if (is_repeatable)
+    clone.seed = repeatable_plan_child(thread, clone.flags);
   int64_t result =
       clone.flags & CLONE_VM ? share_memory(thread, &clone, mask) : copy_memory(thread, &clone);
   signal_mask_release(thread, mask);

@@ -7,6 +7,7 @@
 #include "translator/kernel/lifetime.h"
 #include "translator/kernel/paths.h"
 #include "translator/kernel/signal_actions.h"
+#include "translator/repeatable/repeatable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -148,10 +149,13 @@ static int prepare_call(Plan *plan, const ExecRequest *request, int fd, SystemCa
   const char *launch = plan->strings;
   const struct rlimit *data = &limits_get()->of[MEMORY_PRIVATE],
                       *space = &limits_get()->of[MEMORY_SHARED];
+  Continuation next = repeatable_for_exec(thread_current());
   plan->strings_size =
-      1 + snprintf(plan->strings, STRINGS_SIZE, LAUNCH_VARIABLE "=%d:%u,%d,%lu,%lu,%lu,%lu,%s",
-                   channel_session_id(), collection_for_exec(thread_current()), fd, data->rlim_cur,
-                   data->rlim_max, space->rlim_cur, space->rlim_max, plan->name);
+      1 + snprintf(plan->strings, STRINGS_SIZE,
+                   LAUNCH_VARIABLE "=%d:%u:%lu:%lu:%lu,%d,%lu,%lu,%lu,%lu,%s", channel_session_id(),
+                   collection_for_exec(thread_current()), next.now_ns, next.idle_ns,
+                   next.random_state, fd, data->rlim_cur, data->rlim_max, space->rlim_cur,
+                   space->rlim_max, plan->name);
 
   int error = add_list(plan, request->arguments, is_script, false);
   error = error ? error : add_pointer(plan, NULL);

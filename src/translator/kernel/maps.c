@@ -5,6 +5,7 @@
 #include "translator/host/maps_reader.h"
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
+#include "translator/repeatable/addresses.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -56,8 +57,13 @@ void maps_filter(int fd) {
     return;
   MapsReader reader = {.fd = fd};
   bool is_whole = true;
-  for (MapsLine line; is_whole && maps_reader_next(&reader, &line);)
-    is_whole = write_line(copy, &line);
+  bool is_left_out = false;
+  for (MapsLine line; is_whole && maps_reader_next(&reader, &line);) {
+    // In smaps, lines without addresses are about the mapping before them.
+    if (is_repeatable && line.end)
+      is_left_out = addresses_are_foreign(line.start, line.end);
+    is_whole = is_left_out || write_line(copy, &line);
+  }
   if (is_whole && reader.end)
     SYSTEM_CALL(SYS_dup3, copy, fd,
                 SYSTEM_CALL(SYS_fcntl, fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);

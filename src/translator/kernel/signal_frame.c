@@ -9,6 +9,7 @@
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
 #include "translator/kernel/signal_trace.h"
+#include "translator/repeatable/repeatable.h"
 #include "translator/x86/opcodes.h"
 
 #include <errno.h>
@@ -257,6 +258,8 @@ void signal_deliver(Thread *thread) {
   } else if (action.handler == WORD(SIG_IGN)) {
     signal_mask_release(thread, signal->mask);
   } else {
+    if (is_repeatable)
+      repeatable_note_signal(thread);
     abort_restartable_sequence(thread);
     uint64_t frame = write_frame(thread, &action);
     if (frame)

@@ -19,6 +19,7 @@
 #include "translator/kernel/signal_mask.h"
 #include "translator/kernel/system_call_costs.h"
 #include "translator/kernel/user_dispatch.h"
+#include "translator/repeatable/repeatable.h"
 
 #include <asm/prctl.h>
 #include <errno.h>
@@ -122,10 +123,8 @@ static int64_t follow_unless(uint64_t does_not_follow, Thread *thread, const Sys
   return does_not_follow ? switch_system_call(call, thread) : paths_follow(thread, call, index);
 }
 
-static int64_t run(Thread *thread, const SystemCall *call) {
+static int64_t run_as_usual(Thread *thread, const SystemCall *call) {
   const uint64_t *arguments = call->arguments;
-  if (user_dispatch_diverts(thread))
-    return user_dispatch_raise(thread) ? (int64_t)call->number : CALL_NOT_STARTED;
   switch ((int)call->number) {
   case SYS_brk:
     return mappings_break(thread, call);
@@ -210,6 +209,13 @@ static int64_t run(Thread *thread, const SystemCall *call) {
   default:
     return switch_system_call(call, thread);
   }
+}
+
+static int64_t run(Thread *thread, const SystemCall *call) {
+  if (user_dispatch_diverts(thread))
+    return user_dispatch_raise(thread) ? (int64_t)call->number : CALL_NOT_STARTED;
+  return is_repeatable ? repeatable_run_call(thread, call, run_as_usual)
+                       : run_as_usual(thread, call);
 }
 
 // A signal came first, so the instruction at `pc` has not run after all. A flush may have

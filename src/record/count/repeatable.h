@@ -1,0 +1,10 @@
+// The recorder's part in a repeatable run. The translator does the rest.
+#pragma once
+#include "base/str.h"
+
+// The image of src/vdso.
+Str repeatable_vdso(void);
+
+// Returns the variables for the program at `path`, for g_strfreev(): ours in order of name, less
+// the shell's notes of where it is and what it ran.
+char **repeatable_environment(const char *path);

@@ -1,0 +1,63 @@
+// The time of a repeatable run, in nanoseconds of uptime. A process has one clock, which moves
+// with what the program does: its instructions, its readings of the clock, and its waits. The
+// rates are close to real ones, so that a loop which watches the clock lasts about as long as it
+// means to.
+#pragma once
+#include "translator/guest/thread.h"
+
+#include <sys/time.h>
+#include <time.h>
+
+enum { NS_IN_MICROSECOND = 1000, NS_IN_MILLISECOND = 1000000, NS_IN_SECOND = 1000000000 };
+
+// Instructions pass as time only in whole batches. So a few more or fewer seldom change a time,
+// or the random numbers that are seeded from it.
+enum { BATCH_INSTRUCTIONS = 1000000, BATCH_NS = 400000, READING_NS = 25 };
+
+// Longer than any wait, and short enough to add.
+#define FOREVER_NS (UINT64_C(1) << 62)
+
+// Translated code adds READING_NS for each reading, unless a batch is due.
+extern _Atomic uint64_t clock_time_ns;
+
+// `now_ns` is 0 at the start of the run.
+void clock_init(uint64_t now_ns, uint64_t idle_ns);
+
+// These three leave the clock as it is.
+uint64_t clock_now(void);
+uint64_t clock_idle(void); // The part of it that was not this process's work.
+uint64_t clock_value(int id);
+
+// Returns the time, and lets the reading's own pass.
+uint64_t clock_read(Thread *thread);
+
+void clock_begin_call(Thread *thread);
+
+// Says whether another process of the run has made a system call since the thread began its own.
+bool clock_has_company(const Thread *thread);
+
+void clock_wait_until(Thread *thread, uint64_t time_ns);
+
+// After a wait that another process may have ended: catches up with all of them.
+void clock_catch_up(Thread *thread);
+
+bool clock_is_processor_time(int id);
+
+// What the kernel says, or 0 if it has no such clock.
+uint64_t clock_real(int id);
+
+// Returns false for a time that the kernel would refuse.
+bool ns_from_timespec(struct timespec time, uint64_t *ns);
+
+static inline struct timespec timespec_from_ns(uint64_t ns) {
+  return (struct timespec){(time_t)(ns / NS_IN_SECOND), (long)(ns % NS_IN_SECOND)};
+}
+
+static inline struct timeval timeval_from_ns(uint64_t ns) {
+  return (struct timeval){(time_t)(ns / NS_IN_SECOND),
+                          (suseconds_t)(ns % NS_IN_SECOND / NS_IN_MICROSECOND)};
+}
+
+static inline uint64_t ns_until(uint64_t deadline, uint64_t now) {
+  return deadline > now ? deadline - now : 0;
+}
