@@ -11,7 +11,7 @@ __asm__(".pushsection .rodata\n"
 extern const char vdso_start[], vdso_end[];
 
 Str repeatable_vdso(void) {
-  return (Str){vdso_start, (size_t)((uintptr_t)vdso_end - (uintptr_t)vdso_start)};
+  return (Str){vdso_start, (size_t)(vdso_end - vdso_start)};
 }
 
 // The sort is stable, so of two with one name the first is still the one that getenv finds.
