@@ -1,5 +1,6 @@
 add_library(vdso SHARED vdso.S)
-set_target_properties(vdso PROPERTIES NO_SONAME ON LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/vdso.ld)
+set_target_properties(vdso PROPERTIES LINKER_LANGUAGE C NO_SONAME ON
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/vdso.ld)
 target_link_options(vdso PRIVATE -nostdlib -s -Wl,-T,${CMAKE_CURRENT_SOURCE_DIR}/vdso.ld
                     -Wl,-soname,linux-vdso.so.1,--hash-style=both,--eh-frame-hdr,--build-id=none)
 
