@@ -14,9 +14,9 @@ SECTIONS {
   .gnu.version : { *(.gnu.version) }
   .gnu.version_d : { *(.gnu.version_d) }
   .dynamic : { *(.dynamic) } :image :dynamic
+  .text : { *(.text) } :image
+  .eh_frame : { *(.eh_frame) }
   .eh_frame_hdr : { *(.eh_frame_hdr) } :image :unwinding
-  .eh_frame : { *(.eh_frame) } :image
-  .text : { *(.text) }
   /DISCARD/ : { *(.note*) *(.data) *(.bss) }
 }
 

@@ -179,20 +179,19 @@ END
 @test "the instructions that are answered count once each" {
   require_cpu_flag rdrand
   assemble program -nostdlib -static <<'END'
-        function _start
-        mov r12d, 300000
-1:      rdtsc
-        rdtscp
-        dec r12d
-        jnz 1b
-        xor eax, eax
-        cpuid
-        xor ecx, ecx
-        xgetbv
-        rdrand eax
-        mov eax, 60
-        xor edi, edi
-        syscall
+function _start
+  mov $300000, %r12d
+1:
+  rdtsc
+  rdtscp
+  dec %r12d
+  jnz 1b
+  xor %eax, %eax
+  cpuid
+  xor %ecx, %ecx
+  xgetbv
+  rdrand %eax
+  exit
 END
   count ./program
   assert_total $((1 + 4 * 300000 + 8))
