@@ -11,6 +11,7 @@ from statistics import geometric_mean
 from typing import Optional
 
 import experiments
+import repeatable
 import simulation
 import stacks
 import viewer
@@ -113,7 +114,7 @@ def main() -> None:
     arguments = parse_arguments({"standard": list(standard), "others": list(others),
                                  "experiments": list(EXPERIMENTS),
                                  "simulation": list(SIMULATIONS),
-                                 "stacks": ["stacks"],
+                                 "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
                   [str(arguments.quern.resolve()), "count", "-o", "profile.quern", "--"],
@@ -140,6 +141,8 @@ def main() -> None:
             figures += simulate(bench, standard)
     if "stacks" in arguments.names:
         figures += stacks.stacks(bench, standard)
+    if "repeatable" in arguments.names:
+        figures += repeatable.repeatable(bench, standard)
     bench.discard_callgrind_files()
     print("", *figures, sep="\n")
 

@@ -121,6 +121,11 @@ static void call_kernel(int count) {
     getppid();
 }
 
+static void read_clock(int count) {
+  for (int i = 0; i < count; i++)
+    clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+}
+
 static ucontext_t main_context, other_context;
 
 static void switch_back(void) {
@@ -193,6 +198,7 @@ static const struct {
     {"raise", raise_signals},
     {"timer", interrupt_calls},
     {"system-call", call_kernel},
+    {"clock", read_clock},
     {"switch", switch_stacks},
     {"rewrite", rewrite_in_place},
     {"reprotect", rewrite_protected},

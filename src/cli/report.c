@@ -178,6 +178,7 @@ static void print_json(const Report *report) {
   if (report->has_tree)
     answer_tree(&json, graph, &report->tree);
   finding_write_all(&json, graph->profile, &findings);
+  json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
   answer_warnings(&json, graph);
   json_end_object(&json);
 }

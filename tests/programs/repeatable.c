@@ -34,7 +34,8 @@ static void show(const char *what, uint64_t value) {
 }
 
 static char *map(void *hint, size_t size, int flags) {
-  char *start = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  char *start =
+      mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   CHECK(start != MAP_FAILED);
   return start;
 }
