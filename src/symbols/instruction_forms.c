@@ -41,15 +41,34 @@ static void describe_memory(const ZydisDecodedOperand *operand, bool has_frame_p
     form->flags |= FORM_READS;
   if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
     form->flags |= FORM_WRITES;
-  if (!index && base == ZYDIS_REGISTER_RSP)
-    form->flags |= FORM_BY_STACK_POINTER;
-  if (!index && base == ZYDIS_REGISTER_RBP && has_frame_pointer)
-    form->flags |= FORM_BY_FRAME_POINTER;
+  if (!index && base == (has_frame_pointer ? ZYDIS_REGISTER_RBP : ZYDIS_REGISTER_RSP))
+    form->flags |= FORM_IS_IN_FRAME;
+}
+
+// By register: whether it holds what was loaded, and nothing has looked at it since.
+typedef struct {
+  bool is_untouched[ZYDIS_REGISTER_MAX_VALUE + 1];
+  uint64_t next_address;
+} Loads;
+
+static void follow_copies(Loads *loads, const ZydisDecodedInstruction *instruction,
+                          const ZydisDecodedOperand *operands, Form *form) {
+  bool is_move = instruction->meta.category == ZYDIS_CATEGORY_DATAXFER &&
+                 !(form->flags & FORM_IS_IN_FRAME);
+  for (size_t i = 0; i < instruction->operand_count_visible; i++) {
+    if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER)
+      continue;
+    bool *is_untouched = &loads->is_untouched[ZydisRegisterGetLargestEnclosing(
+        ZYDIS_MACHINE_MODE_LONG_64, operands[i].reg.value)];
+    if (is_move && form->flags & FORM_WRITES && *is_untouched)
+      form->flags |= FORM_STORES_A_COPY;
+    *is_untouched = is_move && form->flags & FORM_READS;
+  }
 }
 
 static void add_form(Profile *profile, LocationId location, const Code *code,
-                     bool has_frame_pointer) {
-  uint64_t offset = profile->locations.items[location].address - code->address;
+                     bool has_frame_pointer, Loads *loads) {
+  uint64_t address = profile->locations.items[location].address, offset = address - code->address;
   ZydisDecoder decoder;
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -58,13 +77,17 @@ static void add_form(Profile *profile, LocationId location, const Code *code,
       ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code->bytes.data + offset,
                                          code->bytes.size - offset, &instruction, operands)))
     return;
-  Form form = {.location = location};
+  Form form = {.location = location, .flags = has_frame_pointer ? FORM_HAS_FRAME_POINTER : 0};
   bool is_nop = instruction.mnemonic == ZYDIS_MNEMONIC_NOP;
   for (size_t i = 0; !is_nop && i < instruction.operand_count_visible; i++)
     if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
       describe_memory(&operands[i], has_frame_pointer, &form);
     else if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER && is_spare(operands[i].reg.value))
       form.flags |= FORM_USES_SPARE_REGISTER;
+  if (loads->next_address != address)
+    *loads = (Loads){0};
+  loads->next_address = address + instruction.length;
+  follow_copies(loads, &instruction, operands, &form);
   VEC_PUSH(&profile->forms, form);
 }
 
@@ -103,6 +126,7 @@ void instruction_forms_add(Profile *profile) {
   if (!is_any_users)
     return;
   Buckets code_rows = buckets_new(&arena, owners, profile->code.count, profile->functions.count);
+  Loads loads = {0};
   int64_t least;
   AUTO_FREE int64_t *runs = count_runs(profile, &least);
   for (LocationId id = 1; id < profile->locations.count; id++) {
@@ -110,6 +134,6 @@ void instruction_forms_add(Profile *profile) {
       continue;
     FunctionId function = profile->locations.items[id].function;
     BUCKET_EACH (row, &code_rows, function)
-      add_form(profile, id, &profile->code.items[*row], has_frame_pointer[function]);
+      add_form(profile, id, &profile->code.items[*row], has_frame_pointer[function], &loads);
   }
 }

@@ -43,7 +43,7 @@ static double find_main_site(const Inquiry *inquiry, FunctionId function, Locati
   return part / whole;
 }
 
-static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, Burden *burden) {
+static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, bool is_inner_work, Burden *burden) {
   *burden = (Burden){.share = blame->share,
                      .count = blame->count,
                      .place = blame->place,
@@ -53,6 +53,8 @@ static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, Burden *burden) 
   for (size_t step = 0; step < MOST_CALLERS_CLIMBED && burden->share >= LEAST_LINE_SHARE; step++) {
     burden->function = inquiry->profile->locations.items[site].function;
     burden->loop = loop_at(inquiry->loops, site);
+    if (burden->loop && is_inner_work && !step)
+      burden->loop = burden->loop->parent;
     if (burden->loop || (!has_jumps && calls_repeatedly(inquiry, site))) {
       burden->loop_share =
           inquiry_share(inquiry, burden->loop ? burden->loop->inclusive
@@ -67,7 +69,7 @@ static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, Burden *burden) 
   return false;
 }
 
-Burdens burdens_find(Inquiry *inquiry, Blames blames) {
+Burdens burdens_find(Inquiry *inquiry, Blames blames, bool is_inner_work) {
   size_t most = 0;
   while (most < blames.count && blames.items[most].share >= LEAST_LINE_SHARE)
     most++;
@@ -75,7 +77,7 @@ Burdens burdens_find(Inquiry *inquiry, Blames blames) {
   double *greatest_counts = arena_new(inquiry->arena, most, sizeof *greatest_counts);
   for (const Blame *blame = blames.items; blame < blames.items + most; blame++) {
     Burden found;
-    if (!climb_to_loop(inquiry, blame, &found))
+    if (!climb_to_loop(inquiry, blame, is_inner_work, &found))
       continue;
     size_t at = 0;
     while (at < burdens.count &&

@@ -16,7 +16,8 @@ typedef struct {
   size_t count;
 } Burdens;
 
-Burdens burdens_find(Inquiry *inquiry, Blames blames);
+// With `is_inner_work`, the loop that holds a line's location is the work and not what repeats it.
+Burdens burdens_find(Inquiry *inquiry, Blames blames, bool is_inner_work);
 
 // "the loop at list.c:12"
 const char *burden_loop_name(Inquiry *inquiry, const Burden *burden);

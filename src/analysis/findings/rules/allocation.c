@@ -23,7 +23,7 @@ static Blames blame_allocator(Inquiry *inquiry) {
 static void find(Inquiry *inquiry) {
   if (routines_share(inquiry, ROUTINE_HEAP) < LEAST_SHARE)
     return;
-  Burdens burdens = burdens_find(inquiry, blame_allocator(inquiry));
+  Burdens burdens = burdens_find(inquiry, blame_allocator(inquiry), false);
   for (const Burden *burden = burdens.items; burden < burdens.items + burdens.count; burden++) {
     double part = burden->share / burden->loop_share;
     if (burden->share < LEAST_SHARE || part < LEAST_PART_OF_LOOP ||

@@ -1,27 +1,151 @@
-// A loop that spends much of its cost copying blocks that are more than a few words long.
+// A loop that spends much of its cost copying blocks that are more than a few words long: by
+// calling memcpy and its kin, with `rep movs`, or in an inner loop that does nothing else.
 #include "analysis/findings/burdens.h"
+#include "analysis/findings/regions.h"
 #include "analysis/findings/routines.h"
+
+#include <math.h>
 
 static const double LEAST_SHARE = 0.10, LEAST_PART_OF_LOOP = 0.4;
 // A copy of under 128 bytes takes glibc about 20 instructions.
 enum { LEAST_COPIES = 100, LEAST_COST_OF_A_COPY = 40 };
+// A `rep movs` counts as one instruction. It is weighed as a loop of vector moves would be.
+enum { BYTES_AN_INSTRUCTION = 16 };
+// An inner loop with more than one step, a comparison and a jump may be gathering or transposing.
+static const double MOST_OTHER_INSTRUCTIONS = 3.5;
+static const double SAME_COUNT = 0.05;
+
+typedef struct {
+  Inquiry *inquiry;
+  Ledger *all, *weighed; // The second has only the weight that `rep movs` adds.
+  double weight;         // All of that, as a share of the measured total.
+} Copies;
+
+static void add_weight(Copies *copies, LocationId location, double bytes, double new_copies) {
+  double share = inquiry_share_of_count(copies->inquiry, bytes / BYTES_AN_INSTRUCTION);
+  ledger_add(copies->all, location, share, new_copies);
+  ledger_add(copies->weighed, location, share, 0);
+}
+
+static double count_runs(const Inquiry *inquiry, LocationId location) {
+  const Profile *profile = inquiry->profile;
+  double runs = 0;
+  BUCKET_EACH (row, &graph_index(inquiry->graph)->costs, profile->locations.items[location].function)
+    if (profile->costs.items[*row].location == location)
+      runs += (double)*profile_cost_values(profile, *row);
+  return runs;
+}
+
+// memcpy turns to `rep movs` for long blocks alone, and the profile does not say whose those were.
+// They go to a site that called just that often, or else to each for as many as it must have made.
+static void share_among_callers(Copies *copies, FunctionId routine, double runs, double bytes) {
+  const Graph *graph = copies->inquiry->graph;
+  const Buckets *calls_to = &graph_index(graph)->calls_to;
+  const Call *calls = graph->profile->calls.items, *match = NULL;
+  size_t matches = 0;
+  BUCKET_EACH (row, calls_to, routine)
+    if (fabs((double)calls[*row].count - runs) <= SAME_COUNT * runs) {
+      match = &calls[*row];
+      matches++;
+    }
+  if (matches == 1) {
+    add_weight(copies, match->site, bytes, 0);
+    return;
+  }
+  double short_copies = fmax(0, (double)graph->calls[routine] - runs);
+  BUCKET_EACH (row, calls_to, routine)
+    if ((double)calls[*row].count > short_copies)
+      add_weight(copies, calls[*row].site,
+                 bytes * ((double)calls[*row].count - short_copies) / runs, 0);
+}
+
+static void add_string_copies(Copies *copies) {
+  Inquiry *inquiry = copies->inquiry;
+  const Profile *profile = inquiry->profile;
+  AUTO_MAP Map indexes = {0};
+  AUTO_VEC VEC(Transfer) sums = {0}; // Over all threads.
+  VEC_EACH (transfer, &profile->transfers) {
+    if (!(transfer->flags & TRANSFER_IS_COPY))
+      continue;
+    uint32_t *index = map_slot(&indexes, (MapKey){transfer->site, 0});
+    if (*index == MAP_ABSENT)
+      *index = (uint32_t)VEC_PUSH(&sums, (Transfer){.site = transfer->site});
+    sums.items[*index].bytes = value_sum(sums.items[*index].bytes, transfer->bytes);
+  }
+  VEC_EACH (sum, &sums) {
+    FunctionId function = profile->locations.items[sum->site].function;
+    double bytes = (double)sum->bytes, runs = count_runs(inquiry, sum->site);
+    copies->weight += inquiry_share_of_count(inquiry, bytes / BYTES_AN_INSTRUCTION);
+    if (runs && routines_of_functions(inquiry)[function] & ROUTINE_COPIES)
+      share_among_callers(copies, function, runs, bytes);
+    else
+      add_weight(copies, sum->site, bytes, runs);
+  }
+}
+
+static Blames blame_copying_loops(Inquiry *inquiry) {
+  Ledger *ledger = ledger_new(inquiry);
+  Regions regions = regions_hot(inquiry);
+  for (const Region *region = regions.items; region < regions.items + regions.count; region++) {
+    if (!region->loop || region->loop->descendant_count)
+      continue;
+    const Step *store = NULL;
+    double moves = 0;
+    for (const Step *step = region->steps.items; step < region->steps.items + region->steps.count;
+         step++)
+      if (step->form && step->form->flags & FORM_STORES_A_COPY) {
+        store = step;
+        moves += 2 * (double)step->values[0];
+      }
+    if (store &&
+        region->instructions - moves <= MOST_OTHER_INSTRUCTIONS * (double)region->loop->iterations)
+      ledger_add(ledger, store->location, region->share, (double)region->loop->entries);
+  }
+  return ledger_settle(ledger);
+}
+
+// `weight` is the part of the burden's share that was not measured.
+static void judge(const Copies *copies, const Burden *burden, double weight) {
+  Inquiry *inquiry = copies->inquiry;
+  double share = burden->share / (1 + copies->weight);
+  double part = burden->share / (burden->loop_share + weight);
+  if (share < LEAST_SHARE || part < LEAST_PART_OF_LOOP || burden->count < LEAST_COPIES ||
+      burden->share < inquiry_share_of_count(inquiry, burden->count * LEAST_COST_OF_A_COPY))
+    return;
+  Str evidence = str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
+                            inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
+                            burden->is_estimate ? "about " : "",
+                            inquiry_count(inquiry, burden->count));
+  if (weight) {
+    double bytes = weight / inquiry_share_of_count(inquiry, 1) * BYTES_AN_INSTRUCTION;
+    evidence = str_format(inquiry->arena,
+                          "%s String instructions move about %s bytes for each, and are weighed "
+                          "here as one instruction for every %d.",
+                          evidence.data, inquiry_count(inquiry, bytes / burden->count),
+                          BYTES_AN_INSTRUCTION);
+  }
+  inquiry_report(inquiry, (Suspicion){burden->place.location, share, burden->is_estimate || weight,
+                                      .evidence = evidence});
+}
 
 static void find(Inquiry *inquiry) {
-  if (routines_share(inquiry, ROUTINE_COPIES) < LEAST_SHARE)
+  if (!inquiry_counts_instructions(inquiry))
     return;
-  Burdens burdens = burdens_find(inquiry, routines_blame(inquiry, ROUTINE_COPIES, ROUTINE_COPIES));
-  for (const Burden *burden = burdens.items; burden < burdens.items + burdens.count; burden++) {
-    double part = burden->share / burden->loop_share;
-    if (burden->share < LEAST_SHARE || part < LEAST_PART_OF_LOOP || burden->count < LEAST_COPIES ||
-        burden->share < inquiry_share_of_count(inquiry, burden->count * LEAST_COST_OF_A_COPY))
-      continue;
-    Str evidence =
-        str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
-                   inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
-                   burden->is_estimate ? "about " : "", inquiry_count(inquiry, burden->count));
-    inquiry_report(inquiry, (Suspicion){burden->place.location, burden->share, burden->is_estimate,
-                                        .evidence = evidence});
+  Copies copies = {inquiry, ledger_new(inquiry), ledger_new(inquiry), 0};
+  add_string_copies(&copies);
+  if (routines_share(inquiry, ROUTINE_COPIES) + copies.weight >= LEAST_SHARE)
+    routines_add_calls(inquiry, copies.all, ROUTINE_COPIES, ROUTINE_COPIES);
+  Burdens all = burdens_find(inquiry, ledger_settle(copies.all), false);
+  Burdens weighed = burdens_find(inquiry, ledger_settle(copies.weighed), false);
+  for (const Burden *burden = all.items; burden < all.items + all.count; burden++) {
+    double weight = 0;
+    for (const Burden *same = weighed.items; same < weighed.items + weighed.count; same++)
+      weight += same->loop == burden->loop && same->function == burden->function ? same->share : 0;
+    judge(&copies, burden, weight);
   }
+  Burdens loops = burdens_find(inquiry, blame_copying_loops(inquiry), true);
+  for (size_t i = 0; i < loops.count; i++)
+    judge(&copies, &loops.items[i], 0);
 }
 
 const Rule COPYING_RULE = {

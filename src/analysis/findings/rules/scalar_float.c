@@ -4,7 +4,8 @@
 
 static const double LEAST_SHARE = 0.10;
 static const double LEAST_ARITHMETIC = 0.15; // Of its instructions, those of its calls included.
-static const double MOST_PACKED = 0.10;      // For each scalar operation.
+// For each scalar operation. gcc may multiply in pairs, and still add the products one by one.
+static const double MOST_PACKED = 0.6;
 enum { LEAST_TRIPS = 16, LEAST_OPERATIONS = 10000 };
 
 // The line with the most arithmetic, which is the loop's work rather than its `for`.
@@ -50,7 +51,7 @@ static void find(Inquiry *inquiry) {
 
 const Rule SCALAR_FLOAT_RULE = {
     .kind = "scalar-float",
-    .title = "A floating-point loop is not vectorised",
+    .title = "A scalar floating-point loop",
     .remedy =
         "If its rounds do not depend on each other, build with -O3 and tell the compiler that "
         "the arrays do not overlap (restrict). A sum also needs leave to reorder it: several "

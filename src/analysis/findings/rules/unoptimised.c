@@ -2,62 +2,81 @@
 // only when it has run out of them, so this shape tells, whatever the compiler and its debug data.
 
 #include "analysis/findings/regions.h"
-#include "base/memory.h"
 
-static const double LEAST_SHARE = 0.20, LEAST_FUNCTION_SHARE = 0.001;
-static const double LEAST_PART_OF_OBJECT = 0.5; // Of the instructions that are described.
-static const double MOST_SPARE_REGISTER_USE = 0.12;
-enum { LEAST_INSTRUCTIONS = 100000 };
+static const double LEAST_SHARE = 0.10, LEAST_FUNCTION_SHARE = 0.001;
+// Of an object's described instructions: those in functions that fit, and in those that prove it.
+static const double LEAST_FITTING = 0.6, LEAST_PROVING = 0.1;
+static const double MOST_SPARE_REGISTER_USE = 0.25;
+enum { LEAST_INSTRUCTIONS = 100000, MANY_CALLS = 1000 };
 
-// gcc and clang address such a frame by its pointer. rustc uses the stack pointer, as optimised
-// code does for whatever has its address taken, so that takes more to convince.
-static const struct {
-  FormFlag way;
-  double least_use;
-  size_t least_slots;
-} FRAMES[] = {{FORM_BY_FRAME_POINTER, 0.20, 2}, {FORM_BY_STACK_POINTER, 0.40, 4}};
+// gcc and clang then keep a frame pointer. rustc does not, and optimised code also uses the stack
+// pointer for whatever has its address taken, so that takes more to convince.
+static const double FRAME_USE_PROVES = 0.10, STACK_USE_FITS = 0.15, STACK_USE_PROVES = 0.40;
+enum { FRAME_SLOTS_PROVE = 2, STACK_SLOTS_PROVE = 4 };
 
 typedef struct {
-  double described, unoptimised, frame_accesses, share;
+  double described, frame_accesses, spare_register_uses; // Instructions.
+  size_t slots;
+  bool has_frame_pointer;
+} Shape;
+
+typedef struct {
+  double described, fitting, proving, frame_accesses, share;
   size_t functions;
-  LocationId hottest; // The entry of the costliest such function.
+  LocationId hottest; // The entry of the costliest function that proves it.
   double hottest_share;
 } Tally;
 
-// Returns how many instructions used the frame, or 0 if it looks optimised.
-static double count_frame_accesses(Steps steps, double described) {
-  for (size_t i = 0; i < COUNT_OF(FRAMES); i++) {
-    AUTO_MAP Map slots = {0};
-    double accesses = 0, spare = 0;
-    for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
-      uint32_t flags = step->form ? step->form->flags : 0;
-      if (flags & FORM_USES_SPARE_REGISTER)
-        spare += (double)step->values[0];
-      if (flags & FRAMES[i].way) {
-        accesses += (double)step->values[0];
-        map_slot(&slots, (MapKey){step->form->offset, 0});
-      }
+static Shape measure_shape(Steps steps) {
+  AUTO_MAP Map slots = {0};
+  Shape shape = {0};
+  for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
+    if (!step->form)
+      continue;
+    double runs = (double)step->values[0];
+    shape.described += runs;
+    shape.has_frame_pointer = step->form->flags & FORM_HAS_FRAME_POINTER;
+    shape.spare_register_uses += step->form->flags & FORM_USES_SPARE_REGISTER ? runs : 0;
+    if (step->form->flags & FORM_IS_IN_FRAME) {
+      shape.frame_accesses += runs;
+      map_slot(&slots, (MapKey){step->form->offset, 0});
     }
-    if (spare <= MOST_SPARE_REGISTER_USE * described &&
-        accesses >= FRAMES[i].least_use * described && slots.count >= FRAMES[i].least_slots)
-      return accesses;
   }
-  return 0;
+  shape.slots = slots.count;
+  return shape;
+}
+
+static bool fits(Shape shape) {
+  return shape.described &&
+         shape.spare_register_uses <= MOST_SPARE_REGISTER_USE * shape.described &&
+         (shape.has_frame_pointer || shape.frame_accesses >= STACK_USE_FITS * shape.described);
+}
+
+// One slot in a loop may be a volatile variable. In a function that is called often, it is a
+// parameter.
+static bool proves(Shape shape, int64_t calls) {
+  if (shape.frame_accesses < shape.spare_register_uses)
+    return false;
+  if (shape.has_frame_pointer)
+    return shape.frame_accesses >= FRAME_USE_PROVES * shape.described &&
+           (shape.slots >= FRAME_SLOTS_PROVE || calls >= MANY_CALLS);
+  return shape.frame_accesses >= STACK_USE_PROVES * shape.described &&
+         shape.slots >= STACK_SLOTS_PROVE && shape.spare_register_uses < shape.frame_accesses / 4;
 }
 
 static void examine(Inquiry *inquiry, FunctionId function, double share, Tally *tally) {
   Steps steps = regions_steps_of(inquiry, function);
-  double described = 0;
-  for (const Step *step = steps.items; step < steps.items + steps.count; step++)
-    described += step->form ? (double)step->values[0] : 0;
-  tally->described += described;
-  double accesses = described ? count_frame_accesses(steps, described) : 0;
-  if (!accesses)
+  Shape shape = measure_shape(steps);
+  tally->described += shape.described;
+  if (!fits(shape))
     return;
   tally->functions++;
-  tally->unoptimised += described;
-  tally->frame_accesses += accesses;
+  tally->fitting += shape.described;
+  tally->frame_accesses += shape.frame_accesses;
   tally->share += share;
+  if (!proves(shape, inquiry->graph->calls[function]))
+    return;
+  tally->proving += shape.described;
   if (share > tally->hottest_share) {
     tally->hottest = steps.items[0].location;
     tally->hottest_share = share;
@@ -75,15 +94,15 @@ static void find(Inquiry *inquiry) {
       examine(inquiry, id, share, &tallies[profile->functions.items[id].object]);
   }
   for (const Tally *tally = tallies; tally < tallies + profile->objects.count; tally++) {
-    if (tally->share < LEAST_SHARE || tally->unoptimised < LEAST_INSTRUCTIONS ||
-        tally->unoptimised < LEAST_PART_OF_OBJECT * tally->described)
+    if (tally->share < LEAST_SHARE || tally->fitting < LEAST_INSTRUCTIONS ||
+        tally->fitting < LEAST_FITTING * tally->described || tally->proving < LEAST_PROVING * tally->described)
       continue;
     Str evidence = str_format(
         inquiry->arena,
         "In %zu costly function%s, %s of the instructions go to the stack frame for a variable "
         "while registers lie idle, as at -O0.",
         tally->functions, tally->functions == 1 ? "" : "s",
-        inquiry_percent(inquiry, tally->frame_accesses / tally->unoptimised));
+        inquiry_percent(inquiry, tally->frame_accesses / tally->fitting));
     inquiry_report(inquiry, (Suspicion){tally->hottest, tally->share, .evidence = evidence});
   }
 }
