@@ -81,6 +81,10 @@ void view_keep_threads(View *view, const bool *kept) {
   VEC_EACH (jump, &all.jumps)
     if (kept[jump->thread])
       view->profile.jumps.items[view->profile.jumps.count++] = *jump;
+  REPLACE_TABLE(view, &view->profile.copies, all.copies.count);
+  VEC_EACH (copy, &all.copies)
+    if (kept[copy->thread])
+      view->profile.copies.items[view->profile.copies.count++] = *copy;
   keep_data_costs(view, &all, kept);
   keep_stack_costs(view, &all, kept);
 }

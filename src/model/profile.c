@@ -27,6 +27,7 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->costs);
   VEC_FREE(&profile->calls);
   VEC_FREE(&profile->jumps);
+  VEC_FREE(&profile->copies);
   VEC_FREE(&profile->cost_values);
   VEC_FREE(&profile->call_values);
   VEC_FREE(&profile->data);

@@ -116,6 +116,13 @@ typedef struct {
   LocationId from, to;
 } Jump;
 
+// The bytes that one `rep movs` instruction moved.
+typedef struct {
+  int64_t bytes;
+  ThreadId thread;
+  LocationId location;
+} Copy;
+
 typedef struct {
   Str text;
   int64_t modified_s; // Since the epoch.
@@ -132,9 +139,10 @@ typedef struct {
 typedef enum {
   FORM_READS = 1 << 0,
   FORM_WRITES = 1 << 1,
-  FORM_BY_STACK_POINTER = 1 << 2, // These two address a fixed place in the function's frame.
-  FORM_BY_FRAME_POINTER = 1 << 3,
+  FORM_IS_IN_FRAME = 1 << 2,         // It addresses a fixed place in the stack frame.
+  FORM_HAS_FRAME_POINTER = 1 << 3,   // Its function does.
   FORM_USES_SPARE_REGISTER = 1 << 4, // One that a compiler turns to after the first few.
+  FORM_STORES_A_COPY = 1 << 5,       // Of what was just loaded, untouched.
 } FormFlag;
 
 // How a much-run instruction uses memory and registers. Rows are in the order of their locations.
@@ -225,6 +233,7 @@ typedef struct {
   VEC(Cost) costs;
   VEC(Call) calls;
   VEC(Jump) jumps;
+  VEC(Copy) copies;
   VEC(Datum) data;
   VEC(DataCost) data_costs;
   VEC(Stack) stacks;

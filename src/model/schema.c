@@ -136,6 +136,12 @@ static const Column STACK_COST_COLUMNS[] = {
     {FIELD(StackCost, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
 };
 
+static const Column COPY_COLUMNS[] = {
+    {FIELD(Copy, bytes)},
+    {FIELD(Copy, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Copy, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
 static const Column FORM_COLUMNS[] = {
     {FIELD(Form, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
     {FIELD(Form, size)},
@@ -173,6 +179,7 @@ const Table TABLES[TABLE_COUNT] = {
                       .is_optional = true},
     [TABLE_STACK_COSTS] = {ROWS(stack_costs, StackCost), COLUMNS(STACK_COST_COLUMNS),
                            .values_offset = offsetof(Profile, stack_values), .is_optional = true},
+    [TABLE_COPIES] = {ROWS(copies, Copy), COLUMNS(COPY_COLUMNS), .is_optional = true},
     [TABLE_FORMS] = {ROWS(forms, Form), COLUMNS(FORM_COLUMNS), .is_optional = true},
 };
 

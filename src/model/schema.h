@@ -26,6 +26,7 @@ typedef enum {
   TABLE_STACKS,
   TABLE_STACK_COSTS,
   TABLE_FORMS,
+  TABLE_COPIES,
   TABLE_COUNT,
 } TableId;
 

@@ -69,6 +69,9 @@ static bool check_places(const Profile *profile, Error *error) {
     if (location->instruction_class >= INSTRUCTION_CLASS_COUNT)
       return error_set(error, "instruction class %" PRIu32 " is unknown",
                        location->instruction_class);
+  VEC_EACH (copy, &profile->copies)
+    if (copy->bytes < 0)
+      return error_set(error, "an instruction cannot copy %" PRId64 " bytes", copy->bytes);
   for (size_t row = 1; row < profile->forms.count; row++)
     if (profile->forms.items[row].location < profile->forms.items[row - 1].location)
       return error_set(error, "row %zu of forms is out of order", row);

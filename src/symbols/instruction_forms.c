@@ -53,8 +53,8 @@ typedef struct {
 
 static void follow_copies(Loads *loads, const ZydisDecodedInstruction *instruction,
                           const ZydisDecodedOperand *operands, Form *form) {
-  bool is_move = instruction->meta.category == ZYDIS_CATEGORY_DATAXFER &&
-                 !(form->flags & FORM_IS_IN_FRAME);
+  bool is_move =
+      instruction->meta.category == ZYDIS_CATEGORY_DATAXFER && !(form->flags & FORM_IS_IN_FRAME);
   for (size_t i = 0; i < instruction->operand_count_visible; i++) {
     if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER)
       continue;

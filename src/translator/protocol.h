@@ -393,6 +393,13 @@ typedef struct {
   Slot slot;
 } JournalSystemCall;
 
+// One translation of a `rep movs`. Its counter is of bytes.
+typedef struct {
+  uint64_t address;
+  uint32_t function;
+  Slot slot;
+} JournalStringCopy;
+
 // The last two name a function, by the request's `object` and `file_address`.
 typedef enum { CAUSE_PROGRAM, CAUSE_CONTROL, CAUSE_BEFORE, CAUSE_AFTER } DumpCause;
 
@@ -439,10 +446,11 @@ enum {
   INSTRUCTION_LIMIT = 64 << 20,
   PROBE_LIMIT = 8 << 20,
   SYSTEM_CALL_LIMIT = 1 << 18,
+  STRING_COPY_LIMIT = 1 << 20,
 };
 
 typedef struct {
-  _Atomic uint32_t functions, calls, blocks, exits, instructions, system_calls;
+  _Atomic uint32_t functions, calls, blocks, exits, instructions, system_calls, string_copies;
 } JournalCounts;
 
 // The process's switch. Each time it is set, the threads' own follow it.
@@ -471,6 +479,7 @@ typedef struct {
   uint8_t instructions[INSTRUCTION_LIMIT];
   JournalProbe probes[PROBE_LIMIT];
   JournalSystemCall system_calls[SYSTEM_CALL_LIMIT];
+  JournalStringCopy string_copies[STRING_COPY_LIMIT];
   _Alignas(PAGE_BYTES) char first_area[];
 } Journal;
 

@@ -43,7 +43,8 @@ static double find_main_site(const Inquiry *inquiry, FunctionId function, Locati
   return part / whole;
 }
 
-static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, bool is_inner_work, Burden *burden) {
+static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, bool is_inner_work,
+                          Burden *burden) {
   *burden = (Burden){.share = blame->share,
                      .count = blame->count,
                      .place = blame->place,

@@ -10,6 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_string_copies(Harvest *harvest) {
+  Counters *counters = harvest->counters;
+  const Journal *journal = harvest->journal;
+  uint32_t count = counters_check(counters, journal->counts.string_copies, STRING_COPY_LIMIT + 1);
+  for (const JournalStringCopy *copy = journal->string_copies; count--; copy++) {
+    int64_t bytes = counters_get(counters, copy->slot);
+    if (bytes <= 0 || copy->function >= counters->function_count ||
+        journal->functions[copy->function].object == OBJECT_GENERATED)
+      continue;
+    TallyPlace place = {harvest->thread, harvest_function(harvest, copy->function),
+                        copy->address - journal->functions[copy->function].bias};
+    tally_add_copy(&harvest->recording->tally, place, bytes);
+  }
+}
+
 static void add_system_calls(Harvest *harvest) {
   Counters *counters = harvest->counters;
   const Journal *journal = harvest->journal;
@@ -86,6 +101,7 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   harvest_weigh_generated_code(&harvest);
   harvest_blocks(&harvest);
   add_system_calls(&harvest);
+  add_string_copies(&harvest);
   harvest_calls(&harvest);
   harvest_stacks(&harvest);
   data_harvest_thread(recording, area, harvest.thread);

@@ -48,6 +48,10 @@ void tally_add_jump(Tally *tally, TallyPlace from, uint64_t to, int64_t count) {
   add_entry(tally, (TallyEntry){from, count, to, 0, TALLY_JUMP}, to);
 }
 
+void tally_add_copy(Tally *tally, TallyPlace place, int64_t bytes) {
+  add_entry(tally, (TallyEntry){place, bytes, 0, 0, TALLY_COPY}, 0);
+}
+
 void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, const CallCounts *counts) {
   MapKey key = {site.address ^ hash_word(site.thread), map_pack(site.function, callee)};
   uint32_t *id = map_slot(&tally->call_ids, key);

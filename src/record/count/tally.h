@@ -10,7 +10,7 @@ typedef struct {
   uint64_t address;
 } TallyPlace;
 
-typedef enum { TALLY_RUN, TALLY_CHARGE, TALLY_JUMP } TallyKind;
+typedef enum { TALLY_RUN, TALLY_CHARGE, TALLY_JUMP, TALLY_COPY } TallyKind;
 
 typedef struct {
   TallyPlace place;
@@ -73,6 +73,8 @@ void tally_add_run(Tally *tally, TallyPlace start, const uint8_t *instructions, 
 void tally_add_charge(Tally *tally, TallyPlace place, EventId event, int64_t count);
 
 void tally_add_jump(Tally *tally, TallyPlace from, uint64_t to, int64_t count);
+
+void tally_add_copy(Tally *tally, TallyPlace place, int64_t bytes);
 
 // A site with no function is where a stack begins.
 void tally_add_call(Tally *tally, TallyPlace site, FunctionId callee, const CallCounts *counts);

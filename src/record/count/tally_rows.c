@@ -131,6 +131,14 @@ static void add_jumps(const Writer *writer, Entries entries, size_t first) {
   }
 }
 
+static void add_copies(Profile *profile, Entries entries, size_t first) {
+  for (const TallyEntry *entry = entries.start; entry < entries.end; entry++)
+    if (entry->kind == TALLY_COPY) {
+      size_t location = first_from(profile, first, profile->locations.count, entry->place.address);
+      VEC_PUSH(&profile->copies, (Copy){entry->count, entry->place.thread, (LocationId)location});
+    }
+}
+
 // A thread may have stopped, or faulted, just after a jump.
 static void add_jump_targets(Profile *profile, Entries entries, size_t first) {
   for (const TallyEntry *entry = entries.start; entry < entries.end; entry++)
@@ -157,6 +165,7 @@ static void write_function(Writer *writer, Entries entries) {
   size_t first = profile->locations.count;
   add_locations(writer, entries, first);
   add_jump_targets(profile, entries, first);
+  add_copies(profile, entries, first);
   for (Entries own = {entries.start, entries.start}; own.start < entries.end; own.start = own.end) {
     ThreadId thread = own.start->place.thread;
     while (own.end < entries.end && own.end->place.thread == thread)

@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-enum { MOVE_BYTES = 0xa4, MOVE_WORDS = 0xa5, HALF_SIZE_PREFIX = 0x66 };
+enum { MOVE_BYTES = 0xa4, MOVE_WORDS = 0xa5, HALF_SIZE_PREFIX = 0x66, REPEAT_PREFIX = 0xf3 };
 
 static bool is_string_copy(const Instruction *instruction) {
   const Shape *shape = &instruction->shape;
-  return (shape->opcode == MOVE_BYTES || shape->opcode == MOVE_WORDS) &&
-         instruction_class(instruction) == INSTRUCTION_STRING && !shape->has_short_address &&
+  return (shape->opcode == MOVE_BYTES || shape->opcode == MOVE_WORDS) && !shape->modrm_offset &&
+         memchr(instruction->bytes, REPEAT_PREFIX, shape->length) && !shape->has_short_address &&
          !shape->uses_gs;
 }
 
@@ -20,7 +20,7 @@ static unsigned element_size_bits(const Instruction *instruction) {
     return 0;
   if (instruction->shape.rex & REX_W)
     return 3;
-  return memchr(instruction->bytes, HALF_SIZE_PREFIX, instruction->shape.prefix_count) ? 1 : 2;
+  return memchr(instruction->bytes, HALF_SIZE_PREFIX, instruction->shape.length) ? 1 : 2;
 }
 
 void string_copy_write_before(Code *code, const Instruction *instruction) {

@@ -6,6 +6,7 @@
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
+#include "translator/cache/string_copies.h"
 #include "translator/guest/requests.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/rseq.h"
@@ -256,8 +257,10 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
     const uint8_t *start = cache.hot.at;
     if (simulation_is_on())
       probes_emit_captures(&cache.hot, i);
+    string_copy_write_before(&cache.hot, &draft->instructions[i]);
     translations[i].capture_size = (uint8_t)(cache.hot.at - start);
     translations[i].borrowed = translate_instruction(draft, i + 1);
+    string_copy_write_after(&cache.hot, &draft->instructions[i], request->function);
     translations[i].is_copied = draft->instructions[i].shape.flow == FLOW_NEXT ||
                                 draft->instructions[i].shape.flow == FLOW_TRAP;
     translations[i].size = (uint8_t)(cache.hot.at - start);

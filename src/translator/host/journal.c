@@ -18,8 +18,8 @@ static uint32_t landing_count;
 
 // Kept apart from the shared counts, which a forked child's parent goes on changing.
 static struct {
-  uint32_t functions, calls, blocks, exits, instructions, probes, system_calls;
-} counts = {1, 1, 1, 1, 0, 1, 0};
+  uint32_t functions, calls, blocks, exits, instructions, probes, system_calls, string_copies;
+} counts = {1, 1, 1, 1, 0, 1, 0, 0};
 
 static void check_room(uint32_t used, uint32_t limit, const char *what) {
   if (used >= limit)
@@ -34,6 +34,7 @@ static void publish(void) {
   atomic_store_explicit(&shared->calls, counts.calls, memory_order_release);
   atomic_store_explicit(&shared->exits, counts.exits, memory_order_release);
   atomic_store_explicit(&shared->system_calls, counts.system_calls, memory_order_release);
+  atomic_store_explicit(&shared->string_copies, counts.string_copies, memory_order_release);
 }
 
 void journal_open(char *const *arguments) {
@@ -64,6 +65,8 @@ void journal_fork(void) {
     memcpy(journal->probes, parent->probes, counts.probes * sizeof(JournalProbe));
   memcpy(journal->system_calls, parent->system_calls,
          counts.system_calls * sizeof(JournalSystemCall));
+  memcpy(journal->string_copies, parent->string_copies,
+         counts.string_copies * sizeof(JournalStringCopy));
   SYSTEM_CALL(SYS_shmdt, WORD(parent));
   publish();
   channel_request(REQUEST_HELLO);
@@ -71,7 +74,7 @@ void journal_fork(void) {
 
 void journal_restart(void) {
   counts.functions = counts.calls = counts.blocks = counts.exits = counts.probes = 1;
-  counts.instructions = counts.system_calls = landing_count = 0;
+  counts.instructions = counts.system_calls = counts.string_copies = landing_count = 0;
   next_slot = first_slot;
   publish();
 }
@@ -143,6 +146,12 @@ void journal_add_exit(JournalExit exit) {
 void journal_add_system_call(JournalSystemCall call) {
   check_room(counts.system_calls, SYSTEM_CALL_LIMIT, "system call instructions");
   journal->system_calls[counts.system_calls++] = call;
+  publish();
+}
+
+void journal_add_string_copy(JournalStringCopy copy) {
+  check_room(counts.string_copies, STRING_COPY_LIMIT, "string instructions");
+  journal->string_copies[counts.string_copies++] = copy;
   publish();
 }
 

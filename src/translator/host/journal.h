@@ -52,6 +52,7 @@ CallId journal_call_landing_at(uint64_t landing);
 BlockId journal_add_block(JournalBlock block, const uint8_t *instructions, uint32_t count);
 void journal_add_exit(JournalExit exit);
 void journal_add_system_call(JournalSystemCall call);
+void journal_add_string_copy(JournalStringCopy copy);
 
 // Returns the id of the first.
 uint32_t journal_add_probes(const JournalProbe *probes, uint32_t count);

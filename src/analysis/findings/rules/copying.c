@@ -19,18 +19,19 @@ typedef struct {
   Inquiry *inquiry;
   Ledger *all, *weighed; // The second has only the weight that `rep movs` adds.
   double weight;         // All of that, as a share of the measured total.
-} Copies;
+} Search;
 
-static void add_weight(Copies *copies, LocationId location, double bytes, double new_copies) {
-  double share = inquiry_share_of_count(copies->inquiry, bytes / BYTES_AN_INSTRUCTION);
-  ledger_add(copies->all, location, share, new_copies);
-  ledger_add(copies->weighed, location, share, 0);
+static void add_weight(Search *search, LocationId location, double bytes, double new_copies) {
+  double share = inquiry_share_of_count(search->inquiry, bytes / BYTES_AN_INSTRUCTION);
+  ledger_add(search->all, location, share, new_copies);
+  ledger_add(search->weighed, location, share, 0);
 }
 
 static double count_runs(const Inquiry *inquiry, LocationId location) {
   const Profile *profile = inquiry->profile;
   double runs = 0;
-  BUCKET_EACH (row, &graph_index(inquiry->graph)->costs, profile->locations.items[location].function)
+  BUCKET_EACH (row, &graph_index(inquiry->graph)->costs,
+               profile->locations.items[location].function)
     if (profile->costs.items[*row].location == location)
       runs += (double)*profile_cost_values(profile, *row);
   return runs;
@@ -38,8 +39,8 @@ static double count_runs(const Inquiry *inquiry, LocationId location) {
 
 // memcpy turns to `rep movs` for long blocks alone, and the profile does not say whose those were.
 // They go to a site that called just that often, or else to each for as many as it must have made.
-static void share_among_callers(Copies *copies, FunctionId routine, double runs, double bytes) {
-  const Graph *graph = copies->inquiry->graph;
+static void share_among_callers(Search *search, FunctionId routine, double runs, double bytes) {
+  const Graph *graph = search->inquiry->graph;
   const Buckets *calls_to = &graph_index(graph)->calls_to;
   const Call *calls = graph->profile->calls.items, *match = NULL;
   size_t matches = 0;
@@ -49,37 +50,35 @@ static void share_among_callers(Copies *copies, FunctionId routine, double runs,
       matches++;
     }
   if (matches == 1) {
-    add_weight(copies, match->site, bytes, 0);
+    add_weight(search, match->site, bytes, 0);
     return;
   }
   double short_copies = fmax(0, (double)graph->calls[routine] - runs);
   BUCKET_EACH (row, calls_to, routine)
     if ((double)calls[*row].count > short_copies)
-      add_weight(copies, calls[*row].site,
+      add_weight(search, calls[*row].site,
                  bytes * ((double)calls[*row].count - short_copies) / runs, 0);
 }
 
-static void add_string_copies(Copies *copies) {
-  Inquiry *inquiry = copies->inquiry;
+static void add_string_copies(Search *search) {
+  Inquiry *inquiry = search->inquiry;
   const Profile *profile = inquiry->profile;
   AUTO_MAP Map indexes = {0};
-  AUTO_VEC VEC(Transfer) sums = {0}; // Over all threads.
-  VEC_EACH (transfer, &profile->transfers) {
-    if (!(transfer->flags & TRANSFER_IS_COPY))
-      continue;
-    uint32_t *index = map_slot(&indexes, (MapKey){transfer->site, 0});
+  AUTO_VEC VEC(Copy) sums = {0}; // Over all threads.
+  VEC_EACH (copy, &profile->copies) {
+    uint32_t *index = map_slot(&indexes, (MapKey){copy->location, 0});
     if (*index == MAP_ABSENT)
-      *index = (uint32_t)VEC_PUSH(&sums, (Transfer){.site = transfer->site});
-    sums.items[*index].bytes = value_sum(sums.items[*index].bytes, transfer->bytes);
+      *index = (uint32_t)VEC_PUSH(&sums, (Copy){.location = copy->location});
+    sums.items[*index].bytes = value_sum(sums.items[*index].bytes, copy->bytes);
   }
   VEC_EACH (sum, &sums) {
-    FunctionId function = profile->locations.items[sum->site].function;
-    double bytes = (double)sum->bytes, runs = count_runs(inquiry, sum->site);
-    copies->weight += inquiry_share_of_count(inquiry, bytes / BYTES_AN_INSTRUCTION);
+    FunctionId function = profile->locations.items[sum->location].function;
+    double bytes = (double)sum->bytes, runs = count_runs(inquiry, sum->location);
+    search->weight += inquiry_share_of_count(inquiry, bytes / BYTES_AN_INSTRUCTION);
     if (runs && routines_of_functions(inquiry)[function] & ROUTINE_COPIES)
-      share_among_callers(copies, function, runs, bytes);
+      share_among_callers(search, function, runs, bytes);
     else
-      add_weight(copies, sum->site, bytes, runs);
+      add_weight(search, sum->location, bytes, runs);
   }
 }
 
@@ -105,17 +104,17 @@ static Blames blame_copying_loops(Inquiry *inquiry) {
 }
 
 // `weight` is the part of the burden's share that was not measured.
-static void judge(const Copies *copies, const Burden *burden, double weight) {
-  Inquiry *inquiry = copies->inquiry;
-  double share = burden->share / (1 + copies->weight);
+static void judge(const Search *search, const Burden *burden, double weight) {
+  Inquiry *inquiry = search->inquiry;
+  double share = burden->share / (1 + search->weight);
   double part = burden->share / (burden->loop_share + weight);
   if (share < LEAST_SHARE || part < LEAST_PART_OF_LOOP || burden->count < LEAST_COPIES ||
       burden->share < inquiry_share_of_count(inquiry, burden->count * LEAST_COST_OF_A_COPY))
     return;
-  Str evidence = str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
-                            inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
-                            burden->is_estimate ? "about " : "",
-                            inquiry_count(inquiry, burden->count));
+  Str evidence =
+      str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
+                 inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
+                 burden->is_estimate ? "about " : "", inquiry_count(inquiry, burden->count));
   if (weight) {
     double bytes = weight / inquiry_share_of_count(inquiry, 1) * BYTES_AN_INSTRUCTION;
     evidence = str_format(inquiry->arena,
@@ -131,21 +130,21 @@ static void judge(const Copies *copies, const Burden *burden, double weight) {
 static void find(Inquiry *inquiry) {
   if (!inquiry_counts_instructions(inquiry))
     return;
-  Copies copies = {inquiry, ledger_new(inquiry), ledger_new(inquiry), 0};
-  add_string_copies(&copies);
-  if (routines_share(inquiry, ROUTINE_COPIES) + copies.weight >= LEAST_SHARE)
-    routines_add_calls(inquiry, copies.all, ROUTINE_COPIES, ROUTINE_COPIES);
-  Burdens all = burdens_find(inquiry, ledger_settle(copies.all), false);
-  Burdens weighed = burdens_find(inquiry, ledger_settle(copies.weighed), false);
+  Search search = {inquiry, ledger_new(inquiry), ledger_new(inquiry), 0};
+  add_string_copies(&search);
+  if (routines_share(inquiry, ROUTINE_COPIES) + search.weight >= LEAST_SHARE)
+    routines_add_calls(inquiry, search.all, ROUTINE_COPIES, ROUTINE_COPIES);
+  Burdens all = burdens_find(inquiry, ledger_settle(search.all), false);
+  Burdens weighed = burdens_find(inquiry, ledger_settle(search.weighed), false);
   for (const Burden *burden = all.items; burden < all.items + all.count; burden++) {
     double weight = 0;
     for (const Burden *same = weighed.items; same < weighed.items + weighed.count; same++)
       weight += same->loop == burden->loop && same->function == burden->function ? same->share : 0;
-    judge(&copies, burden, weight);
+    judge(&search, burden, weight);
   }
   Burdens loops = burdens_find(inquiry, blame_copying_loops(inquiry), true);
   for (size_t i = 0; i < loops.count; i++)
-    judge(&copies, &loops.items[i], 0);
+    judge(&search, &loops.items[i], 0);
 }
 
 const Rule COPYING_RULE = {

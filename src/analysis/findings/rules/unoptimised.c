@@ -95,7 +95,8 @@ static void find(Inquiry *inquiry) {
   }
   for (const Tally *tally = tallies; tally < tallies + profile->objects.count; tally++) {
     if (tally->share < LEAST_SHARE || tally->fitting < LEAST_INSTRUCTIONS ||
-        tally->fitting < LEAST_FITTING * tally->described || tally->proving < LEAST_PROVING * tally->described)
+        tally->fitting < LEAST_FITTING * tally->described ||
+        tally->proving < LEAST_PROVING * tally->described)
       continue;
     Str evidence = str_format(
         inquiry->arena,
