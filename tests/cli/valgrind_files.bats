@@ -21,6 +21,15 @@ cachegrind_figures() {
   assert_matches "$(cat out)" '\(below main\)'
 }
 
+@test "--separate-callers gives Callgrind's contexts" {
+  both plain --separate-callers=2 --branch-sim=yes
+  for name in "leaf'middle'plain" "middle'plain'main"; do
+    assert_alike "" "$name" --show=Ir,Bc
+    assert_alike "" "$name" --show=Ir,Bc --inclusive=yes
+  done
+  assert_equal "$(header out totals)" "$(header out summary)" totals
+}
+
 @test "every way to spell a file gives the same figures" {
   both plain --dump-instr=yes --collect-jumps=yes --compress-strings=no --compress-pos=no
   # Callgrind may list an instruction or a jump more than once.

@@ -39,7 +39,7 @@ options_in_manual() {
 }
 
 @test "what cannot be done is refused by name, before the program runs" {
-  for option in --tool=memcheck --simulate-wb=yes --separate-callers=3 --separate-callers2=main \
+  for option in --tool=memcheck --simulate-wb=yes --separate-recs=3 --separate-callers2=main \
     --collect-bus=yes --dump-line=maybe --cachegrind-out-file=x --I1=1000,3,64 --log-fd=77 --fn-skip; do
     run -1 stand_in --tool=callgrind "$option" touch ran
     assert_matches "$output" "$(sed -E 's/^--tool=|=.*//' <<<"$option")"

@@ -31,7 +31,7 @@ enum { BOTH = TOOL_CALLGRIND | TOOL_CACHEGRIND };
 
 static const char NO_DEBUGGER[] = "quern has no server for gdb";
 static const char NO_BLOCKS[] = "quern does not count Valgrind's basic blocks";
-static const char NO_CONTEXTS[] = "quern keeps one row for each function, whoever called it";
+static const char NO_CONTEXTS[] = "quern keeps contexts apart only by --separate-callers=N";
 static const char PLAIN_CACHES[] = "quern simulates only Cachegrind's model of the caches";
 static const char USUAL_DEBUG_FILES[] = "quern looks for debug files only in the usual places";
 
@@ -76,6 +76,7 @@ const Option VALGRIND_OPTIONS[] = {
     {"--compress-pos", TOOL_CALLGRIND, SETS(YES_NO, compresses_positions)},
     {"--combine-dumps", TOOL_CALLGRIND, SETS(YES_NO, combines_dumps)},
     {"--separate-threads", TOOL_CALLGRIND, SETS(YES_NO, separates_threads)},
+    {"--separate-callers", TOOL_CALLGRIND, SETS(NUMBER, separated_callers)},
     {"--collect-jumps", TOOL_CALLGRIND, SETS(YES_NO, dumps_jumps)},
     {"--trace-jump", TOOL_CALLGRIND, SETS(YES_NO, dumps_jumps)},
     {"--collect-systime", TOOL_CALLGRIND, SETS(TEXT, system_time),
@@ -104,7 +105,6 @@ const Option VALGRIND_OPTIONS[] = {
     {"--dump-every-bb", TOOL_CALLGRIND, REFUSED("0", NO_BLOCKS)},
     {"--dump-bb", TOOL_CALLGRIND, REFUSED("no", NO_BLOCKS)},
     {"--dump-bbs", TOOL_CALLGRIND, REFUSED("no", NO_BLOCKS)},
-    {"--separate-callers", TOOL_CALLGRIND, REFUSED("0", NO_CONTEXTS)},
     {"--separate-callersN", TOOL_CALLGRIND, REFUSED(NULL, NO_CONTEXTS)},
     {"--separate-recs", TOOL_CALLGRIND, REFUSED("1", NO_CONTEXTS)},
     {"--separate-recsN", TOOL_CALLGRIND, REFUSED(NULL, NO_CONTEXTS)},

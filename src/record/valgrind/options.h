@@ -33,6 +33,7 @@ typedef struct {
   GPtrArray *toggled, *skipped, *dumped_before, *dumped_after, *zeroed_before; // Null-terminated.
 
   bool dumps_lines, dumps_instructions, dumps_jumps, compresses_names, compresses_positions;
+  int64_t separated_callers;
   bool combines_dumps, separates_threads, shows_below_main;
 } ValgrindOptions;
 

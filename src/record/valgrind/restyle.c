@@ -1,5 +1,6 @@
 #include "record/valgrind/restyle.h"
 
+#include "record/valgrind/contexts.h"
 #include "symbols/short_name.h"
 
 #include <inttypes.h>
@@ -98,11 +99,13 @@ static Str valgrind_name(Arena *arena, const Profile *profile, const Function *f
 }
 
 void restyle_profile(Profile *profile, const ValgrindOptions *options) {
-  choose_events(profile, options);
   AUTO_ARENA Arena arena = {0};
   VEC_EACH (function, &profile->functions)
     function->name = function->full_name =
         profile_intern(profile, valgrind_name(&arena, profile, function, options));
+  if (options->separated_callers > 0)
+    contexts_separate(profile, options->separated_callers);
+  choose_events(profile, options);
   VEC_EACH (location, &profile->locations) {
     location->inlined = INLINE_NONE;
     if (!options->dumps_instructions)

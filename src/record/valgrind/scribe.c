@@ -171,6 +171,8 @@ static void write_dump(Scribe *scribe, Run *run, Process *process, const char *t
   if (!trigger && scribe->runs.count == 1)
     objects_check_watches(process->recording->objects, profile);
   skip_functions(profile, (char **)scribe->options->skipped->pdata);
+  if (scribe->options->separated_callers > 0)
+    profile_warn(profile, "with --separate-callers, costs have no lines, instructions or jumps");
   log_warnings(scribe, run, profile);
   restyle_profile(profile, scribe->options);
   if (!dump_files_write(&run->files, profile, trigger, &error)) {

@@ -36,6 +36,7 @@ static bool choose_settings(const ValgrindOptions *options, Settings *settings, 
                  .stand_in = is_callgrind ? STAND_IN_CALLGRIND : STAND_IN_CACHEGRIND,
                  .collection = {.starts_off = !options->collects_at_start,
                                 .starts_disabled = !options->instruments_at_start},
+                 .stack_limit = options->separated_callers > 0 ? MOST_STACKS : 0,
                  .counts_modify_as_write = is_callgrind};
   return !options->simulates_caches || cache_shapes_choose(options->caches, settings, error);
 }
