@@ -4,6 +4,7 @@
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
 #include "translator/cache/translate.h"
+#include "translator/evidence/tripwires.h"
 #include "translator/simulation/shortcut.h"
 #include "translator/simulation/simulation.h"
 
@@ -34,6 +35,13 @@ static JournalExit describe(const Exit *exit, uint64_t target) {
                        .call = exit->kind == EXIT_RETURNED ? exit->detail : 0};
 }
 
+// Every loop has a jump backwards. Where that is the edge that found its target, and so is not
+// counted, the edge into its block stands in. An interpreter's dispatch tells nothing.
+static bool closes_loop(const Exit *exit, const Block *to) {
+  return exit->kind != EXIT_INDIRECT_JUMP &&
+         (to->jumps_back_uncounted || to->address < edge_site(exit).address);
+}
+
 static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
   const Block *block = block_get(to);
   JournalExit described = describe(exit, block->address);
@@ -41,8 +49,13 @@ static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
   described.slot = journal_new_slots(1);
   journal_add_exit(described);
   state.flags_live = flags_live_at(block->address);
-  emit_count(&cache.hot, (Count){described.slot, exit_pending(exit) - block->potential}, state);
-  x86_jump(&cache.hot, ALWAYS, cache_pointer(block->code));
+  Count count = {described.slot, exit_pending(exit) - block->potential};
+  if (closes_loop(exit, block)) {
+    tripwire_write_edge(count, state, to);
+  } else {
+    emit_count(&cache.hot, count, state);
+    x86_jump(&cache.hot, ALWAYS, cache_pointer(block->code));
+  }
 }
 
 static void begin_uncounted(const Exit *exit, BlockRequest *request, EdgeState state) {
@@ -59,6 +72,8 @@ void edge_found(const BlockRequest *request, BlockId block) {
       describe(&request->found_by, request->stub.kind == STUB_NONE ? request->address : 0);
   described.to_block = block;
   journal_add_exit(described);
+  Block *from = block_get(described.block);
+  from->jumps_back_uncounted |= described.jump_target && described.jump_target < from->address;
 }
 
 static BlockId write_uncounted(const Exit *exit, BlockRequest request, EdgeState state) {

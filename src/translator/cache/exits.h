@@ -22,6 +22,7 @@ typedef enum {
   EXIT_WATCHED_CALL,  // To a watched function, with the return address pushed. Never linked.
   EXIT_WATCHED_JUMP,  // The same for a tail call.
   EXIT_REQUEST,       // After an instruction with which the program asks something of us.
+  EXIT_TRIPWIRE,      // On a counted edge into the block, with nothing saved. Never linked.
   EXIT_SYSTEM_CALL,
   EXIT_BAD_CODE, // What follows could not be fetched, decoded or translated.
 } ExitKind;
@@ -31,7 +32,7 @@ typedef struct {
   BlockId block;
   CacheOffset displacement; // Of the jump to patch.
   _Atomic CacheOffset linked;
-  uint32_t detail; // A callee's function, an indirect site, or a system call's slot.
+  uint32_t detail; // A callee's function, an indirect site, a tripwire, or a system call's slot.
   uint8_t executed;
   uint8_t kind;
   bool is_last; // The jump is unconditional, and nothing comes after it.

@@ -1,0 +1,89 @@
+#include "analysis/findings/series.h"
+
+#include "analysis/findings/inquiry.h"
+
+// Far more than a recording has, and it bounds the work for any file.
+enum { MOST_SERIES = 512 };
+
+static double call_share(const Inquiry *inquiry, LocationId site, FunctionId callee) {
+  double share = 0;
+  BUCKET_EACH (row, &graph_index(inquiry->graph)->calls_to, callee)
+    if (inquiry->profile->calls.items[*row].site == site)
+      share += inquiry_call_weight(inquiry, *row);
+  return share;
+}
+
+static bool is_hot(const Inquiry *inquiry, LocationId location) {
+  FunctionId function = inquiry->profile->locations.items[location].function;
+  return inquiry_share(inquiry, graph_inclusive(inquiry->graph, function)) >=
+         FINDING_LEAST_SHARE / 2;
+}
+
+static bool complete(Inquiry *inquiry, Series *series) {
+  LocationId header = series->phases->scan;
+  series->scan = is_hot(inquiry, header) ? loop_at(inquiry->loops, header) : NULL;
+  if (!series->scan || series->scan->iterations <= 0 || series->scan->entries <= 0)
+    return false;
+  for (const Phase *phase = series->phases; phase < series->phases + series->count; phase++) {
+    if (phase->times <= 0 || phase->amount <= 0)
+      return false;
+    series->times += (double)phase->times;
+    series->amount += (double)phase->amount;
+    series->same_data_count += (phase->flags & PHASE_HAS_SAME_DATA) != 0;
+    series->other_data_count += (phase->flags & PHASE_HAS_OTHER_DATA) != 0;
+  }
+  double scan_share = inquiry_share(inquiry, series->scan->inclusive);
+  series->share =
+      series->callee ? call_share(inquiry, series->location, series->callee) : scan_share;
+  return series->share >= FINDING_LEAST_SHARE && scan_share >= series->share / 2;
+}
+
+SeriesList series_find(Inquiry *inquiry) {
+  const Phase *phases = inquiry->profile->phases.items;
+  size_t count = 0, phase_count = inquiry->profile->phases.count;
+  Series *list = arena_new(inquiry->arena, phase_count ? MOST_SERIES : 0, sizeof *list);
+  for (size_t start = 0, end = 0; start < phase_count && count < MOST_SERIES; start = end) {
+    for (end++; end < phase_count && !(phases[end].flags & PHASE_IS_FIRST);)
+      end++;
+    const Phase *first = &phases[start];
+    list[count] = (Series){first, end - start, first->location, first->callee,
+                           .traits = first->flags};
+    count += complete(inquiry, &list[count]);
+  }
+  return (SeriesList){list, count};
+}
+
+LocationId series_place(Inquiry *inquiry, const Series *series) {
+  const Loop *loop = series->scan;
+  const OwnPlaces *own = &inquiry->state->own;
+  Frame wanted = loop->place;
+  if (series->callee || !own_place_step_out(own, &wanted))
+    return series->location;
+  const Loops *loops = loops_of(inquiry->loops, loop->function);
+  for (const LoopMember *at = loops->members; at < loops->members + loops->member_count; at++) {
+    OwnPlace place;
+    if (at->loop == loop && own_place_at(own, at->location, &place) && place.file == wanted.file &&
+        place.line == wanted.line)
+      return at->location;
+  }
+  return series->location;
+}
+
+bool series_is_own(Inquiry *inquiry, const Series *series) {
+  OwnPlace place;
+  return own_place_at(&inquiry->state->own, series_place(inquiry, series), &place);
+}
+
+const char *series_caller_sentence(Inquiry *inquiry, SeriesList list, const Series *series) {
+  FunctionId function = inquiry->profile->locations.items[series->location].function;
+  for (const Series *call = list.items; call < list.items + list.count; call++) {
+    OwnPlace place;
+    if (call->callee == function && call->scan == series->scan && call->share > series->share / 2 &&
+        series_is_own(inquiry, series) &&
+        own_place_at(&inquiry->state->own, call->location, &place) && place.line)
+      return str_format(inquiry->arena, " Most of that is for the call at %s.",
+                        inquiry_position(inquiry, place.file, place.line))
+          .data;
+  }
+  return "";
+}

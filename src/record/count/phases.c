@@ -1,0 +1,137 @@
+#include "record/count/phases.h"
+
+#include "record/count/scan_traits.h"
+
+// A mean needs some runs to rest on.
+enum { FEWEST_IN_PHASE = 8, FEWEST_IN_SERIES = 64 };
+
+// A loop's exits and iterations, or a call's returns and instructions, up to a moment.
+typedef struct {
+  int64_t times, amount;
+  const Moment *moment;
+} Point;
+
+typedef struct {
+  Profile *profile;
+  const Addresses *addresses;
+  LoopFinder *loops;
+  const Loop *loop;
+  Phase model; // What the series' rows have in common.
+  VEC(Point) points;
+} Writer;
+
+static bool is_inside(const Writer *writer, LocationId location) {
+  return location && loop_holds(writer->loop, loop_at(writer->loops, location));
+}
+
+static void follow_passage(const Writer *writer, const Passage *passage, Point *point) {
+  FunctionId function = writer->loop->function;
+  LocationId last = addresses_find(writer->addresses, function, passage->last);
+  LocationId first = addresses_find(writer->addresses, function, passage->first);
+  LocationId next = addresses_find(writer->addresses, function, passage->next);
+  for (LocationId id = first; first && id <= last; id++) {
+    point->amount += id == writer->loop->header ? passage->count : 0;
+    if (id < last && is_inside(writer, id) && !is_inside(writer, id + 1))
+      point->times += passage->count;
+  }
+  if (next && is_inside(writer, last) && !is_inside(writer, next))
+    point->times += passage->count;
+}
+
+// Runs over fresh data move on by a whole length each, and a phase has several. Runs over the same
+// data stay within one length.
+static uint32_t compare_data(Point from, Point to) {
+  enum { LENGTHS = 2 };
+  if (!from.moment)
+    return 0;
+  double length = (double)(to.moment->count - from.moment->count) / (double)(to.times - from.times);
+  uint32_t verdict = 0;
+  for (size_t i = 0; i < MOST_SIGHTINGS; i++) {
+    Sighting early = from.moment->sightings[i], late = to.moment->sightings[i];
+    if (!early.address || !late.stride)
+      continue;
+    uint64_t distance =
+        late.address > early.address ? late.address - early.address : early.address - late.address;
+    if ((double)distance > LENGTHS * length * (double)late.stride)
+      return PHASE_HAS_OTHER_DATA;
+    verdict = PHASE_HAS_SAME_DATA;
+  }
+  return verdict;
+}
+
+static void write_series(Writer *writer) {
+  Point from = {0}, end = writer->points.items[writer->points.count - 1];
+  VEC_EACH (to, &writer->points) {
+    bool is_last = to == &writer->points.items[writer->points.count - 1];
+    if (end.times < FEWEST_IN_SERIES || to->times - from.times < FEWEST_IN_PHASE ||
+        to->amount <= from.amount || (!is_last && end.times - to->times < FEWEST_IN_PHASE))
+      continue;
+    Phase phase = writer->model;
+    phase.times = to->times - from.times;
+    phase.amount = to->amount - from.amount;
+    phase.flags |= from.moment ? compare_data(from, *to) : PHASE_IS_FIRST;
+    VEC_PUSH(&writer->profile->phases, phase);
+    from = *to;
+  }
+  writer->points.count = 0;
+}
+
+static void write_loop(Writer *writer, const TallyScan *scan) {
+  size_t at = 0;
+  VEC_EACH (moment, &scan->moments) {
+    Point point = {.moment = moment};
+    for (; at < moment->passages_end; at++)
+      follow_passage(writer, &scan->passages.items[at], &point);
+    VEC_PUSH(&writer->points, point);
+  }
+  writer->model.location = writer->loop->header;
+  write_series(writer);
+}
+
+// Each call has a row at the last moment.
+static void write_calls(Writer *writer, const TallyScan *scan) {
+  VEC_EACH (end, &scan->calls) {
+    if (end->moment + 1 != scan->moments.count)
+      continue;
+    writer->model.location =
+        addresses_find(writer->addresses, end->site.function, end->site.address);
+    writer->model.callee = end->callee;
+    if (!writer->model.location || !end->callee)
+      continue;
+    VEC_EACH (call, &scan->calls)
+      if (call->noted.call == end->noted.call)
+        VEC_PUSH(&writer->points, (Point){call->noted.count, call->noted.inclusive,
+                                          &scan->moments.items[call->moment]});
+    write_series(writer);
+  }
+}
+
+static bool is_wanted(const TallyEvidence *evidence, const Profile *profile,
+                      const TallyScan *scan) {
+  // A zero discards threads.
+  return scan->head.thread < profile->threads.count &&
+         scan->cost >= evidence->total / LEAST_PART_OF_SCAN;
+}
+
+void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Profile *profile) {
+  bool is_any_wanted = false;
+  VEC_EACH (scan, &evidence->scans)
+    is_any_wanted |= is_wanted(evidence, profile, scan);
+  if (!is_any_wanted)
+    return;
+  AUTO_VIEW View view = view_of(profile);
+  AUTO_GRAPH Graph graph = graph_new(&view);
+  Writer writer = {profile, addresses, .loops = loop_finder_new(&graph.arena, &graph)};
+  VEC_EACH (scan, &evidence->scans) {
+    LocationId head = addresses_find(addresses, scan->head.function, scan->head.address);
+    writer.loop = head && is_wanted(evidence, profile, scan) ? loop_at(writer.loops, head) : NULL;
+    if (!writer.loop)
+      continue;
+    writer.model = (Phase){.thread = scan->head.thread,
+                           .scan = writer.loop->header,
+                           .flags = scan_traits(&graph, writer.loops, writer.loop)};
+    write_loop(&writer, scan);
+    write_calls(&writer, scan);
+  }
+  VEC_FREE(&writer.points);
+}

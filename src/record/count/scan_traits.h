@@ -1,0 +1,7 @@
+// Reads a loop's machine code to tell a search from other work. It follows where each value comes
+// from, through registers and local variables, in the order of the instructions' addresses.
+#pragma once
+#include "analysis/loops.h"
+
+// Returns the SCAN_ flags of model/evidence.h.
+uint32_t scan_traits(const Graph *graph, LoopFinder *finder, const Loop *loop);

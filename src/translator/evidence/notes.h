@@ -1,0 +1,18 @@
+// Notes how far a loop's function, and the calls that led to it, have come. The recorder takes the
+// differences: what a call cost, and how long the loop ran, early and late. Needs the lock.
+//
+// Room and work are rationed by the thread's instructions, so that neither runs out early in a
+// long run, nor slows a large program.
+#pragma once
+#include "translator/guest/thread.h"
+#include "translator/protocol_evidence.h"
+
+void notes_clear(void);
+
+bool notes_have_room(const Thread *thread);
+
+// Work is measured in exits looked at.
+void notes_spend(uint32_t amount);
+
+// The thread has counted the note's edge, and is about to enter its block.
+void notes_take(Thread *thread, Note note);
