@@ -18,7 +18,8 @@ typedef struct {
 
 // A note takes two trips in a row: the first sees where the loop was one round earlier.
 typedef struct {
-  uint64_t count, total; // At the last trip.
+  const Thread *thread; // These three as at the last trip.
+  uint64_t count, total;
   uint64_t round_cost;   // 0 if unknown.
   bool is_first_of_two;
   Glance glance;
@@ -37,9 +38,11 @@ void tripwires_clear(void) {
   notes_clear();
 }
 
-// One store within a cache line, as other threads may be running the code.
-static void arm(const Tripwire *tripwire, uint64_t count) {
+// One store within a cache line, as other threads may be running the code. Only the counter's
+// low half is compared.
+static void arm_after(const Tripwire *tripwire, uint64_t count, uint64_t step) {
   typedef uint32_t Unaligned __attribute__((aligned(1), may_alias));
+  count += step < INT32_MAX ? step : INT32_MAX;
   *(volatile Unaligned *)cache_pointer(tripwire->constant) =
       (uint32_t)(tripwire->is_negated ? -count : count);
 }
@@ -54,7 +57,7 @@ static void align_constant(size_t size) {
 static void add_tripwire(Slot slot, bool is_negated) {
   Tripwire *tripwire = &tripwires[tripwire_count++];
   *tripwire = (Tripwire){slot, cache_offset(cache.hot.at - sizeof(uint32_t)), is_negated, 0};
-  arm(tripwire, FIRST_COUNT);
+  arm_after(tripwire, 0, FIRST_COUNT);
 }
 
 static bool keeps_flags(EdgeState state) {
@@ -172,21 +175,23 @@ static void follow(Thread *thread, const Tripwire *tripwire, BlockId block) {
   // Another thread has been here since this one compared.
   if (count <= before.count)
     return;
-  *watch = (Watch){.count = count, .total = total, .round_cost = before.round_cost};
-  if (before.is_first_of_two) {
+  *watch = (Watch){thread, count, total, .round_cost = before.round_cost};
+  if (before.thread != thread) {
+    arm_after(tripwire, count, count / BUSY_STEPS);
+  } else if (before.is_first_of_two) {
     if (!before.round_cost || total - before.total < before.round_cost)
       watch->round_cost = total - before.total;
-    arm(tripwire, count + (count / BUSY_STEPS < INT32_MAX ? count / BUSY_STEPS : INT32_MAX));
+    arm_after(tripwire, count, count / BUSY_STEPS);
     Note note = {count, watch->round_cost, tripwire->slot, block, .calls_end = 0};
     if (before.round_cost)
       take_note(thread, before, note);
-  } else if (before.count && is_busy(&before, count, total) && notes_have_room(thread)) {
+  } else if (is_busy(&before, count, total) && notes_have_room(thread)) {
     watch->is_first_of_two = true;
-    arm(tripwire, count + 1);
+    arm_after(tripwire, count, 1);
     if (before.round_cost)
       watch->glance = glance_unlocked(thread, block);
   } else {
-    arm(tripwire, count + (count < INT32_MAX ? count : INT32_MAX));
+    arm_after(tripwire, count, count);
   }
 }
 
