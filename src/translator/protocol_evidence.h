@@ -2,7 +2,7 @@
 // AREA_EVIDENCE_START on. It is cleared with the counters, so it always tells of the same stretch
 // of the run as they do. Each row is whole before it is counted.
 #pragma once
-#include "translator/protocol.h"
+#include <stdint.h>
 
 // ---- Notes: some counters as they stood when a loop's edge had been taken `count` times ----
 
@@ -16,7 +16,7 @@ enum { MOST_SIGHTINGS = 3 };
 typedef struct {
   uint64_t count;
   uint64_t round_cost; // The fewest instructions seen from one count to the next.
-  Slot slot;           // The edge's counter.
+  uint32_t slot;         // The edge's counter.
   uint32_t block;      // Where the edge leads.
   uint32_t calls_end;  // Its rows of calls and exits follow those of the note before.
   uint32_t exits_end;
@@ -66,8 +66,5 @@ typedef struct {
   NotedExit exits[NOTED_EXIT_LIMIT];
 } Evidence;
 
-_Static_assert(sizeof(Evidence) <= AREA_SLOTS_END - AREA_EVIDENCE_START, "the evidence fits");
-
-static inline Evidence *area_evidence(const ThreadArea *area) {
-  return (Evidence *)((char *)area + AREA_EVIDENCE_START);
-}
+// A macro, so that code which only handles these rows need not know the rest of the protocol.
+#define AREA_EVIDENCE(area) ((Evidence *)((char *)(area) + AREA_EVIDENCE_START))

@@ -20,10 +20,10 @@ static const JournalBlock *block_of(const Reader *reader, uint32_t id) {
 }
 
 // Generated code gets no function, as its names come too late.
-static TallyPlace place_of(const Reader *reader, uint32_t function, uint64_t address) {
+static CodePlace place_of(const Reader *reader, uint32_t function, uint64_t address) {
   function = counters_check(reader->counters, function, reader->counters->function_count);
   const JournalFunction *described = &reader->journal->functions[function];
-  TallyPlace place = {reader->harvest->thread, FUNCTION_UNKNOWN, address - described->bias};
+  CodePlace place = {FUNCTION_UNKNOWN, address - described->bias};
   if (described->object != OBJECT_GENERATED)
     place.function = harvest_function(reader->harvest, function);
   return place;
@@ -105,6 +105,7 @@ static void add_end(Reader *reader, TallyScan *scan, const Note *note) {
 static void add_scan(Reader *reader, TallyEvidence *evidence, const Note *last) {
   const JournalBlock *block = block_of(reader, last->block);
   TallyScan scan = {
+      .thread = reader->harvest->thread,
       .head = place_of(reader, block->function, block->address),
       .cost = (int64_t)((uint64_t)counters_get(reader->counters, last->slot) * last->round_cost)};
   if (!scan.head.function || scan.cost < reader->harvest->total / LEAST_PART_OF_SCAN)
@@ -151,7 +152,7 @@ void harvest_evidence(Harvest *harvest) {
   if (!tally->evidence)
     tally->evidence = memory_new(1, sizeof *tally->evidence);
   tally->evidence->total += harvest->total;
-  const Evidence *noted = area_evidence(counters->area);
+  const Evidence *noted = AREA_EVIDENCE(counters->area);
   Reader reader = {harvest, counters, harvest->journal, noted,
                    counters_check(counters, noted->note_count, NOTE_LIMIT + 1), NULL};
   add_scans(&reader, tally->evidence);

@@ -109,7 +109,7 @@ static void write_calls(Writer *writer, const TallyScan *scan) {
 static bool is_wanted(const TallyEvidence *evidence, const Profile *profile,
                       const TallyScan *scan) {
   // A zero discards threads.
-  return scan->head.thread < profile->threads.count &&
+  return scan->thread < profile->threads.count &&
          scan->cost >= evidence->total / LEAST_PART_OF_SCAN;
 }
 
@@ -127,7 +127,7 @@ void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Pro
     writer.loop = head && is_wanted(evidence, profile, scan) ? loop_at(writer.loops, head) : NULL;
     if (!writer.loop)
       continue;
-    writer.model = (Phase){.thread = scan->head.thread,
+    writer.model = (Phase){.thread = scan->thread,
                            .scan = writer.loop->header,
                            .flags = scan_traits(&graph, writer.loops, writer.loop)};
     write_loop(&writer, scan);

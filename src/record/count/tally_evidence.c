@@ -7,7 +7,7 @@ void tally_evidence_renumber(TallyEvidence *evidence, const ThreadId *threads) {
   if (!evidence)
     return;
   VEC_EACH (scan, &evidence->scans)
-    scan->head.thread = threads[scan->head.thread];
+    scan->thread = threads[scan->thread];
   VEC_EACH (transfer, &evidence->transfers)
     transfer->row.thread = threads[transfer->row.thread];
 }

@@ -1,8 +1,13 @@
 // What threads noted for the findings, by address in the objects' files, until the profile's rows
 // are written and it can be put in their terms.
 #pragma once
-#include "record/count/tally.h"
+#include "model/profile.h"
 #include "translator/protocol_evidence.h"
+
+typedef struct {
+  FunctionId function;
+  uint64_t address;
+} CodePlace;
 
 // Consecutive instructions, and where they led.
 typedef struct {
@@ -21,7 +26,7 @@ typedef struct {
 typedef struct {
   NotedCall noted;
   uint32_t moment;
-  TallyPlace site;
+  CodePlace site;
   FunctionId callee;
 } MomentCall;
 
@@ -30,7 +35,8 @@ enum { LEAST_PART_OF_SCAN = 100 };
 
 // One busy edge of a loop.
 typedef struct {
-  TallyPlace head;
+  ThreadId thread;
+  CodePlace head;
   int64_t cost; // At least.
   VEC(Moment) moments;
   VEC(Passage) passages;
@@ -39,15 +45,15 @@ typedef struct {
 
 typedef struct {
   Transfer row;                         // But for its site.
-  TallyPlace chain[TRANSFER_DEPTH + 1]; // The system call, and the calls that led to it.
+  CodePlace chain[TRANSFER_DEPTH + 1]; // The system call, and the calls that led to it.
 } TallyTransfer;
 
-struct TallyEvidence {
+typedef struct TallyEvidence {
   VEC(TallyScan) scans;
   VEC(TallyTransfer) transfers;
   size_t size; // In bytes, roughly.
   int64_t total;
-};
+} TallyEvidence;
 
 // These take null for none. The first gives each thread its new id.
 void tally_evidence_renumber(TallyEvidence *evidence, const ThreadId *threads);

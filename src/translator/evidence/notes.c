@@ -2,6 +2,10 @@
 
 #include "translator/guest/shadow.h"
 
+#include <assert.h>
+
+static_assert(sizeof(Evidence) <= AREA_SLOTS_END - AREA_EVIDENCE_START, "the evidence fits");
+
 enum { DEEPEST_STACK = 256, MOST_NOTED_CALLS = 12 };
 enum { FREE_WORK = 400 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
 
@@ -47,7 +51,7 @@ static Note last_note(const Evidence *evidence) {
 }
 
 bool notes_have_room(const Thread *thread) {
-  const Evidence *evidence = area_evidence(thread->area);
+  const Evidence *evidence = AREA_EVIDENCE(thread->area);
   return work < FREE_WORK + thread->area->total / INSTRUCTIONS_PER_WORK &&
          shadow_depth(thread) <= DEEPEST_STACK && room(thread, NOTE_LIMIT, evidence->note_count) &&
          room(thread, NOTED_CALL_LIMIT, last_note(evidence).calls_end) >= MOST_NOTED_CALLS;
@@ -122,7 +126,7 @@ static uint32_t note_calls(Thread *thread, const Position *position, uint32_t en
     const JournalCall *call = position->calls[i];
     int64_t inclusive = (int64_t)*thread_counter(thread, call->slot + CALL_INCLUSIVE);
     if (inclusive > 0 && call->caller != NO_FUNCTION)
-      area_evidence(thread->area)->calls[end++] =
+      AREA_EVIDENCE(thread->area)->calls[end++] =
           (NotedCall){count_returns(thread, position, call) -
                           (int64_t)*thread_counter(thread, call->slot + CALL_RECURSIVE),
                       inclusive, (CallId)(call - journal->calls)};
@@ -143,7 +147,7 @@ static uint32_t note_exits(Thread *thread, const Position *position, uint32_t st
     NotedExit row = {id, count};
     fits &= end < limit && row.count == (uint64_t)count;
     if (fits)
-      area_evidence(thread->area)->exits[end++] = row;
+      AREA_EVIDENCE(thread->area)->exits[end++] = row;
   }
   end_settling(function);
   return fits ? end : start;
@@ -159,7 +163,7 @@ void notes_take(Thread *thread, Note note) {
       position.calls[position.count++] = frame_call(shadow_top(thread) + i);
   work += WORD(position.count) * FRAME_WORK;
 
-  Evidence *evidence = area_evidence(thread->area);
+  Evidence *evidence = AREA_EVIDENCE(thread->area);
   note.calls_end = note_calls(thread, &position, last_note(evidence).calls_end);
   note.exits_end = note_exits(thread, &position, last_note(evidence).exits_end);
   evidence->notes[evidence->note_count] = note;

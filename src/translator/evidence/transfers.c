@@ -40,7 +40,7 @@ static size_t frames_kept(const Thread *thread) {
 
 static void add_row(const Thread *thread, uint64_t key, bool is_write) {
   enum { INSTRUCTION_SIZE = 2 };
-  Evidence *evidence = area_evidence(thread->area);
+  Evidence *evidence = AREA_EVIDENCE(thread->area);
   NotedTransfer row = {.key = key,
                        .address = thread->pc - INSTRUCTION_SIZE,
                        .function = thread->function,
@@ -56,7 +56,7 @@ static void add_row(const Thread *thread, uint64_t key, bool is_write) {
 
 // Returns null if the table is full.
 static NotedTransfer *find_row(const Thread *thread, bool is_write) {
-  Evidence *evidence = area_evidence(thread->area);
+  Evidence *evidence = AREA_EVIDENCE(thread->area);
   uint64_t key = hash_word(thread->pc << 1 | is_write);
   for (size_t i = 0; i < frames_kept(thread); i++)
     key = hash_word(key + shadow_top(thread)[i].landing);
