@@ -12,9 +12,12 @@ typedef enum {
   // What the instructions of `scan` do.
   SCAN_READS = 1 << 3,     // Elements, as opposed to variables.
   SCAN_WRITES = 1 << 4,    // Elements, or through a function that it calls.
-  SCAN_COMPUTES = 1 << 5,  // It divides, or multiplies floating-point numbers.
+  SCAN_COMPUTES = 1 << 5,  // It divides, multiplies floating-point numbers, or stores sums.
   SCAN_SEARCHES = 1 << 6,  // It only compares elements, until one matches or there is none left.
   SCAN_SEEKS_END = 1 << 7, // It only looks for a terminator.
+
+  // The call seeks an end, and what it returns decides whether the loop around it goes on.
+  PHASE_IS_OF_CONDITION = 1 << 8,
 } PhaseFlag;
 
 typedef enum { TRANSFER_IS_WRITE = 1 << 0 } TransferFlag;

@@ -119,11 +119,12 @@ Operation operation_at(const Operations *code, uint64_t address) {
     return (Operation){OPERATION_BRANCH, .is_for_equality = mnemonic == ZYDIS_MNEMONIC_JZ ||
                                                             mnemonic == ZYDIS_MNEMONIC_JNZ};
   if (decoded.instruction.meta.category == ZYDIS_CATEGORY_CALL)
-    return (Operation){OPERATION_CALL, .result_count = 2,
-                       .results = {register_holder(ZYDIS_REGISTER_RAX),
-                                   register_holder(ZYDIS_REGISTER_XMM0)}};
+    return (Operation){
+        OPERATION_CALL, .result_count = 2,
+        .results = {register_holder(ZYDIS_REGISTER_RAX), register_holder(ZYDIS_REGISTER_XMM0)}};
   const char *name = ZydisMnemonicGetString(mnemonic);
-  Operation operation = {.multiplies = strstr(name, "mul") || str_starts_with(str_from(name), STR("vf"))};
+  Operation operation = {.multiplies =
+                             strstr(name, "mul") || str_starts_with(str_from(name), STR("vf"))};
   for (int i = 0; i < decoded.instruction.operand_count; i++)
     add_operand(&operation, code, &decoded.operands[i], address + decoded.instruction.length);
   if (clears_register(&decoded, &operation))

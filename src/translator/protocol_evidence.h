@@ -16,7 +16,7 @@ enum { MOST_SIGHTINGS = 3 };
 typedef struct {
   uint64_t count;
   uint64_t round_cost; // The fewest instructions seen from one count to the next.
-  uint32_t slot;         // The edge's counter.
+  uint32_t slot;       // The edge's counter.
   uint32_t block;      // Where the edge leads.
   uint32_t calls_end;  // Its rows of calls and exits follow those of the note before.
   uint32_t exits_end;
@@ -42,9 +42,9 @@ enum { TRANSFER_DEPTH = 24 };
 typedef struct {
   uint64_t key;
   int64_t count, bytes;
-  int64_t small_count;          // Those that asked for SMALL_TRANSFER_BYTES or fewer.
-  uint64_t address;             // Of the system call instruction.
-  uint32_t function;            // That holds it.
+  int64_t small_count; // Those that asked for SMALL_TRANSFER_BYTES or fewer.
+  uint64_t address;    // Of the system call instruction.
+  uint32_t function;   // That holds it.
   uint32_t is_write;
   uint32_t calls[TRANSFER_DEPTH]; // Innermost first, then zeroes.
 } NotedTransfer;

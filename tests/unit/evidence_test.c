@@ -9,6 +9,7 @@ enum { RUNS = 3000 };
 static const char PROGRAM[] = "function _start\n"
                               "  lea data(%%rip), %%r12\n"
                               "  mov $1, %%ebx\n"
+                              "  jmp 1f\n" // So that the call is translated only once.
                               "1: mov %%ebx, %%ecx\n"
                               "  call scan\n"
                               "  add $%d, %%r12\n"

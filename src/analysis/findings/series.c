@@ -5,12 +5,14 @@
 // Far more than a recording has, and it bounds the work for any file.
 enum { MOST_SERIES = 512 };
 
-static double call_share(const Inquiry *inquiry, LocationId site, FunctionId callee) {
-  double share = 0;
-  BUCKET_EACH (row, &graph_index(inquiry->graph)->calls_to, callee)
-    if (inquiry->profile->calls.items[*row].site == site)
-      share += inquiry_call_weight(inquiry, *row);
-  return share;
+static void add_up_calls(const Inquiry *inquiry, Series *series) {
+  BUCKET_EACH (row, &graph_index(inquiry->graph)->calls_to, series->callee) {
+    const Call *call = &inquiry->profile->calls.items[*row];
+    if (call->site == series->location) {
+      series->share += inquiry_call_weight(inquiry, *row);
+      series->all_times += (double)(call->count - call->recursive_count);
+    }
+  }
 }
 
 static bool is_hot(const Inquiry *inquiry, LocationId location) {
@@ -33,8 +35,12 @@ static bool complete(Inquiry *inquiry, Series *series) {
     series->other_data_count += (phase->flags & PHASE_HAS_OTHER_DATA) != 0;
   }
   double scan_share = inquiry_share(inquiry, series->scan->inclusive);
-  series->share =
-      series->callee ? call_share(inquiry, series->location, series->callee) : scan_share;
+  if (series->callee) {
+    add_up_calls(inquiry, series);
+  } else {
+    series->share = scan_share;
+    series->all_times = (double)series->scan->entries;
+  }
   return series->share >= FINDING_LEAST_SHARE && scan_share >= series->share / 2;
 }
 
@@ -46,8 +52,8 @@ SeriesList series_find(Inquiry *inquiry) {
     for (end++; end < phase_count && !(phases[end].flags & PHASE_IS_FIRST);)
       end++;
     const Phase *first = &phases[start];
-    list[count] = (Series){first, end - start, first->location, first->callee,
-                           .traits = first->flags};
+    list[count] =
+        (Series){first, end - start, first->location, first->callee, .traits = first->flags};
     count += complete(inquiry, &list[count]);
   }
   return (SeriesList){list, count};

@@ -12,7 +12,8 @@ typedef struct {
   uint32_t traits; // The SCAN_ flags.
   double times, amount;
   uint32_t same_data_count, other_data_count;
-  double share; // Of the loop, or of all calls from the site to the callee.
+  // Of the loop, or of all calls from the site to the callee: in other threads too.
+  double share, all_times;
 } Series;
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 // A falling mean is seen over less of its range, as its short runs cost little.
 static const double LEAST_GROWTH = 4, LEAST_FALL = 2.2;
-static const double TOLERANCE = 0.22;
+static const double TOLERANCE = 0.22, NEARLY_ALL_TIMES = 0.95;
 enum { FEWEST_ITERATIONS = 48, FEWEST_INSTRUCTIONS = 150, MOST_WINDOWS = 192 };
 
 // Phases, joined until their mean can be trusted.
@@ -43,14 +43,27 @@ static void join_phases(const Series *series, Windows *windows) {
       joined = 0;
     }
   }
+  if (windows->count) {
+    windows->items[windows->count - 1].times += next.times;
+    windows->items[windows->count - 1].amount += next.amount;
+  }
 }
 
 static double peak(Stretch stretch) {
   return fmax(mean(stretch.first), mean(stretch.last));
 }
 
+// A loop's note is taken within a run, which blurs a window's mean by part of one.
+static bool is_level_with_last(const Window *window) {
+  const double least_blur = 0.002, greatest_blur = 0.012;
+  double blur = fmax(least_blur, fmin(greatest_blur, 1 / window->times));
+  return fabs(mean(window) / mean(window - 1) - 1) < blur;
+}
+
 static bool is_straight(Stretch stretch) {
-  const double flat = 0.002, margin = 0.15;
+  // Vector code rises in steps too, which show while it makes few rounds.
+  enum { FEW_VECTOR_ROUNDS = 500 };
+  const double margin = 0.15;
   double early = mean(stretch.first), rise = mean(stretch.last) - early;
   uint32_t midway_count = 0, high_count = 0, flat_count = 0;
   for (const Window *at = stretch.first + 1; at < stretch.last; at++) {
@@ -60,9 +73,10 @@ static bool is_straight(Stretch stretch) {
       return false;
     midway_count += way > margin && way < 1 - margin;
     high_count += mean(at) > peak(stretch) / 2;
-    flat_count += mean(at) > peak(stretch) / 2 && fabs(mean(at) / mean(at - 1) - 1) < flat;
+    flat_count += mean(at) > peak(stretch) / 2 && is_level_with_last(at);
   }
-  return midway_count >= 2 && flat_count <= high_count / 2;
+  return midway_count >= 2 &&
+         flat_count <= high_count / (peak(stretch) < FEW_VECTOR_ROUNDS ? 2 : 4);
 }
 
 static double amount_in(Stretch stretch) {
@@ -123,17 +137,20 @@ bool trend_find(const Series *series, Trend *trend) {
 const char *trend_sentence(Inquiry *inquiry, const Series *series, const Trend *trend) {
   const char *unit = series->callee ? "calls" : "runs";
   const char *over = inquiry_count(inquiry, trend->times), *rest = "";
-  if (trend->times < series->times)
-    over = str_format(inquiry->arena, "%s of %s", over, inquiry_count(inquiry, series->times)).data;
+  const char *all = inquiry_count(inquiry, series->all_times);
+  over = trend->times < NEARLY_ALL_TIMES * series->all_times
+             ? str_format(inquiry->arena, "%s of %s", over, all).data
+             : all;
   if (trend->rest_mean > 0)
-    rest = str_format(inquiry->arena, " The other %s averaged %s.", unit,
+    rest = str_format(inquiry->arena, " Other %s averaged %s.", unit,
                       inquiry_count(inquiry, trend->rest_mean))
                .data;
   const Profile *profile = inquiry->profile;
   Str callee = profile_string(profile, profile->functions.items[series->callee].name);
   return str_format(inquiry->arena, "Over %s %s%s, the mean %s %s steadily from %s to %s %s.%s",
                     over, series->callee ? "calls to " : "runs of the loop", callee.data,
-                    series->callee ? "cost" : "length", trend->late > trend->early ? "grew" : "fell",
+                    series->callee ? "cost" : "length",
+                    trend->late > trend->early ? "grew" : "fell",
                     inquiry_count(inquiry, trend->early), inquiry_count(inquiry, trend->late),
                     series->callee ? "instructions" : "iterations", rest)
       .data;

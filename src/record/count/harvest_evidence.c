@@ -15,8 +15,8 @@ typedef struct {
 } Reader;
 
 static const JournalBlock *block_of(const Reader *reader, uint32_t id) {
-  return &reader->journal->blocks[counters_check(reader->counters, id,
-                                                 reader->counters->block_count)];
+  return &reader->journal
+              ->blocks[counters_check(reader->counters, id, reader->counters->block_count)];
 }
 
 // Generated code gets no function, as its names come too late.
@@ -37,7 +37,8 @@ static void add_passage(const Reader *reader, TallyScan *scan, uint32_t id, int6
     return;
   uint64_t start = place_of(reader, from->function, from->address).address;
   uint64_t bias = from->address - start;
-  Passage passage = {start, start, exit->to_block && !to->charged_to ? to->address - bias : 0, count};
+  Passage passage = {start, start, exit->to_block && !to->charged_to ? to->address - bias : 0,
+                     count};
   uint32_t first =
       counters_check(reader->counters, from->first_instruction, INSTRUCTION_LIMIT - UINT8_MAX);
   for (uint32_t i = 0; i + 1 < exit->executed; i++)
@@ -153,8 +154,12 @@ void harvest_evidence(Harvest *harvest) {
     tally->evidence = memory_new(1, sizeof *tally->evidence);
   tally->evidence->total += harvest->total;
   const Evidence *noted = AREA_EVIDENCE(counters->area);
-  Reader reader = {harvest, counters, harvest->journal, noted,
-                   counters_check(counters, noted->note_count, NOTE_LIMIT + 1), NULL};
+  Reader reader = {harvest,
+                   counters,
+                   harvest->journal,
+                   noted,
+                   counters_check(counters, noted->note_count, NOTE_LIMIT + 1),
+                   NULL};
   add_scans(&reader, tally->evidence);
   uint32_t count = counters_check(counters, noted->transfer_count, NOTED_TRANSFER_LIMIT + 1);
   for (uint32_t i = 0; i < count && tally->evidence->size < MOST_BYTES; i++)

@@ -1,4 +1,5 @@
-// What a thread noted for the findings: its busy loops at several moments, and its reads and writes.
+// What a thread noted for the findings: its busy loops at several moments, and its reads and
+// writes.
 #pragma once
 #include "record/count/harvest_state.h"
 

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   Profile *profile;
   const Addresses *addresses;
+  const Graph *graph;
   LoopFinder *loops;
   const Loop *loop;
   Phase model; // What the series' rows have in common.
@@ -38,6 +39,15 @@ static void follow_passage(const Writer *writer, const Passage *passage, Point *
     point->times += passage->count;
 }
 
+// Two walks down a matrix that are not a whole number of rows apart are in different columns. A
+// stride may hold several unrolled rounds.
+static bool is_other_column(Sighting early, Sighting late, uint64_t distance) {
+  enum { SHORTEST_STRIDE = 2048, MOST_ROUNDS = 16 };
+  uint64_t rounds = (late.stride | MOST_ROUNDS) & -(late.stride | MOST_ROUNDS);
+  return early.stride == late.stride && late.stride >= SHORTEST_STRIDE &&
+         distance % (late.stride / rounds);
+}
+
 // Runs over fresh data move on by a whole length each, and a phase has several. Runs over the same
 // data stay within one length.
 static uint32_t compare_data(Point from, Point to) {
@@ -52,7 +62,8 @@ static uint32_t compare_data(Point from, Point to) {
       continue;
     uint64_t distance =
         late.address > early.address ? late.address - early.address : early.address - late.address;
-    if ((double)distance > LENGTHS * length * (double)late.stride)
+    if ((double)distance > LENGTHS * length * (double)late.stride ||
+        is_other_column(early, late, distance))
       return PHASE_HAS_OTHER_DATA;
     verdict = PHASE_HAS_SAME_DATA;
   }
@@ -98,6 +109,10 @@ static void write_calls(Writer *writer, const TallyScan *scan) {
     writer->model.callee = end->callee;
     if (!writer->model.location || !end->callee)
       continue;
+    writer->model.flags &= ~(uint32_t)PHASE_IS_OF_CONDITION;
+    if (writer->model.flags & SCAN_SEEKS_END &&
+        scan_has_call_in_condition(writer->graph, writer->loops, writer->model.location))
+      writer->model.flags |= PHASE_IS_OF_CONDITION;
     VEC_EACH (call, &scan->calls)
       if (call->noted.call == end->noted.call)
         VEC_PUSH(&writer->points, (Point){call->noted.count, call->noted.inclusive,
@@ -121,7 +136,7 @@ void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Pro
     return;
   AUTO_VIEW View view = view_of(profile);
   AUTO_GRAPH Graph graph = graph_new(&view);
-  Writer writer = {profile, addresses, .loops = loop_finder_new(&graph.arena, &graph)};
+  Writer writer = {profile, addresses, &graph, .loops = loop_finder_new(&graph.arena, &graph)};
   VEC_EACH (scan, &evidence->scans) {
     LocationId head = addresses_find(addresses, scan->head.function, scan->head.address);
     writer.loop = head && is_wanted(evidence, profile, scan) ? loop_at(writer.loops, head) : NULL;

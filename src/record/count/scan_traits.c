@@ -150,8 +150,11 @@ static void follow(Tracer *tracer, const LoopMember *member, const Operation *op
   Origin origin = operation->kind == OPERATION_CALL
                       ? follow_call(tracer, member->location, is_usual)
                       : follow_sources(tracer, operation);
+  if (is_usual && operation->stores && (operation->loads || origin >= ORIGIN_DERIVED))
+    tracer->traits |= SCAN_COMPUTES;
   for (uint32_t i = 0; i < operation->result_count; i++) {
-    tracer->has_key &= operation->results[i] != HOLDER_FLAGS || operation->kind == OPERATION_COMPARE;
+    tracer->has_key &=
+        operation->results[i] != HOLDER_FLAGS || operation->kind == OPERATION_COMPARE;
     set_origin(tracer, operation->results[i], origin);
   }
 }
@@ -210,4 +213,31 @@ uint32_t scan_traits(const Graph *graph, LoopFinder *finder, const Loop *loop) {
       (tracer.has_data_test && tracer.has_bound))
     return SCAN_READS | SCAN_SEARCHES;
   return SCAN_READS | (tracer.has_data_test ? SCAN_SEEKS_END : 0);
+}
+
+bool scan_has_call_in_condition(const Graph *graph, LoopFinder *finder, LocationId site) {
+  enum { LONGEST_CONDITION = 12 };
+  const Profile *profile = graph->profile;
+  Tracer tracer = {graph, profile, finder, loop_at(finder, site), .traits = 0};
+  if (!tracer.loop)
+    return false;
+  const Loops *loops = loops_of(finder, tracer.loop->function);
+  const LoopMember *member = loops->members, *end = member + loops->member_count;
+  while (member < end && member->location != site)
+    member++;
+  Operations code = operations_of(profile, tracer.loop->function);
+  bool decides = false;
+  for (; member < end && member->location - site <= LONGEST_CONDITION; member++) {
+    Operation operation = operation_at(&code, profile->locations.items[member->location].address);
+    if (operation.kind == OPERATION_BRANCH) {
+      decides =
+          origin_of(&tracer, HOLDER_FLAGS) != ORIGIN_FIXED && branching(&tracer, member) == LEFT;
+      break;
+    }
+    Origin origin = member->location == site ? ORIGIN_ANSWER : follow_sources(&tracer, &operation);
+    for (uint32_t i = 0; i < operation.result_count; i++)
+      set_origin(&tracer, operation.results[i], origin);
+  }
+  map_free(&tracer.origins);
+  return decides;
 }

@@ -5,3 +5,6 @@
 
 // Returns the SCAN_ flags of model/evidence.h.
 uint32_t scan_traits(const Graph *graph, LoopFinder *finder, const Loop *loop);
+
+// Whether what the call returns decides if the loop around it goes on.
+bool scan_has_call_in_condition(const Graph *graph, LoopFinder *finder, LocationId site);

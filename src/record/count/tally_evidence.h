@@ -44,7 +44,7 @@ typedef struct {
 } TallyScan;
 
 typedef struct {
-  Transfer row;                         // But for its site.
+  Transfer row;                        // But for its site.
   CodePlace chain[TRANSFER_DEPTH + 1]; // The system call, and the calls that led to it.
 } TallyTransfer;
 
@@ -60,6 +60,5 @@ void tally_evidence_renumber(TallyEvidence *evidence, const ThreadId *threads);
 
 // Adds the profile's phases and transfers, once it has its symbols.
 void tally_evidence_write(const TallyEvidence *evidence, Profile *profile);
-
 
 void tally_evidence_free(TallyEvidence *evidence);

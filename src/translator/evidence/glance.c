@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   Value registers[REGISTER_COUNT];
-  uint64_t next;      // The address after the instruction in hand.
+  uint64_t next;       // The address after the instruction in hand.
   bool may_be_skipped; // After a branch, so the program may never touch this memory.
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];

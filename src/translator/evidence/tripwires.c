@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   const Thread *thread; // These three as at the last trip.
   uint64_t count, total;
-  uint64_t round_cost;   // 0 if unknown.
+  uint64_t round_cost; // 0 if unknown.
   bool is_first_of_two;
   Glance glance;
 } Watch;

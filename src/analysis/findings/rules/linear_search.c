@@ -11,7 +11,8 @@ enum { LONGEST_ROUND = 500 };
 static bool is_search(const Series *series) {
   const Loop *loop = series->scan;
   return !series->callee && series->traits & SCAN_SEARCHES && !series_has_other_data(series) &&
-         loop->entries >= FEWEST_SEARCHES && loop->iterations / loop->entries >= FEWEST_ITERATIONS &&
+         loop->entries >= FEWEST_SEARCHES &&
+         loop->iterations / loop->entries >= FEWEST_ITERATIONS &&
          loop->inclusive[0] / loop->entries >= FEWEST_INSTRUCTIONS &&
          loop->inclusive[0] / loop->iterations <= LONGEST_ROUND;
 }

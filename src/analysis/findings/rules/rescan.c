@@ -71,8 +71,8 @@ static void find_trends(Inquiry *inquiry, bool is_growing) {
                              ? "Avoid moving all the elements for each one: add or remove at the "
                                "end, use a queue or a tree, or sort once when all are there."
                              : NULL;
-    inquiry_report(inquiry, (Suspicion){series_place(inquiry, series), share,
-                                        .evidence = evidence, .remedy = remedy});
+    inquiry_report(inquiry, (Suspicion){series_place(inquiry, series), share, .evidence = evidence,
+                                        .remedy = remedy});
   }
 }
 
