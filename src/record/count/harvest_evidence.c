@@ -147,6 +147,17 @@ static void add_transfer(const Reader *reader, TallyEvidence *evidence,
   VEC_PUSH(&evidence->transfers, transfer);
 }
 
+static void add_transfers(const Reader *reader, TallyEvidence *evidence) {
+  const NotedTransfer *rows = reader->noted->transfers;
+  uint32_t count = counters_check(reader->counters, reader->noted->transfer_count, NOTED_TRANSFER_LIMIT + 1);
+  uint64_t calls = 0;
+  for (uint32_t i = 0; i < count; i++)
+    calls += (uint64_t)rows[i].count;
+  for (uint32_t i = 0; i < count && calls >= FEWEST_TRANSFERS && evidence->size < MOST_BYTES; i++)
+    if (rows[i].count > 0)
+      add_transfer(reader, evidence, &rows[i]);
+}
+
 void harvest_evidence(Harvest *harvest) {
   Counters *counters = harvest->counters;
   Tally *tally = &harvest->recording->tally;
@@ -161,9 +172,6 @@ void harvest_evidence(Harvest *harvest) {
                    counters_check(counters, noted->note_count, NOTE_LIMIT + 1),
                    NULL};
   add_scans(&reader, tally->evidence);
-  uint32_t count = counters_check(counters, noted->transfer_count, NOTED_TRANSFER_LIMIT + 1);
-  for (uint32_t i = 0; i < count && tally->evidence->size < MOST_BYTES; i++)
-    if (noted->transfers[i].count >= FEWEST_TRANSFERS)
-      add_transfer(&reader, tally->evidence, &noted->transfers[i]);
+  add_transfers(&reader, tally->evidence);
   free(reader.returns);
 }

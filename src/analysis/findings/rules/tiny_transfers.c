@@ -69,6 +69,7 @@ const Rule TINY_READS_RULE = {
     .title = "Many tiny reads",
     .remedy = "Read through a buffer of some kilobytes, as fread, getc and BufReader do.",
     .needs_no_source = true,
+    .is_of_kernel = true,
     .find = find_reads,
 };
 
@@ -78,5 +79,6 @@ const Rule TINY_WRITES_RULE = {
     .remedy = "Write through a buffer, as fwrite and BufWriter do, and flush it only at the end. "
               "std::endl flushes, and so does each line sent to a terminal.",
     .needs_no_source = true,
+    .is_of_kernel = true,
     .find = find_writes,
 };
