@@ -67,6 +67,17 @@ static void keep_stack_costs(View *view, const Profile *all, const bool *kept) {
              profile_stack_values(all, row), all->events.count * sizeof(int64_t));
 }
 
+static void keep_evidence(View *view, const Profile *all, const bool *kept) {
+  REPLACE_TABLE(view, &view->profile.phases, all->phases.count);
+  REPLACE_TABLE(view, &view->profile.transfers, all->transfers.count);
+  VEC_EACH (phase, &all->phases)
+    if (kept[phase->thread])
+      VEC_PUSH(&view->profile.phases, *phase);
+  VEC_EACH (transfer, &all->transfers)
+    if (kept[transfer->thread])
+      VEC_PUSH(&view->profile.transfers, *transfer);
+}
+
 void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
   view->lacks_threads = memchr(kept, false, all.threads.count);
@@ -86,6 +97,7 @@ void view_keep_threads(View *view, const bool *kept) {
     if (kept[copy->thread])
       view->profile.copies.items[view->profile.copies.count++] = *copy;
   keep_data_costs(view, &all, kept);
+  keep_evidence(view, &all, kept);
   keep_stack_costs(view, &all, kept);
 }
 

@@ -36,6 +36,8 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->stacks);
   VEC_FREE(&profile->stack_costs);
   VEC_FREE(&profile->stack_values);
+  VEC_FREE(&profile->phases);
+  VEC_FREE(&profile->transfers);
   VEC_FREE(&profile->sources);
   VEC_FREE(&profile->code);
   VEC_FREE(&profile->forms);

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/strings.h"
 #include "base/vec.h"
+#include "model/evidence.h"
 #include "model/instruction_class.h"
 
 #include <stdint.h>
@@ -204,6 +205,25 @@ typedef struct {
   LocationId location; // Within the innermost frame, if known.
 } StackCost;
 
+// A stretch of the run of a busy loop, or of a call that led to it. Phases come in series.
+typedef struct {
+  int64_t times, amount; // A loop's runs and iterations, or calls that returned and their Ir.
+  ThreadId thread;
+  LocationId location; // The loop's header, or the call's site.
+  FunctionId callee;   // FUNCTION_UNKNOWN for the loop itself.
+  LocationId scan;     // The loop's header.
+  uint32_t flags;
+} Phase;
+
+// System calls that read or wrote something, by the innermost place of the user's that led to them.
+typedef struct {
+  int64_t count, bytes;
+  int64_t small_count; // Those that asked for SMALL_TRANSFER_BYTES or fewer.
+  ThreadId thread;
+  LocationId site;
+  uint32_t flags;
+} Transfer;
+
 typedef enum {
   // Recursive calls carry no cost, and every stack has a root call, so the calls
   // into a function add up to its exact inclusive cost. Imported graphs lack this.
@@ -240,6 +260,8 @@ typedef struct {
   VEC(StackCost) stack_costs;
   Values stack_values;
   Values cost_values, call_values, data_values; // One value for each event, row after row.
+  VEC(Phase) phases;
+  VEC(Transfer) transfers;
   VEC(Source) sources;
   VEC(Code) code;
   VEC(Form) forms;

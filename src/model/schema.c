@@ -150,6 +150,25 @@ static const Column FORM_COLUMNS[] = {
     {FIELD(Form, flags)},
 };
 
+static const Column PHASE_COLUMNS[] = {
+    {FIELD(Phase, times)},
+    {FIELD(Phase, amount)},
+    {FIELD(Phase, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Phase, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Phase, callee), .kind = COLUMN_ID, .target = TABLE_FUNCTIONS},
+    {FIELD(Phase, scan), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Phase, flags)},
+};
+
+static const Column TRANSFER_COLUMNS[] = {
+    {FIELD(Transfer, count)},
+    {FIELD(Transfer, bytes)},
+    {FIELD(Transfer, small_count)},
+    {FIELD(Transfer, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Transfer, site), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(Transfer, flags)},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -181,6 +200,8 @@ const Table TABLES[TABLE_COUNT] = {
                            .values_offset = offsetof(Profile, stack_values), .is_optional = true},
     [TABLE_COPIES] = {ROWS(copies, Copy), COLUMNS(COPY_COLUMNS), .is_optional = true},
     [TABLE_FORMS] = {ROWS(forms, Form), COLUMNS(FORM_COLUMNS), .is_optional = true},
+    [TABLE_PHASES] = {ROWS(phases, Phase), COLUMNS(PHASE_COLUMNS), .is_optional = true},
+    [TABLE_TRANSFERS] = {ROWS(transfers, Transfer), COLUMNS(TRANSFER_COLUMNS), .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

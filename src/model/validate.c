@@ -105,6 +105,19 @@ static bool check_counts(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_evidence(const Profile *profile, Error *error) {
+  VEC_EACH (phase, &profile->phases)
+    if (phase->times <= 0 || phase->amount <= 0)
+      return error_set(error, "a phase cannot add %" PRId64 " in %" PRId64 " runs", phase->amount,
+                       phase->times);
+  VEC_EACH (transfer, &profile->transfers)
+    if (transfer->small_count < 0 || transfer->small_count > transfer->count || transfer->bytes < 0)
+      return error_set(
+          error, "%" PRId64 " transfers, %" PRId64 " of them small, cannot hold %" PRId64 " bytes",
+          transfer->count, transfer->small_count, transfer->bytes);
+  return true;
+}
+
 static bool check_sums(const Profile *profile, Error *error) {
   size_t event_count = profile->events.count;
   AUTO_FREE int64_t *sums = memory_new(event_count, sizeof *sums);
@@ -162,6 +175,6 @@ bool profile_validate(const Profile *profile, Error *error) {
       return false;
   return check_events(profile, error) && check_places(profile, error) &&
          check_counts(profile, error) && check_sums(profile, error) &&
-         check_stacks(profile, error) &&
+         check_evidence(profile, error) && check_stacks(profile, error) &&
          (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }

@@ -5,6 +5,7 @@
 #include "translator/cache/indirect.h"
 #include "translator/cache/translate.h"
 #include "translator/data/storage.h"
+#include "translator/evidence/tripwires.h"
 #include "translator/guest/bad_code.h"
 #include "translator/guest/binding.h"
 #include "translator/guest/collection.h"
@@ -190,6 +191,14 @@ static const uint8_t *take_other_exit(Thread *thread, ExitId id) {
   return code;
 }
 
+static const uint8_t *take_any_exit(Thread *thread, ExitId id) {
+  if (id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_SYSTEM_CALL)
+    return take_system_call(thread, exit_get(id));
+  if (id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_TRIPWIRE)
+    return tripwire_take(thread, exit_get(id));
+  return take_other_exit(thread, id);
+}
+
 static const uint8_t *go_on_at_pc(Thread *thread) {
   for (collection_settle(thread); thread->pending.number; collection_settle(thread))
     signal_deliver(thread);
@@ -215,9 +224,7 @@ static const uint8_t *go_on_at_pc(Thread *thread) {
 const uint8_t *dispatch(Thread *thread) {
   thread->fs_base = system_enter_host();
   ExitId id = (ExitId)thread->area->exit;
-  bool is_system_call = id >= FIRST_EXIT_ID && exit_get(id)->kind == EXIT_SYSTEM_CALL;
-  const uint8_t *code =
-      is_system_call ? take_system_call(thread, exit_get(id)) : take_other_exit(thread, id);
+  const uint8_t *code = take_any_exit(thread, id);
   if (!code)
     code = go_on_at_pc(thread);
   thread->flags |= thread->is_tracing ? FLAG_TRAP : 0;

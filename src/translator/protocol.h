@@ -269,6 +269,7 @@ enum {
   AREA_SIZE = 256 * MEBIBYTE, // The shadow stack grows down from here.
   AREA_SIMULATION_START = PAGE_BYTES,
   AREA_SLOTS_START = 10 * MEBIBYTE,
+  AREA_EVIDENCE_START = 58 * MEBIBYTE, // See protocol_evidence.h. Counters stop here.
   AREA_SLOTS_END = 64 * MEBIBYTE,
   THREAD_NAME_SIZE = 16,
 };

@@ -22,6 +22,8 @@ static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
     return false;
   if (own_place_equal(&a->place, &b->place))
     return true;
+  if (first->rule->is_of_kernel || second->rule->is_of_kernel)
+    return false;
   const Loop *loop = loop_at(inquiry->loops, a->place.location);
   return loop && loop == loop_at(inquiry->loops, b->place.location) &&
          a->share + b->share > inquiry_share(inquiry, loop->inclusive) + ROUNDING;

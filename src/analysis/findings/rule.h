@@ -15,6 +15,8 @@ typedef struct {
   bool needs_no_source;
   // Its share is not one line's, and its cause is no other rule's.
   bool is_of_whole_run;
+  // Its cost lies in the kernel, and so in no loop.
+  bool is_of_kernel;
   void (*find)(Inquiry *inquiry);
 } Rule;
 

@@ -3,6 +3,7 @@
 #include "record/count/data_harvest.h"
 #include "record/count/harvest_blocks.h"
 #include "record/count/harvest_calls.h"
+#include "record/count/harvest_evidence.h"
 #include "record/count/harvest_stacks.h"
 #include "record/count/tally_threads.h"
 
@@ -103,6 +104,7 @@ void harvest_thread(Process *process, const ThreadArea *area, bool is_cut_short,
   add_system_calls(&harvest);
   add_string_copies(&harvest);
   harvest_calls(&harvest);
+  harvest_evidence(&harvest);
   harvest_stacks(&harvest);
   data_harvest_thread(recording, area, harvest.thread);
   check_result(&harvest, is_cut_short);

@@ -149,7 +149,8 @@ static void add_transfer(const Reader *reader, TallyEvidence *evidence,
 
 static void add_transfers(const Reader *reader, TallyEvidence *evidence) {
   const NotedTransfer *rows = reader->noted->transfers;
-  uint32_t count = counters_check(reader->counters, reader->noted->transfer_count, NOTED_TRANSFER_LIMIT + 1);
+  uint32_t count =
+      counters_check(reader->counters, reader->noted->transfer_count, NOTED_TRANSFER_LIMIT + 1);
   uint64_t calls = 0;
   for (uint32_t i = 0; i < count; i++)
     calls += (uint64_t)rows[i].count;

@@ -2,10 +2,12 @@
 
 #include "record/count/data_harvest.h"
 #include "record/count/events.h"
+#include "record/count/tally_evidence.h"
 #include "record/count/tally_rows.h"
 #include "record/count/tally_stacks.h"
 #include "symbols/instruction_forms.h"
 
+#include <glib.h>
 #include <time.h>
 
 Recording recording_new(const Settings *settings, Objects *objects) {
@@ -32,12 +34,15 @@ Profile *recording_finish(Recording *recording, bool is_last) {
     data_balance(recording->tally.profile, recording->settings->events);
   if (recording->settings->stack_limit)
     tally_stacks_finish(&recording->tally);
+  TallyEvidence *evidence = g_steal_pointer(&recording->tally.evidence);
   tally_free(&recording->tally);
   generated_rows_add_lines(&recording->generated_rows);
   generated_rows_free(&recording->generated_rows);
   objects_symbolize(recording->objects, &recording->object_ids, profile, is_last);
   VEC_FREE(&recording->object_ids);
   instruction_forms_add(profile);
+  tally_evidence_write(evidence, profile);
+  tally_evidence_free(evidence);
   events_describe_parts(profile, recording->settings);
   return profile;
 }

@@ -1,6 +1,7 @@
 #include "record/count/tally.h"
 
 #include "base/hash.h"
+#include "record/count/tally_evidence.h"
 
 #include <string.h>
 
@@ -72,6 +73,8 @@ CallCounts tally_call_counts(const Tally *tally, const TallyCall *call) {
 }
 
 void tally_free(Tally *tally) {
+  tally_evidence_free(tally->evidence);
+  tally->evidence = NULL;
   VEC_FREE(&tally->entries);
   VEC_FREE(&tally->instructions);
   VEC_FREE(&tally->calls);

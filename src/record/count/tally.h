@@ -44,6 +44,8 @@ typedef struct {
   TallyPlace site; // It has no function unless it is a call that allocates.
 } TallyDatum;
 
+typedef struct TallyEvidence TallyEvidence;
+
 typedef struct {
   Profile *profile; // Gets its objects, functions, parts and threads as they are met.
   VEC(TallyEntry) entries;
@@ -58,6 +60,7 @@ typedef struct {
   Map stack_ids;
   uint32_t stack_limit;
   bool has_merged_stacks;
+  TallyEvidence *evidence; // Null until a thread is read.
   uint32_t process_count, first_process_id;
   bool is_merging;      // New entries are added to equal ones, which takes time.
   bool needs_balancing; // Some inclusive costs are not exact.

@@ -1,6 +1,7 @@
 #include "record/count/tally_threads.h"
 
 #include "base/memory.h"
+#include "record/count/tally_evidence.h"
 #include "record/count/tally_stacks.h"
 
 #include <string.h>
@@ -197,6 +198,7 @@ void tally_order_threads(Tally *tally) {
     cost->thread = threads[cost->thread];
   VEC_EACH (call, &tally->calls)
     call->site.thread = threads[call->site.thread];
+  tally_evidence_renumber(tally->evidence, threads);
   drop_discarded(tally);
   tally_stacks_move_threads(profile, threads);
 }

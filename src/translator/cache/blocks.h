@@ -36,6 +36,7 @@ typedef struct {
   bool is_root : 1;
   bool falls_through : 1;
   bool loads_stack_pointer : 1;
+  bool jumps_back_uncounted : 1;
   bool is_stale : 1;
 } Block;
 

@@ -2,6 +2,7 @@
 
 #include "translator/cache/emit.h"
 #include "translator/cache/indirect.h"
+#include "translator/evidence/tripwires.h"
 #include "translator/guest/binding.h"
 #include "translator/guest/collection.h"
 #include "translator/guest/parked.h"
@@ -85,6 +86,7 @@ void flush_start_cache(void) {
   cache_clear();
   blocks_clear();
   exits_clear();
+  tripwires_clear();
   indirect_clear();
   emit_init();
   probes_clear();

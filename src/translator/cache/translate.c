@@ -7,6 +7,7 @@
 #include "translator/cache/indirect.h"
 #include "translator/cache/liveness.h"
 #include "translator/cache/string_copies.h"
+#include "translator/evidence/tripwires.h"
 #include "translator/guest/requests.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/rseq.h"
@@ -202,14 +203,12 @@ static BlockId describe_in_journal(const Draft *draft, const BlockRequest *reque
 // A loop's counting goes just before its head, so that a round takes no more
 // jumps than it does natively.
 static void place_loop_edge(Draft *draft, const Block *block, bool follows_edge) {
-  enum { LOOP_ALIGNMENT = 32 };
   uint8_t *over = follows_edge ? x86_skip(&cache.hot, ALWAYS) : NULL;
-  cache.hot.at += -WORD(cache.hot.at) % LOOP_ALIGNMENT;
-  draft->loop_edge = cache.hot.at;
   Count count = {journal_new_slots(1), (int32_t)draft->loop_exit};
   journal_add_exit(
       (JournalExit){block->address, draft->id, draft->id, count.slot, draft->loop_exit, 0});
-  emit_count(&cache.hot, count, (EdgeState){.flags_live = flags_live_at(block->address)});
+  EdgeState state = {.flags_live = flags_live_at(block->address)};
+  draft->loop_edge = tripwire_write_head(count, state, draft->id);
   if (over)
     x86_land(&cache.hot, over);
 }

@@ -90,7 +90,7 @@ int journal_segment(void) {
 Slot journal_new_slots(uint32_t count) {
   Slot first = next_slot;
   next_slot += count * sizeof(uint64_t);
-  check_room(next_slot / sizeof(uint64_t), AREA_SLOTS_END / sizeof(uint64_t), "counters");
+  check_room(next_slot / sizeof(uint64_t), AREA_EVIDENCE_START / sizeof(uint64_t), "counters");
   return first;
 }
 

@@ -2,6 +2,7 @@
 
 #include "translator/cache/flush.h"
 #include "translator/cache/translate.h"
+#include "translator/evidence/transfers.h"
 #include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
@@ -258,6 +259,7 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
     collection_settle(thread);
   if (has_costs && !stays_inside)
     system_call_costs_end(thread, &start, result != CALL_NOT_STARTED);
+  transfers_note(thread, &call, result);
   bool has_exit = flush_count() == flushes && !has_changed;
 
   if (result == CALL_SET_REGISTERS)
