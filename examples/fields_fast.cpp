@@ -11,7 +11,7 @@ static std::optional<int> digit_value(char character) {
 int main() {
   static const char text[] = "7 cats, 12 dogs";
   long sum = 0, skipped = 0;
-  for (int round = 0; round < 50000; round++) {
+  for (int round = 0; round < 4000; round++) {
     if (std::optional<int> value = digit_value(text[round % sizeof text]))
       sum += *value;
     else

@@ -13,7 +13,7 @@ static int digit_value(char character) {
 int main() {
   static const char text[] = "7 cats, 12 dogs";
   long sum = 0, skipped = 0;
-  for (int round = 0; round < 50000; round++) {
+  for (int round = 0; round < 4000; round++) {
     try {
       sum += digit_value(text[round % sizeof text]);
     } catch (const NotADigit &) {

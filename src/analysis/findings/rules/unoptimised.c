@@ -18,6 +18,7 @@ typedef struct {
   double described, frame_accesses, spare_register_uses; // Instructions.
   size_t slots;
   bool has_frame_pointer;
+  bool branches_on_slot;
 } Shape;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
   double hottest_share;
 } Tally;
 
-static Shape measure_shape(Steps steps) {
+static Shape measure_shape(const Inquiry *inquiry, Steps steps) {
   AUTO_MAP Map slots = {0};
   Shape shape = {0};
   for (const Step *step = steps.items; step < steps.items + steps.count; step++) {
@@ -39,6 +40,9 @@ static Shape measure_shape(Steps steps) {
     shape.spare_register_uses += step->form->flags & FORM_USES_SPARE_REGISTER ? runs : 0;
     if (step->form->flags & FORM_IS_IN_FRAME) {
       shape.frame_accesses += runs;
+      shape.branches_on_slot |= !(step->form->flags & FORM_WRITES) &&
+                                step + 1 < steps.items + steps.count &&
+                                step_class(inquiry, step + 1) == INSTRUCTION_CONDITIONAL_JUMP;
       map_slot(&slots, (MapKey){step->form->offset, 0});
     }
   }
@@ -52,21 +56,21 @@ static bool fits(Shape shape) {
          (shape.has_frame_pointer || shape.frame_accesses >= STACK_USE_FITS * shape.described);
 }
 
-// One slot in a loop may be a volatile variable. In a function that is called often, it is a
+// One slot may be a volatile sum, unless it is a loop's counter or an often called function's
 // parameter.
 static bool proves(Shape shape, int64_t calls) {
   if (shape.frame_accesses < shape.spare_register_uses)
     return false;
   if (shape.has_frame_pointer)
     return shape.frame_accesses >= FRAME_USE_PROVES * shape.described &&
-           (shape.slots >= FRAME_SLOTS_PROVE || calls >= MANY_CALLS);
+           (shape.slots >= FRAME_SLOTS_PROVE || shape.branches_on_slot || calls >= MANY_CALLS);
   return shape.frame_accesses >= STACK_USE_PROVES * shape.described &&
          shape.slots >= STACK_SLOTS_PROVE && shape.spare_register_uses < shape.frame_accesses / 4;
 }
 
 static void examine(Inquiry *inquiry, FunctionId function, double share, Tally *tally) {
   Steps steps = regions_steps_of(inquiry, function);
-  Shape shape = measure_shape(steps);
+  Shape shape = measure_shape(inquiry, steps);
   tally->described += shape.described;
   if (!fits(shape))
     return;

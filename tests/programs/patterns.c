@@ -1,0 +1,89 @@
+// Code that comes close to a finding, from either side.
+#include "scenario.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROUNDS = 20000, BUFFER_BYTES = 1 << 16, RECORDS = 1 << 16 };
+
+static volatile long sink;
+static void *volatile kept;
+static void *volatile nothing;
+static char from[BUFFER_BYTES], to[BUFFER_BYTES];
+
+KEEP static long copy(long value) {
+  for (int i = 0; i < 30; i++)
+    value = value * 3 + (value >> 5);
+  return value;
+}
+
+KEEP static long malloc_stats(long value) {
+  for (int i = 0; i < 30; i++)
+    value = value * 5 + (value >> 3);
+  return value;
+}
+
+SCENARIO(own_names) {
+  for (long i = 0; i < ROUNDS; i++)
+    sink = copy(i) + malloc_stats(sink);
+}
+
+SCENARIO(one_block) {
+  enum { SIZE = 16 << 20 };
+  char *block = kept = calloc(2, SIZE);
+  memmove(block + 1, block, SIZE); // NOLINT: calloc does not fail here
+  free(block);
+}
+
+SCENARIO(short_copies) {
+  for (size_t i = 0; i < 5 * (size_t)ROUNDS; i++)
+    memcpy(to + i % 1024, from, 1 + i % 16);
+}
+
+// Only the first field's load misses, but the line is used in full.
+SCENARIO(whole_records) {
+  static volatile struct {
+    _Alignas(64) long fields[8];
+  } records[RECORDS];
+  for (size_t i = 0; i < RECORDS; i++)
+    sink = records[i].fields[0] + records[i].fields[1] + records[i].fields[2] +
+           records[i].fields[3] + records[i].fields[4] + records[i].fields[5] +
+           records[i].fields[6] + records[i].fields[7];
+}
+
+SCENARIO(grow_by_one) {
+  int *items = NULL;
+  for (size_t count = 1; count <= ROUNDS; count++)
+    kept = items = realloc(items, count * sizeof *items); // NOLINT: it does not fail here
+  free(items);
+}
+
+SCENARIO(realloc_nothing) {
+  for (int i = 0; i < ROUNDS; i++) {
+    kept = realloc(nothing, 32);
+    free(kept);
+  }
+}
+
+SCENARIO(shift_down) {
+  for (size_t size = ROUNDS; size; size -= 10)
+    memmove(from, from + 1, size);
+}
+
+static void *copy_words(void *unused) {
+  for (int i = 0; i < 2000; i++) {
+    void *target = to, *source = from;
+    size_t words = 512;
+    __asm__ volatile("rep movsq" : "+D"(target), "+S"(source), "+c"(words) : : "memory");
+    if (words)
+      abort();
+  }
+  return unused;
+}
+
+SCENARIO(copy_in_thread) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, copy_words, NULL);
+  pthread_join(thread, NULL);
+}
