@@ -144,7 +144,7 @@ count_pattern() {
   objcopy -R .gnu_debuglink -R .note.gnu.build-id "$(gcc -print-file-name=libc.so.6)" lib/gcc/libc.so.6
   build patterns -Wl,-rpath,"$PWD/lib/gcc"
   count ./patterns shift_down
-  assert_finding copying "$PROGRAMS/patterns.c" 'memmove(' shift_down
+  assert_finding copying "$PROGRAMS/patterns.c" 'memmove(from' shift_down
   assert_matches "$(jq --raw-output '.functions[0].name' report.json)" '^mem(cpy|move)$'
 }
 
