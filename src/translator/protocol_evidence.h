@@ -11,7 +11,7 @@ typedef struct {
   uint64_t address, stride; // The stride is 0 if it is unknown.
 } Sighting;
 
-enum { MOST_SIGHTINGS = 3 };
+enum { MOST_SIGHTINGS = 5 };
 
 typedef struct {
   uint64_t count;

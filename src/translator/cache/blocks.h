@@ -26,6 +26,7 @@ typedef struct {
   uint64_t address;
   Stub stub;
   FunctionId function;
+  BlockId finder; // Whose uncounted edge leads here, or 0.
   int32_t potential;
   CacheOffset code, prologue; // A call enters at the prologue, where there is one.
   uint16_t check_size;        // Of the code that compares the program's bytes.
@@ -36,7 +37,7 @@ typedef struct {
   bool is_root : 1;
   bool falls_through : 1;
   bool loads_stack_pointer : 1;
-  bool jumps_back_uncounted : 1;
+  bool leads_back_uncounted : 1; // Uncounted edges lead from it to a lower address.
   bool is_stale : 1;
 } Block;
 

@@ -36,10 +36,11 @@ static JournalExit describe(const Exit *exit, uint64_t target) {
 }
 
 // Every loop has a jump backwards. Where that is the edge that found its target, and so is not
-// counted, the edge into its block stands in. An interpreter's dispatch tells nothing.
+// counted, the edges into the blocks that lead to it stand in. An interpreter's dispatch tells
+// nothing.
 static bool closes_loop(const Exit *exit, const Block *to) {
   return exit->kind != EXIT_INDIRECT_JUMP &&
-         (to->jumps_back_uncounted || to->address < edge_site(exit).address);
+         (to->leads_back_uncounted || to->address < edge_site(exit).address);
 }
 
 static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
@@ -72,8 +73,11 @@ void edge_found(const BlockRequest *request, BlockId block) {
       describe(&request->found_by, request->stub.kind == STUB_NONE ? request->address : 0);
   described.to_block = block;
   journal_add_exit(described);
-  Block *from = block_get(described.block);
-  from->jumps_back_uncounted |= described.jump_target && described.jump_target < from->address;
+  for (Block *from = block_get(described.block);
+       described.jump_target && described.jump_target < from->address &&
+       !from->leads_back_uncounted;
+       from = block_get(from->finder))
+    from->leads_back_uncounted = true;
 }
 
 static BlockId write_uncounted(const Exit *exit, BlockRequest request, EdgeState state) {

@@ -242,6 +242,7 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
       .address = request->address,
       .stub = request->stub,
       .function = request->function,
+      .finder = request->found_by.block,
       .potential = request->potential,
       .instruction_count = draft->count,
       .round = request->round,

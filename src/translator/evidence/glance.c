@@ -4,7 +4,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { WINDOW_SIZE = 160, WORD_BITS = 64, HALF_WORD_BITS = 32 };
+enum { MOST_STEPS = 40, WORD_BITS = 64, HALF_WORD_BITS = 32 };
 
 typedef struct {
   uint64_t bits;
@@ -123,13 +123,23 @@ static const ZydisDecodedOperandMem *element_accessed(const Lookahead *ahead) {
   return NULL;
 }
 
-static bool leaves_straight_line(Lookahead *ahead) {
+// Takes a conditional jump if it goes backwards, as a loop's does.
+static bool step(Lookahead *ahead, const ZydisDecoder *decoder) {
+  uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+  size_t size = guest_read_some(bytes, ahead->next, sizeof bytes);
+  if (ZYAN_FAILED(
+          ZydisDecoderDecodeFull(decoder, bytes, size, &ahead->instruction, ahead->operands)))
+    return false;
+  ahead->next += ahead->instruction.length;
   ZydisInstructionCategory category = ahead->instruction.meta.category;
+  if (category != ZYDIS_CATEGORY_COND_BR && category != ZYDIS_CATEGORY_UNCOND_BR)
+    return category != ZYDIS_CATEGORY_CALL && category != ZYDIS_CATEGORY_RET;
+  if (ahead->operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+    return false;
   ahead->may_be_skipped |= category == ZYDIS_CATEGORY_COND_BR;
-  if (category == ZYDIS_CATEGORY_COND_BR)
-    return ahead->operands[0].imm.value.s < 0;
-  return category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_CALL ||
-         category == ZYDIS_CATEGORY_RET;
+  if (category == ZYDIS_CATEGORY_UNCOND_BR || ahead->operands[0].imm.value.s < 0)
+    ahead->next += ahead->operands[0].imm.value.u;
+  return true;
 }
 
 Glance glance_at(uint64_t address, const uint64_t *registers) {
@@ -138,16 +148,11 @@ Glance glance_at(uint64_t address, const uint64_t *registers) {
     ahead.registers[name] = (Value){registers[name], true};
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  uint8_t bytes[WINDOW_SIZE];
-  size_t size = guest_read_some(bytes, address, sizeof bytes);
 
   Glance glance = {0};
-  for (size_t at = 0, found = 0; found < MOST_SIGHTINGS; at = ahead.next - address) {
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes + at, size - at, &ahead.instruction,
-                                           ahead.operands)) ||
-        leaves_straight_line(&ahead))
+  for (int steps = 0, found = 0; steps < MOST_STEPS && found < MOST_SIGHTINGS; steps++) {
+    if (!step(&ahead, &decoder) || ahead.next == address)
       break;
-    ahead.next += ahead.instruction.length;
     const ZydisDecodedOperandMem *memory = element_accessed(&ahead);
     if (memory) {
       Value element = address_of(&ahead, memory);

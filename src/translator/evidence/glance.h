@@ -1,5 +1,5 @@
 // Works out where the next few instructions will access memory, without running them. It follows
-// the integer arithmetic that addresses are made of, and no branch.
+// the integer arithmetic that addresses are made of, and guesses at branches.
 #pragma once
 #include "translator/protocol_evidence.h"
 

@@ -19,8 +19,9 @@ static bool is_scan(const Series *series) {
   if (!(series->traits & SCAN_READS) || series->traits & SCAN_COMPUTES ||
       loop->inclusive[0] / loop->iterations > LONGEST_ROUND)
     return false;
-  return series->traits & SCAN_WRITES ? series_has_same_data(series)
-                                      : !series_has_other_data(series);
+  // Growth alone could as well be the rows of a triangle.
+  return series_has_same_data(series) ||
+         (series->traits & (SCAN_SEEKS_END | SCAN_SEARCHES) && !series_has_other_data(series));
 }
 
 static FunctionId function_of(const Inquiry *inquiry, const Suspect *suspect) {
