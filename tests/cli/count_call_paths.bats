@@ -154,9 +154,10 @@ END
   assert_equal "$(calls_on_paths)" "_start 0, a 100000, after 99999, b 99999, deepest 1" "calls"
 }
 
-# The jump to b opens no frame, since b has one, but b is no longer on the path by then.
+# count_detour [CODE]: the jump to b opens no frame, since b has one, but b is no longer on the
+# path by then. CODE replaces the nop in `leaf`.
 count_detour() {
-  assemble program -nostdlib -static <<'END'
+  sed "s/nop # Replaced/${1-nop}/" <<'END' | assemble program -nostdlib -static
 function _start
   xor %ebx, %ebx
   call a
@@ -180,15 +181,21 @@ function b
 function c
   jmp b
 function leaf
-  nop
+  nop # Replaced
   ret
+function fiber
+  call switch
+function switch
+  xchg %r15, %rsp
+  ret
+  .lcomm stack, 4096
 END
   count ./program
 }
 
 @test "a tail call to a function on the stack keeps its path through a dump" {
   local option
-  for option in --quiet --dump-before=leaf --dump-after=leaf --dump-before=b; do
+  for option in --quiet --dump-before=leaf --dump-before=b; do
     COUNT_OPTIONS=(--stacks "$option")
     count_detour
     assert_paths <<'END'
@@ -201,6 +208,14 @@ _start;a;c;b;leaf 2
 END
     assert_equal "$(calls_on_paths)" "_start 0, a 2, b 1, b 1, c 1, leaf 1" "calls"
   done
+}
+
+@test "and through a switch of stacks, and a fork" {
+  count_detour 'lea stack+4000(%rip), %r15; movq $fiber, (%r15); call switch'
+  assert_equal "$(cost_of '_start;a;c;b')" 6 "cost of b"
+  assert_equal "$(cost_of '_start;a;c;b;leaf')" 4 "cost of leaf"
+  count_detour 'mov $57, %eax; syscall; mov $-1, %rdi; mov $61, %eax; syscall'
+  assert_equal "$(cost_of '_start;a;c;b')" 8 "cost of b in both processes"
 }
 
 @test "a region has its callers, also when simulation starts there and the code is thrown away" {

@@ -95,7 +95,6 @@ read_profile() {
   rm -f profile.callgrind
   "$QUERN" report profile.quern --json >report.json
   assert_consistent
-  [[ " ${COUNT_OPTIONS[*]} " != *" --stacks "* ]] || assert_paths_agree
 }
 
 # count_ending_with STATUS COMMAND...
@@ -105,6 +104,7 @@ count_ending_with() {
   bounded "$QUERN" count -q -o profile.quern "${COUNT_OPTIONS[@]}" -- "${@:2}" >counted.out || status=$?
   assert_equal "$status" "$1" "exit status under quern"
   read_profile
+  [[ " ${COUNT_OPTIONS[*]} " != *" --stacks "* ]] || assert_paths_agree
 }
 
 # count COMMAND...: the command must succeed, and print what it does natively.
