@@ -42,17 +42,16 @@ static Str vector_text(Figures *figures, const Loop *loop) {
 }
 
 // Without lines, the header's address tells a function's loops apart.
-static Str place_text(Figures *figures, const Row *row) {
+static Str place_text(Figures *figures, const Row *row, bool names_file) {
   Arena *arena = &figures->terminal->arena;
   const LoopFacts *facts = row->loop;
   if (!row->line)
     return str_format(arena, "%.*s+0x%" PRIx64, STR_ARGS(name_of_path(row->object)),
                       facts->loop->address);
-  Str place = figures_place(figures, row);
+  Str file = names_file ? str_format(arena, "%.*s:", STR_ARGS(name_of_path(row->file))) : STR("");
   if (facts->first_line == facts->last_line)
-    return place;
-  return str_format(arena, "%.*s:%u-%u", STR_ARGS(name_of_path(row->file)), facts->first_line,
-                    facts->last_line);
+    return str_format(arena, "%s%u", file.data, row->line);
+  return str_format(arena, "%s%u-%u", file.data, facts->first_line, facts->last_line);
 }
 
 static Str source_text(Figures *figures, const Row *row, SourceText *source) {
@@ -75,7 +74,7 @@ static void fill_cells(Figures *figures, const Row *row, SourceText *source, Cel
   cells[ITERATIONS].brief = STR("");
   cells[TRIPS] = trips_cell(figures, loop);
   cells[VECTOR] = (Cell){.text = vector_text(figures, loop)};
-  cells[PLACE] = (Cell){.text = place_text(figures, row)};
+  cells[PLACE] = (Cell){.text = place_text(figures, row, true)};
   cells[FUNCTION] = (Cell){.text = row->name, .style = STYLE_DIM};
   cells[SOURCE] = (Cell){.text = source_text(figures, row, source)};
 }
@@ -138,8 +137,8 @@ void loop_print_outline(Figures *figures, RowList outline, SourceText *source, i
     const LoopFacts *facts = row->loop;
     Cell cells[COLUMN_COUNT] = {0};
     fill_cells(figures, row, source, cells);
-    cells[PLACE].text =
-        str_format(arena, "%*s%s", 2 * (int)facts->level, "", cells[PLACE].text.data);
+    cells[PLACE].text = str_format(arena, "%*s%s", 2 * (int)facts->level, "",
+                                   place_text(figures, row, row->file_id != facts->span_file).data);
     // The name is worth a column only for a loop that was inlined here, or that is inlined there.
     if (!row->is_inlined)
       cells[FUNCTION] = (Cell){0};

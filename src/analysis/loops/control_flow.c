@@ -103,7 +103,9 @@ static void add_jumps(ControlFlow *flow, const JumpRows *jumps) {
     if (to == NO_STEP)
       continue;
     steps[to].jumps_in = value_sum(steps[to].jumps_in, jump->taken);
-    VEC_PUSH(&flow->edges, (Edge){from, to, jump->taken, class == INSTRUCTION_INDIRECT_JUMP});
+    VEC_PUSH(&flow->edges,
+             (Edge){from, to, jump->taken,
+                    class == INSTRUCTION_INDIRECT_JUMP ? EDGE_INDIRECT : EDGE_DIRECT});
   }
 }
 
@@ -173,7 +175,7 @@ static void find_blocks(ControlFlow *flow) {
                      .follows_call = offered && is_call(flow, index - 1)};
       VEC_PUSH(&flow->blocks, block);
       if (falls)
-        VEC_PUSH(&flow->edges, (Edge){index - 1, index, falls, false});
+        VEC_PUSH(&flow->edges, (Edge){index - 1, index, falls, EDGE_DIRECT});
     }
     if (index)
       step[-1].falls_out = falls;
@@ -186,22 +188,17 @@ static void find_blocks(ControlFlow *flow) {
 }
 
 // Where classes are unknown, an indirect jump is one that had several targets.
-static void join_blocks(ControlFlow *flow) {
-  const Step *steps = flow->steps.items;
-  AUTO_VEC VEC(uint32_t) targets = {0};
-  if (flow->steps.count && class_of(flow, 0) == INSTRUCTION_UNKNOWN)
-    VEC_RESIZE(&targets, flow->steps.count);
-  if (targets.count)
-    VEC_EACH (edge, &flow->edges)
-      if (edge->to != edge->from + 1 || !steps[edge->from].falls_out)
-        targets.items[edge->from] =
-            !targets.items[edge->from] || targets.items[edge->from] == edge->to + 1 ? edge->to + 1
-                                                                                    : NO_STEP;
+static void guess_indirect_jumps(ControlFlow *flow) {
+  AUTO_VEC VEC(uint32_t)
+      targets = {0}; // By step: one more than its target, or NO_STEP for several.
+  VEC_RESIZE(&targets, flow->steps.count);
   VEC_EACH (edge, &flow->edges) {
-    edge->is_indirect |= targets.count && targets.items[edge->from] == NO_STEP;
-    edge->from = steps[edge->from].block;
-    edge->to = steps[edge->to].block;
+    uint32_t *target = &targets.items[edge->from];
+    *target = !*target || *target == edge->to + 1 ? edge->to + 1 : NO_STEP;
   }
+  VEC_EACH (edge, &flow->edges)
+    if (targets.items[edge->from] == NO_STEP)
+      edge->kind = EDGE_INDIRECT;
 }
 
 static uint64_t true_address(const Location *location) {
@@ -213,8 +210,13 @@ void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId functio
   control_flow_find_steps(flow, graph, function, runs, true_address);
   add_calls(flow);
   add_jumps(flow, jumps);
+  if (flow->steps.count && class_of(flow, 0) == INSTRUCTION_UNKNOWN)
+    guess_indirect_jumps(flow);
   find_blocks(flow);
-  join_blocks(flow);
+  VEC_EACH (edge, &flow->edges) {
+    edge->from = flow->steps.items[edge->from].block;
+    edge->to = flow->steps.items[edge->to].block;
+  }
   unwinding_add_edges(flow);
 }
 

@@ -26,10 +26,12 @@ typedef struct {
   bool follows_call; // Then its arrivals are returns, as from `fork` or `setjmp`.
 } Block;
 
+typedef enum { EDGE_DIRECT, EDGE_INDIRECT, EDGE_UNWINDING } EdgeKind;
+
 typedef struct {
   uint32_t from, to; // Blocks.
   int64_t count;
-  bool is_indirect;
+  EdgeKind kind;
 } Edge;
 
 // What steps are ordered by.

@@ -11,7 +11,9 @@ enum { FEWEST_DISPATCHES = 3 };
 typedef struct {
   Arena *arena;
   const ControlFlow *flow;
-  Loop **loops; // By block.
+  Loop **loops;         // By block.
+  uint32_t *cycles;     // By block: the latest component with a cycle that holds it, from 1.
+  uint32_t cycle_count; // The last is the one in hand.
   Namer namer;
   Buckets edges_from, edges_to; // By block.
   bool *is_cut;                 // By edge.
@@ -33,8 +35,8 @@ static int64_t runs_of(const Finder *finder, uint32_t block) {
 
 static bool is_inner_edge(const Finder *finder, const uint32_t *index) {
   const Edge *edge = edge_at(finder, index);
-  return !finder->is_cut[*index] && finder->loops[edge->from] == finder->loop &&
-         finder->loops[edge->to] == finder->loop;
+  return !finder->is_cut[*index] && finder->cycles[edge->from] == finder->cycle_count &&
+         finder->cycles[edge->to] == finder->cycle_count;
 }
 
 // Counts the entries, and returns the busiest block that has any.
@@ -42,25 +44,26 @@ static uint32_t find_header(const Finder *finder) {
   const ControlFlow *flow = finder->flow;
   uint64_t start = flow->graph->profile->functions.items[flow->function].address;
   Loop *loop = finder->loop;
-  uint32_t header = BUCKET_NONE, first = BUCKET_NONE;
+  uint32_t header = BUCKET_NONE, first = BUCKET_NONE, entrances = 0;
   VEC_EACH (id, &finder->namer.blocks) {
     const Block *block = block_at(finder, *id);
-    bool is_entered = block->is_entry && block->arrivals;
+    bool is_entered = block->is_entry && block->arrivals, is_reached = false;
     if (!block->follows_call)
       loop->entries = value_sum(loop->entries, block->arrivals);
     BUCKET_EACH (edge, &finder->edges_to, *id)
       if (!is_inner_edge(finder, edge)) {
         loop->entries = value_sum(loop->entries, edge_at(finder, edge)->count);
-        is_entered = true;
+        is_entered |= !finder->is_cut[*edge];
+        is_reached = true;
       }
     if (first == BUCKET_NONE && flow->steps.items[block->first].address >= start)
       first = *id;
-    if (!is_entered)
-      continue;
-    loop->is_irreducible = header != BUCKET_NONE;
-    if (header == BUCKET_NONE || runs_of(finder, *id) > runs_of(finder, header))
+    entrances += is_entered;
+    if ((is_entered || is_reached) &&
+        (header == BUCKET_NONE || runs_of(finder, *id) > runs_of(finder, header)))
       header = *id;
   }
+  loop->is_irreducible = entrances > 1;
   // A dump or a region began within the loop. A cold part may lie before the function.
   if (header == BUCKET_NONE)
     return first == BUCKET_NONE ? finder->namer.blocks.items[0] : first;
@@ -80,7 +83,7 @@ static void find_branches(Finder *finder, uint32_t header) {
 
 static bool has_dispatch(const Finder *finder, const Buckets *edges, uint32_t block) {
   BUCKET_EACH (edge, edges, block)
-    if (edge_at(finder, edge)->is_indirect && is_inner_edge(finder, edge))
+    if (edge_at(finder, edge)->kind == EDGE_INDIRECT && is_inner_edge(finder, edge))
       return true;
   return false;
 }
@@ -90,7 +93,7 @@ static bool has_shared_target(const Finder *finder, uint32_t block) {
   uint32_t source = BUCKET_NONE;
   BUCKET_EACH (index, &finder->edges_to, block) {
     const Edge *edge = edge_at(finder, index);
-    if (!edge->is_indirect || !is_inner_edge(finder, index))
+    if (edge->kind != EDGE_INDIRECT || !is_inner_edge(finder, index))
       continue;
     if (source != BUCKET_NONE && source != edge->from)
       return true;
@@ -114,7 +117,7 @@ static bool cut_dispatches(Finder *finder, uint32_t header) {
   finder->loop->iterations = finder->loop->entries;
   VEC_EACH (id, &finder->namer.blocks)
     BUCKET_EACH (edge, &finder->edges_from, *id)
-      if (edge_at(finder, edge)->is_indirect && is_inner_edge(finder, edge)) {
+      if (edge_at(finder, edge)->kind == EDGE_INDIRECT && is_inner_edge(finder, edge)) {
         finder->is_cut[*edge] = true;
         finder->loop->iterations =
             value_sum(finder->loop->iterations, edge_at(finder, edge)->count);
@@ -122,21 +125,39 @@ static bool cut_dispatches(Finder *finder, uint32_t header) {
   return true;
 }
 
-static bool closes_inner_loop(const Finder *finder, const Edge *edge) {
-  return naming_is_inner_latch(&finder->namer, finder->loop, block_at(finder, edge->to)->first,
-                               block_at(finder, edge->from)->last);
+static bool closes_inner_loop(const Finder *finder, uint32_t header, const uint32_t *edge) {
+  return naming_is_inner_latch(&finder->namer, finder->loop, block_at(finder, header)->first,
+                               block_at(finder, edge_at(finder, edge)->from)->last);
+}
+
+// Whether the edges into a block close both this loop and one within it.
+static bool is_shared(const Finder *finder, uint32_t header, uint32_t block) {
+  bool closes[2] = {false, false};
+  if (finder->loop->place.line && buckets_size(&finder->edges_to, block) > 1)
+    BUCKET_EACH (edge, &finder->edges_to, block)
+      if (is_inner_edge(finder, edge))
+        closes[closes_inner_loop(finder, header, edge)] = true;
+  return closes[false] && closes[true];
+}
+
+// The ways back may meet a little before the header, for an increment that they have in common.
+static uint32_t meeting_place(const Finder *finder, uint32_t header) {
+  const Namer *namer = &finder->namer;
+  if (namer->latches.count != 1)
+    return header;
+  uint32_t latch = finder->flow->steps.items[namer->latches.items[0]].block;
+  return buckets_size(&finder->edges_from, latch) == 1 && is_shared(finder, header, latch) ? latch
+                                                                                           : header;
 }
 
 static void cut_back_edges(Finder *finder, uint32_t header) {
-  bool is_shared = false;
-  if (finder->namer.latches.count > 1 && finder->loop->place.line)
-    BUCKET_EACH (edge, &finder->edges_to, header)
-      is_shared |= is_inner_edge(finder, edge) && !closes_inner_loop(finder, edge_at(finder, edge));
+  uint32_t block = meeting_place(finder, header);
+  bool keeps_inner = is_shared(finder, header, block);
   int64_t iterations = runs_of(finder, header);
-  BUCKET_EACH (edge, &finder->edges_to, header) {
+  BUCKET_EACH (edge, &finder->edges_to, block) {
     if (!is_inner_edge(finder, edge))
       continue;
-    if (is_shared && closes_inner_loop(finder, edge_at(finder, edge)))
+    if (keeps_inner && closes_inner_loop(finder, header, edge))
       iterations = value_difference(iterations, edge_at(finder, edge)->count);
     else
       finder->is_cut[*edge] = true;
@@ -144,32 +165,57 @@ static void cut_back_edges(Finder *finder, uint32_t header) {
   finder->loop->iterations = iterations;
 }
 
+// A return from `setjmp` comes again without anything being repeated.
+static bool only_unwinds(const Finder *finder, uint32_t header) {
+  BUCKET_EACH (edge, &finder->edges_to, header)
+    if (is_inner_edge(finder, edge) && edge_at(finder, edge)->kind != EDGE_UNWINDING)
+      return false;
+  return true;
+}
+
+// Returns null for a cycle that is no loop of its own.
 static Loop *add_loop(Finder *finder, const Buckets *members, uint32_t component) {
-  const Loop *parent = finder->loops[members->items[members->starts[component]]];
+  Loop *parent = finder->loops[members->items[members->starts[component]]];
   Loop *loop = finder->loop = arena_new(finder->arena, 1, sizeof *loop);
   *loop = (Loop){finder->flow->function, parent, .depth = parent ? parent->depth + 1 : 1};
   finder->namer.blocks.count = 0;
+  finder->cycle_count++;
   BUCKET_EACH (id, members, component) {
     VEC_PUSH(&finder->namer.blocks, *id);
-    finder->loops[*id] = loop;
+    finder->cycles[*id] = finder->cycle_count;
   }
   uint32_t header = find_header(finder);
-  loop->header = finder->flow->steps.items[block_at(finder, header)->first].location;
-  loop->address = finder->flow->steps.items[block_at(finder, header)->first].address;
+  const Step *first = &finder->flow->steps.items[block_at(finder, header)->first];
+  loop->header = first->location;
+  loop->address = first->address;
+  bool is_loop = !only_unwinds(finder, header);
   find_branches(finder, header);
   naming_place_loop(&finder->namer, loop);
   if (!cut_dispatches(finder, header))
     cut_back_edges(finder, header);
+  if (!is_loop)
+    return NULL;
+  if (parent && naming_is_same_statement(&finder->namer, parent, loop)) {
+    if (loop->iterations > parent->iterations) {
+      parent->header = loop->header;
+      parent->address = loop->address;
+      parent->iterations = loop->iterations;
+    }
+    return NULL;
+  }
+  VEC_EACH (id, &finder->namer.blocks)
+    finder->loops[*id] = loop;
   return loop;
 }
 
-// Drops the edges that no deeper loop can hold. Returns false if the rest cannot close one.
-static bool keep_edges(const Finder *finder, uint32_t depth) {
+// Drops the edges that are not within a cycle from `first_cycle` on. Returns false if the rest
+// cannot close another.
+static bool keep_edges(const Finder *finder, uint32_t first_cycle) {
   bool leads_back = false;
   for (size_t i = 0; i < finder->flow->edges.count; i++) {
     const Edge *edge = &finder->flow->edges.items[i];
-    const Loop *loop = finder->loops[edge->from];
-    if (finder->is_cut[i] || loop != finder->loops[edge->to] || (loop ? loop->depth : 0) != depth)
+    uint32_t cycle = finder->cycles[edge->from];
+    if (finder->is_cut[i] || cycle != finder->cycles[edge->to] || cycle < first_cycle)
       finder->sources[i] = BUCKET_NONE;
     else
       leads_back |= edge->to <= edge->from;
@@ -188,11 +234,11 @@ static void add_level(Finder *finder, LoopDrafts *drafts) {
       is_loop[graph.components[finder->sources[i]]] = true;
   Buckets members =
       buckets_new(finder->arena, graph.components, flow->blocks.count, graph.component_count);
-  for (uint32_t component = 0; component < graph.component_count; component++)
-    if (is_loop[component]) {
-      Loop *loop = add_loop(finder, &members, component);
+  for (uint32_t component = 0; component < graph.component_count; component++) {
+    Loop *loop = is_loop[component] ? add_loop(finder, &members, component) : NULL;
+    if (loop)
       VEC_PUSH(drafts, loop);
-    }
+  }
 }
 
 void forest_find(Arena *arena, const ControlFlow *flow, SourceShapes *shapes, LoopDrafts *drafts,
@@ -202,6 +248,7 @@ void forest_find(Arena *arena, const ControlFlow *flow, SourceShapes *shapes, Lo
       .arena = arena,
       .flow = flow,
       .loops = loops_of_blocks,
+      .cycles = arena_new(arena, flow->blocks.count, sizeof(uint32_t)),
       .namer = {.flow = flow, .shapes = shapes},
       .is_cut = arena_new(arena, edge_count, sizeof(bool)),
       .sources = arena_new(arena, edge_count, sizeof(uint32_t)),
@@ -213,7 +260,9 @@ void forest_find(Arena *arena, const ControlFlow *flow, SourceShapes *shapes, Lo
   }
   finder.edges_from = buckets_new(arena, finder.sources, edge_count, flow->blocks.count);
   finder.edges_to = buckets_new(arena, finder.targets, edge_count, flow->blocks.count);
-  for (uint32_t depth = 0; depth < DEEPEST_LOOP && keep_edges(&finder, depth); depth++)
+  for (uint32_t level = 0, first = 0; level < DEEPEST_LOOP && keep_edges(&finder, first); level++) {
+    first = finder.cycle_count + 1;
     add_level(&finder, drafts);
+  }
   naming_free(&finder.namer);
 }

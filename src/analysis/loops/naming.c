@@ -2,6 +2,8 @@
 // the test that ends the loop keeps the line of the `for`, which is above any `break`.
 #include "analysis/loops/naming.h"
 
+#include "base/memory.h"
+
 // Less than this part of a loop may have lines from outside its statement.
 enum { STRAY_PART = 4 };
 
@@ -127,55 +129,65 @@ static bool names_outer_loop(const Loop *loop, Frame frame) {
   return false;
 }
 
-// The statement around a line that has no keyword itself, such as that of a `break`.
+// The statement around a line that has no keyword itself: a `break`, or the body of a vectorised
+// loop, which lends its line to the test.
 static Frame enclosing_keyword(const Namer *namer, const Loop *loop, Frame frame) {
   FileShape file = source_shape_of(namer->shapes, frame.file);
-  for (; frame.line; frame.line = source_shape_enclosing(file, frame.line)) {
-    if (!source_shape_has(file, frame.line, LINE_HAS_LOOP))
-      continue;
-    if (names_outer_loop(loop, frame))
-      break;
-    if (source_shape_has(file, frame.line, LINE_LOOP_IS_BARE) || has_instruction(namer, frame))
+  for (; frame.line && !names_outer_loop(loop, frame);
+       frame.line = source_shape_enclosing(file, frame.line))
+    if (source_shape_has(file, frame.line, LINE_HAS_LOOP) ||
+        (source_shape_has(file, frame.line, LINE_HAS_MACRO) &&
+         file.lines[frame.line - 1].indentation && has_instruction(namer, frame)))
       return frame;
-  }
   return (Frame){0};
 }
 
 static Frame find_place(const Namer *namer, const Loop *loop, InlineId common) {
   Steps exits = STEPS_OF(namer->exits), latches = STEPS_OF(namer->latches);
-  Frame keyword = outermost_keyword(namer, exits, common);
-  if (keyword.line && keyword.inlined == common && !names_outer_loop(loop, keyword))
-    return keyword;
+  Frame exit = outermost_keyword(namer, exits, common);
+  Frame latch = outermost_keyword(namer, latches, common);
+  // The way out of an endless loop may lie in a loop that was inlined into it.
+  bool is_inlined = exit.inlined != common && topmost(namer, latches, exit.inlined).line;
+  if (exit.line && (is_inlined || (exit.inlined == common && !names_outer_loop(loop, exit))))
+    return exit;
+  if (latch.line && latch.inlined != common && !exit.line &&
+      topmost(namer, exits, latch.inlined).line)
+    return latch;
   Frame test = topmost(namer, exits, common);
   if (!test.line)
     test = topmost(namer, latches, common);
   if (!test.line)
     test = topmost_of_all(namer, common);
-  Frame choices[] = {
-      keyword.inlined == common ? (Frame){0} : keyword,
-      enclosing_keyword(namer, loop, test),
-      outermost_keyword(namer, latches, common),
-      keyword,
-  };
-  // The only way out of an endless loop may be the end of one that was inlined into it.
-  if (choices[0].line && choices[1].line && topmost(namer, latches, choices[0].inlined).line == 0)
-    return choices[1];
-  for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+  const Frame choices[] = {enclosing_keyword(namer, loop, test), latch, exit};
+  for (size_t i = 0; i < COUNT_OF(choices); i++)
     if (choices[i].line)
       return choices[i];
   return test;
 }
 
+typedef struct {
+  uint32_t first, last;
+} Extent;
+
+// Of the statement whose test is at a line. The first line is 0 if that is not to be found.
+static Extent extent_of(FileShape file, uint32_t line) {
+  if (!source_shape_has(file, line, LINE_HAS_LOOP | LINE_HAS_MACRO))
+    return (Extent){line, line};
+  if (source_shape_has(file, line, LINE_CLOSES_BLOCK))
+    return (Extent){source_shape_enclosing(file, line), line};
+  uint32_t end = source_shape_end(file, line);
+  // A `do` needs no braces.
+  uint32_t start = end == line ? source_shape_enclosing(file, line - 1) : 0;
+  bool is_tail = source_shape_has(file, start, LINE_HAS_LONE_DO) &&
+                 file.lines[start - 1].indentation == file.lines[line - 1].indentation;
+  return (Extent){is_tail ? start : line, end};
+}
+
 static void find_range(const Namer *namer, Loop *loop) {
   Frame place = loop->place;
   FileShape file = source_shape_of(namer->shapes, place.file);
-  uint32_t first = place.line, last = place.line;
-  if (source_shape_has(file, place.line, LINE_HAS_LOOP)) {
-    if (source_shape_has(file, place.line, LINE_CLOSES_BLOCK))
-      first = source_shape_enclosing(file, place.line);
-    else
-      last = source_shape_end(file, place.line);
-  }
+  Extent extent = extent_of(file, place.line);
+  uint32_t first = extent.first, last = extent.last;
   size_t count = 0, strays = 0;
   uint32_t lowest = place.line, highest = place.line;
   EACH_STEP(step, namer) {
@@ -203,6 +215,14 @@ void naming_place_loop(const Namer *namer, Loop *loop) {
   find_range(namer, loop);
 }
 
+// A compiler gives a `continue` its own copy of the test. But one line may hold two loops.
+bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop *inner) {
+  FileShape file = source_shape_of(namer->shapes, inner->place.file);
+  return is_same_line(outer->place, inner->place) && has_keyword(namer, inner->place) &&
+         !source_shape_has(file, inner->place.line, LINE_HAS_MORE_LOOPS) &&
+         inner->first_line < inner->last_line;
+}
+
 // By shape alone, an inner loop at the top of an outer one is like a `continue`.
 bool naming_is_inner_latch(const Namer *namer, const Loop *loop, uint32_t header_step,
                            uint32_t latch_step) {
@@ -211,8 +231,12 @@ bool naming_is_inner_latch(const Namer *namer, const Loop *loop, uint32_t header
   if (!line.line || !latch->jumps_out)
     return false;
   Frame keyword = outermost_keyword(namer, (Steps){&latch_step, 1}, place.inlined);
-  if (keyword.line)
-    return !is_same_line(keyword, place);
+  if (keyword.line) {
+    // The end of an inner loop may also lead straight to the next round of the outer.
+    Extent extent = extent_of(source_shape_of(namer->shapes, keyword.file), keyword.line);
+    uint32_t start = frame_within(namer, header_step, keyword.inlined).line;
+    return !is_same_line(keyword, place) && start >= extent.first && start <= extent.last;
+  }
   Frame header = frame_within(namer, header_step, place.inlined);
   if (!latch->falls_out || line.file != place.file || header.file != place.file)
     return false;

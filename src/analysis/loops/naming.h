@@ -15,6 +15,9 @@ typedef struct {
 // Sets the loop's place and range. Its parent must be named.
 void naming_place_loop(const Namer *namer, Loop *loop);
 
+// Whether two named cycles, one within the other, are ways round the same loop of the source.
+bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop *inner);
+
 // Whether a jump back to a named loop's header closes another loop, which shares that header.
 bool naming_is_inner_latch(const Namer *namer, const Loop *loop, uint32_t header_step,
                            uint32_t latch_step);

@@ -26,21 +26,14 @@ static bool is_loop_word(Str word) {
   return false;
 }
 
-// Whether what follows a loop's keyword has no test, or goes on in the next line.
-static bool is_bare(Str word, Str rest) {
-  static const char *const endless[] = {"(;;)", "(1)", "(true)", "(.true.)", "{"};
-  char packed[sizeof "(.true.)"] = {0};
-  size_t size = 0;
-  int open = 0;
-  for (size_t i = 0; i < rest.size; i++) {
-    open += (rest.data[i] == '(') - (rest.data[i] == ')');
-    if (!isspace((unsigned char)rest.data[i]) && size + 1 < sizeof packed)
-      packed[size++] = rest.data[i];
-  }
-  for (size_t i = 0; i < COUNT_OF(endless); i++)
-    if (!strncmp(packed, endless[i], strlen(endless[i])))
-      return true;
-  return open > 0 || !size || (is_word(word, "for") && strstr(packed, ";;"));
+static bool has_macro(Str text) {
+  Str word = {text.data, 0};
+  while (word.size < text.size && is_word_part(text.data[word.size]))
+    word.size++;
+  Str rest = {text.data + word.size, text.size - word.size};
+  return word.size && !is_word(word, "if") && !is_word(word, "switch") &&
+         (str_starts_with(rest, STR("(")) || str_starts_with(rest, STR(" ("))) &&
+         (str_ends_with(rest, STR("{")) || str_ends_with(rest, STR(")")));
 }
 
 static bool starts_comment(Str rest) {
@@ -50,6 +43,7 @@ static bool starts_comment(Str rest) {
 
 // A keyword counts where a statement can begin: first, or after a label, a brace or a condition.
 static uint8_t loop_flags(Str text) {
+  uint8_t flags = 0;
   bool may_begin = true;
   for (size_t at = 0; at < text.size;) {
     Str word = {text.data + at, 0};
@@ -58,7 +52,7 @@ static uint8_t loop_flags(Str text) {
     Str rest = {text.data + at, text.size - at};
     bool is_variable = rest.size && strchr(".-[=,;)", rest.data[0]);
     if (may_begin && is_loop_word(word) && !is_variable)
-      return LINE_HAS_LOOP | (is_bare(word, rest) ? LINE_LOOP_IS_BARE : 0);
+      flags |= flags ? LINE_HAS_MORE_LOOPS : LINE_HAS_LOOP;
     if (word.size)
       may_begin = is_word(word, "else") || isdigit((unsigned char)word.data[0]);
     else if (starts_comment(rest))
@@ -66,7 +60,7 @@ static uint8_t loop_flags(Str text) {
     else if (!isspace((unsigned char)text.data[at++]))
       may_begin = strchr("{});:=", rest.data[0]);
   }
-  return 0;
+  return flags;
 }
 
 static LineShape shape_of_line(Str text) {
@@ -81,7 +75,10 @@ static LineShape shape_of_line(Str text) {
   Str start = {text.data, text.size < strlen("end do") ? text.size : strlen("end do")};
   if (is_word(start, "end do") || is_word(start, "enddo"))
     return (LineShape){shape.indentation, LINE_CLOSES_BLOCK};
-  shape.flags = loop_flags(text) | (*text.data == '{' ? LINE_OPENS_BLOCK : 0) |
+  if (is_word(text, "do"))
+    return (LineShape){shape.indentation, LINE_HAS_LOOP | LINE_HAS_LONE_DO};
+  shape.flags = loop_flags(text) | (has_macro(text) ? LINE_HAS_MACRO : 0) |
+                (*text.data == '{' ? LINE_OPENS_BLOCK : 0) |
                 (*text.data == '}' ? LINE_CLOSES_BLOCK : 0);
   return shape;
 }

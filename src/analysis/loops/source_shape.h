@@ -6,9 +6,11 @@
 typedef enum {
   LINE_IS_IDLE = 1 << 0,      // Blank, or for the preprocessor.
   LINE_HAS_LOOP = 1 << 1,     // for, while, do, loop and the like.
-  LINE_LOOP_IS_BARE = 1 << 2, // It has no test on this line.
+  LINE_HAS_MACRO = 1 << 2,    // It heads a block as "FOR_EACH (item, list) {" does.
   LINE_OPENS_BLOCK = 1 << 3,  // It begins with "{".
   LINE_CLOSES_BLOCK = 1 << 4, // It begins with "}" or "end".
+  LINE_HAS_MORE_LOOPS = 1 << 5,
+  LINE_HAS_LONE_DO = 1 << 6,
 } LineFlag;
 
 typedef struct {
@@ -32,8 +34,8 @@ typedef struct {
 // Empty for a file that the profile does not hold.
 FileShape source_shape_of(SourceShapes *shapes, StringId file);
 
-static inline bool source_shape_has(FileShape file, uint32_t line, LineFlag flag) {
-  return line && line <= file.count && file.lines[line - 1].flags & flag;
+static inline bool source_shape_has(FileShape file, uint32_t line, unsigned flags) {
+  return line && line <= file.count && file.lines[line - 1].flags & flags;
 }
 
 // The nearest line above that is indented less, or 0.

@@ -76,7 +76,7 @@ static bool land(Matcher *matcher, uint32_t from) {
   if (!best)
     return false;
   Edge edge = {from, (uint32_t)(best - blocks), value_min(departure->departures, best->arrivals),
-               false};
+               EDGE_UNWINDING};
   departure->departures -= edge.count;
   best->arrivals -= edge.count;
   VEC_PUSH(&flow->edges, edge);
