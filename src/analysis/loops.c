@@ -47,17 +47,26 @@ static bool leads_back(const Profile *profile, const JumpRows *jumps) {
   return false;
 }
 
+static bool jumps_to_start(const Graph *graph, FunctionId function) {
+  if (!(graph->profile->flags & PROFILE_HAS_EXACT_INCLUSIVE))
+    BUCKET_EACH (row, &graph_index(graph)->calls_to, function)
+      if (control_flow_is_jump_to_start(graph, &graph->profile->calls.items[*row]))
+        return true;
+  return false;
+}
+
 static const Loops *find(LoopFinder *finder, FunctionId function) {
   const Graph *graph = finder->graph;
   AUTO_VEC JumpRows jumps = {0};
   function_rows_jumps(graph, function, &jumps);
-  if (!leads_back(graph->profile, &jumps))
+  if (!leads_back(graph->profile, &jumps) && !jumps_to_start(graph, function))
     return &NO_LOOPS;
 
   AUTO_ARENA Arena scratch = {0};
   AUTO_VEC LoopDrafts drafts = {0};
   __attribute__((cleanup(control_flow_free))) ControlFlow flow = {0};
-  bool has_addresses = graph->profile->locations.items[jumps.items[0]->from].address;
+  bool has_addresses =
+      !jumps.count || graph->profile->locations.items[jumps.items[0]->from].address;
   if (has_addresses)
     control_flow_find(&flow, graph, function, finder->runs, &jumps);
   else

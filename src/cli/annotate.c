@@ -100,6 +100,8 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
       .annotation = annotation_new(arena, &scope, &reading->source, reading->event),
       .loops = loop_rows_of_scope(arena, finder, &scope),
   };
+  if (answer.loops.count)
+    loop_rows_warn(&reading->view);
   bool lacks_lines = !has_lines(answer.annotation);
   if (lacks_lines)
     explain_missing_lines(reading, &scope);

@@ -107,6 +107,10 @@ bool reading_open(Reading *reading, const char *path) {
   }
   bool has_event =
       derived_choose_event(reading->profile, reading->event_name, &reading->event, &error);
+  if (!reading->profile->sources.count) {
+    reading->profile->find_source = source_text_whole;
+    reading->profile->source_context = &reading->source;
+  }
   reading->view = view_of(reading->profile);
   reading->choice.hides_system = reading->hides_system;
   prepare_sources(reading);

@@ -254,8 +254,10 @@ static int run(Report *report, bool wants_json) {
   }
   if (report->breakdown == BY_LOOP && !loop_rows_check(reading->profile, &error))
     return reading_fail(reading, &error);
-  if (report->breakdown == BY_LOOP)
+  if (report->breakdown == BY_LOOP) {
     instruction_classes_complete(reading, &reading->view.profile);
+    loop_rows_warn(&reading->view);
+  }
   if (!find_relatives(report, &report->callers, relatives_callers, &error) ||
       !find_relatives(report, &report->callees, relatives_callees, &error))
     return reading_fail(reading, &error);

@@ -267,6 +267,10 @@ typedef struct {
   VEC(Form) forms;
   VEC(StringId) warnings; // What is estimated, lost or cut short.
   Arena arena;            // Holds the bytes of sources and code.
+
+  // Not stored. Where a profile holds no source, its reader may offer the text of its files.
+  Str (*find_source)(void *context, StringId file);
+  void *source_context;
 } Profile;
 
 #define AUTO_PROFILE __attribute__((cleanup(profile_free_pointed)))

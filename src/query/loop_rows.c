@@ -97,6 +97,13 @@ bool loop_rows_check(const Profile *profile, Error *error) {
                           "count', or give Callgrind --collect-jumps=yes --dump-instr=yes");
 }
 
+void loop_rows_warn(View *view) {
+  const Profile *profile = &view->profile;
+  if (profile->jumps.count && !profile->locations.items[profile->jumps.items->from].address)
+    view_warn(view, "the profile has no addresses, so its loops are estimated from lines, counts "
+                    "and all; Callgrind records them with --dump-instr=yes");
+}
+
 int64_t loop_trip_tenths(const Loop *loop) {
   return loop->entries > 0 ? flow_scale(loop->iterations, TENTHS, loop->entries) : -1;
 }

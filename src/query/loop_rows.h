@@ -25,6 +25,9 @@ RowList loop_rows_of_scope(Arena *arena, LoopFinder *finder, const Scope *scope)
 // Fails if the profile cannot tell of loops, and says what to do about it.
 bool loop_rows_check(const Profile *profile, Error *error);
 
+// Warns if the loops of a view can only be estimated.
+void loop_rows_warn(View *view);
+
 // Both are in tenths, and negative if unknown: the rounds for each entry, and the percentage of
 // vector instructions among its own.
 int64_t loop_trip_tenths(const Loop *loop);

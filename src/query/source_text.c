@@ -29,6 +29,14 @@ uint32_t source_text_line_count(SourceText *text, StringId file) {
   return (uint32_t)lines_of(text, file)->count;
 }
 
+Str source_text_whole(void *text, StringId file) {
+  const SourceLines *lines = lines_of(text, file);
+  if (!lines->count)
+    return STR("");
+  Str first = lines->items[0], last = lines->items[lines->count - 1];
+  return (Str){first.data, (size_t)(last.data - first.data) + last.size};
+}
+
 Str source_text_line(SourceText *text, StringId file, uint32_t line) {
   const SourceLines *lines = lines_of(text, file);
   return line && line <= lines->count ? lines->items[line - 1] : STR("");

@@ -22,6 +22,9 @@ typedef struct {
 // Returns 0 for a file that cannot be had.
 uint32_t source_text_line_count(SourceText *text, StringId file);
 
+// All the lines, or nothing. It takes a SourceText, and serves as a profile's `find_source`.
+Str source_text_whole(void *text, StringId file);
+
 // Returns a line without its ending, or nothing if there is no such line.
 Str source_text_line(SourceText *text, StringId file, uint32_t line);
 

@@ -82,8 +82,7 @@ static bool find_depth(const Sweep *sweep, const Test *test, int64_t entries, si
   *depth = sweep->open.count;
   while (*depth && entries && entries <= rounds_around(sweep, *depth - 1) &&
          sweep->open.items[*depth - 1].loop->entries == entries &&
-         test->runs != rounds_around(sweep, *depth) &&
-         test->runs != rounds_around(sweep, *depth) - entries)
+         value_magnitude(test->runs - rounds_around(sweep, *depth)) > (uint64_t)entries + 1)
     --*depth;
   return test->runs / FEWEST_TRIPS >= rounds_around(sweep, *depth);
 }
@@ -115,9 +114,10 @@ static void extend_loops(Sweep *sweep, uint32_t step, bool is_new) {
   int64_t cost = sweep->flow->steps.items[step].runs;
   VEC_EACH (span, &sweep->open) {
     const Loop *loop = span->loop;
-    if (is_new || cost >= loop->iterations - loop->entries ||
-        sweep->tests[span->first].target == step)
-      span->last = is_new || cost > loop->entries * FEWEST_TRIPS ? step : span->last;
+    bool is_busy =
+        cost >= loop->iterations - loop->entries || sweep->tests[span->first].target == step;
+    if (is_new || (is_busy && cost / FEWEST_TRIPS > loop->entries))
+      span->last = step;
   }
 }
 

@@ -85,36 +85,41 @@ static bool is_call(const ControlFlow *flow, uint32_t step) {
          (class == INSTRUCTION_UNKNOWN && flow->steps.items[step].calls);
 }
 
+bool control_flow_is_jump_to_start(const Graph *graph, const Call *call) {
+  const Location *site = &graph->profile->locations.items[call->site];
+  return call->callee == site->function && is_jump(site->instruction_class) &&
+         !(graph->profile->flags & PROFILE_HAS_EXACT_INCLUSIVE);
+}
+
 // Until the blocks are known, edges join steps.
-static void add_jumps(ControlFlow *flow, const JumpRows *jumps) {
+static void add_jump(ControlFlow *flow, uint32_t from, uint32_t to, int64_t taken) {
   Step *steps = flow->steps.items;
-  VEC_EACH (row, jumps) {
-    const Jump *jump = *row;
-    uint32_t from = control_flow_step(flow, jump->from), to = control_flow_step(flow, jump->to);
-    if (from == NO_STEP || jump->taken <= 0)
-      continue;
-    InstructionClass class = class_of(flow, from);
-    // Callgrind counts each round of a `rep` instruction, and shows it as a jump.
-    if (from == to && !is_jump(class)) {
-      steps[from].runs = value_max(steps[from].runs - jump->taken, 0);
-      continue;
-    }
-    steps[from].jumps_out = value_sum(steps[from].jumps_out, jump->taken);
-    if (to == NO_STEP)
-      continue;
-    steps[to].jumps_in = value_sum(steps[to].jumps_in, jump->taken);
-    VEC_PUSH(&flow->edges,
-             (Edge){from, to, jump->taken,
-                    class == INSTRUCTION_INDIRECT_JUMP ? EDGE_INDIRECT : EDGE_DIRECT});
+  if (from == NO_STEP || taken <= 0)
+    return;
+  InstructionClass class = class_of(flow, from);
+  // Callgrind counts each round of a `rep` instruction, and shows it as a jump.
+  if (from == to && !is_jump(class)) {
+    steps[from].runs = value_max(steps[from].runs - taken, 0);
+    return;
   }
+  steps[from].jumps_out = value_sum(steps[from].jumps_out, taken);
+  if (to == NO_STEP)
+    return;
+  steps[to].jumps_in = value_sum(steps[to].jumps_in, taken);
+  VEC_PUSH(&flow->edges, (Edge){from, to, taken,
+                                class == INSTRUCTION_INDIRECT_JUMP ? EDGE_INDIRECT : EDGE_DIRECT});
 }
 
 static void add_calls(ControlFlow *flow) {
+  const Profile *profile = flow->graph->profile;
   const Buckets *rows = &graph_index(flow->graph)->links.edges_from;
   BUCKET_EACH (row, rows, flow->function) {
-    const Call *call = &flow->graph->profile->calls.items[*row];
+    const Call *call = &profile->calls.items[*row];
     uint32_t site = control_flow_step(flow, call->site);
-    if (site != NO_STEP)
+    if (control_flow_is_jump_to_start(flow->graph, call))
+      add_jump(flow, site, step_from(flow, profile->functions.items[flow->function].address),
+               call->count);
+    else if (site != NO_STEP)
       flow->steps.items[site].calls = value_sum(flow->steps.items[site].calls, call->count);
   }
 }
@@ -209,7 +214,9 @@ void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId functio
                        const JumpRows *jumps) {
   control_flow_find_steps(flow, graph, function, runs, true_address);
   add_calls(flow);
-  add_jumps(flow, jumps);
+  VEC_EACH (jump, jumps)
+    add_jump(flow, control_flow_step(flow, (*jump)->from), control_flow_step(flow, (*jump)->to),
+             (*jump)->taken);
   if (flow->steps.count && class_of(flow, 0) == INSTRUCTION_UNKNOWN)
     guess_indirect_jumps(flow);
   find_blocks(flow);

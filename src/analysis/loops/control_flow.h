@@ -57,6 +57,9 @@ void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId functio
 void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId function,
                              EventId runs, StepAddress *address_of);
 
+// Callgrind takes a jump to the start of its own function for a call.
+bool control_flow_is_jump_to_start(const Graph *graph, const Call *call);
+
 uint32_t control_flow_step(const ControlFlow *flow, LocationId location);
 
 static inline const Location *control_flow_location(const ControlFlow *flow, uint32_t step) {

@@ -98,7 +98,7 @@ static void add_calls(const Measurer *measurer, int64_t *recursions) {
   BUCKET_EACH (row, rows, measurer->flow->function) {
     const Call *call = &graph->profile->calls.items[*row];
     Loop *loop = loop_of_step(measurer, control_flow_step(measurer->flow, call->site));
-    if (!loop)
+    if (!loop || control_flow_is_jump_to_start(graph, call))
       continue;
     values_add(row_of(measurer, measurer->body, loop), graph_call_values(graph, *row),
                graph->width);

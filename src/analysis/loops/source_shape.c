@@ -1,5 +1,6 @@
 #include "analysis/loops/source_shape.h"
 
+#include "analysis/own_code.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -93,22 +94,25 @@ static FileShape shape_of_file(Arena *arena, Str text) {
   return (FileShape){kept, (uint32_t)lines.count};
 }
 
+static Str find_text(const Profile *profile, StringId file) {
+  VEC_EACH (source, &profile->sources)
+    if (source->file == file)
+      return source->text;
+  return profile->find_source && !own_code_is_system_path(profile_string(profile, file))
+             ? profile->find_source(profile->source_context, file)
+             : STR("");
+}
+
 FileShape source_shape_of(SourceShapes *shapes, StringId file) {
   const Profile *profile = shapes->profile;
-  if (!profile->sources.count)
-    return (FileShape){0};
-  if (!shapes->sources) {
-    shapes->sources = arena_new(shapes->arena, profile->strings.by_id.count, sizeof(uint32_t));
-    shapes->files = arena_new(shapes->arena, profile->sources.count, sizeof(FileShape));
-    for (uint32_t row = 0; row < profile->sources.count; row++)
-      shapes->sources[profile->sources.items[row].file] = row + 1;
+  if (!shapes->files)
+    shapes->files = arena_new(shapes->arena, profile->strings.by_id.count, sizeof(FileShape *));
+  if (!shapes->files[file]) {
+    FileShape *shape = arena_new(shapes->arena, 1, sizeof *shape);
+    *shape = shape_of_file(shapes->arena, find_text(profile, file));
+    shapes->files[file] = shape;
   }
-  if (!shapes->sources[file])
-    return (FileShape){0};
-  uint32_t row = shapes->sources[file] - 1;
-  if (!shapes->files[row].lines)
-    shapes->files[row] = shape_of_file(shapes->arena, profile->sources.items[row].text);
-  return shapes->files[row];
+  return *shapes->files[file];
 }
 
 uint32_t source_shape_enclosing(FileShape file, uint32_t line) {

@@ -1,4 +1,4 @@
-// Where loop statements stand in the source that a profile holds, judged by keywords and by
+// Where loop statements stand in a profile's source, judged by keywords and by
 // indentation. The lines of machine code are only near to that: `while (1)` has no instruction.
 #pragma once
 #include "model/profile.h"
@@ -27,11 +27,10 @@ typedef struct {
 typedef struct {
   Arena *arena;
   const Profile *profile;
-  uint32_t *sources; // By string id: one more than the file's row.
-  FileShape *files;  // By row.
+  const FileShape **files; // By string id.
 } SourceShapes;
 
-// Empty for a file that the profile does not hold.
+// Empty for a file that is not to be had.
 FileShape source_shape_of(SourceShapes *shapes, StringId file);
 
 static inline bool source_shape_has(FileShape file, uint32_t line, unsigned flags) {
