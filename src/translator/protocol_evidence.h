@@ -8,10 +8,12 @@
 
 // Where one instruction of the loop accesses memory, and how far that moved since the round before.
 typedef struct {
-  uint64_t address, stride; // The stride is 0 if it is unknown.
+  uint64_t address;
+  uint64_t stride : 56; // 0 in a row that is not used.
+  uint64_t access : 8;  // Which of the round's accesses it is.
 } Sighting;
 
-enum { MOST_SIGHTINGS = 5 };
+enum { MOST_SIGHTINGS = 3 };
 
 typedef struct {
   uint64_t count;

@@ -58,7 +58,7 @@ static uint32_t compare_data(Point from, Point to) {
   uint32_t verdict = 0;
   for (size_t i = 0; i < MOST_SIGHTINGS; i++) {
     Sighting early = from.moment->sightings[i], late = to.moment->sightings[i];
-    if (!early.address || !late.stride)
+    if (!early.stride || !late.stride || early.access != late.access)
       continue;
     uint64_t distance =
         late.address > early.address ? late.address - early.address : early.address - late.address;

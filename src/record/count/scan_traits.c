@@ -93,7 +93,7 @@ static bool holds(const Tracer *tracer, LocationId location) {
 
 typedef enum { STAYS, COULD_LEAVE, LEFT } Branching;
 
-// A way that was never taken may well lead out.
+// A way that was never taken may well lead out, and one taken once in each run may set a flag.
 static Branching branching(const Tracer *tracer, const LoopMember *member) {
   int64_t taken = 0;
   BUCKET_EACH (row, &graph_index(tracer->graph)->jumps, tracer->loop->function) {
@@ -104,7 +104,8 @@ static Branching branching(const Tracer *tracer, const LoopMember *member) {
   }
   if (taken < member->runs && !holds(tracer, member->location + 1))
     return LEFT;
-  return taken == 0 || taken == member->runs ? COULD_LEAVE : STAYS;
+  int64_t rarer = taken < member->runs - taken ? taken : member->runs - taken;
+  return rarer <= tracer->loop->entries ? COULD_LEAVE : STAYS;
 }
 
 static void follow_test(Tracer *tracer, const LoopMember *member, bool is_for_equality) {

@@ -4,7 +4,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { MOST_STEPS = 40, WORD_BITS = 64, HALF_WORD_BITS = 32 };
+enum { MOST_STEPS = 128, WORD_SIZE = 8, WORD_BITS = 64, HALF_WORD_BITS = 32 };
 
 typedef struct {
   uint64_t bits;
@@ -12,7 +12,14 @@ typedef struct {
 } Value;
 
 typedef struct {
+  uint64_t address, size;
+  Value value;
+} Store;
+
+typedef struct {
   Value registers[REGISTER_COUNT];
+  Store stores[MOST_STEPS]; // The program's memory is left as it is.
+  uint32_t store_count;
   uint64_t next;       // The address after the instruction in hand.
   bool may_be_skipped; // After a branch, so the program may never touch this memory.
   ZydisDecodedInstruction instruction;
@@ -49,19 +56,51 @@ static bool is_variable(const Lookahead *ahead, const ZydisDecodedOperandMem *me
           (memory->base == ZYDIS_REGISTER_RBP && has_frame));
 }
 
+static Value load(const Lookahead *ahead, Value address, uint64_t size, bool is_safe) {
+  enum { NEARBY_STACK = 16 * PAGE_BYTES };
+  if (!address.is_known || size > WORD_SIZE)
+    return UNKNOWN;
+  for (uint32_t i = ahead->store_count; i--;) {
+    const Store *made = &ahead->stores[i];
+    if (address.bits < made->address + made->size && made->address < address.bits + size)
+      return address.bits == made->address && size == made->size ? made->value : UNKNOWN;
+  }
+  is_safe |= !ahead->may_be_skipped || address.bits - ahead->registers[RSP].bits < NEARBY_STACK;
+  Value value = {0};
+  value.is_known = is_safe && guest_read(&value.bits, address.bits, size);
+  return value;
+}
+
+static void store(Lookahead *ahead, Value address, uint64_t size, Value value) {
+  if (address.is_known && ahead->store_count < MOST_STEPS)
+    ahead->stores[ahead->store_count++] = (Store){address.bits, size, value};
+}
+
+static void push(Lookahead *ahead, Value value) {
+  ahead->registers[RSP].bits -= WORD_SIZE;
+  store(ahead, ahead->registers[RSP], WORD_SIZE, value);
+}
+
+static Value pop(Lookahead *ahead) {
+  Value value = load(ahead, ahead->registers[RSP], WORD_SIZE, true);
+  ahead->registers[RSP].bits += WORD_SIZE;
+  return value;
+}
+
 static Value operand_value(const Lookahead *ahead, int which) {
   const ZydisDecodedOperand *operand = &ahead->operands[which];
   if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return (Value){operand->imm.value.u, true};
+    return (Value){operand->imm.value.u + (operand->imm.is_relative ? ahead->next : 0), true};
+  if (operand->size < HALF_WORD_BITS)
+    return UNKNOWN;
   if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-    return operand->size < HALF_WORD_BITS ? UNKNOWN : register_value(ahead, operand->reg.value);
-  Value address = address_of(ahead, &operand->mem), value = {0};
+    return register_value(ahead, operand->reg.value);
+  if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+    return UNKNOWN;
+  Value address = address_of(ahead, &operand->mem);
   if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
     return address;
-  value.is_known = address.is_known && operand->size <= WORD_BITS &&
-                   (!ahead->may_be_skipped || is_variable(ahead, &operand->mem)) &&
-                   guest_read(&value.bits, address.bits, operand->size / 8);
-  return value;
+  return load(ahead, address, operand->size / WORD_SIZE, is_variable(ahead, &operand->mem));
 }
 
 static Value arithmetic(const Lookahead *ahead) {
@@ -79,7 +118,7 @@ static Value arithmetic(const Lookahead *ahead) {
   return left;
 }
 
-// Of the first operand, which is a register.
+// What the first operand becomes.
 static Value result(const Lookahead *ahead) {
   Value value;
   switch (ahead->instruction.mnemonic) {
@@ -100,17 +139,13 @@ static Value result(const Lookahead *ahead) {
   }
 }
 
-static void write_registers(Lookahead *ahead) {
-  for (int i = 0; i < ahead->instruction.operand_count; i++) {
-    const ZydisDecodedOperand *operand = &ahead->operands[i];
-    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
-        !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) ||
-        general_register(operand->reg.value) == NO_REGISTER)
-      continue;
-    Value value = i == 0 && operand->size >= HALF_WORD_BITS ? result(ahead) : UNKNOWN;
-    value.bits = operand->size == HALF_WORD_BITS ? (uint32_t)value.bits : value.bits;
+static void write_operand(Lookahead *ahead, const ZydisDecodedOperand *operand, Value value) {
+  value.bits = operand->size == HALF_WORD_BITS ? (uint32_t)value.bits : value.bits;
+  value.is_known &= operand->size >= HALF_WORD_BITS;
+  if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+    store(ahead, address_of(ahead, &operand->mem), operand->size / WORD_SIZE, value);
+  else if (general_register(operand->reg.value) != NO_REGISTER)
     ahead->registers[general_register(operand->reg.value)] = value;
-  }
 }
 
 static const ZydisDecodedOperandMem *element_accessed(const Lookahead *ahead) {
@@ -123,22 +158,54 @@ static const ZydisDecodedOperandMem *element_accessed(const Lookahead *ahead) {
   return NULL;
 }
 
-// Takes a conditional jump if it goes backwards, as a loop's does.
-static bool step(Lookahead *ahead, const ZydisDecoder *decoder) {
+static bool go_to(Lookahead *ahead, Value target) {
+  ahead->next = target.bits;
+  return target.is_known;
+}
+
+// Returns false where the way on is unknown. A conditional jump is taken if it goes backwards.
+static bool run(Lookahead *ahead) {
+  const ZydisDecodedOperand *operands = ahead->operands;
+  Value target;
+  switch (ahead->instruction.mnemonic) {
+  case ZYDIS_MNEMONIC_JMP:
+    return go_to(ahead, operand_value(ahead, 0));
+  case ZYDIS_MNEMONIC_CALL:
+    target = operand_value(ahead, 0);
+    push(ahead, (Value){ahead->next, true});
+    return go_to(ahead, target);
+  case ZYDIS_MNEMONIC_RET:
+    return go_to(ahead, pop(ahead));
+  case ZYDIS_MNEMONIC_PUSH:
+    push(ahead, operand_value(ahead, 0));
+    return true;
+  case ZYDIS_MNEMONIC_POP:
+    write_operand(ahead, operands, pop(ahead));
+    return true;
+  case ZYDIS_MNEMONIC_LEAVE:
+    ahead->registers[RSP] = ahead->registers[RBP];
+    ahead->registers[RBP] = pop(ahead);
+    return true;
+  default:
+    break;
+  }
+  if (ahead->instruction.meta.category == ZYDIS_CATEGORY_COND_BR) {
+    ahead->may_be_skipped = true;
+    return operands->imm.value.s >= 0 || go_to(ahead, operand_value(ahead, 0));
+  }
+  for (int i = 0; i < ahead->instruction.operand_count; i++)
+    if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+      write_operand(ahead, &operands[i], i == 0 ? result(ahead) : UNKNOWN);
+  return true;
+}
+
+static bool decode_next(Lookahead *ahead, const ZydisDecoder *decoder) {
   uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
   size_t size = guest_read_some(bytes, ahead->next, sizeof bytes);
   if (ZYAN_FAILED(
           ZydisDecoderDecodeFull(decoder, bytes, size, &ahead->instruction, ahead->operands)))
     return false;
   ahead->next += ahead->instruction.length;
-  ZydisInstructionCategory category = ahead->instruction.meta.category;
-  if (category != ZYDIS_CATEGORY_COND_BR && category != ZYDIS_CATEGORY_UNCOND_BR)
-    return category != ZYDIS_CATEGORY_CALL && category != ZYDIS_CATEGORY_RET;
-  if (ahead->operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return false;
-  ahead->may_be_skipped |= category == ZYDIS_CATEGORY_COND_BR;
-  if (category == ZYDIS_CATEGORY_UNCOND_BR || ahead->operands[0].imm.value.s < 0)
-    ahead->next += ahead->operands[0].imm.value.u;
   return true;
 }
 
@@ -150,15 +217,15 @@ Glance glance_at(uint64_t address, const uint64_t *registers) {
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 
   Glance glance = {0};
-  for (int steps = 0, found = 0; steps < MOST_STEPS && found < MOST_SIGHTINGS; steps++) {
-    if (!step(&ahead, &decoder) || ahead.next == address)
-      break;
+  for (int found = 0;
+       found < MOST_GLANCED && glance.step_count++ < MOST_STEPS && decode_next(&ahead, &decoder);) {
     const ZydisDecodedOperandMem *memory = element_accessed(&ahead);
     if (memory) {
       Value element = address_of(&ahead, memory);
       glance.addresses[found++] = element.is_known ? element.bits : 0;
     }
-    write_registers(&ahead);
+    if (!run(&ahead) || ahead.next == address)
+      break;
   }
   return glance;
 }

@@ -7,7 +7,7 @@
 static_assert(sizeof(Evidence) <= AREA_SLOTS_END - AREA_EVIDENCE_START, "the evidence fits");
 
 enum { DEEPEST_STACK = 256, MOST_NOTED_CALLS = 12 };
-enum { FREE_WORK = 400 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
+enum { FREE_WORK = 4 * 1000 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
 
 // A large function's exits must leave room for other notes.
 enum { LARGEST_PART_OF_ROOM = 8 };
@@ -50,11 +50,15 @@ static Note last_note(const Evidence *evidence) {
   return evidence->note_count ? evidence->notes[evidence->note_count - 1] : (Note){0};
 }
 
-bool notes_have_room(const Thread *thread) {
+bool notes_have_room(const Thread *thread, uint64_t loop_cost) {
+  enum { LEAST_PART_OF_MAJOR_LOOP = 32 };
   const Evidence *evidence = AREA_EVIDENCE(thread->area);
-  return work < FREE_WORK + thread->area->total / INSTRUCTIONS_PER_WORK &&
-         shadow_depth(thread) <= DEEPEST_STACK && room(thread, NOTE_LIMIT, evidence->note_count) &&
-         room(thread, NOTED_CALL_LIMIT, last_note(evidence).calls_end) >= MOST_NOTED_CALLS;
+  uint64_t total = thread->area->total;
+  uint32_t parts = loop_cost >= total / LEAST_PART_OF_MAJOR_LOOP ? 1 : 2;
+  return work * parts < FREE_WORK + total / INSTRUCTIONS_PER_WORK &&
+         shadow_depth(thread) <= DEEPEST_STACK &&
+         room(thread, NOTE_LIMIT / parts, evidence->note_count) &&
+         room(thread, NOTED_CALL_LIMIT / parts, last_note(evidence).calls_end) >= MOST_NOTED_CALLS;
 }
 
 static void link_new_exits(void) {
@@ -154,7 +158,7 @@ static uint32_t note_exits(Thread *thread, const Position *position, uint32_t st
 }
 
 void notes_take(Thread *thread, Note note) {
-  if (!notes_have_room(thread))
+  if (!notes_have_room(thread, note.count * note.round_cost))
     return;
   link_new_exits();
   Position position = {.entered = note.block};

@@ -9,7 +9,8 @@
 
 void notes_clear(void);
 
-bool notes_have_room(const Thread *thread);
+// Half of each ration is kept for the loops that have cost the most so far.
+bool notes_have_room(const Thread *thread, uint64_t loop_cost);
 
 // Work is measured in exits looked at.
 void notes_spend(uint32_t amount);

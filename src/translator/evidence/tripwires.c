@@ -22,13 +22,19 @@ typedef struct {
   uint64_t count, total;
   uint64_t round_cost; // 0 if unknown.
   bool is_first_of_two;
-  Glance glance;
 } Watch;
 
-enum { TRIPWIRE_LIMIT = EXIT_LIMIT, WATCH_LIMIT = 1 << 18 };
+// Few watches are between their two trips at once, so they share these.
+typedef struct {
+  const Watch *watch;
+  Glance glance;
+} FirstGlance;
+
+enum { TRIPWIRE_LIMIT = EXIT_LIMIT, WATCH_LIMIT = 1 << 18, FIRST_GLANCES = 16 };
 
 static Tripwire *tripwires;
 static Watch *watches;
+static FirstGlance first_glances[FIRST_GLANCES];
 static uint32_t tripwire_count, watch_count;
 
 void tripwires_clear(void) {
@@ -146,10 +152,16 @@ static bool is_busy(const Watch *watch, uint64_t count, uint64_t total) {
          (!watch->round_cost || cost / BUSY_PART <= rounds * watch->round_cost);
 }
 
+static uint64_t busy_step(const Watch *watch) {
+  enum { LEAST_COST_OF_STEP = 16 * 1024 };
+  uint64_t least = LEAST_COST_OF_STEP / (watch->round_cost + 1);
+  return watch->count / BUSY_STEPS > least ? watch->count / BUSY_STEPS : least;
+}
+
 // Reading the program's memory may wait for another of its threads, so it is done unlocked.
 static Glance glance_unlocked(Thread *thread, BlockId block) {
+  enum { STEP_WORK = 40 };
   uint64_t address = block_get(block)->address;
-  notes_spend(GLANCE_WORK);
   system_unlock();
   SignalMask mask;
   bool has_opened = thread->may_block_faults && signal_mask_hold(thread, &mask);
@@ -157,14 +169,21 @@ static Glance glance_unlocked(Thread *thread, BlockId block) {
   if (has_opened)
     signal_mask_release(thread, mask);
   system_lock();
+  notes_spend(glance.step_count * STEP_WORK);
   return glance;
 }
 
-static void take_note(Thread *thread, Watch before, Note note) {
-  Glance now = glance_unlocked(thread, note.block);
-  for (uint32_t i = 0; i < MOST_SIGHTINGS; i++) {
-    uint64_t from = before.glance.addresses[i], to = now.addresses[i];
-    note.sightings[i] = (Sighting){to, from && to ? (to > from ? to - from : from - to) : 0};
+static FirstGlance *first_glance(const Watch *watch) {
+  return &first_glances[(watch - watches) % FIRST_GLANCES];
+}
+
+static void take_note(Thread *thread, const Watch *watch, Note note) {
+  FirstGlance first = *first_glance(watch);
+  Glance now = first.watch == watch ? glance_unlocked(thread, note.block) : (Glance){0};
+  for (uint32_t i = 0, count = 0; i < MOST_GLANCED && count < MOST_SIGHTINGS; i++) {
+    uint64_t from = first.glance.addresses[i], to = now.addresses[i];
+    if (from && to && from != to)
+      note.sightings[count++] = (Sighting){to, to > from ? to - from : from - to, i};
   }
   notes_take(thread, note);
 }
@@ -181,15 +200,16 @@ static void follow(Thread *thread, const Tripwire *tripwire, BlockId block) {
   } else if (before.is_first_of_two) {
     if (!before.round_cost || total - before.total < before.round_cost)
       watch->round_cost = total - before.total;
-    arm_after(tripwire, count, count / BUSY_STEPS);
+    arm_after(tripwire, count, busy_step(watch));
     Note note = {count, watch->round_cost, tripwire->slot, block, .calls_end = 0};
     if (before.round_cost)
-      take_note(thread, before, note);
-  } else if (is_busy(&before, count, total) && notes_have_room(thread)) {
-    watch->is_first_of_two = true;
-    arm_after(tripwire, count, 1);
-    if (before.round_cost)
-      watch->glance = glance_unlocked(thread, block);
+      take_note(thread, watch, note);
+  } else if (is_busy(&before, count, total)) {
+    watch->is_first_of_two =
+        !before.round_cost || notes_have_room(thread, count * before.round_cost);
+    arm_after(tripwire, count, watch->is_first_of_two ? 1 : busy_step(watch));
+    if (before.round_cost && watch->is_first_of_two)
+      *first_glance(watch) = (FirstGlance){watch, glance_unlocked(thread, block)};
   } else {
     arm_after(tripwire, count, count);
   }
