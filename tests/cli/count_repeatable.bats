@@ -133,6 +133,7 @@ END
   assert_scenario_repeats busy_waits
   # In 20 ms: readings of 10 to 100 ns, then rounds of 600,000 instructions at 1 to 6 a ns.
   awk 'NR == 1 { a = $2 } NR == 2 { b = $2 } END { exit !(a > 2e5 && a < 2e6 && b > 33 && b < 200) }' counted.out
+  count_ending_with 0 ./repeatable starting_programs
 }
 
 @test "a loop that is always woken from outside reaches its deadline, and marks the profile" {
@@ -149,10 +150,14 @@ END
   assert_no_caveat
 }
 
-@test "children that run at once mark the profile" {
+@test "children that run at once, polling a child and asking for the process id mark the profile" {
   build_once repeatable
   count_ending_with 0 ./repeatable two_children
   assert_matches "$(caveats)" "child processes"
+  count_ending_with 0 ./repeatable polled_child
+  assert_matches "$(caveats)" "still running"
+  count_ending_with 0 ./repeatable process_id
+  assert_matches "$(caveats)" "process id"
 }
 
 @test "the processor is the baseline, whatever the real one is" {

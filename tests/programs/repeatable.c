@@ -308,6 +308,31 @@ SCENARIO(two_children) {
     continue;
 }
 
+SCENARIO(process_id) {
+  show("id", getpid());
+}
+
+SCENARIO(polled_child) {
+  int ends[2];
+  CHECK(pipe(ends) == 0);
+  pid_t child = fork();
+  close(ends[1 - !!child]);
+  if (child == 0)
+    _exit((int)read(ends[0], &child, 1));
+  CHECK(waitpid(child, NULL, WNOHANG) == 0 && close(ends[1]) == 0 && wait_status(child) == 0);
+}
+
+// Its own instructions would take hundreds of rounds to fill the time.
+SCENARIO(starting_programs) {
+  int rounds = 0;
+  for (uint64_t end = now(CLOCK_MONOTONIC) + WAIT_NS; now(CLOCK_MONOTONIC) < end; rounds++) {
+    pid_t child = fork();
+    if (child == 0)
+      execl("/bin/true", "true", NULL);
+    CHECK(wait_status(child) == 0 && rounds < 5);
+  }
+}
+
 SCENARIO(own_signal) {
   signal(SIGUSR1, count_signal);
   CHECK(raise(SIGUSR1) == 0 && signals == 1);

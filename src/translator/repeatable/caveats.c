@@ -6,6 +6,8 @@
 static const char *const CAUSES[] = {
     [CAVEAT_THREADS] = "the program started threads, which the kernel schedules",
     [CAVEAT_CHILDREN] = "several child processes ran at once, and the kernel schedules them",
+    [CAVEAT_POLLED_CHILD] = "the program asked after a child that was still running",
+    [CAVEAT_PROCESS_ID] = "the program asked for its process id, which differs between runs",
     [CAVEAT_SIGNALS] = "a handler ran for a signal that can arrive at any moment",
     [CAVEAT_STREAMS] = "the program read from a pipe, socket or terminal, where timing decides "
                        "how much each read gets",
@@ -21,7 +23,8 @@ static _Atomic uint32_t noted;
 static _Atomic int32_t child_count;
 
 void caveat_note(Caveat caveat) {
-  if (noted >> caveat & 1)
+  // What a thread waits for is most likely another thread.
+  if (noted >> caveat & 1 || (caveat == CAVEAT_WAITS && noted >> CAVEAT_THREADS & 1))
     return;
   noted |= 1U << caveat;
   system_lock();
@@ -34,6 +37,16 @@ void caveats_note_clone(bool is_thread) {
     caveat_note(CAVEAT_THREADS);
   else if (++child_count > 1)
     caveat_note(CAVEAT_CHILDREN);
+}
+
+// An id that goes straight back to the kernel, as in raise(), changes nothing.
+void caveats_note_call(int number) {
+  static _Atomic bool has_id;
+  bool asks = number == SYS_getpid || number == SYS_getppid;
+  if (has_id && number != SYS_tgkill && number != SYS_kill)
+    caveat_note(CAVEAT_PROCESS_ID);
+  if (has_id != asks)
+    has_id = asks;
 }
 
 void caveats_note_reaped(void) {

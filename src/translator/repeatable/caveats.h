@@ -5,6 +5,8 @@
 typedef enum {
   CAVEAT_THREADS,
   CAVEAT_CHILDREN,
+  CAVEAT_POLLED_CHILD,
+  CAVEAT_PROCESS_ID,
   CAVEAT_SIGNALS,
   CAVEAT_STREAMS,
   CAVEAT_WAITS,
@@ -13,9 +15,10 @@ typedef enum {
   CAVEAT_PROCESSOR,
 } Caveat;
 
-// These two must not have the lock.
+// These three must not have the lock.
 void caveat_note(Caveat caveat);
 void caveats_note_clone(bool is_thread);
+void caveats_note_call(int number);
 
 void caveats_note_reaped(void);
 void caveats_begin_process(void);

@@ -3,18 +3,26 @@
 #include "translator/host/channel.h"
 #include "vdso/times.h"
 
-// What a system call counts as.
-enum { CALL_INSTRUCTIONS = 1000 };
+// The kernel's work, in instructions that take about as long under the translator.
+enum { QUICK_CALL = 1000, SLOW_CALL = 10000, NEW_THREAD = 100000, NEW_PROCESS = 5000000 };
+enum { DISK_WRITE = 2500000, BYTES_FOR_INSTRUCTION = 2 };
+enum { EXEC_NS = 10 * NS_IN_MILLISECOND };
 
 _Atomic uint64_t clock_time_ns;
 static _Atomic uint64_t idle_time_ns;
+static _Atomic uint32_t waits_begun, waits_ended; // While they differ, the two above disagree.
 static SharedTime *shared;
 
 void clock_init(uint64_t now_ns, uint64_t idle_ns) {
   const uint64_t start = WORD(START_UPTIME_S) * NS_IN_SECOND;
-  clock_time_ns = now_ns ? now_ns : start;
-  idle_time_ns = now_ns ? idle_ns : start;
+  clock_time_ns = now_ns ? now_ns + EXEC_NS : start;
+  idle_time_ns = now_ns ? idle_ns + EXEC_NS : start;
   shared = (SharedTime *)&channel_session()->time;
+}
+
+void clock_begin_process(void) {
+  idle_time_ns = clock_now();
+  waits_begun = waits_ended = 0;
 }
 
 uint64_t clock_now(void) {
@@ -32,11 +40,20 @@ bool clock_is_processor_time(int id) {
          (id < 0 && (id & KIND_MASK) != KIND_DEVICE);
 }
 
+static uint64_t processor_time(void) {
+  for (;; SYSTEM_CALL(SYS_sched_yield, 0)) {
+    uint32_t ended = waits_ended;
+    uint64_t time = clock_now() - clock_idle();
+    if (waits_begun == ended)
+      return time;
+  }
+}
+
 uint64_t clock_value(int id) {
-  // Idle time is added after the time itself, so in this order it is never the greater.
-  uint64_t idle = clock_is_processor_time(id) ? clock_idle() : 0;
+  if (clock_is_processor_time(id))
+    return processor_time();
   bool is_calendar = id >= 0 && id <= LAST_CLOCK && CALENDAR_CLOCKS >> id & 1;
-  return clock_now() - idle + (is_calendar ? WORD(BOOT_DATE_S) * NS_IN_SECOND : 0);
+  return clock_now() + (is_calendar ? WORD(BOOT_DATE_S) * NS_IN_SECOND : 0);
 }
 
 // Returns by how much.
@@ -67,8 +84,49 @@ uint64_t clock_read(Thread *thread) {
   return atomic_fetch_add(&clock_time_ns, READING_NS);
 }
 
+void clock_note_clone(Thread *parent, bool is_thread) {
+  parent->area->timed_total -= is_thread ? NEW_THREAD : NEW_PROCESS;
+  pass_batches(parent);
+}
+
+static uint64_t instructions_for(int number, int64_t result) {
+  switch (number) {
+  case SYS_read:
+  case SYS_write:
+  case SYS_readv:
+  case SYS_writev:
+  case SYS_pread64:
+  case SYS_pwrite64:
+  case SYS_sendto:
+  case SYS_recvfrom:
+  case SYS_sendfile:
+  case SYS_copy_file_range:
+  case SYS_getrandom:
+    return QUICK_CALL + (result > 0 ? result / BYTES_FOR_INSTRUCTION : 0);
+  case SYS_open:
+  case SYS_openat:
+  case SYS_unlink:
+  case SYS_unlinkat:
+  case SYS_getdents64:
+  case SYS_mmap:
+  case SYS_munmap:
+    return SLOW_CALL;
+  case SYS_fsync:
+  case SYS_fdatasync:
+  case SYS_msync:
+  case SYS_sync:
+    return DISK_WRITE;
+  default:
+    return QUICK_CALL;
+  }
+}
+
+void clock_end_call(Thread *thread, const SystemCall *call, int64_t result) {
+  if (result != CALL_NOT_STARTED)
+    thread->area->timed_total -= instructions_for((int)call->number, result);
+}
+
 void clock_begin_call(Thread *thread) {
-  thread->area->timed_total -= CALL_INSTRUCTIONS;
   pass_batches(thread);
   raise_to(&shared->latest_ns, clock_now());
   if (clock_has_company(thread))
@@ -80,9 +138,11 @@ bool clock_has_company(const Thread *thread) {
 }
 
 void clock_wait_until(Thread *thread, uint64_t time_ns) {
-  uint64_t waited = raise_to(&clock_time_ns, time_ns);
-  if (waited)
-    idle_time_ns += waited;
+  if (time_ns > clock_now()) {
+    waits_begun++;
+    idle_time_ns += raise_to(&clock_time_ns, time_ns);
+    waits_ended++;
+  }
   if (time_ns > thread->repeat.worked_until_ns)
     thread->repeat.worked_until_ns = time_ns;
 }

@@ -20,8 +20,11 @@ enum { BATCH_INSTRUCTIONS = 1000000, BATCH_NS = 400000, READING_NS = 25 };
 // Translated code adds READING_NS for each reading, unless a batch is due.
 extern _Atomic uint64_t clock_time_ns;
 
-// `now_ns` is 0 at the start of the run.
+// From before the exec, or 0 at the start of the run.
 void clock_init(uint64_t now_ns, uint64_t idle_ns);
+
+// In a forked child, whose processor time starts again.
+void clock_begin_process(void);
 
 // These three leave the clock as it is.
 uint64_t clock_now(void);
@@ -32,6 +35,8 @@ uint64_t clock_value(int id);
 uint64_t clock_read(Thread *thread);
 
 void clock_begin_call(Thread *thread);
+void clock_end_call(Thread *thread, const SystemCall *call, int64_t result);
+void clock_note_clone(Thread *parent, bool is_thread);
 
 // Says whether another process of the run has made a system call since the thread began its own.
 bool clock_has_company(const Thread *thread);

@@ -95,9 +95,12 @@ static bool has_reaped(const SystemCall *call, int64_t result) {
 
 static int64_t wait_for_child(Thread *thread, const SystemCall *call, CallRunner *run) {
   int64_t result = run(thread, call);
-  if (!has_reaped(call, result))
-    return result;
   bool is_waitid = call->number == SYS_waitid;
+  if (!has_reaped(call, result)) {
+    if (result == 0 && call->arguments[2 + is_waitid] & WNOHANG)
+      caveat_note(CAVEAT_POLLED_CHILD);
+    return result;
+  }
   if (!is_waitid || !(call->arguments[3] & WNOWAIT))
     caveats_note_reaped();
   clock_catch_up(thread);

@@ -37,6 +37,7 @@ void repeatable_begin_first(Thread *thread) {
 
 uint64_t repeatable_plan_child(Thread *parent, uint64_t clone_flags) {
   caveats_note_clone(clone_flags & CLONE_THREAD);
+  clock_note_clone(parent, clone_flags & CLONE_THREAD);
   // Our record of the descriptors goes with the memory. A vfork child leaves it alone.
   if (!(clone_flags & CLONE_VFORK) && !(clone_flags & CLONE_VM) != !(clone_flags & CLONE_FILES))
     descriptors_distrust();
@@ -47,7 +48,7 @@ void repeatable_begin_child(Thread *child, uint64_t clone_flags, uint64_t seed) 
   child->repeat = (ThreadRepeat){.random_state = seed, .worked_until_ns = clock_now()};
   if (clone_flags & CLONE_VM)
     return;
-  clock_init(clock_now(), clock_now());
+  clock_begin_process();
   timers_begin_process();
   caveats_begin_process();
 }
@@ -144,8 +145,10 @@ static int64_t run_by_number(Thread *thread, const SystemCall *call, CallRunner 
 }
 
 int64_t repeatable_run_call(Thread *thread, const SystemCall *call, CallRunner *run) {
+  caveats_note_call((int)call->number);
   clock_begin_call(thread);
   int64_t result = run_by_number(thread, call, run);
+  clock_end_call(thread, call, result);
   timers_settle(thread);
   return result;
 }
