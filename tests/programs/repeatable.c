@@ -57,6 +57,10 @@ SCENARIO(addresses) {
   show("moved", (uintptr_t)moved);
   CHECK(munmap(moved, 16 * MEBIBYTE) == 0);
   CHECK(!arguments[0] || map(NULL, 16 * MEBIBYTE, 0) == moved);
+  int large = open("large", O_RDWR | O_CREAT, 0600);
+  show("file", (uintptr_t)mmap(NULL, 5 * MEBIBYTE, PROT_READ, MAP_PRIVATE, large, 0));
+  show("library",
+       (uintptr_t)mmap(NULL, 5 * MEBIBYTE, PROT_READ, MAP_PRIVATE | MAP_DENYWRITE, large, 0));
   int segment = shmget(IPC_PRIVATE, PAGE, 0600);
   show("segment", (uintptr_t)shmat(segment, NULL, 0));
   shmctl(segment, IPC_RMID, NULL);

@@ -61,6 +61,7 @@ static uint64_t find_room(const char *name, Extent extent, bool is_fixed) {
   uint64_t hint = is_fixed ? extent.start : mappings_place_object(size);
   if (is_repeatable && !hint && !is_fixed)
     hint = addresses_take(size);
+  flags |= is_repeatable && hint ? MAP_FIXED_NOREPLACE : 0;
   uint64_t start =
       map_or_refuse(name, (SystemCall){SYS_mmap, {hint, size, PROT_NONE, flags, WORD(-1)}});
   SYSTEM_CALL(SYS_munmap, start, size);

@@ -16,14 +16,13 @@
 static uint64_t lowest_placed = CACHE_PREFERRED_START;
 static uint64_t break_start, break_end;
 
-bool mappings_have_room_for_object(uint64_t size) {
+uint64_t mappings_place_object(uint64_t size) {
   // A huge program at a fixed address may lie there, and the kernel would then choose.
   bool is_taken = is_repeatable && break_end > LOWEST_OBJECT_ADDRESS && break_start <= UINT32_MAX;
-  return !is_taken && page_ceiling(size) <= lowest_placed - LOWEST_OBJECT_ADDRESS;
-}
-
-uint64_t mappings_place_object(uint64_t size) {
-  return mappings_have_room_for_object(size) ? lowest_placed -= page_ceiling(size) : 0;
+  size = page_ceiling(size);
+  if (is_taken || size > lowest_placed - LOWEST_OBJECT_ADDRESS)
+    return 0;
+  return lowest_placed -= size;
 }
 
 void mappings_emulate_break(uint64_t start) {

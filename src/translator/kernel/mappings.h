@@ -7,8 +7,6 @@
 // Lower addresses are left to the heap of a program at a fixed address, and to MAP_32BIT.
 enum { LOWEST_OBJECT_ADDRESS = 0x44000000 };
 
-bool mappings_have_room_for_object(uint64_t size);
-
 // Suggests an address just below the code cache for an object of `size` bytes, or 0.
 // Needs the lock.
 uint64_t mappings_place_object(uint64_t size);

@@ -6,6 +6,7 @@
 #include "translator/kernel/mappings.h"
 #include "translator/kernel/paths.h"
 #include "translator/repeatable/addresses.h"
+#include "translator/repeatable/start_stack.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,6 +29,8 @@ static bool write_line(int fd, const MapsLine *line) {
     snprintf(changed, sizeof changed, "%08lx-%08lx ---p 00000000 00:00 0 ", line->start, line->end);
   else if (!line->name[0] && mappings_overlap_emulated_heap(line->start, line->end))
     snprintf(changed, sizeof changed, "%-*s[heap]", NAME_COLUMN, line->text);
+  else if (is_repeatable && line->end && line->start == start_stack_vdso)
+    snprintf(changed, sizeof changed, "%-*s[vdso]", NAME_COLUMN, line->text);
   else
     text = line->text;
   struct iovec parts[] = {{(void *)text, strlen(text)}, {"\n", 1}};

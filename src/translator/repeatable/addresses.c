@@ -119,20 +119,33 @@ static int64_t conclude(int64_t result, uint64_t chosen, uint64_t size) {
   return result;
 }
 
+static uint64_t place_object(uint64_t size) {
+  system_lock();
+  uint64_t place = mappings_place_object(size);
+  system_unlock();
+  return place;
+}
+
 static int64_t map(Thread *thread, const SystemCall *call, CallRunner *run) {
   uint64_t hint = call->arguments[0], size = call->arguments[1];
   int flags = (int)call->arguments[3];
-  if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) || is_vacant(hint, size) ||
-      (!hint && flags & MAP_DENYWRITE && mappings_have_room_for_object(size))) {
+  if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) {
     int64_t start = run(thread, call);
     note(mark_used, start, system_failed(start) ? 0 : size);
     return start;
   }
   if (flags & MAP_HUGETLB)
     size = (size + HUGE_PAGE_BYTES - 1) & -WORD(HUGE_PAGE_BYTES);
+  uint64_t place = is_vacant(hint, size)            ? page_floor(hint)
+                   : !hint && flags & MAP_DENYWRITE ? place_object(size)
+                                                    : 0;
   SystemCall placed = *call;
-  placed.arguments[0] = take_from(flags & MAP_32BIT ? LOW_ZONE : USUAL_ZONE, size);
-  return conclude(run(thread, &placed), placed.arguments[0], size);
+  placed.arguments[0] = place ? place : take_from(flags & MAP_32BIT ? LOW_ZONE : USUAL_ZONE, size);
+  // The kernel passes over a mere hint for a large file, unless there is a huge page to spare.
+  placed.arguments[3] |= placed.arguments[0] ? MAP_FIXED_NOREPLACE : 0;
+  int64_t start = run(thread, &placed);
+  placed.arguments[3] = call->arguments[3];
+  return conclude(system_failed(start) ? run(thread, &placed) : start, placed.arguments[0], size);
 }
 
 static int64_t remap_as_told(Thread *thread, const SystemCall *call, CallRunner *run) {

@@ -18,7 +18,7 @@ typedef struct {
   _Alignas(CACHE_LINE) char name[];
 } Trimmings;
 
-uint64_t start_stack_end, start_stack_loader_entry, start_stack_for_loader;
+uint64_t start_stack_end, start_stack_vdso, start_stack_loader_entry, start_stack_for_loader;
 static char *loader_strings;
 
 static bool is_for_loader(const char *variable) {
@@ -71,7 +71,7 @@ static uint64_t map_vdso(void) {
   char *image = map_at(addresses_take(VDSO_SIZE), VDSO_SIZE, 0);
   memcpy(image, channel_session()->vdso, VDSO_SIZE);
   SYSTEM_CALL(SYS_mprotect, WORD(image), VDSO_SIZE, PROT_READ | PROT_EXEC);
-  return WORD(image);
+  return start_stack_vdso = WORD(image);
 }
 
 static Elf64_auxv_t entry_of(const Elf64_auxv_t *vector, uint64_t type) {

@@ -17,7 +17,7 @@ typedef struct {
 
 // Returns the copy, whose auxiliary vector names our vDSO and processor.
 StartStack start_stack_build(StartStack original);
-extern uint64_t start_stack_end;
+extern uint64_t start_stack_end, start_stack_vdso;
 
 // glibc's loader compares every variable with each of its tunables. Its first instruction takes the
 // address of the stack to read, and is given another, once the auxiliary vector is complete. It
