@@ -24,14 +24,25 @@ __vdso_\name:
         .size __vdso_\name, . - __vdso_\name
         .endm
 
-        // Leaves seconds in rax, and nanoseconds in rdx.
-        .macro read_uptime
+        // Leaves the uptime in rcx, and its whole seconds in rax. A billion is 2^9 * 5^9, and the
+        // factor is 2^75 / 5^9, rounded up.
+        .macro read_seconds
         rdtsc
         shl rdx, 32
-        or rax, rdx
-        xor edx, edx
-        mov ecx, NS_IN_SECOND
-        div rcx
+        lea rcx, [rax + rdx]
+        mov rdx, rcx
+        shr rdx, 9
+        movabs rax, 0x44b82fa09b5a53
+        mul rdx
+        shr rdx, 11
+        mov rax, rdx
+        .endm
+
+        // Leaves seconds in rax, and nanoseconds in rdx.
+        .macro read_uptime
+        read_seconds
+        imul rdx, rax, -NS_IN_SECOND
+        add rdx, rcx
         .endm
 
 function clock_gettime
@@ -73,7 +84,7 @@ function gettimeofday
 end gettimeofday
 
 function time
-        read_uptime
+        read_seconds
         add rax, BOOT_DATE_S
         test rdi, rdi
         jz 1f

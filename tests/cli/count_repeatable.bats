@@ -104,6 +104,11 @@ END
   assert_matches "$(caveats)" "started threads"
 }
 
+@test "no thread sees an earlier time than another has seen" {
+  build_once repeatable
+  count_ending_with 0 ./repeatable clock_in_threads
+}
+
 @test "a second run finds a free name for its temporary file" {
   build_once repeatable
   count_ending_with 0 ./repeatable temporary_file

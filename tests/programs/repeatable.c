@@ -160,7 +160,7 @@ static uint64_t ns_of(struct timespec time) {
 
 static uint64_t now(clockid_t clock) {
   struct timespec time;
-  CHECK(clock_gettime(clock, &time) == 0);
+  CHECK(clock_gettime(clock, &time) == 0 && (uint64_t)time.tv_nsec < SECOND);
   return ns_of(time);
 }
 
@@ -190,6 +190,23 @@ SCENARIO(clocks) {
   CHECK(sysinfo(&facts) == 0);
   show("sysinfo", facts.uptime + facts.freeram + facts.loads[0]);
   show("processor", sched_getcpu() + processor);
+}
+
+static void *read_in_turn(void *latest) {
+  for (int i = 0; i < 200000; i++) {
+    uint64_t seen = __atomic_load_n((uint64_t *)latest, __ATOMIC_SEQ_CST);
+    uint64_t time = now(CLOCK_MONOTONIC);
+    CHECK(time > seen);
+    __atomic_store_n((uint64_t *)latest, time, __ATOMIC_SEQ_CST);
+  }
+  return NULL;
+}
+
+SCENARIO(clock_in_threads) {
+  static uint64_t latest;
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, read_in_turn, &latest) == 0);
+  CHECK(!read_in_turn(&latest) && pthread_join(thread, NULL) == 0);
 }
 
 static volatile sig_atomic_t signals;

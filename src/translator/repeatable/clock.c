@@ -3,19 +3,21 @@
 #include "translator/host/channel.h"
 #include "vdso/times.h"
 
+#include <linux/sched.h>
+
 // The kernel's work, in instructions that take about as long under the translator.
 enum { QUICK_CALL = 1000, SLOW_CALL = 10000, NEW_THREAD = 100000, NEW_PROCESS = 5000000 };
 enum { DISK_WRITE = 2500000, BYTES_FOR_INSTRUCTION = 2 };
 enum { EXEC_NS = 10 * NS_IN_MILLISECOND };
 
-_Atomic uint64_t clock_time_ns;
+ProcessClock process_clock;
 static _Atomic uint64_t idle_time_ns;
 static _Atomic uint32_t waits_begun, waits_ended; // While they differ, the two above disagree.
 static SharedTime *shared;
 
 void clock_init(uint64_t now_ns, uint64_t idle_ns) {
   const uint64_t start = WORD(START_UPTIME_S) * NS_IN_SECOND;
-  clock_time_ns = now_ns ? now_ns + EXEC_NS : start;
+  process_clock.now_ns = now_ns ? now_ns + EXEC_NS : start;
   idle_time_ns = now_ns ? idle_ns + EXEC_NS : start;
   shared = (SharedTime *)&channel_session()->time;
 }
@@ -26,7 +28,7 @@ void clock_begin_process(void) {
 }
 
 uint64_t clock_now(void) {
-  return clock_time_ns;
+  return process_clock.now_ns;
 }
 
 uint64_t clock_idle(void) {
@@ -75,17 +77,19 @@ static void pass_batches(Thread *thread) {
     return;
   uint64_t batches = instructions / BATCH_INSTRUCTIONS;
   area->timed_total += batches * BATCH_INSTRUCTIONS;
-  raise_to(&clock_time_ns, thread->repeat.worked_until_ns + batches * BATCH_NS);
+  raise_to(&process_clock.now_ns, thread->repeat.worked_until_ns + batches * BATCH_NS);
   thread->repeat.worked_until_ns = clock_now();
 }
 
 uint64_t clock_read(Thread *thread) {
   pass_batches(thread);
-  return atomic_fetch_add(&clock_time_ns, READING_NS);
+  return atomic_fetch_add(&process_clock.now_ns, READING_NS);
 }
 
-void clock_note_clone(Thread *parent, bool is_thread) {
-  parent->area->timed_total -= is_thread ? NEW_THREAD : NEW_PROCESS;
+void clock_note_clone(Thread *parent, uint64_t clone_flags) {
+  if (clone_flags & CLONE_VM && !(clone_flags & CLONE_VFORK))
+    process_clock.is_shared = true;
+  parent->area->timed_total -= clone_flags & CLONE_THREAD ? NEW_THREAD : NEW_PROCESS;
   pass_batches(parent);
 }
 
@@ -140,7 +144,7 @@ bool clock_has_company(const Thread *thread) {
 void clock_wait_until(Thread *thread, uint64_t time_ns) {
   if (time_ns > clock_now()) {
     waits_begun++;
-    idle_time_ns += raise_to(&clock_time_ns, time_ns);
+    idle_time_ns += raise_to(&process_clock.now_ns, time_ns);
     waits_ended++;
   }
   if (time_ns > thread->repeat.worked_until_ns)

@@ -12,13 +12,18 @@ enum { NS_IN_MICROSECOND = 1000, NS_IN_MILLISECOND = 1000000, NS_IN_SECOND = 100
 
 // Instructions pass as time only in whole batches. So a few more or fewer seldom change a time,
 // or the random numbers that are seeded from it.
-enum { BATCH_INSTRUCTIONS = 1000000, BATCH_NS = 400000, READING_NS = 25 };
+enum { BATCH_INSTRUCTIONS = 1000000, BATCH_NS = 400000, READING_NS = 20 };
 
 // Longer than any wait, and short enough to add.
 #define FOREVER_NS (UINT64_C(1) << 62)
 
 // Translated code adds READING_NS for each reading, unless a batch is due.
-extern _Atomic uint64_t clock_time_ns;
+typedef struct {
+  _Atomic uint64_t now_ns;
+  _Atomic uint64_t is_shared; // There have been other threads, so that takes a locked instruction.
+} ProcessClock;
+
+extern ProcessClock process_clock;
 
 // From before the exec, or 0 at the start of the run.
 void clock_init(uint64_t now_ns, uint64_t idle_ns);
@@ -36,7 +41,7 @@ uint64_t clock_read(Thread *thread);
 
 void clock_begin_call(Thread *thread);
 void clock_end_call(Thread *thread, const SystemCall *call, int64_t result);
-void clock_note_clone(Thread *parent, bool is_thread);
+void clock_note_clone(Thread *parent, uint64_t clone_flags);
 
 // Says whether another process of the run has made a system call since the thread began its own.
 bool clock_has_company(const Thread *thread);

@@ -26,7 +26,7 @@ typedef enum {
 // These follow OPCODE_ESCAPE.
 enum { OPCODE_GROUP_7 = 0x01, OPCODE_RDTSC = 0x31, OPCODE_CPUID = 0xa2, OPCODE_GROUP_9 = 0xc7 };
 enum { MODRM_XGETBV = 0xd0, MODRM_RDTSCP = 0xf9, EXTENSION_RDRAND = 6, EXTENSION_RDSEED = 7 };
-enum { PREFIX_REPEAT = 0xf3, FLAG_CARRY = 0x1 };
+enum { PREFIX_LOCK = 0xf0, PREFIX_REPEAT = 0xf3, FLAG_CARRY = 0x1 };
 
 static bool has_prefix(const Instruction *instruction, uint8_t prefix) {
   return memchr(instruction->bytes, prefix, instruction->shape.prefix_count);
@@ -78,9 +78,10 @@ static void restore_flags(Code *code) {
 // Keeps the flags. A signal that lands within is stepped to the end, as in a copied instruction.
 //
 //   save flags; rax = total - timed_total; cmp rax, BATCH - 1; ja request
-//   rdx = READING_NS; lock xadd [clock], rdx; restore flags; edx:eax = rdx
+//   rdx = READING_NS; xadd [clock], rdx, with a lock if it is shared
+//   restore flags; edx:eax = rdx
 void answered_translate(const Instruction *instruction, Exit request) {
-  static const uint8_t EXCHANGE_AND_ADD[] = {0xf0, 0x48, 0x0f, 0xc1, 0x10}; // lock xadd [rax], rdx
+  static const uint8_t EXCHANGE_AND_ADD[] = {0x48, 0x0f, 0xc1, 0x10}; // xadd [rax], rdx
   const uint8_t *behind = cache.cold.at;
   restore_flags(&cache.cold);
   request.detail = answered_request(instruction);
@@ -93,8 +94,12 @@ void answered_translate(const Instruction *instruction, Exit request) {
   x86_op(code, SUBTRACT_FROM_REGISTER, RAX, AREA_FIELD(timed_total));
   x86_compare_constant(code, in_register(RAX), BATCH_INSTRUCTIONS - 1);
   x86_jump(code, IF_ABOVE, behind);
-  x86_load_constant(code, RAX, WORD(&clock_time_ns));
+  x86_load_constant(code, RAX, WORD(&process_clock.now_ns));
   x86_load_constant(code, RDX, READING_NS);
+  x86_compare_constant(code, at_base(RAX, offsetof(ProcessClock, is_shared)), 0);
+  uint8_t *alone = x86_skip(code, IF_EQUAL);
+  x86_byte(code, PREFIX_LOCK);
+  x86_land(code, alone);
   x86_bytes(code, EXCHANGE_AND_ADD, sizeof EXCHANGE_AND_ADD);
   x86_op(code, STORE, RDX, AREA_FIELD(saved_rax));
   restore_flags(code);

@@ -37,7 +37,7 @@ void repeatable_begin_first(Thread *thread) {
 
 uint64_t repeatable_plan_child(Thread *parent, uint64_t clone_flags) {
   caveats_note_clone(clone_flags & CLONE_THREAD);
-  clock_note_clone(parent, clone_flags & CLONE_THREAD);
+  clock_note_clone(parent, clone_flags);
   // Our record of the descriptors goes with the memory. A vfork child leaves it alone.
   if (!(clone_flags & CLONE_VFORK) && !(clone_flags & CLONE_VM) != !(clone_flags & CLONE_FILES))
     descriptors_distrust();
