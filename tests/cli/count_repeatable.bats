@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # Each source of drift repeats under --repeatable, and is first shown to differ natively.
+# Each test has options of its own.
+# shellcheck disable=SC2030,SC2031
 
 load helpers
 
@@ -51,8 +53,8 @@ assert_no_caveat() {
 @test "neither the environment nor the program's path changes a C program's addresses or count" {
   build_once repeatable
   record first ./repeatable addresses
-  mkdir longer && cp repeatable longer/
-  MORE=$(printf '%5000s' '') AND_MORE=1 record second longer/repeatable addresses
+  mkdir somewhat-longer && cp repeatable somewhat-longer/
+  MORE=$(printf '%5000s' '') AND_MORE=1 record second somewhat-longer/repeatable addresses
   diff first second
 
   local COUNT_OPTIONS=()
@@ -125,13 +127,11 @@ END
 }
 
 @test "time-outs really wait, and the program sees just that much time pass" {
-  local start=${EPOCHREALTIME//[.,]/}
-  build_once repeatable
-  "$QUERN" count -q --repeatable -o profile.quern ./repeatable time_outs >counted.out
-  ((${EPOCHREALTIME//[.,]/} - start >= 12 * 20000))
-  assert_equal "$(wc -l <counted.out)" 12 "waits"
   assert_scenario_repeats time_outs
   assert_no_caveat
+  assert_equal "$(wc -l <counted.out)" 12 "waits"
+  count_ending_with 0 ./repeatable time_outs really
+  count_ending_with 0 ./repeatable interrupted_sleep
 }
 
 @test "busy waits end, after as many rounds as a processor would make" {
@@ -141,7 +141,7 @@ END
   count_ending_with 0 ./repeatable starting_programs
 }
 
-@test "a loop that is always woken from outside reaches its deadline, and marks the profile" {
+@test "a loop that is always woken from outside reaches its deadline, and its pipe marks the profile" {
   build_once repeatable
   count_ending_with 0 ./repeatable fed_from_outside < <(while echo; do sleep 0.01; done)
   assert_matches "$(caveats)" "pipe"
@@ -171,7 +171,7 @@ END
   build_once repeatable
   count_ending_with 0 ./repeatable processor
   diff - counted.out <<END
-v3 1
+avx2 1
 avx512f 0
 skylake 1
 caches 32768 8388608
@@ -181,9 +181,8 @@ END
 
 @test "a program that is marked as needing AVX-512 gets it" {
   require_cpu_flag avx512vl
-  build repeatable -Wl,-z,x86-64-v4
-  count_ending_with 0 ./repeatable processor
-  assert_matches "$(<counted.out)" "avx512f 1"
+  gcc -x c - -Wl,-z,x86-64-v4 -o program <<<'int main() { return !__builtin_cpu_supports("avx512f"); }'
+  count ./program
 }
 
 @test "the instructions that are answered count once each" {

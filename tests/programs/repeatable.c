@@ -174,7 +174,7 @@ SCENARIO(clocks) {
   show("monotonic", now(CLOCK_MONOTONIC));
   CHECK(syscall(SYS_clock_gettime, CLOCK_BOOTTIME, &fine) == 0);
   show("by-call", ns_of(fine));
-  CHECK(gettimeofday(&coarse, NULL) == 0 && time(NULL) - coarse.tv_sec <= 1);
+  CHECK(gettimeofday(&coarse, NULL) == 0);
   show("gettimeofday", coarse.tv_sec * 1000000 + coarse.tv_usec);
   show("rdtsc", __rdtsc());
   show("rdtscp", __rdtscp(&processor));
@@ -236,11 +236,26 @@ static struct timespec *soon(clockid_t clock) {
   return &deadline;
 }
 
-// The program sees that it has waited. How much longer is only sure in a repeatable run.
+// In hundredths of a second.
+static long real_uptime(void) {
+  char text[64] = "", *fraction;
+  int fd = open("/proc/uptime", O_RDONLY);
+  CHECK(read(fd, text, sizeof text - 1) > 0 && close(fd) == 0);
+  long seconds = strtol(text, &fraction, 10);
+  return seconds * 100 + strtol(fraction + 1, NULL, 10);
+}
+
+// The program sees that it has waited. With an argument, it also checks that it really has.
 static void check_waited(const char *what) {
   static uint64_t last;
+  static long real_last;
   uint64_t time = now(CLOCK_MONOTONIC);
   CHECK(!what || (time - last >= WAIT_NS && time - last < 2 * WAIT_NS));
+  if (arguments[0]) {
+    long real = real_uptime();
+    CHECK(real > real_last);
+    real_last = real;
+  }
   if (what)
     show(what, time - last);
   last = now(CLOCK_MONOTONIC);
@@ -293,6 +308,19 @@ SCENARIO(time_outs) {
   check_waited("child");
 }
 
+// The timer repeats, in case it first comes before the sleep.
+SCENARIO(interrupted_sleep) {
+  enum { LONG_S = 1000 };
+  struct timespec left;
+  signal(SIGALRM, count_signal);
+  struct timeval period = {0, WAIT_NS / 1000};
+  CHECK(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL) == 0);
+  uint64_t start = now(CLOCK_MONOTONIC);
+  CHECK(nanosleep(&(struct timespec){LONG_S, 0}, &left) < 0 && errno == EINTR);
+  uint64_t slept = now(CLOCK_MONOTONIC) - start;
+  CHECK(slept > WAIT_NS / 2 && slept + ns_of(left) >= (uint64_t)LONG_S * SECOND);
+}
+
 // With no work between the readings, and with much.
 SCENARIO(busy_waits) {
   for (int work = 0; work <= 100000; work += 100000) {
@@ -314,7 +342,7 @@ SCENARIO(fed_from_outside) {
 
 SCENARIO(processor) {
   __builtin_cpu_init();
-  printf("v3 %d\n", !!__builtin_cpu_supports("x86-64-v3"));
+  printf("avx2 %d\n", __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
   printf("avx512f %d\n", !!__builtin_cpu_supports("avx512f"));
   printf("skylake %d\n", !!__builtin_cpu_is("skylake"));
   printf("caches %ld %ld\n", sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));

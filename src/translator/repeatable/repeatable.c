@@ -149,6 +149,5 @@ int64_t repeatable_run_call(Thread *thread, const SystemCall *call, CallRunner *
   clock_begin_call(thread);
   int64_t result = run_by_number(thread, call, run);
   clock_end_call(thread, call, result);
-  timers_settle(thread);
   return result;
 }

@@ -118,7 +118,7 @@ StartStack start_stack_build(StartStack original) {
   size_t arguments_size = size_of(original.arguments, is_any);
   size_t strings_room = room_for(sizeof(Trimmings) + strlen(original.name) + 1 + arguments_size);
   size_t size = 2 * vector_room + room_for(loader_size) + strings_room +
-                room_for(size_of(original.environment, is_any));
+                room_for(PAGE_BYTES / 2 + size_of(original.environment, is_any));
   char *start = map_at(FIXED_STACK_POINTER - PAGE_BYTES, PAGE_BYTES + size, MAP_GROWSDOWN);
   start += PAGE_BYTES;
   start_stack_end = WORD(start + size);
@@ -126,7 +126,8 @@ StartStack start_stack_build(StartStack original) {
   start_stack_for_loader = WORD(start + vector_room);
   loader_strings = start + 2 * vector_room;
   Trimmings *trimmings = (Trimmings *)(loader_strings + room_for(loader_size));
-  char *variables = (char *)trimmings + strings_room;
+  // Not at a page's end, where string routines take another path.
+  char *variables = (char *)trimmings + strings_room + PAGE_BYTES / 2;
   for (size_t i = 0; i < sizeof trimmings->random / sizeof *trimmings->random; i++)
     trimmings->random[i] = random_next(NULL);
   memcpy(trimmings->platform, "x86_64", sizeof trimmings->platform);

@@ -165,6 +165,8 @@ static int64_t set(Thread *thread, const SystemCall *call, CallRunner *run, Time
 
 static int64_t get(Thread *thread, const SystemCall *call, CallRunner *run, Timer timer) {
   int64_t result = run(thread, call);
+  timers_settle(thread);
+  timer = look_up(timer.kind, timer.id);
   if (result == 0)
     tell_what_is_left(&timer, call->arguments[1]);
   return result;

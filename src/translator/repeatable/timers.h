@@ -6,7 +6,8 @@
 // Runs a call that makes, sets, reads or deletes one.
 int64_t timers_run(Thread *thread, const SystemCall *call, CallRunner *run);
 
-// Returns true if one has expired since the last time. These two must not have the lock.
+// Call where the program could learn of an expiry. Returns true if there has been one since the
+// last time. These two must not have the lock.
 bool timers_settle(Thread *thread);
 void timers_forget_descriptors(uint32_t first, uint32_t last);
 

@@ -29,35 +29,35 @@ typedef struct {
 } Wait;
 
 static const Wait WAITS[] = {
-    [SYS_nanosleep] = {TIMESPEC, 0, 0, 1},
-    [SYS_poll] = {MILLISECONDS, 2},
-    [SYS_ppoll] = {TIMESPEC, 2, 0, 2, true},
-    [SYS_select] = {TIMEVAL, 4, 0, 4, true},
-    [SYS_pselect6] = {TIMESPEC, 4, 0, 4, true},
-    [SYS_epoll_wait] = {MILLISECONDS, 3},
-    [SYS_epoll_pwait] = {MILLISECONDS, 3},
-    [SYS_epoll_pwait2] = {TIMESPEC, 3},
-    [SYS_io_getevents] = {TIMESPEC, 4},
-    [SYS_io_pgetevents] = {TIMESPEC, 4},
-    [SYS_rt_sigtimedwait] = {TIMESPEC, 2, -EAGAIN},
-    [SYS_semtimedop] = {TIMESPEC, 3, -EAGAIN},
-    [SYS_mq_timedsend] = {DEADLINE, 4, -ETIMEDOUT},
-    [SYS_mq_timedreceive] = {DEADLINE, 4, -ETIMEDOUT},
-    [SYS_read] = {UNTIMED},
-    [SYS_readv] = {UNTIMED},
-    [SYS_preadv2] = {UNTIMED},
-    [SYS_recvfrom] = {UNTIMED},
-    [SYS_recvmsg] = {UNTIMED},
-    [SYS_recvmmsg] = {UNTIMED},
-    [SYS_accept] = {UNTIMED},
-    [SYS_accept4] = {UNTIMED},
-    [SYS_connect] = {UNTIMED},
-    [SYS_pause] = {UNTIMED},
-    [SYS_rt_sigsuspend] = {UNTIMED},
-    [SYS_msgrcv] = {UNTIMED},
-    [SYS_semop] = {UNTIMED},
-    [SYS_flock] = {UNTIMED},
-    [SYS_io_uring_enter] = {UNTIMED},
+    [SYS_nanosleep] = {.limit = TIMESPEC, .index = 0, .left_index = 1},
+    [SYS_poll] = {.limit = MILLISECONDS, .index = 2},
+    [SYS_ppoll] = {.limit = TIMESPEC, .index = 2, .left_index = 2, .always_tells = true},
+    [SYS_select] = {.limit = TIMEVAL, .index = 4, .left_index = 4, .always_tells = true},
+    [SYS_pselect6] = {.limit = TIMESPEC, .index = 4, .left_index = 4, .always_tells = true},
+    [SYS_epoll_wait] = {.limit = MILLISECONDS, .index = 3},
+    [SYS_epoll_pwait] = {.limit = MILLISECONDS, .index = 3},
+    [SYS_epoll_pwait2] = {.limit = TIMESPEC, .index = 3},
+    [SYS_io_getevents] = {.limit = TIMESPEC, .index = 4},
+    [SYS_io_pgetevents] = {.limit = TIMESPEC, .index = 4},
+    [SYS_rt_sigtimedwait] = {.limit = TIMESPEC, .index = 2, .timed_out = -EAGAIN},
+    [SYS_semtimedop] = {.limit = TIMESPEC, .index = 3, .timed_out = -EAGAIN},
+    [SYS_mq_timedsend] = {.limit = DEADLINE, .index = 4, .timed_out = -ETIMEDOUT},
+    [SYS_mq_timedreceive] = {.limit = DEADLINE, .index = 4, .timed_out = -ETIMEDOUT},
+    [SYS_read] = {.limit = UNTIMED},
+    [SYS_readv] = {.limit = UNTIMED},
+    [SYS_preadv2] = {.limit = UNTIMED},
+    [SYS_recvfrom] = {.limit = UNTIMED},
+    [SYS_recvmsg] = {.limit = UNTIMED},
+    [SYS_recvmmsg] = {.limit = UNTIMED},
+    [SYS_accept] = {.limit = UNTIMED},
+    [SYS_accept4] = {.limit = UNTIMED},
+    [SYS_connect] = {.limit = UNTIMED},
+    [SYS_pause] = {.limit = UNTIMED},
+    [SYS_rt_sigsuspend] = {.limit = UNTIMED},
+    [SYS_msgrcv] = {.limit = UNTIMED},
+    [SYS_semop] = {.limit = UNTIMED},
+    [SYS_flock] = {.limit = UNTIMED},
+    [SYS_io_uring_enter] = {.limit = UNTIMED},
 };
 
 static Wait futex_wait(int operation) {
@@ -145,12 +145,11 @@ static void owe(Thread *thread, uint64_t start_ns, uint64_t real_ns, uint64_t li
 
 static void end_early(Thread *thread, uint64_t start_ns, uint64_t real_ns, uint64_t limit_ns,
                       bool is_interrupted) {
-  if (timers_settle(thread))
-    return;
+  bool has_timer_expired = timers_settle(thread);
   // The program goes on to sleep for what is left.
-  if (is_interrupted && limit_ns != FOREVER_NS)
+  if (!has_timer_expired && is_interrupted && limit_ns != FOREVER_NS)
     clock_wait_until(thread, start_ns + real_ns);
-  else
+  else if (!has_timer_expired)
     owe(thread, start_ns, real_ns, limit_ns);
   clock_catch_up(thread);
 }
