@@ -82,7 +82,8 @@ static void examine(Inquiry *inquiry, const Region *region, const Events *events
     return;
   Str use = STR("");
   if (worst->form)
-    use = str_format(inquiry->arena, " They use about %.0f bytes of each line that they fetch.",
+    use = str_format(inquiry->arena,
+                     " They use no more than about %.0f bytes of each line that they fetch.",
                      fmax(1, USUAL_LINE_BYTES * find_used(region, events, worst)));
   Str evidence = str_format(
       inquiry->arena,
