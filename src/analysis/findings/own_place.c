@@ -84,8 +84,9 @@ bool own_place_at(const OwnPlaces *own, LocationId location, OwnPlace *place) {
     if (!own->code.functions[id])
       return false;
     frame = frame_outermost(profile, &profile->locations.items[location]);
-    if (!frame.line || own->is_users)
-      frame = (Frame){.file = function->file, .line = function->line};
+    // Other tools' files do not say where a header's code was inlined, so no line is known.
+    if (own->is_users || !frame.line)
+      frame = (Frame){.file = function->file, .line = frame.line ? 0 : function->line};
   }
   *place = (OwnPlace){
       .location = location,

@@ -27,11 +27,11 @@ static size_t count_libraries(const Profile *profile) {
   return count - 1; // Not the loader itself.
 }
 
-static size_t count_programs(const Profile *profile) {
-  size_t count = 0;
+static size_t count_processes(const Profile *profile) {
+  AUTO_MAP Map seen = {0};
   VEC_EACH (part, &profile->parts)
-    count += part->dump <= 1;
-  return count;
+    map_slot(&seen, (MapKey){part->process_id, 0});
+  return seen.count;
 }
 
 // No line is at fault, so the finding stands at `main`.
@@ -67,13 +67,13 @@ static void find(Inquiry *inquiry) {
     is_felt |= share >= LEAST[i].share && instructions >= LEAST[i].instructions;
   if (!is_felt)
     return;
-  size_t programs = count_programs(profile), libraries = count_libraries(profile);
+  size_t processes = count_processes(profile), libraries = count_libraries(profile);
   Str evidence = str_format(
       inquiry->arena,
       "The dynamic loader runs %s instructions to load and link at least %zu librar%s%s.",
       inquiry_count(inquiry, instructions), libraries, libraries == 1 ? "y" : "ies",
-      programs > 1 ? str_format(inquiry->arena, ", for %zu processes", programs).data : "");
-  inquiry_report(inquiry, (Suspicion){programs > 1 ? LOCATION_UNKNOWN : find_main(profile), share,
+      processes > 1 ? str_format(inquiry->arena, ", for %zu processes", processes).data : "");
+  inquiry_report(inquiry, (Suspicion){processes > 1 ? LOCATION_UNKNOWN : find_main(profile), share,
                                       .evidence = evidence, .whole = "instructions"});
 }
 

@@ -7,7 +7,7 @@
 static const double LEAST_SHARE = 0.10; // Of the misses alone.
 static const double LEAST_RATE = 0.25, MOST_USED = 1.0 / 3;
 // Where sizes are unknown, a stream of 32-byte loads has to be ruled out by its rate of a half.
-static const double LEAST_BLIND_RATE = 0.55;
+static const double LEAST_BLIND_RATE = 0.52;
 enum { LEAST_MISSES = 10000, USUAL_LINE_BYTES = 64 };
 
 typedef struct {
