@@ -11,6 +11,7 @@ from statistics import geometric_mean
 from typing import Optional
 
 import experiments
+import findings
 import repeatable
 import simulation
 import stacks
@@ -22,7 +23,8 @@ ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench" / "workloads"
 ANY_PROGRAM = ROOT / "bench" / "any_program"
 EXPERIMENTS = {"second-core": experiments.second_core, "start-up": experiments.start_up,
-               "growth": experiments.growth, "viewer": viewer.viewer}
+               "growth": experiments.growth, "viewer": viewer.viewer,
+               "findings": findings.findings}
 SIMULATIONS = {"cache": simulation.cache, "branch": simulation.branch,
                "switched-off": simulation.switched_off}
 ANY_PROGRAM_EXPERIMENTS = {"operations": experiments.operations, "turnover": experiments.turnover}
