@@ -156,7 +156,7 @@ int count_main(int argc, char **argv) {
       {"syscalls", 0, 0, G_OPTION_ARG_NONE, &choices.wants_system_calls,
        "Count and time the system calls", NULL},
       {"repeatable", 0, 0, G_OPTION_ARG_NONE, &choices.is_repeatable,
-       "Fix addresses, clocks, random numbers (not secret!) and CPU", NULL},
+       "Same addresses, clocks, CPU and randomness every run", NULL},
       {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_COLLECT],
        "Count only inside these functions", "PATTERN"},
       {"start-off", 0, 0, G_OPTION_ARG_NONE, &choices.starts_off,
