@@ -19,9 +19,8 @@ static bool has_thread(const Map *threads, ThreadId thread) {
   return map_get(threads, (MapKey){thread, 0}) != MAP_ABSENT;
 }
 
-static void add_cost(PlacedCosts *costs, const Profile *profile, uint32_t row) {
-  VEC_PUSH(costs,
-           (PlacedCost){profile->costs.items[row].location, profile_cost_values(profile, row)});
+static PlacedCost placed_cost(const Profile *profile, uint32_t row) {
+  return (PlacedCost){profile->costs.items[row].location, profile_cost_values(profile, row)};
 }
 
 void function_rows_costs(const Graph *graph, FunctionId function, PlacedCosts *costs) {
@@ -31,18 +30,20 @@ void function_rows_costs(const Graph *graph, FunctionId function, PlacedCosts *c
     if (threads.count) // A cycle is a function that the outline does not know.
       BUCKET_EACH (row, &outline->costs, function)
         if (has_thread(&threads, outline->detail->costs.items[*row].thread))
-          add_cost(costs, outline->detail, *row);
+          VEC_PUSH(costs, placed_cost(outline->detail, *row));
   }
   const Buckets *rows = &graph_index(graph)->costs;
+  VEC_RESERVE(costs, costs->count + buckets_size(rows, function));
   BUCKET_EACH (row, rows, function)
-    if (!is_outlined(graph, *row))
-      add_cost(costs, graph->profile, *row);
+    if (!outline || !is_outlined(graph, *row))
+      costs->items[costs->count++] = placed_cost(graph->profile, *row);
 }
 
 void function_rows_jumps(const Graph *graph, FunctionId function, JumpRows *jumps) {
   const Outline *outline = graph->view->outline;
   if (!outline) {
     const Buckets *rows = &graph_index(graph)->jumps;
+    VEC_RESERVE(jumps, jumps->count + buckets_size(rows, function));
     BUCKET_EACH (row, rows, function)
       VEC_PUSH(jumps, &graph->profile->jumps.items[*row]);
     return;

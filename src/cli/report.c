@@ -127,6 +127,8 @@ static bool find_relatives(Report *report, Relatives *relatives,
 
 static Page page_of(const Report *report, Breakdown breakdown) {
   Arena *arena = &report->reading->arena;
+  if (breakdown == BY_LOOP)
+    return loop_rows_page(arena, report->graph, &report->paging);
   RowList rows = breakdown_rows(arena, report->graph, breakdown);
   Paging paging = report->paging;
   if (breakdown == BY_DATA)

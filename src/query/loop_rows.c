@@ -52,17 +52,43 @@ static RowList keep(Arena *arena, const Rows *rows) {
   return list;
 }
 
-RowList loop_rows(Arena *arena, const Graph *graph) {
-  LoopFinder *finder = loop_finder_new(arena, graph);
-  size_t count = 0;
+// Of the functions for which `costs`, by function and event, has at least `least`.
+static RowList rows_of_functions(Arena *arena, LoopFinder *finder, const Graph *graph,
+                                 const int64_t *costs, int64_t least) {
+  AUTO_VEC VEC(const Loop *) loops = {0};
   for (FunctionId function = 0; function < graph->profile->functions.count; function++)
-    count += loops_of(finder, function)->count;
-  RowList rows = {arena_new(arena, count, sizeof(Row)), 0};
-  LoopFacts *facts = arena_new(arena, count, sizeof *facts);
-  for (FunctionId function = 0; function < graph->profile->functions.count; function++)
-    VEC_EACH (loop, loops_of(finder, function))
-      rows.items[rows.count++] = row_of_loop(graph, loop, facts++);
+    if (costs[function * graph->width] >= least)
+      VEC_EACH (loop, loops_of(finder, function))
+        VEC_PUSH(&loops, loop);
+  RowList rows = {arena_new(arena, loops.count, sizeof(Row)), 0};
+  LoopFacts *facts = arena_new(arena, loops.count, sizeof *facts);
+  VEC_EACH (loop, &loops)
+    rows.items[rows.count++] = row_of_loop(graph, *loop, facts++);
   return rows;
+}
+
+RowList loop_rows(Arena *arena, const Graph *graph) {
+  return rows_of_functions(arena, loop_finder_new(arena, graph), graph, graph->self, INT64_MIN);
+}
+
+// No loop costs more than its function. So the bar is lowered until the page is full above it.
+Page loop_rows_page(Arena *arena, const Graph *graph, const Paging *paging) {
+  enum { STEP = 8, SMALLEST_PART = 1 << 16 };
+  EventId event = paging->event;
+  LoopFinder *finder = loop_finder_new(arena, graph);
+  const int64_t *costs = (paging->sort == SORT_SELF ? graph->self : graph->inclusive) + event;
+  bool can_spare = paging->sort <= SORT_INCLUSIVE && !paging->is_reversed && paging->top &&
+                   paging->top != SIZE_MAX && !graph->is_signed[event];
+  for (int64_t part = STEP; can_spare && part < SMALLEST_PART; part *= STEP) {
+    int64_t least = graph->total[event] / part;
+    Page page =
+        rows_page(arena, graph, rows_of_functions(arena, finder, graph, costs, least), paging);
+    const Row *last = page.rows.count == paging->top ? &page.rows.items[paging->top - 1] : NULL;
+    if (last && page.left_out &&
+        (paging->sort == SORT_SELF ? last->self : last->inclusive)[event] >= least)
+      return (Page){.rows = page.rows, .left_out = LOOPS_UNCOUNTED};
+  }
+  return rows_page(arena, graph, rows_of_functions(arena, finder, graph, costs, INT64_MIN), paging);
 }
 
 static bool place_in_scope(const Scope *scope, const Loop *loop, Placement *placement) {

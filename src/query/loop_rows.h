@@ -19,6 +19,12 @@ typedef struct LoopFacts {
 // The rows are in no particular order.
 RowList loop_rows(Arena *arena, const Graph *graph);
 
+#define LOOPS_UNCOUNTED SIZE_MAX
+
+// As rows_page() of those, but spares the functions that are too cheap to reach the page. Then
+// `left_out` is LOOPS_UNCOUNTED.
+Page loop_rows_page(Arena *arena, const Graph *graph, const Paging *paging);
+
 // Each loop comes before those within it.
 RowList loop_rows_of_scope(Arena *arena, LoopFinder *finder, const Scope *scope);
 

@@ -114,7 +114,11 @@ void loop_print_page(Figures *figures, Page page, SourceText *source) {
     text_table_add(&table, cells);
   }
   text_table_print(&table);
-  report_print_left_out(figures, page);
+  if (page.left_out == LOOPS_UNCOUNTED)
+    terminal_say(figures->terminal, STYLE_DIM, "%s more rows (--all shows them)",
+                 figures->terminal->glyphs->ellipsis);
+  else
+    report_print_left_out(figures, page);
   explain_unknown_classes(figures, page.rows);
   if (!page.rows.count && !page.left_out)
     terminal_say(figures->terminal, STYLE_PLAIN, "No such loop went round twice.");

@@ -62,6 +62,7 @@ void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId f
     const PlacedCost *cost = &flow->costs.items[i];
     Step *step = &flow->steps.items[i];
     *step = (Step){address_of(&locations[cost->location]), cost->location,
+                   .class = locations[cost->location].instruction_class,
                    .runs = value_max(cost->values[runs], 0)};
     flow->cost_steps.items[i] = i;
     is_in_order &= !i || step[-1].address < step->address;
@@ -71,7 +72,7 @@ void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId f
 }
 
 static InstructionClass class_of(const ControlFlow *flow, uint32_t step) {
-  return control_flow_location(flow, step)->instruction_class;
+  return flow->steps.items[step].class;
 }
 
 static bool is_jump(InstructionClass class) {
@@ -163,11 +164,24 @@ static bool is_plausible_fall(const ControlFlow *flow, uint32_t to, int64_t offe
          flow->steps.items[to - 1].jumps_out;
 }
 
+// The usual case.
+static bool simply_follows(const Step *step) {
+  return step->runs == step[-1].runs && !step->jumps_in && !step[-1].jumps_out &&
+         step[-1].class == INSTRUCTION_PLAIN &&
+         step->address - step[-1].address <= LONGEST_INSTRUCTION;
+}
+
 // Adds the edges from block to block that are no jumps.
 static void find_blocks(ControlFlow *flow) {
   Step *steps = flow->steps.items;
   for (uint32_t index = 0; index < flow->steps.count; index++) {
     Step *step = &steps[index];
+    if (index && simply_follows(step)) {
+      step[-1].falls_out = step->runs;
+      step->block = step[-1].block;
+      flow->blocks.items[step->block].last = index;
+      continue;
+    }
     int64_t offered = offered_to(flow, index);
     if (step->runs != value_sum(offered, step->jumps_in))
       discount_charges(flow, index, offered);
@@ -213,6 +227,8 @@ static uint64_t true_address(const Location *location) {
 void control_flow_find(ControlFlow *flow, const Graph *graph, FunctionId function, EventId runs,
                        const JumpRows *jumps) {
   control_flow_find_steps(flow, graph, function, runs, true_address);
+  VEC_RESERVE(&flow->edges, 2 * jumps->count);
+  VEC_RESERVE(&flow->blocks, 2 * jumps->count);
   add_calls(flow);
   VEC_EACH (jump, jumps)
     add_jump(flow, control_flow_step(flow, (*jump)->from), control_flow_step(flow, (*jump)->to),

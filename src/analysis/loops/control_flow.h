@@ -13,6 +13,7 @@ typedef struct {
   uint64_t address;
   LocationId location;
   uint32_t block;
+  InstructionClass class;
   int64_t runs;
   int64_t calls, jumps_in, jumps_out, falls_out;
 } Step;
