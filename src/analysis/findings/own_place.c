@@ -13,7 +13,7 @@ static bool has_foreign_name(Str name) {
       "alloc::", "<core::", "<alloc::",     "<std::",          "hashbrown::",
   };
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (str_starts_with(name, str_from(prefixes[i])))
+    if (*name.data == *prefixes[i] && str_starts_with(name, str_from(prefixes[i])))
       return true;
   return false;
 }

@@ -5,7 +5,7 @@
 enum { MOST_FOREIGN_FRAMES = 2 };
 
 // A function that does less itself only passes its cost on.
-static const double LEAST_SELF_SHARE = 0.01;
+static const double LEAST_SELF_SHARE = 0.03;
 
 static int compare_steps(const void *left, const void *right) {
   const Step *a = left, *b = right;

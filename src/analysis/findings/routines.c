@@ -6,7 +6,7 @@
 #include <string.h>
 
 // A cheaper function makes no difference to any rule, and its name is not read.
-static const double LEAST_SHARE = 1e-6;
+static const double LEAST_SHARE = 1e-5;
 
 typedef enum {
   WHOLE,  // The whole name.
@@ -14,50 +14,53 @@ typedef enum {
   MEMBER, // The last part of a qualified name.
 } Match;
 
+#define NAME(literal)                                                                              \
+  { literal, sizeof(literal) - 1 }
+
 static const struct {
-  const char *name;
+  Str name;
   Match match;
   RoutineKind kind;
 } ROUTINES[] = {
-    {"malloc", WHOLE, ROUTINE_ALLOCATES},
-    {"calloc", WHOLE, ROUTINE_ALLOCATES},
-    {"aligned_alloc", WHOLE, ROUTINE_ALLOCATES},
-    {"memalign", WHOLE, ROUTINE_ALLOCATES},
-    {"posix_memalign", WHOLE, ROUTINE_ALLOCATES},
-    {"operator new", WHOLE, ROUTINE_ALLOCATES},
-    {"operator new[]", WHOLE, ROUTINE_ALLOCATES},
-    {"free", WHOLE, ROUTINE_FREES},
-    {"cfree", WHOLE, ROUTINE_FREES},
-    {"operator delete", WHOLE, ROUTINE_FREES},
-    {"operator delete[]", WHOLE, ROUTINE_FREES},
-    {"realloc", WHOLE, ROUTINE_RESIZES},
-    {"memcpy", FAMILY, ROUTINE_COPIES},
-    {"memmove", FAMILY, ROUTINE_COPIES},
-    {"mempcpy", FAMILY, ROUTINE_COPIES},
-    {"strcpy", FAMILY, ROUTINE_COPIES},
-    {"stpcpy", FAMILY, ROUTINE_COPIES},
-    {"strncpy", FAMILY, ROUTINE_COPIES},
-    {"_Unwind_RaiseException", WHOLE, ROUTINE_THROWS},
-    {"_Unwind_Resume", WHOLE, ROUTINE_UNWINDS},
+    {NAME("malloc"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("calloc"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("aligned_alloc"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("memalign"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("posix_memalign"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("operator new"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("operator new[]"), WHOLE, ROUTINE_ALLOCATES},
+    {NAME("free"), WHOLE, ROUTINE_FREES},
+    {NAME("cfree"), WHOLE, ROUTINE_FREES},
+    {NAME("operator delete"), WHOLE, ROUTINE_FREES},
+    {NAME("operator delete[]"), WHOLE, ROUTINE_FREES},
+    {NAME("realloc"), WHOLE, ROUTINE_RESIZES},
+    {NAME("memcpy"), FAMILY, ROUTINE_COPIES},
+    {NAME("memmove"), FAMILY, ROUTINE_COPIES},
+    {NAME("mempcpy"), FAMILY, ROUTINE_COPIES},
+    {NAME("strcpy"), FAMILY, ROUTINE_COPIES},
+    {NAME("stpcpy"), FAMILY, ROUTINE_COPIES},
+    {NAME("strncpy"), FAMILY, ROUTINE_COPIES},
+    {NAME("_Unwind_RaiseException"), WHOLE, ROUTINE_THROWS},
+    {NAME("_Unwind_Resume"), WHOLE, ROUTINE_UNWINDS},
     // libstdc++
-    {"_M_realloc_insert", MEMBER, ROUTINE_GROWS},
-    {"_M_realloc_append", MEMBER, ROUTINE_GROWS},
-    {"_M_mutate", MEMBER, ROUTINE_GROWS},
-    {"_M_rehash", MEMBER, ROUTINE_GROWS},
-    {"_M_rehash_aux", MEMBER, ROUTINE_GROWS},
-    {"reserve", MEMBER, ROUTINE_GROWS},
+    {NAME("_M_realloc_insert"), MEMBER, ROUTINE_GROWS},
+    {NAME("_M_realloc_append"), MEMBER, ROUTINE_GROWS},
+    {NAME("_M_mutate"), MEMBER, ROUTINE_GROWS},
+    {NAME("_M_rehash"), MEMBER, ROUTINE_GROWS},
+    {NAME("_M_rehash_aux"), MEMBER, ROUTINE_GROWS},
+    {NAME("reserve"), MEMBER, ROUTINE_GROWS},
     // libc++
-    {"__push_back_slow_path", MEMBER, ROUTINE_GROWS},
-    {"__emplace_back_slow_path", MEMBER, ROUTINE_GROWS},
-    {"__grow_by", MEMBER, ROUTINE_GROWS},
-    {"__grow_by_and_replace", MEMBER, ROUTINE_GROWS},
-    {"__rehash", MEMBER, ROUTINE_GROWS},
-    {"__do_rehash", MEMBER, ROUTINE_GROWS},
+    {NAME("__push_back_slow_path"), MEMBER, ROUTINE_GROWS},
+    {NAME("__emplace_back_slow_path"), MEMBER, ROUTINE_GROWS},
+    {NAME("__grow_by"), MEMBER, ROUTINE_GROWS},
+    {NAME("__grow_by_and_replace"), MEMBER, ROUTINE_GROWS},
+    {NAME("__rehash"), MEMBER, ROUTINE_GROWS},
+    {NAME("__do_rehash"), MEMBER, ROUTINE_GROWS},
     // Rust
-    {"grow_one", MEMBER, ROUTINE_GROWS},
-    {"reserve_for_push", MEMBER, ROUTINE_GROWS},
-    {"do_reserve_and_handle", MEMBER, ROUTINE_GROWS},
-    {"reserve_rehash", MEMBER, ROUTINE_GROWS},
+    {NAME("grow_one"), MEMBER, ROUTINE_GROWS},
+    {NAME("reserve_for_push"), MEMBER, ROUTINE_GROWS},
+    {NAME("do_reserve_and_handle"), MEMBER, ROUTINE_GROWS},
+    {NAME("reserve_rehash"), MEMBER, ROUTINE_GROWS},
 };
 
 // Less any template arguments at its end, as C++ and Rust write them.
@@ -77,9 +80,9 @@ static Str without_arguments(Str name) {
 
 static bool matches(Str name, Str known, Match match) {
   if (name.size < known.size + STR("::").size || match == WHOLE)
-    return str_equal(name, known);
+    return name.size == known.size && str_equal(name, known);
   if (match == MEMBER)
-    return str_ends_with(name, known) && name.data[name.size - known.size - 1] == ':';
+    return name.data[name.size - known.size - 1] == ':' && str_ends_with(name, known);
   Str rest = {name.data + STR("__").size, name.size - STR("__").size};
   return str_starts_with(name, STR("__")) && str_starts_with(rest, known) &&
          (rest.size == known.size || rest.data[known.size] == '_');
@@ -92,7 +95,7 @@ static uint8_t kind_of_name(Str name, bool may_be_member) {
   name = without_arguments(name);
   for (size_t i = 0; i < COUNT_OF(ROUTINES); i++)
     if ((may_be_member || ROUTINES[i].match != MEMBER) &&
-        matches(name, str_from(ROUTINES[i].name), ROUTINES[i].match))
+        matches(name, ROUTINES[i].name, ROUTINES[i].match))
       return ROUTINES[i].kind;
   return 0;
 }

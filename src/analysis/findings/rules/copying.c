@@ -13,7 +13,7 @@ enum { LEAST_COPIES = 100, LEAST_COST_OF_A_COPY = 40 };
 enum { BYTES_AN_INSTRUCTION = 16 };
 // An inner loop with more than one step, a comparison and a jump may be gathering or transposing.
 static const double MOST_OTHER_INSTRUCTIONS = 3.5;
-static const double SAME_COUNT = 0.05;
+static const double SAME_COUNT = 0.05, LEAST_WEIGHT = 0.005;
 
 typedef struct {
   Inquiry *inquiry;
@@ -72,6 +72,8 @@ static void add_string_copies(Search *search) {
     sums.items[*index].bytes = value_sum(sums.items[*index].bytes, copy->bytes);
   }
   VEC_EACH (sum, &sums) {
+    if (inquiry_share_of_count(inquiry, (double)sum->bytes / BYTES_AN_INSTRUCTION) < LEAST_WEIGHT)
+      continue;
     FunctionId function = profile->locations.items[sum->location].function;
     double bytes = (double)sum->bytes, runs = count_runs(inquiry, sum->location);
     search->weight += inquiry_share_of_count(inquiry, bytes / BYTES_AN_INSTRUCTION);

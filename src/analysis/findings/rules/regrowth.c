@@ -81,19 +81,18 @@ static void report(Inquiry *inquiry, Blame line, double regrowths, bool is_count
 }
 
 static void find(Inquiry *inquiry) {
-  if (!routines_share(inquiry, ROUTINE_HEAP | ROUTINE_GROWS | ROUTINE_COPIES))
-    return;
   Search search = {inquiry, routines_of_functions(inquiry),
                    arena_new(inquiry->arena, inquiry->profile->inlines.count, sizeof(uint8_t))};
   Blames grown = blame_growth(&search);
+  if ((!grown.count || blames_at(grown, &grown.items[0].place).share < LEAST_SHARE) &&
+      routines_share(inquiry, ROUTINE_RESIZES) < LEAST_SHARE)
+    return;
   Blames resized = routines_blame(inquiry, ROUTINE_RESIZES, ROUTINE_HEAP);
   double part_resized = resized.count ? find_part_resized(&search) : 0;
   for (size_t i = 0; i < resized.count && i < MOST_FINDINGS; i++) {
     Blame line = blames_at(resized, &resized.items[i].place);
     report(inquiry, line, line.count * part_resized, part_resized == 1 && !line.is_estimate);
   }
-  if (!grown.count || blames_at(grown, &grown.items[0].place).share < LEAST_SHARE)
-    return;
   Blames frees = routines_blame(inquiry, ROUTINE_FREES, ROUTINE_HEAP);
   for (size_t i = 0; i < grown.count && i < MOST_FINDINGS; i++) {
     Blame line = blames_at(grown, &grown.items[i].place);

@@ -87,14 +87,30 @@ static void examine(Inquiry *inquiry, FunctionId function, double share, Tally *
   }
 }
 
+// By object. This spares the look at each function of an optimised one.
+static bool *find_suspects(Inquiry *inquiry) {
+  const Profile *profile = inquiry->profile;
+  double *room = arena_new(inquiry->arena, profile->objects.count, sizeof *room);
+  VEC_EACH (form, &profile->forms) {
+    FunctionId function = profile->locations.items[form->location].function;
+    room[profile->functions.items[function].object] +=
+        MOST_SPARE_REGISTER_USE - (form->flags & FORM_USES_SPARE_REGISTER ? 1 : 0);
+  }
+  bool *suspects = arena_new(inquiry->arena, profile->objects.count, sizeof *suspects);
+  for (ObjectId id = 0; id < profile->objects.count; id++)
+    suspects[id] = room[id] > 0;
+  return suspects;
+}
+
 static void find(Inquiry *inquiry) {
   const Profile *profile = inquiry->profile;
   if (!profile->forms.count || !inquiry_counts_instructions(inquiry))
     return;
+  const bool *suspects = find_suspects(inquiry);
   Tally *tallies = arena_new(inquiry->arena, profile->objects.count, sizeof *tallies);
   for (FunctionId id = 1; id < profile->functions.count; id++) {
     double share = inquiry_share(inquiry, graph_self(inquiry->graph, id));
-    if (share >= LEAST_FUNCTION_SHARE)
+    if (suspects[profile->functions.items[id].object] && share >= LEAST_FUNCTION_SHARE)
       examine(inquiry, id, share, &tallies[profile->functions.items[id].object]);
   }
   for (const Tally *tally = tallies; tally < tallies + profile->objects.count; tally++) {
