@@ -1,5 +1,7 @@
 #include "cli/report_tree.h"
 
+#include "base/decimal.h"
+
 #include <string.h>
 
 // Beyond these, the smallest are left out. A graph has far more paths than ever ran, and a
@@ -44,6 +46,23 @@ static size_t limit_nodes(TreeChoice choice, const Graph *graph, bool is_exact) 
   return choice.top < most ? choice.top : most;
 }
 
+static size_t count_whole_nodes(const CallTree *tree) {
+  size_t count = 0;
+  for (size_t i = 0; i < tree->count; i++)
+    count += !tree->nodes[i].remainder;
+  return count;
+}
+
+static void warn_of_estimate(Reading *reading, const char *root) {
+  if (profile_has_stacks(reading->profile))
+    view_warn(&reading->view,
+              "%s was inlined, and stacks hold only real calls, so its paths are estimated from "
+              "the call graph",
+              root);
+  else
+    reading_warn_of_no_stacks(reading);
+}
+
 bool report_tree_find(Reading *reading, const Graph *graph, TreeChoice choice, CallPaths *paths,
                       Error *error) {
   Arena *arena = &reading->arena;
@@ -72,15 +91,13 @@ bool report_tree_find(Reading *reading, const Graph *graph, TreeChoice choice, C
     const Paths *stacks = paths_new(arena, profile);
     paths->tree = call_tree_exact(arena, stacks, &request);
     paths->merged = stacks->merged;
-    return true;
+  } else {
+    paths->tree = call_tree_estimate(arena, flow, &request);
+    warn_of_estimate(reading, choice.root);
   }
-  paths->tree = call_tree_estimate(arena, flow, &request);
-  if (profile_has_stacks(profile))
+  if (request.most_nodes < choice.top && count_whole_nodes(&paths->tree) > request.most_nodes)
     view_warn(&reading->view,
-              "%s was inlined, and stacks hold only real calls, so its paths are estimated from "
-              "the call graph",
-              choice.root);
-  else
-    reading_warn_of_no_stacks(reading);
+              "the tree stops at its limit of %s rows; the rest are under \"N more\"",
+              decimal_grouped((int64_t)request.most_nodes, 0).text);
   return true;
 }

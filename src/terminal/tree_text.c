@@ -3,23 +3,25 @@
 #include "base/memory.h"
 #include "terminal/report_text.h"
 
-enum { WIDEST_INDENT = 120, LEAST_NAME_WIDTH = 24, LEAST_FIGURES_WIDTH = 24 };
+enum { WIDEST_INDENT = 120, LEAST_NAME_WIDTH = 24, LEAST_FIGURES_WIDTH = 24, SLIGHT_PART = 100 };
 
 typedef struct {
   Figures *figures;
   const CallPaths *paths;
   uint32_t *last_child; // By node: the last that has a row, or 0.
-  uint32_t *left_out;   // By node: how many children it has, if none has a row.
+  uint32_t *left_out;   // By node: how many of its children no row stands for.
   bool *goes_on;        // By depth: more siblings follow the latest node there.
   size_t levels, step;  // How many levels are indented, and by how many columns each.
   bool showed_recursion, showed_remainder;
 } Printer;
 
-// A remainder that has no siblings is a note beside its parent's name.
+// A remainder that is slight, or has no siblings, is only a note beside its parent's name.
 static bool has_row(const Printer *printer, uint32_t index) {
-  const TreeNode *node = &printer->paths->tree.nodes[index];
+  const TreeNode *nodes = printer->paths->tree.nodes, *node = &nodes[index];
+  EventId event = printer->figures->event;
   return !node->remainder ||
-         (node->cost[printer->figures->event] && (node->parent + 1 != index || !node->parent));
+         (node->parent + 1 != index &&
+          value_magnitude(node->cost[event]) > value_magnitude(nodes->cost[event]) / SLIGHT_PART);
 }
 
 static void survey(Printer *printer) {

@@ -73,6 +73,6 @@ describeViewer("exact paths", join(ROOT, "tests/files/version-1-stacks.quern"), 
 describeViewer("estimated paths", join(ROOT, "tests/cli/profiles/shop.callgrind"), (it) => {
   it("points to --stacks", "view=tree&numbers=absolute", async (page) => {
     assert.match(await listed(page), /^all 1,000, main 1,000, Cart::total 540, qsort 500/);
-    assert.equal(await page.locator(".accuracy").textContent(), "~ Estimate--stacks");
+    assert.equal(await page.locator(".accuracy").textContent(), "~ EstimateExact with --stacks");
   });
 });

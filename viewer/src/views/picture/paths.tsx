@@ -86,9 +86,9 @@ Recursion is folded: a function is on a path once, so one that calls back to its
         ~ Estimate
       </span>
       {!has_stacks && (
-        <code class="quiet" title="Record with 'quern count --stacks' for exact paths.">
-          --stacks
-        </code>
+        <span class="quiet" title="Record with 'quern count --stacks' for exact paths.">
+          Exact with <code>--stacks</code>
+        </span>
       )}
     </span>
   );
