@@ -66,9 +66,9 @@ APART void skipping(const int *at, const int *end) {
 APART void at_the_top(int count) {
   int at = 0;
   do {
-    do
+    do {
       sink = at;
-    while (numbers[++at] % 8); // loop
+    } while (numbers[++at] % 8); // loop
     sink = -at;
   } while (at < count); // loop
 }

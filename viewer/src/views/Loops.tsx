@@ -35,7 +35,12 @@ export function loopDetails(row: Row): string {
     .join("\n");
 }
 
-function countColumn(id: string, label: string, hint: string, text: (loop: Loop) => string): Column {
+function countColumn(
+  id: string,
+  label: string,
+  hint: string,
+  text: (loop: Loop) => string,
+): Column {
   return { id, label, hint, cell: ({ loop }) => <td class="number">{loop && text(loop)}</td> };
 }
 
@@ -43,8 +48,11 @@ const COUNTS = [
   countColumn("entries", "Entries", "How often the loop was entered.", ({ entries }) =>
     grouped(entries),
   ),
-  countColumn("trips", "Trips", "How often its header ran for each entry, on average.", ({ trips }) =>
-    grouped(trips ?? "–"),
+  countColumn(
+    "trips",
+    "Trips",
+    "How often its header ran for each entry, on average.",
+    ({ trips }) => grouped(trips ?? "–"),
   ),
   countColumn(
     "vector",
@@ -81,7 +89,10 @@ export function Loops(): JSX.Element {
   ];
   if (!has_jumps)
     return (
-      <Empty why="This profile has no jumps, so its loops cannot be found." command="quern count -- PROGRAM">
+      <Empty
+        why="This profile has no jumps, so its loops cannot be found."
+        command="quern count -- PROGRAM"
+      >
         Give Callgrind --collect-jumps=yes --dump-instr=yes, or record with:
       </Empty>
     );

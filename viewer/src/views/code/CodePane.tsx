@@ -110,7 +110,14 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
     },
     count > 0,
   );
-  const { rows = [], offset = 0, total = 0, arrows = [], lanes = 0, bracket_levels = 0 } = answer ?? {};
+  const {
+    rows = [],
+    offset = 0,
+    total = 0,
+    arrows = [],
+    lanes = 0,
+    bracket_levels = 0,
+  } = answer ?? {};
   const drawnAt = rows.findIndex(({ id }) => id === at);
   const usual = beside ? undefined : answer?.hot[0];
   const cursor = drawnAt < 0 ? (answer?.cursor ?? usual ?? -1) : offset + drawnAt;
