@@ -150,7 +150,7 @@ static int convert(Reading *reading, const Options *options) {
 }
 
 static char *list_writers(void) {
-  GString *list = g_string_new("The format to write: ");
+  GString *list = g_string_new(NULL);
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].write)
       g_string_append_printf(list, "%s, ", FORMATS[i].name);

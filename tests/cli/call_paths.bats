@@ -135,3 +135,21 @@ END
   refuses "--callees makes a tree top-down" report "$NOTES" --bottom-up --callees main
   refuses "no function named 'flash'" report "$NOTES" --tree --callers flash
 }
+
+@test "inlined code has no frames, so a tree from it is an estimate or leaves it out" {
+  cat >inlined.c <<'END'
+volatile int sink;
+__attribute__((noipa)) void leaf(void) { sink++; }
+static inline __attribute__((always_inline)) void only(void) { leaf(); sink++; }
+static inline __attribute__((always_inline)) void both(void) { leaf(); sink++; }
+void (*volatile pointer)(void) = both;
+int main(void) { only(); both(); pointer(); return 0; }
+END
+  gcc -O1 -g inlined.c -o inlined
+  "$QUERN" count -q --stacks -o run.quern ./inlined
+  local facts='[.tree_is_exact, [.tree[] | .name, .calls], .warnings[-1][:24]]'
+  expect "$facts" '[false,["only",null,"leaf",null],"only was inlined, and st"]' \
+    report run.quern --tree --callees only
+  expect "$facts" '[true,["both",1,"leaf",1],"the tree leaves out the "]' \
+    report run.quern --tree --callees both
+}

@@ -127,7 +127,7 @@ static GString *finish(Builder *builder) {
 static void test_unknown_optional_section_is_skipped(void) {
   Builder builder = start_small_file();
   put_raw(&builder, (SectionHeader){.type = 9, .compression = 7, .count = 999, .size = 99},
-          "stacks.parent", STR("anything"));
+          "future.column", STR("anything"));
   g_autoptr(GString) file = finish(&builder);
   AUTO_PROFILE Profile *profile = profile_files_read(profile_files_str(file));
   g_autofree char *graph = profile_describe_graph(profile);
@@ -143,8 +143,8 @@ static void assert_section_refused(const char *name, SectionType type, uint32_t 
 }
 
 static void test_wrong_content_with_right_checksums(void) {
-  assert_section_refused("stacks.parent", SECTION_BYTES, 0, STR(""),
-                         "section stacks.parent: this section is required");
+  assert_section_refused("future.column", SECTION_BYTES, 0, STR(""),
+                         "section future.column: this section is required");
   assert_section_refused("jumps.taken", SECTION_INTEGERS, UINT32_MAX, STR("\0"), "cannot hold");
   assert_section_refused("jumps.taken", SECTION_INTEGERS, 1, STR("\x80"), "cut short");
   assert_section_refused("jumps.taken", SECTION_INTEGERS, 1, STR("\0\0"), "after its last");
