@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `--stacks`. Expected paths are worked out beside the programs, or are Callgrind's. Every profile
 # here is also checked by assert_paths_agree.
+# shellcheck disable=SC2016,SC2030,SC2031 # Dollars are the assembler's, and each test has its own options.
 
 load helpers
 

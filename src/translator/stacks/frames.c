@@ -30,13 +30,6 @@ static uint32_t prepend(Lists *lists, FunctionId function, uint32_t rest) {
   return id;
 }
 
-static void clear(Lists *lists) {
-  if (lists->links)
-    system_release(lists->links, LINK_LIMIT * sizeof(Link));
-  table_clear(&lists->ids);
-  lists->links = NULL;
-}
-
 static StackNode *node_of(const Thread *thread, const Frame *frame) {
   return stack_tree_node(thread->area, frame_step(frame)->node);
 }
@@ -102,20 +95,22 @@ uint64_t stack_frames_detour(const Thread *thread, const Frame *frame, FunctionI
   return detour;
 }
 
-// A list is built from its end, so it is turned round first.
+// A list is built from its end.
 uint64_t stack_frames_keep(uint64_t detour) {
-  Lists backwards = {0};
-  uint32_t turned = 0, id = 0;
+  static FunctionId *path;
+  path = path ? path : system_reserve(LINK_LIMIT * sizeof *path);
+  uint32_t length = 0, id = 0;
   for (; detour; detour = detours.links[detour].rest)
-    turned = prepend(&backwards, detours.links[detour].function, turned);
-  for (; turned; turned = backwards.links[turned].rest)
-    id = prepend(&kept, functions_keep(backwards.links[turned].function), id);
-  clear(&backwards);
+    path[length++] = functions_keep(detours.links[detour].function);
+  while (length)
+    id = prepend(&kept, path[--length], id);
   return id;
 }
 
 void stack_frames_restart(void) {
-  clear(&detours);
+  if (detours.links)
+    system_release(detours.links, LINK_LIMIT * sizeof(Link));
+  table_clear(&detours.ids);
   detours = kept;
   kept = (Lists){0};
 }
