@@ -68,6 +68,17 @@ END
   assert_calls announce 1
 }
 
+@test "a large library is loaded below 2 GiB, as a small one is" {
+  assemble large.so -shared <<'END'
+function nothing
+  ret
+  .data
+  .zero 5 << 20
+END
+  count_ending_with 0 env LD_PRELOAD=./large.so grep -m1 large.so /proc/self/maps
+  ((0x$(cut -d- -f1 counted.out) < 1 << 31)) || fail "$(cat counted.out)"
+}
+
 @test "the auxiliary vector describes the program" {
   count_scenario transparency auxiliary_vector
 }

@@ -9,6 +9,7 @@
 #include "translator/host/channel.h"
 #include "translator/repeatable/repeatable.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
@@ -92,22 +93,33 @@ static void add_code(uint64_t start, uint64_t size, int fd, uint64_t offset, boo
   system_unlock();
 }
 
-int64_t mappings_map(Thread *thread, const SystemCall *call) {
+// A mere hint would not do: for a large file, Linux passes over it unless a huge page more is free.
+static int64_t map_object(Thread *thread, const SystemCall *call) {
   SystemCall placed = *call;
+  system_lock();
+  placed.arguments[0] = mappings_place_object(call->arguments[1]);
+  system_unlock();
+  placed.arguments[3] |= placed.arguments[0] ? MAP_FIXED_NOREPLACE : 0;
+  int64_t start = switch_system_call(&placed, thread);
+  return start == -EEXIST ? switch_system_call(call, thread) : start;
+}
+
+int64_t mappings_map(Thread *thread, const SystemCall *call) {
   uint64_t size = call->arguments[1];
   int protection = (int)call->arguments[2];
   int flags = (int)call->arguments[3];
+  int64_t start;
   if (flags & MAP_FIXED) {
     forget_range(call->arguments[0], size);
+    start = system_call(call);
   } else if (flags & MAP_FIXED_NOREPLACE) {
     vacate(call->arguments[0], size);
-  } else if (!call->arguments[0] && flags & MAP_DENYWRITE) {
+    start = switch_system_call(call, thread);
+  } else {
     // Only dynamic loaders still pass this flag.
-    system_lock();
-    placed.arguments[0] = mappings_place_object(size);
-    system_unlock();
+    bool is_object = !call->arguments[0] && flags & MAP_DENYWRITE;
+    start = is_object ? map_object(thread, call) : switch_system_call(call, thread);
   }
-  int64_t start = flags & MAP_FIXED ? system_call(&placed) : switch_system_call(&placed, thread);
   if (!system_failed(start) && protection & PROT_EXEC)
     add_code(start, size, flags & MAP_ANONYMOUS ? -1 : (int)call->arguments[4], call->arguments[5],
              protection & PROT_WRITE || flags & MAP_SHARED);
