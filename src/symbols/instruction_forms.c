@@ -36,7 +36,7 @@ static void describe_memory(const ZydisDecodedOperand *operand, bool has_frame_p
     return;
   form->size = operand->size / BITS_PER_BYTE;
   form->offset = (uint32_t)operand->mem.disp.value;
-  form->base = base ? base : index;
+  form->base = base == ZYDIS_REGISTER_RIP ? 0 : base ? base : index;
   if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
     form->flags |= FORM_READS;
   if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)

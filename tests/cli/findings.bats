@@ -82,14 +82,21 @@ count_pattern() {
   assert_no_findings
 }
 
-@test "names alone, one large block, short copies and sequential streams are no findings" {
+@test "names alone, one large block and short copies are no findings" {
   for pattern in own_names one_block short_copies; do
     count_pattern "$pattern"
     assert_no_findings
   done
+}
+
+@test "a walk through records is scattered only if it leaves most of each unread" {
   COUNT_OPTIONS=(--cache '--D1=32768,8,64' '--LL=1048576,16,64')
-  count_pattern whole_records
-  assert_no_findings
+  for pattern in whole_records records_by_call; do
+    count_pattern "$pattern"
+    assert_no_findings
+  done
+  count_pattern one_field
+  assert_finding scattered-access "$PROGRAMS/patterns.c" '~records[i]' one_field
 }
 
 @test "realloc is regrowth only where there was a block" {

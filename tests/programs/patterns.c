@@ -41,15 +41,32 @@ SCENARIO(short_copies) {
     memcpy(to + i % 1024, from, 1 + i % 16);
 }
 
-// Only the first field's load misses, but the line is used in full.
+static volatile struct Record { _Alignas(64) long fields[8]; } records[RECORDS];
+
+static inline __attribute__((always_inline)) long sum_rest(const volatile struct Record *record) {
+  return record->fields[1] + record->fields[2] + record->fields[3] + record->fields[4] +
+         record->fields[5] + record->fields[6] + record->fields[7];
+}
+
+KEEP static long call_sum_rest(const volatile struct Record *record) {
+  return sum_rest(record);
+}
+
+// In these three only the first field's load misses, but the first two use the line in full.
 SCENARIO(whole_records) {
-  static volatile struct {
-    _Alignas(64) long fields[8];
-  } records[RECORDS];
   for (size_t i = 0; i < RECORDS; i++)
-    sink = records[i].fields[0] + records[i].fields[1] + records[i].fields[2] +
-           records[i].fields[3] + records[i].fields[4] + records[i].fields[5] +
-           records[i].fields[6] + records[i].fields[7];
+    sink = records[i].fields[0] + sum_rest(&records[i]);
+}
+
+SCENARIO(records_by_call) {
+  for (size_t i = 0; i < RECORDS; i++)
+    if (!records[i].fields[0])
+      sink = call_sum_rest(&records[i]);
+}
+
+SCENARIO(one_field) {
+  for (size_t i = 0; i < RECORDS; i++)
+    sink = ~records[i].fields[0];
 }
 
 SCENARIO(grow_by_one) {
@@ -67,7 +84,8 @@ SCENARIO(realloc_nothing) {
 }
 
 SCENARIO(shift_down) {
-  for (size_t size = ROUNDS; size; size -= 10)
+  static volatile size_t size = ROUNDS;
+  for (int i = 0; i < 1000; i++)
     memmove(from, from + 1, size);
 }
 
