@@ -19,5 +19,5 @@ typedef struct {
   CallTree tree;
   Direction direction;
   const Row *root;       // As above.
-  const int64_t *merged; // By event, or null: the profile's cost past its limit of stacks.
+  const int64_t *merged; // By event, or null: the profile's cost that has no whole path.
 } CallPaths;

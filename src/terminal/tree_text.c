@@ -126,10 +126,9 @@ static void print_notes(const Printer *printer) {
   if (paths->tree.is_exact)
     terminal_say(terminal, STYLE_DIM, "These paths are exact: they come from recorded stacks.");
   if (paths->merged && paths->merged[figures->event])
-    terminal_say(terminal, STYLE_DIM,
-                 "%s of the total came past the limit of stacks, and is in %s with no whole path.",
-                 figures_percent(figures, paths->merged[figures->event], false).data,
-                 MERGED_NAME.data);
+    terminal_say(
+        terminal, STYLE_DIM, "%s of the total is in %s, whose whole paths were not recorded.",
+        figures_percent(figures, paths->merged[figures->event], false).data, MERGED_NAME.data);
   int64_t elsewhere =
       call_paths_elsewhere(&terminal->arena, figures->graph, paths->tree.nodes)[figures->event];
   if (elsewhere)

@@ -96,7 +96,7 @@ END
   150  15.0%                     └ 2 more
 
 These paths are exact: they come from recorded stacks.
-5.0% of the total came past the limit of stacks, and is in [merged calls] with no whole path.
+5.0% of the total is in [merged calls], whose whole paths were not recorded.
 ↻ marks where recursion is folded.
 (+N) and "N more" count the smaller callees; --threshold or --all shows them.
 END

@@ -11,7 +11,7 @@ export type Direction = "callees" | "callers";
 
 export interface Accuracy {
   estimate?: true;
-  /** The profile's cost past its limit of stacks. */
+  /** The profile's cost that has no whole path. */
   merged?: Cost;
   /** The root's inclusive cost that is not on its paths. */
   elsewhere?: Cost;
@@ -29,7 +29,7 @@ export function explain({ recursive, folded, remainder, merged }: NodeKind): str
   if (recursive) return "↻ Calls back to a function that is already on this path.";
   if (folded) return "↻ Recursion is folded here: this frame stands for all its levels.";
   if (remainder) return "Functions that are too small or too deep to be drawn here.";
-  return merged && "Calls past the recorder's limit of stacks. Their whole paths are unknown.";
+  return merged && "Calls whose whole paths were not recorded, as past the limit of stacks.";
 }
 
 const DIRECTIONS = [
@@ -110,7 +110,7 @@ Where recursion is folded (↻), a call back to a function goes on from its firs
       {merged && (
         <span
           class="tag estimated"
-          title={`${fullText(merged[0])} came past the recorder's limit of stacks, and has no whole path.`}
+          title={`${fullText(merged[0])} is in calls whose whole paths were not recorded, as past the limit of stacks.`}
         >
           {figureText(merged[0])} merged
         </span>
