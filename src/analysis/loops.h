@@ -23,7 +23,7 @@ typedef struct Loop {
   uint32_t first_line, last_line; // Of what ran, in the file of `place`.
 
   int64_t entries;    // From outside the loop.
-  int64_t iterations; // How often the header ran.
+  int64_t iterations; // How often the header ran, less the rounds of an inner loop that shares it.
 
   // By event. `self` is what its instructions cost outside inner loops, and `body` adds to that
   // the calls made from there. `inclusive` holds the inner loops as well.
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
   const Loop *items; // As an outline: each before those within it, and otherwise in source order.
   size_t count;
-  const LoopMember *members; // Of all the loops, by address.
+  const LoopMember *members; // Of all the loops, by address or line.
   size_t member_count;
 } Loops;
 
@@ -61,7 +61,7 @@ LoopFinder *loop_finder_new(Arena *arena, const Graph *graph);
 const Loops *loops_of(LoopFinder *finder, FunctionId function);
 
 // The innermost loop that holds a location, or null.
-const Loop *loop_at(LoopFinder *finder, LocationId location);
+const Loop *loop_at(LoopFinder *finder, LocationId id);
 const Loop *loop_at_address(LoopFinder *finder, FunctionId function, uint64_t address);
 
 // Whether `inner`, which may be null, is `outer` or lies within it.

@@ -61,7 +61,7 @@ void control_flow_find_steps(ControlFlow *flow, const Graph *graph, FunctionId f
 // Callgrind takes a jump to the start of its own function for a call.
 bool control_flow_is_jump_to_start(const Graph *graph, const Call *call);
 
-uint32_t control_flow_step(const ControlFlow *flow, LocationId location);
+uint32_t control_flow_step(const ControlFlow *flow, LocationId id);
 
 static inline const Location *control_flow_location(const ControlFlow *flow, uint32_t step) {
   return &flow->graph->profile->locations.items[flow->steps.items[step].location];

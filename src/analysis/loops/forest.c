@@ -56,7 +56,8 @@ static uint32_t find_header(const Finder *finder) {
         is_entered |= !finder->is_cut[*edge];
         is_reached = true;
       }
-    if (first == BUCKET_NONE && flow->steps.items[block->first].address >= start)
+    // A cold part may lie before the function.
+    if (first == BUCKET_NONE || flow->steps.items[block_at(finder, first)->first].address < start)
       first = *id;
     entrances += is_entered;
     if ((is_entered || is_reached) &&
@@ -64,10 +65,7 @@ static uint32_t find_header(const Finder *finder) {
       header = *id;
   }
   loop->is_irreducible = entrances > 1;
-  // A dump or a region began within the loop. A cold part may lie before the function.
-  if (header == BUCKET_NONE)
-    return first == BUCKET_NONE ? finder->namer.blocks.items[0] : first;
-  return header;
+  return header == BUCKET_NONE ? first : header; // A dump or a region began within the loop.
 }
 
 static void find_branches(Finder *finder, uint32_t header) {
