@@ -4,8 +4,8 @@
 typedef enum {
   PHASE_IS_FIRST = 1 << 0, // Of a series. The others follow it, in the order of the run.
 
-  // Whether `scan` was seen at this phase's end within two of its lengths from where it was at the
-  // start. With neither flag, that is unknown.
+  // Whether `scan` was seen, in this phase, within two of its lengths from where it was last seen.
+  // With neither flag, that is unknown.
   PHASE_HAS_SAME_DATA = 1 << 1,
   PHASE_HAS_OTHER_DATA = 1 << 2,
 

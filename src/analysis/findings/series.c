@@ -21,6 +21,19 @@ static bool is_hot(const Inquiry *inquiry, LocationId location) {
          FINDING_LEAST_SHARE / 2;
 }
 
+// A first input may show what later ones, each in a new place, no longer can.
+static void weigh_sightings(Series *series) {
+  enum { ENOUGH = 3 };
+  uint32_t same = 0, other = 0;
+  for (const Phase *phase = series->phases; phase < series->phases + series->count; phase++) {
+    same += (phase->flags & PHASE_HAS_SAME_DATA) != 0;
+    other += (phase->flags & PHASE_HAS_OTHER_DATA) != 0;
+    series->has_same_data |= same >= ENOUGH && !other;
+  }
+  series->has_same_data |= same >= ENOUGH && same >= other;
+  series->has_other_data = other && !series->has_same_data && other >= same;
+}
+
 static bool complete(Inquiry *inquiry, Series *series) {
   LocationId header = series->phases->scan;
   series->scan = is_hot(inquiry, header) ? loop_at(inquiry->loops, header) : NULL;
@@ -31,9 +44,8 @@ static bool complete(Inquiry *inquiry, Series *series) {
       return false;
     series->times += (double)phase->times;
     series->amount += (double)phase->amount;
-    series->same_data_count += (phase->flags & PHASE_HAS_SAME_DATA) != 0;
-    series->other_data_count += (phase->flags & PHASE_HAS_OTHER_DATA) != 0;
   }
+  weigh_sightings(series);
   double scan_share = inquiry_share(inquiry, series->scan->inclusive);
   if (series->callee) {
     add_up_calls(inquiry, series);

@@ -11,7 +11,7 @@ typedef struct {
   const Loop *scan;
   uint32_t traits; // The SCAN_ flags.
   double times, amount;
-  uint32_t same_data_count, other_data_count;
+  bool has_same_data, has_other_data; // Neither, where too little was seen.
   // Of the loop, or of all calls from the site to the callee: in other threads too.
   double share, all_times;
 } Series;
@@ -23,15 +23,6 @@ typedef struct {
 
 // Those whose share could make a finding, and is mostly their scan's.
 SeriesList series_find(Inquiry *inquiry);
-
-// A first input may show what later ones, each in a new place, no longer can.
-static inline bool series_has_same_data(const Series *series) {
-  return series->same_data_count > 2 && series->same_data_count >= series->other_data_count / 2;
-}
-
-static inline bool series_has_other_data(const Series *series) {
-  return series->other_data_count && !series_has_same_data(series);
-}
 
 // The call, or an instruction on the loop's own line.
 LocationId series_place(Inquiry *inquiry, const Series *series);

@@ -61,6 +61,7 @@ static bool is_level_with_last(const Window *window) {
 }
 
 static bool is_straight(Stretch stretch) {
+  enum { FEWEST_MIDWAY = 4 };
   // Vector code rises in steps too, which show while it makes few rounds.
   enum { FEW_VECTOR_ROUNDS = 500 };
   const double margin = 0.15;
@@ -75,7 +76,7 @@ static bool is_straight(Stretch stretch) {
     high_count += mean(at) > peak(stretch) / 2;
     flat_count += mean(at) > peak(stretch) / 2 && is_level_with_last(at);
   }
-  return midway_count >= 2 &&
+  return midway_count >= FEWEST_MIDWAY &&
          flat_count <= high_count / (peak(stretch) < FEW_VECTOR_ROUNDS ? 2 : 4);
 }
 

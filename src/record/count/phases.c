@@ -17,7 +17,8 @@ typedef struct {
   const Graph *graph;
   LoopFinder *loops;
   const Loop *loop;
-  Phase model; // What the series' rows have in common.
+  uint64_t lowest, highest; // The loop's addresses.
+  Phase model;              // What the series' rows have in common.
   VEC(Point) points;
 } Writer;
 
@@ -26,6 +27,9 @@ static bool is_inside(const Writer *writer, LocationId location) {
 }
 
 static void follow_passage(const Writer *writer, const Passage *passage, Point *point) {
+  if (passage->last < writer->lowest ||
+      (passage->first ? passage->first : passage->last) > writer->highest)
+    return;
   FunctionId function = writer->loop->function;
   LocationId last = addresses_find(writer->addresses, function, passage->last);
   LocationId first = addresses_find(writer->addresses, function, passage->first);
@@ -52,7 +56,7 @@ static bool is_other_column(Sighting early, Sighting late, uint64_t distance) {
 // data stay within one length.
 static uint32_t compare_data(Point from, Point to) {
   enum { LENGTHS = 2 };
-  if (!from.moment)
+  if (!from.moment || to.times - from.times < FEWEST_IN_PHASE)
     return 0;
   double length = (double)(to.moment->count - from.moment->count) / (double)(to.times - from.times);
   uint32_t verdict = 0;
@@ -71,8 +75,14 @@ static uint32_t compare_data(Point from, Point to) {
 }
 
 static void write_series(Writer *writer) {
-  Point from = {0}, end = writer->points.items[writer->points.count - 1];
+  Point from = {0}, sighted = {0}, end = writer->points.items[writer->points.count - 1];
+  uint32_t verdict = 0;
   VEC_EACH (to, &writer->points) {
+    if (to->times && to->moment->sightings[0].stride) {
+      uint32_t latest = compare_data(sighted, *to);
+      verdict = latest ? latest : verdict;
+      sighted = !sighted.moment || to->times - sighted.times >= FEWEST_IN_PHASE ? *to : sighted;
+    }
     bool is_last = to == &writer->points.items[writer->points.count - 1];
     if (end.times < FEWEST_IN_SERIES || to->times - from.times < FEWEST_IN_PHASE ||
         to->amount <= from.amount || (!is_last && end.times - to->times < FEWEST_IN_PHASE))
@@ -80,9 +90,10 @@ static void write_series(Writer *writer) {
     Phase phase = writer->model;
     phase.times = to->times - from.times;
     phase.amount = to->amount - from.amount;
-    phase.flags |= from.moment ? compare_data(from, *to) : PHASE_IS_FIRST;
+    phase.flags |= verdict | (from.moment ? 0 : PHASE_IS_FIRST);
     VEC_PUSH(&writer->profile->phases, phase);
     from = *to;
+    verdict = 0;
   }
   writer->points.count = 0;
 }
@@ -128,6 +139,23 @@ static bool is_wanted(const TallyEvidence *evidence, const Profile *profile,
          scan->cost >= evidence->total / LEAST_PART_OF_SCAN;
 }
 
+// Returns false for a loop too short or too large to be a scan.
+static bool take_up_loop(Writer *writer, const Loop *loop) {
+  enum { FEWEST_ITERATIONS = 4, MOST_INSTRUCTIONS = 400 };
+  if (!loop || loop->iterations / FEWEST_ITERATIONS < loop->entries)
+    return false;
+  writer->loop = loop;
+  size_t size = 0;
+  const Loops *loops = loops_of(writer->loops, loop->function);
+  for (const LoopMember *at = loops->members; at < loops->members + loops->member_count; at++) {
+    if (!loop_holds(loop, at->loop))
+      continue;
+    writer->highest = writer->profile->locations.items[at->location].address;
+    writer->lowest = size++ ? writer->lowest : writer->highest;
+  }
+  return size <= MOST_INSTRUCTIONS;
+}
+
 void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Profile *profile) {
   bool is_any_wanted = false;
   VEC_EACH (scan, &evidence->scans)
@@ -139,8 +167,8 @@ void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Pro
   Writer writer = {profile, addresses, &graph, .loops = loop_finder_new(&graph.arena, &graph)};
   VEC_EACH (scan, &evidence->scans) {
     LocationId head = addresses_find(addresses, scan->head.function, scan->head.address);
-    writer.loop = head && is_wanted(evidence, profile, scan) ? loop_at(writer.loops, head) : NULL;
-    if (!writer.loop)
+    if (!head || !is_wanted(evidence, profile, scan) ||
+        !take_up_loop(&writer, loop_at(writer.loops, head)))
       continue;
     writer.model = (Phase){.thread = scan->thread,
                            .scan = writer.loop->header,

@@ -199,11 +199,8 @@ static void follow_round(Tracer *tracer, const Steps *steps) {
 }
 
 uint32_t scan_traits(const Graph *graph, LoopFinder *finder, const Loop *loop) {
-  enum { LONGEST_SCAN = 400 };
   Tracer tracer = {graph, graph->profile, finder, loop, .traits = 0};
   AUTO_VEC Steps steps = read_steps(&tracer);
-  if (steps.count > LONGEST_SCAN)
-    return SCAN_COMPUTES;
   // The second round sees what the first carries over.
   follow_round(&tracer, &steps);
   follow_round(&tracer, &steps);

@@ -209,7 +209,8 @@ static bool decode_next(Lookahead *ahead, const ZydisDecoder *decoder) {
   return true;
 }
 
-Glance glance_at(uint64_t address, const uint64_t *registers) {
+Glance glance_at(uint64_t address, const uint64_t *registers, uint64_t round_cost) {
+  uint64_t steps = round_cost < MOST_STEPS ? round_cost : MOST_STEPS;
   Lookahead ahead = {.next = address};
   for (Register name = RAX; name < REGISTER_COUNT; name++)
     ahead.registers[name] = (Value){registers[name], true};
@@ -218,7 +219,7 @@ Glance glance_at(uint64_t address, const uint64_t *registers) {
 
   Glance glance = {0};
   for (int found = 0;
-       found < MOST_GLANCED && glance.step_count++ < MOST_STEPS && decode_next(&ahead, &decoder);) {
+       found < MOST_GLANCED && glance.step_count++ < steps && decode_next(&ahead, &decoder);) {
     const ZydisDecodedOperandMem *memory = element_accessed(&ahead);
     if (memory) {
       Value element = address_of(&ahead, memory);

@@ -12,4 +12,4 @@ typedef struct {
 } Glance;
 
 // Reads the program's memory, so it must not have the lock, nor faults blocked.
-Glance glance_at(uint64_t address, const uint64_t *registers);
+Glance glance_at(uint64_t address, const uint64_t *registers, uint64_t round_cost);

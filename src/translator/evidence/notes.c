@@ -7,7 +7,7 @@
 static_assert(sizeof(Evidence) <= AREA_SLOTS_END - AREA_EVIDENCE_START, "the evidence fits");
 
 enum { DEEPEST_STACK = 256, MOST_NOTED_CALLS = 12 };
-enum { FREE_WORK = 4 * 1000 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
+enum { FREE_WORK = 2 * 1000 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
 
 // A large function's exits must leave room for other notes.
 enum { LARGEST_PART_OF_ROOM = 8 };
@@ -51,10 +51,9 @@ static Note last_note(const Evidence *evidence) {
 }
 
 bool notes_have_room(const Thread *thread, uint64_t loop_cost) {
-  enum { LEAST_PART_OF_MAJOR_LOOP = 32 };
   const Evidence *evidence = AREA_EVIDENCE(thread->area);
   uint64_t total = thread->area->total;
-  uint32_t parts = loop_cost >= total / LEAST_PART_OF_MAJOR_LOOP ? 1 : 2;
+  uint32_t parts = is_major_loop(thread, loop_cost) ? 1 : 2;
   return work * parts < FREE_WORK + total / INSTRUCTIONS_PER_WORK &&
          shadow_depth(thread) <= DEEPEST_STACK &&
          room(thread, NOTE_LIMIT / parts, evidence->note_count) &&

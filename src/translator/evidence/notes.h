@@ -9,7 +9,12 @@
 
 void notes_clear(void);
 
-// Half of each ration is kept for the loops that have cost the most so far.
+static inline bool is_major_loop(const Thread *thread, uint64_t cost) {
+  enum { LEAST_PART = 48 };
+  return cost >= thread->area->total / LEAST_PART;
+}
+
+// Half of each ration is kept for major loops.
 bool notes_have_room(const Thread *thread, uint64_t loop_cost);
 
 // Work is measured in exits looked at.

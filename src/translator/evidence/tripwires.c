@@ -1,8 +1,12 @@
 #include "translator/evidence/tripwires.h"
 
+#include "base/hash.h"
 #include "translator/evidence/glance.h"
 #include "translator/evidence/notes.h"
+#include "translator/guest/shadow.h"
 #include "translator/kernel/signal_mask.h"
+
+#include <limits.h>
 
 enum { FIRST_COUNT = 256, BUSY_STEPS = 12, LOOP_ALIGNMENT = 32 };
 
@@ -20,7 +24,10 @@ typedef struct {
 typedef struct {
   const Thread *thread; // These three as at the last trip.
   uint64_t count, total;
-  uint64_t round_cost; // 0 if unknown.
+  uint64_t round_cost;    // 0 if unknown.
+  uint64_t glanced_at;    // A count.
+  uint64_t new_caller_at; // The count at which a caller was last seen for the first time.
+  uint32_t callers;       // A bit for each, by its hash.
   bool is_first_of_two;
 } Watch;
 
@@ -152,20 +159,37 @@ static bool is_busy(const Watch *watch, uint64_t count, uint64_t total) {
          (!watch->round_cost || cost / BUSY_PART <= rounds * watch->round_cost);
 }
 
+static void note_caller(const Thread *thread, Watch *watch) {
+  const JournalCall *call = frame_call(shadow_top(thread));
+  uint64_t site = call->site - journal->functions[call->caller].bias;
+  uint32_t bit = 1U << hash_quickly(site) % (CHAR_BIT * sizeof watch->callers);
+  if (watch->callers && !(watch->callers & bit))
+    watch->new_caller_at = watch->count;
+  watch->callers |= bit;
+}
+
+// What steps are a part of. A helper that has long been busy is watched more closely again when it
+// gets a new caller.
+static uint64_t age(const Watch *watch) {
+  enum { LEAST_PART_OF_COUNT = 6 };
+  uint64_t since = watch->count - watch->new_caller_at, least = watch->count / LEAST_PART_OF_COUNT;
+  return since > least ? since : least;
+}
+
 static uint64_t busy_step(const Watch *watch) {
   enum { LEAST_COST_OF_STEP = 16 * 1024 };
   uint64_t least = LEAST_COST_OF_STEP / (watch->round_cost + 1);
-  return watch->count / BUSY_STEPS > least ? watch->count / BUSY_STEPS : least;
+  return age(watch) / BUSY_STEPS > least ? age(watch) / BUSY_STEPS : least;
 }
 
 // Reading the program's memory may wait for another of its threads, so it is done unlocked.
-static Glance glance_unlocked(Thread *thread, BlockId block) {
+static Glance glance_unlocked(Thread *thread, BlockId block, uint64_t round_cost) {
   enum { STEP_WORK = 40 };
   uint64_t address = block_get(block)->address;
   system_unlock();
   SignalMask mask;
   bool has_opened = thread->may_block_faults && signal_mask_hold(thread, &mask);
-  Glance glance = glance_at(address, thread->registers);
+  Glance glance = glance_at(address, thread->registers, round_cost);
   if (has_opened)
     signal_mask_release(thread, mask);
   system_lock();
@@ -179,7 +203,8 @@ static FirstGlance *first_glance(const Watch *watch) {
 
 static void take_note(Thread *thread, const Watch *watch, Note note) {
   FirstGlance first = *first_glance(watch);
-  Glance now = first.watch == watch ? glance_unlocked(thread, note.block) : (Glance){0};
+  bool has_first = first.watch == watch && watch->glanced_at + 1 == note.count;
+  Glance now = has_first ? glance_unlocked(thread, note.block, note.round_cost) : (Glance){0};
   for (uint32_t i = 0, count = 0; i < MOST_GLANCED && count < MOST_SIGHTINGS; i++) {
     uint64_t from = first.glance.addresses[i], to = now.addresses[i];
     if (from && to && from != to)
@@ -188,31 +213,57 @@ static void take_note(Thread *thread, const Watch *watch, Note note) {
   notes_take(thread, note);
 }
 
+// A glance takes far longer than a note, and a few are enough.
+static bool is_glance_due(const Thread *thread, const Watch *watch) {
+  enum { LEAST_COST_BETWEEN = 40 * 1024, PART_OF_AGE = 4 };
+  uint64_t rounds = watch->count - watch->glanced_at;
+  return rounds >= age(watch) / PART_OF_AGE && rounds * watch->round_cost >= LEAST_COST_BETWEEN &&
+         is_major_loop(thread, watch->count * watch->round_cost);
+}
+
+static void take_first_trip(Thread *thread, const Tripwire *tripwire, BlockId block) {
+  Watch *watch = &watches[tripwire->watch];
+  note_caller(thread, watch);
+  watch->is_first_of_two =
+      !watch->round_cost || notes_have_room(thread, watch->count * watch->round_cost);
+  arm_after(tripwire, watch->count, watch->is_first_of_two ? 1 : busy_step(watch));
+  if (watch->is_first_of_two && is_glance_due(thread, watch)) {
+    watch->glanced_at = watch->count;
+    Glance glance = glance_unlocked(thread, block, watch->round_cost);
+    *first_glance(watch) = (FirstGlance){watch, glance};
+  }
+}
+
+static void take_second_trip(Thread *thread, const Tripwire *tripwire, BlockId block,
+                             uint64_t round_cost) {
+  Watch *watch = &watches[tripwire->watch];
+  bool was_known = watch->round_cost;
+  if (!was_known || round_cost < watch->round_cost)
+    watch->round_cost = round_cost;
+  arm_after(tripwire, watch->count, busy_step(watch));
+  if (was_known)
+    take_note(thread, watch,
+              (Note){watch->count, watch->round_cost, tripwire->slot, block, .calls_end = 0});
+}
+
 static void follow(Thread *thread, const Tripwire *tripwire, BlockId block) {
   uint64_t count = *thread_counter(thread, tripwire->slot), total = thread->area->total;
   Watch *watch = &watches[tripwire->watch], before = *watch;
   // Another thread has been here since this one compared.
   if (count <= before.count)
     return;
-  *watch = (Watch){thread, count, total, .round_cost = before.round_cost};
-  if (before.thread != thread) {
+  watch->thread = thread;
+  watch->count = count;
+  watch->total = total;
+  watch->is_first_of_two = false;
+  if (before.thread != thread)
     arm_after(tripwire, count, count / BUSY_STEPS);
-  } else if (before.is_first_of_two) {
-    if (!before.round_cost || total - before.total < before.round_cost)
-      watch->round_cost = total - before.total;
-    arm_after(tripwire, count, busy_step(watch));
-    Note note = {count, watch->round_cost, tripwire->slot, block, .calls_end = 0};
-    if (before.round_cost)
-      take_note(thread, watch, note);
-  } else if (is_busy(&before, count, total)) {
-    watch->is_first_of_two =
-        !before.round_cost || notes_have_room(thread, count * before.round_cost);
-    arm_after(tripwire, count, watch->is_first_of_two ? 1 : busy_step(watch));
-    if (before.round_cost && watch->is_first_of_two)
-      *first_glance(watch) = (FirstGlance){watch, glance_unlocked(thread, block)};
-  } else {
+  else if (before.is_first_of_two)
+    take_second_trip(thread, tripwire, block, total - before.total);
+  else if (is_busy(&before, count, total))
+    take_first_trip(thread, tripwire, block);
+  else
     arm_after(tripwire, count, count);
-  }
 }
 
 const uint8_t *tripwire_take(Thread *thread, const Exit *exit) {

@@ -10,7 +10,7 @@ enum { LONGEST_ROUND = 500 };
 
 static bool is_search(const Series *series) {
   const Loop *loop = series->scan;
-  return !series->callee && series->traits & SCAN_SEARCHES && !series_has_other_data(series) &&
+  return !series->callee && series->traits & SCAN_SEARCHES && !series->has_other_data &&
          loop->entries >= FEWEST_SEARCHES &&
          loop->iterations / loop->entries >= FEWEST_ITERATIONS &&
          loop->inclusive[0] / loop->entries >= FEWEST_INSTRUCTIONS &&

@@ -9,7 +9,7 @@ static void find(Inquiry *inquiry) {
   SeriesList list = series_find(inquiry);
   const Profile *profile = inquiry->profile;
   for (const Series *call = list.items; call < list.items + list.count; call++) {
-    if (!(call->traits & PHASE_IS_OF_CONDITION) || !series_has_same_data(call) ||
+    if (!(call->traits & PHASE_IS_OF_CONDITION) || !call->has_same_data ||
         call->share < LEAST_SHARE || call->amount / call->times < FEWEST_INSTRUCTIONS)
       continue;
     const Loop *loop = loop_at(inquiry->loops, call->location);

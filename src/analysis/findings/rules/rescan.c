@@ -20,8 +20,8 @@ static bool is_scan(const Series *series) {
       loop->inclusive[0] / loop->iterations > LONGEST_ROUND)
     return false;
   // Growth alone could as well be the rows of a triangle.
-  return series_has_same_data(series) ||
-         (series->traits & (SCAN_SEEKS_END | SCAN_SEARCHES) && !series_has_other_data(series));
+  return series->has_same_data ||
+         (series->traits & (SCAN_SEEKS_END | SCAN_SEARCHES) && !series->has_other_data);
 }
 
 static FunctionId function_of(const Inquiry *inquiry, const Suspect *suspect) {
@@ -66,7 +66,7 @@ static void find_trends(Inquiry *inquiry, bool is_growing) {
       continue;
     Str evidence =
         str_format(inquiry->arena, "%s%s%s", trend_sentence(inquiry, series, &suspect->trend),
-                   series_has_same_data(series) ? " They go over the same memory." : "",
+                   series->has_same_data ? " They go over the same memory." : "",
                    series_caller_sentence(inquiry, list, series));
     const char *remedy = series->traits & SCAN_WRITES
                              ? "Avoid moving all the elements for each one: add or remove at the "
