@@ -3,7 +3,7 @@
 #include <math.h>
 
 // A falling mean is seen over less of its range, as its short runs cost little.
-static const double LEAST_GROWTH = 4, LEAST_FALL = 2.2;
+static const double LEAST_GROWTH = 3, LEAST_FALL = 2.2;
 static const double TOLERANCE = 0.22, NEARLY_ALL_TIMES = 0.95;
 enum { FEWEST_ITERATIONS = 48, FEWEST_INSTRUCTIONS = 150, MOST_WINDOWS = 192 };
 

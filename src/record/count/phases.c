@@ -1,5 +1,6 @@
 #include "record/count/phases.h"
 
+#include "base/map.h"
 #include "record/count/scan_traits.h"
 
 // A mean needs some runs to rest on.
@@ -17,30 +18,27 @@ typedef struct {
   const Graph *graph;
   LoopFinder *loops;
   const Loop *loop;
-  uint64_t lowest, highest; // The loop's addresses.
-  Phase model;              // What the series' rows have in common.
+  Map members;        // The loop's instructions, by address.
+  VEC(uint64_t) ends; // Those of them that the next instruction does not follow into the loop.
+  Phase model;        // What the series' rows have in common.
   VEC(Point) points;
 } Writer;
 
-static bool is_inside(const Writer *writer, LocationId location) {
-  return location && loop_holds(writer->loop, loop_at(writer->loops, location));
+static bool is_inside(const Writer *writer, uint64_t address) {
+  return map_get(&writer->members, (MapKey){address, 0}) != MAP_ABSENT;
 }
 
 static void follow_passage(const Writer *writer, const Passage *passage, Point *point) {
-  if (passage->last < writer->lowest ||
-      (passage->first ? passage->first : passage->last) > writer->highest)
-    return;
-  FunctionId function = writer->loop->function;
-  LocationId last = addresses_find(writer->addresses, function, passage->last);
-  LocationId first = addresses_find(writer->addresses, function, passage->first);
-  LocationId next = addresses_find(writer->addresses, function, passage->next);
-  for (LocationId id = first; first && id <= last; id++) {
-    point->amount += id == writer->loop->header ? passage->count : 0;
-    if (id < last && is_inside(writer, id) && !is_inside(writer, id + 1))
-      point->times += passage->count;
-  }
-  if (next && is_inside(writer, last) && !is_inside(writer, next))
+  if (passage->next && is_inside(writer, passage->last) && !is_inside(writer, passage->next))
     point->times += passage->count;
+  if (!passage->first)
+    return;
+  uint64_t header = writer->profile->locations.items[writer->loop->header].address;
+  if (passage->first <= header && header <= passage->last)
+    point->amount += passage->count;
+  VEC_EACH (end, &writer->ends)
+    if (passage->first <= *end && *end < passage->last)
+      point->times += passage->count;
 }
 
 // Two walks down a matrix that are not a whole number of rows apart are in different columns. A
@@ -145,15 +143,19 @@ static bool take_up_loop(Writer *writer, const Loop *loop) {
   if (!loop || loop->iterations / FEWEST_ITERATIONS < loop->entries)
     return false;
   writer->loop = loop;
-  size_t size = 0;
+  map_free(&writer->members);
+  writer->ends.count = 0;
   const Loops *loops = loops_of(writer->loops, loop->function);
   for (const LoopMember *at = loops->members; at < loops->members + loops->member_count; at++) {
     if (!loop_holds(loop, at->loop))
       continue;
-    writer->highest = writer->profile->locations.items[at->location].address;
-    writer->lowest = size++ ? writer->lowest : writer->highest;
+    uint64_t address = writer->profile->locations.items[at->location].address;
+    *map_slot(&writer->members, (MapKey){address, 0}) = at->location;
+    if (at + 1 == loops->members + loops->member_count || at[1].location != at->location + 1 ||
+        !loop_holds(loop, at[1].loop))
+      VEC_PUSH(&writer->ends, address);
   }
-  return size <= MOST_INSTRUCTIONS;
+  return writer->members.count <= MOST_INSTRUCTIONS;
 }
 
 void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Profile *profile) {
@@ -177,4 +179,6 @@ void phases_write(const TallyEvidence *evidence, const Addresses *addresses, Pro
     write_calls(&writer, scan);
   }
   VEC_FREE(&writer.points);
+  VEC_FREE(&writer.ends);
+  map_free(&writer.members);
 }

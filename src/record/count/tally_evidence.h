@@ -31,7 +31,7 @@ typedef struct {
 } MomentCall;
 
 // A scan that costs less than this part of the whole is forgotten.
-enum { LEAST_PART_OF_SCAN = 100 };
+enum { LEAST_PART_OF_SCAN = 40 };
 
 // One busy edge of a loop.
 typedef struct {

@@ -37,7 +37,7 @@ typedef struct {
   bool is_root : 1;
   bool falls_through : 1;
   bool loads_stack_pointer : 1;
-  bool leads_back_uncounted : 1; // Uncounted edges lead from it to a lower address.
+  bool is_found_backwards : 1;
   bool is_stale : 1;
 } Block;
 

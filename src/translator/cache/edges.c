@@ -35,12 +35,19 @@ static JournalExit describe(const Exit *exit, uint64_t target) {
                        .call = exit->kind == EXIT_RETURNED ? exit->detail : 0};
 }
 
-// Every loop has a jump backwards. Where that is the edge that found its target, and so is not
-// counted, the edges into the blocks that lead to it stand in. An interpreter's dispatch tells
-// nothing.
-static bool closes_loop(const Exit *exit, const Block *to) {
-  return exit->kind != EXIT_INDIRECT_JUMP &&
-         (to->leads_back_uncounted || to->address < edge_site(exit).address);
+// A loop returns to one of the blocks that led to the exit; or, if its first round took another
+// path, to a block that a jump backwards found. An interpreter's dispatch tells nothing.
+static bool closes_loop(const Exit *exit, BlockId to) {
+  if (exit->kind == EXIT_INDIRECT_JUMP)
+    return false;
+  const Block *head = block_get(to);
+  BlockId from = exit->block;
+  if (head->is_found_backwards && head->address < edge_site(exit).address)
+    return true;
+  enum { MOST_BLOCKS_IN_LOOP = 48 };
+  for (int steps = 0; from > to && steps < MOST_BLOCKS_IN_LOOP; steps++)
+    from = block_get(from)->finder;
+  return from == to;
 }
 
 static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
@@ -51,7 +58,7 @@ static void write_counted(const Exit *exit, BlockId to, EdgeState state) {
   journal_add_exit(described);
   state.flags_live = flags_live_at(block->address);
   Count count = {described.slot, exit_pending(exit) - block->potential};
-  if (closes_loop(exit, block)) {
+  if (closes_loop(exit, to)) {
     tripwire_write_edge(count, state, to);
   } else {
     emit_count(&cache.hot, count, state);
@@ -73,11 +80,6 @@ void edge_found(const BlockRequest *request, BlockId block) {
       describe(&request->found_by, request->stub.kind == STUB_NONE ? request->address : 0);
   described.to_block = block;
   journal_add_exit(described);
-  for (Block *from = block_get(described.block);
-       described.jump_target && described.jump_target < from->address &&
-       !from->leads_back_uncounted;
-       from = block_get(from->finder))
-    from->leads_back_uncounted = true;
 }
 
 static BlockId write_uncounted(const Exit *exit, BlockRequest request, EdgeState state) {

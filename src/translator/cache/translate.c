@@ -248,6 +248,8 @@ static void translate_one(Draft *draft, const BlockRequest *request) {
       .round = request->round,
       .unrolled_at = draft->has_next_round ? draft->loop_exit : 0,
       .is_root = !request->found_by.block,
+      .is_found_backwards =
+          request->found_by.block && request->address < edge_site(&request->found_by).address,
       .loads_stack_pointer = draft->loads_stack_pointer,
       .falls_through = draft->falls_through,
   };

@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-enum { FIRST_COUNT = 256, BUSY_STEPS = 12, LOOP_ALIGNMENT = 32 };
+enum { FIRST_COUNT = 512, BUSY_STEPS = 12, IDLE_FACTOR = 3, LOOP_ALIGNMENT = 32 };
 
 // A loop is busy while it takes this part of its thread's instructions.
 enum { BUSY_PART = 16, LONGEST_ROUND = 2048 };
@@ -263,7 +263,7 @@ static void follow(Thread *thread, const Tripwire *tripwire, BlockId block) {
   else if (is_busy(&before, count, total))
     take_first_trip(thread, tripwire, block);
   else
-    arm_after(tripwire, count, count);
+    arm_after(tripwire, count, count * (IDLE_FACTOR - 1));
 }
 
 const uint8_t *tripwire_take(Thread *thread, const Exit *exit) {
