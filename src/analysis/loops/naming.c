@@ -137,7 +137,7 @@ static Frame enclosing_keyword(const Namer *namer, const Loop *loop, Frame frame
        frame.line = source_shape_enclosing(file, frame.line))
     if (source_shape_has(file, frame.line, LINE_HAS_LOOP) ||
         (source_shape_has(file, frame.line, LINE_HAS_MACRO) &&
-         file.lines[frame.line - 1].indentation && has_instruction(namer, frame)))
+         source_shape_line(file, frame.line).indentation && has_instruction(namer, frame)))
       return frame;
   return (Frame){0};
 }
@@ -178,8 +178,9 @@ static Extent extent_of(FileShape file, uint32_t line) {
   uint32_t end = source_shape_end(file, line);
   // A `do` needs no braces.
   uint32_t start = end == line ? source_shape_enclosing(file, line - 1) : 0;
-  bool is_tail = source_shape_has(file, start, LINE_HAS_LONE_DO) &&
-                 file.lines[start - 1].indentation == file.lines[line - 1].indentation;
+  bool is_tail =
+      source_shape_has(file, start, LINE_HAS_LONE_DO) &&
+      source_shape_line(file, start).indentation == source_shape_line(file, line).indentation;
   return (Extent){is_tail ? start : line, end};
 }
 

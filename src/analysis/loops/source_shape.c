@@ -84,14 +84,25 @@ static LineShape shape_of_line(Str text) {
   return shape;
 }
 
+LineShape source_shape_line(FileShape file, uint32_t line) {
+  if (!line || line > file.count)
+    return (LineShape){0};
+  LineShape *shape = &file.lines[line - 1];
+  if (!shape->flags) {
+    *shape = shape_of_line(file.texts[line - 1]);
+    shape->flags |= LINE_IS_KNOWN;
+  }
+  return *shape;
+}
+
 static FileShape shape_of_file(Arena *arena, Str text) {
-  AUTO_VEC VEC(LineShape) lines = {0};
+  AUTO_VEC VEC(Str) lines = {0};
   for (Str line; str_next_line(&text, &line);)
-    VEC_PUSH(&lines, shape_of_line(line));
-  LineShape *kept = arena_new(arena, lines.count, sizeof *kept);
+    VEC_PUSH(&lines, line);
+  Str *kept = arena_new(arena, lines.count, sizeof *kept);
   if (lines.count)
     memcpy(kept, lines.items, lines.count * sizeof *kept);
-  return (FileShape){kept, (uint32_t)lines.count};
+  return (FileShape){kept, arena_new(arena, lines.count, sizeof(LineShape)), (uint32_t)lines.count};
 }
 
 static Str find_text(const Profile *profile, StringId file) {
@@ -120,29 +131,29 @@ uint32_t source_shape_enclosing(FileShape file, uint32_t line) {
     return 0;
   // A closing brace stands for the statement that it ends.
   unsigned limit =
-      file.lines[line - 1].indentation + source_shape_has(file, line, LINE_CLOSES_BLOCK);
+      source_shape_line(file, line).indentation + source_shape_has(file, line, LINE_CLOSES_BLOCK);
   for (uint32_t above = line - 1; above && line - above < LONGEST_SEARCH; above--) {
-    const LineShape *shape = &file.lines[above - 1];
-    if (shape->flags & LINE_IS_IDLE || shape->indentation >= limit)
+    LineShape shape = source_shape_line(file, above);
+    if (shape.flags & LINE_IS_IDLE || shape.indentation >= limit)
       continue;
-    if (!(shape->flags & LINE_OPENS_BLOCK))
+    if (!(shape.flags & LINE_OPENS_BLOCK))
       return above;
-    limit = shape->indentation + 1U;
+    limit = shape.indentation + 1U;
   }
   return 0;
 }
 
 uint32_t source_shape_end(FileShape file, uint32_t line) {
   uint32_t end = line;
-  unsigned indentation = file.lines[line - 1].indentation;
+  unsigned indentation = source_shape_line(file, line).indentation;
   for (uint32_t below = line + 1; below <= file.count && below - line < LONGEST_SEARCH; below++) {
-    const LineShape *shape = &file.lines[below - 1];
-    if (shape->flags & LINE_IS_IDLE)
+    LineShape shape = source_shape_line(file, below);
+    if (shape.flags & LINE_IS_IDLE)
       continue;
-    bool is_level = shape->indentation == indentation;
-    if (is_level && shape->flags & LINE_CLOSES_BLOCK && end > line)
+    bool is_level = shape.indentation == indentation;
+    if (is_level && shape.flags & LINE_CLOSES_BLOCK && end > line)
       return below;
-    if (shape->indentation <= indentation && !(is_level && shape->flags & LINE_OPENS_BLOCK))
+    if (shape.indentation <= indentation && !(is_level && shape.flags & LINE_OPENS_BLOCK))
       break;
     end = below;
   }

@@ -11,6 +11,7 @@ typedef enum {
   LINE_CLOSES_BLOCK = 1 << 4, // It begins with "}" or "end".
   LINE_HAS_MORE_LOOPS = 1 << 5,
   LINE_HAS_LONE_DO = 1 << 6,
+  LINE_IS_KNOWN = 1 << 7,
 } LineFlag;
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
 } LineShape;
 
 typedef struct {
-  const LineShape *lines; // From line 1.
+  const Str *texts; // From line 1.
+  LineShape *lines; // Beside those, and worked out when they are first wanted.
   uint32_t count;
 } FileShape;
 
@@ -33,8 +35,11 @@ typedef struct {
 // Empty for a file that is not to be had.
 FileShape source_shape_of(SourceShapes *shapes, StringId file);
 
+// A line that the file lacks has no flags.
+LineShape source_shape_line(FileShape file, uint32_t line);
+
 static inline bool source_shape_has(FileShape file, uint32_t line, unsigned flags) {
-  return line && line <= file.count && file.lines[line - 1].flags & flags;
+  return source_shape_line(file, line).flags & flags;
 }
 
 // The nearest line above that is indented less, or 0.
