@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # For the tests of findings, after helpers.bash. The assertions read the report.json of the last count.
 
+# shellcheck disable=SC2034 # The tests read it.
 EXAMPLES=$QUERN_SOURCE_DIR/examples
 
 findings_text() {

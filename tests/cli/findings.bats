@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Each rule finds the line and the cause in its slow example, and nothing in the cure. The counts in
 # the evidence are worked out from the examples' constants.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2034,SC2154 # helpers.bash reads COUNT_OPTIONS, and bats sets $stderr
 
 load helpers
 load findings

@@ -64,14 +64,14 @@ static void add_string_copies(Search *search) {
   Inquiry *inquiry = search->inquiry;
   const Profile *profile = inquiry->profile;
   AUTO_MAP Map indexes = {0};
-  AUTO_VEC VEC(Copy) sums = {0}; // Over all threads.
+  Copy *sums = arena_new(inquiry->arena, profile->copies.count, sizeof *sums); // Over all threads.
   VEC_EACH (copy, &profile->copies) {
     uint32_t *index = map_slot(&indexes, (MapKey){copy->location, 0});
     if (*index == MAP_ABSENT)
-      *index = (uint32_t)VEC_PUSH(&sums, (Copy){.location = copy->location});
-    sums.items[*index].bytes = value_sum(sums.items[*index].bytes, copy->bytes);
+      *index = (uint32_t)indexes.count - 1;
+    sums[*index] = (Copy){value_sum(sums[*index].bytes, copy->bytes), .location = copy->location};
   }
-  VEC_EACH (sum, &sums) {
+  for (const Copy *sum = sums; sum < sums + indexes.count; sum++) {
     if (inquiry_share_of_count(inquiry, (double)sum->bytes / BYTES_AN_INSTRUCTION) < LEAST_WEIGHT)
       continue;
     FunctionId function = profile->locations.items[sum->location].function;
