@@ -78,7 +78,7 @@ SCENARIO(grow_by_one) {
 
 SCENARIO(realloc_nothing) {
   for (int i = 0; i < ROUNDS; i++) {
-    kept = realloc(nothing, 32);
+    kept = realloc(nothing, 32); // NOLINT(clang-analyzer-unix.Malloc): it is always null
     free(kept);
   }
 }
