@@ -186,6 +186,7 @@ COUNTS='"\(.depth):\(.entries)/\(.iterations)"'
   assert_named loop_lines.c gcc -O0
   assert_equal "$(loop_in nested "$COUNTS")" "1:1/41, 2:40/40160" "tests at the top"
   assert_equal "$(loop_in escaping "$COUNTS")" "1:1/41" "with longjmp"
+  assert_named loop_lines.c gcc -Os
   assert_named loop_lines.c clang -O3
   assert_equal "$(loop_in counted '.vector_percent > 0')" "true, false" "a remainder"
   assert_named loop_lines.c gcc -O2

@@ -47,7 +47,10 @@ APART void endless(void) {
     sink = value;
     if (value == 1)
       break;
-    value = value % 2 ? 3 * value + 1 : value / 2;
+    if (value % 2)
+      value = 3 * value + 1;
+    else
+      value /= 2;
   }
 }
 

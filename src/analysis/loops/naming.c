@@ -216,12 +216,24 @@ void naming_place_loop(const Namer *namer, Loop *loop) {
   find_range(namer, loop);
 }
 
-// A compiler gives a `continue` its own copy of the test. But one line may hold two loops.
+static bool has_goto(FileShape file, const Loop *loop) {
+  for (uint32_t line = loop->first_line; line <= loop->last_line && line <= file.count; line++)
+    if (source_shape_has(file, line, LINE_HAS_GOTO))
+      return true;
+  return false;
+}
+
+// A compiler gives a `continue` or an `if` a way round of its own. But one line may hold two loops.
 bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop *inner) {
-  FileShape file = source_shape_of(namer->shapes, inner->place.file);
-  return is_same_line(outer->place, inner->place) && has_keyword(namer, inner->place) &&
-         !source_shape_has(file, inner->place.line, LINE_HAS_MORE_LOOPS) &&
-         inner->first_line < inner->last_line;
+  Frame place = inner->place;
+  FileShape file = source_shape_of(namer->shapes, place.file);
+  if (is_same_line(outer->place, place))
+    return has_keyword(namer, place) && !source_shape_has(file, place.line, LINE_HAS_MORE_LOOPS) &&
+           inner->first_line < inner->last_line;
+  return place.inlined == outer->place.inlined && place.file == outer->place.file &&
+         place.line > outer->first_line && place.line < outer->last_line &&
+         source_shape_has(file, place.line, LINE_IS_CONDITION) && !has_keyword(namer, place) &&
+         has_keyword(namer, outer->place) && !has_goto(file, outer);
 }
 
 // By shape alone, an inner loop at the top of an outer one is like a `continue`.

@@ -64,6 +64,15 @@ static uint8_t loop_flags(Str text) {
   return flags;
 }
 
+static uint16_t branch_flags(Str text) {
+  bool has_call = false;
+  for (size_t at = strlen("if("); at < text.size; at++)
+    has_call |= text.data[at] == '(' && is_word_part(text.data[at - 1]);
+  bool is_if = str_starts_with(text, STR("if (")) || str_starts_with(text, STR("if("));
+  return (is_if && !has_call ? LINE_IS_CONDITION : 0) |
+         (memmem(text.data, text.size, "goto", strlen("goto")) ? LINE_HAS_GOTO : 0);
+}
+
 static LineShape shape_of_line(Str text) {
   size_t width = 0;
   for (; text.size && (*text.data == ' ' || *text.data == '\t'); text.data++, text.size--)
@@ -78,7 +87,7 @@ static LineShape shape_of_line(Str text) {
     return (LineShape){shape.indentation, LINE_CLOSES_BLOCK};
   if (is_word(text, "do"))
     return (LineShape){shape.indentation, LINE_HAS_LOOP | LINE_HAS_LONE_DO};
-  shape.flags = loop_flags(text) | (has_macro(text) ? LINE_HAS_MACRO : 0) |
+  shape.flags = loop_flags(text) | branch_flags(text) | (has_macro(text) ? LINE_HAS_MACRO : 0) |
                 (*text.data == '{' ? LINE_OPENS_BLOCK : 0) |
                 (*text.data == '}' ? LINE_CLOSES_BLOCK : 0);
   return shape;
