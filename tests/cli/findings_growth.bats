@@ -102,7 +102,7 @@ count_scans() {
 }
 
 @test "what only looks like a rescan or a search is left alone" {
-  for scenario in constant zeroed triangle doubling window lines checked_sum; do
+  for scenario in constant zeroed triangle doubling window lines checked_sum refills automaton; do
     for optimisation in -O0 -O2; do
       count_scans "$scenario" "$optimisation"
       assert_no_findings

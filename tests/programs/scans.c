@@ -2,6 +2,7 @@
 #include "quern.h"
 #include "scenario.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,6 +150,28 @@ SCENARIO(checked_sum) {
       total += numbers[i];
     }
     sink += total;
+  }
+}
+
+SCENARIO(refills) {
+  int fd = open("/dev/zero", O_RDONLY);
+  for (ssize_t count, total = 0; total < 500 * SIZE && (count = read(fd, text, SIZE)) > 0; total += count) {
+    ssize_t at = 0;
+    while (at < count && text[at] != 'x')
+      at++;
+    sink += at;
+  }
+}
+
+SCENARIO(automaton) {
+  numbers[0] = size;
+  numbers[SIZE] = size;
+  for (int round = 0, count = size; round < count; round++) {
+    int state = round % 2, at = 0;
+    text[round] = 0;
+    while (at < count && state != round + SIZE + 1)
+      state = numbers[state + text[at++]];
+    sink += at;
   }
 }
 

@@ -10,7 +10,8 @@ typedef enum {
   ORIGIN_ANSWER,  // Of a function that changes nothing.
   ORIGIN_ELEMENT, // Loaded from an address that varies.
   ORIGIN_DERIVED, // Computed from one of the last two and something else.
-  ORIGIN_CARRIED, // Derived in the round before.
+  ORIGIN_MIXED, // Computed from two of them.
+  ORIGIN_CARRIED, // Derived or mixed in the round before.
 } Origin;
 
 // What runs in fewer than this part of the rounds does not say what the loop is for.
@@ -123,12 +124,18 @@ static void follow_test(Tracer *tracer, const LoopMember *member, bool is_for_eq
 }
 
 static Origin follow_sources(Tracer *tracer, const Operation *operation) {
-  Origin address = later(origin_of(tracer, operation->base), origin_of(tracer, operation->index));
-  Origin origin = operation->loads && address != ORIGIN_FIXED ? ORIGIN_ELEMENT : ORIGIN_FIXED;
-  bool has_fixed = operation->loads && address == ORIGIN_FIXED;
+  Origin base = origin_of(tracer, operation->base), index = origin_of(tracer, operation->index);
+  bool loads_element = operation->loads && later(base, index) != ORIGIN_FIXED;
+  // A state machine's table is indexed by two things that it has read.
+  tracer->accumulates |= operation->loads && (later(base, index) == ORIGIN_MIXED ||
+                                              (base >= ORIGIN_ELEMENT && index >= ORIGIN_ELEMENT));
+  Origin origin = loads_element ? ORIGIN_ELEMENT : ORIGIN_FIXED;
+  bool has_fixed = operation->loads && !loads_element;
+  uint32_t data_count = loads_element;
   for (uint32_t i = 0; i < operation->source_count; i++) {
     Origin source = origin_of(tracer, operation->sources[i]);
     has_fixed |= source == ORIGIN_FIXED;
+    data_count += source >= ORIGIN_ELEMENT;
     tracer->accumulates |= source == ORIGIN_CARRIED;
     origin = later(origin, source == ORIGIN_CARRIED ? ORIGIN_DERIVED : source);
   }
@@ -136,8 +143,10 @@ static Origin follow_sources(Tracer *tracer, const Operation *operation) {
     tracer->has_key = has_fixed && origin >= ORIGIN_ELEMENT;
     return origin;
   }
+  if (data_count > 1)
+    return ORIGIN_MIXED;
   bool combines = operation->source_count + operation->loads > 1;
-  return combines && origin >= ORIGIN_ANSWER ? ORIGIN_DERIVED : origin;
+  return combines && origin >= ORIGIN_ANSWER ? later(origin, ORIGIN_DERIVED) : origin;
 }
 
 static void follow(Tracer *tracer, const LoopMember *member, const Operation *operation) {
@@ -189,7 +198,7 @@ static void follow_round(Tracer *tracer, const Steps *steps) {
     for (uint32_t i = 0; i < step->operation.result_count; i++) {
       Origin origin = origin_of(tracer, step->operation.results[i]);
       set_origin(tracer, step->operation.results[i],
-                 origin == ORIGIN_DERIVED ? ORIGIN_CARRIED : later(origin, ORIGIN_VARYING));
+                 origin >= ORIGIN_DERIVED ? ORIGIN_CARRIED : later(origin, ORIGIN_VARYING));
     }
   }
   tracer->test_count = 0;

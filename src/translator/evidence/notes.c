@@ -7,7 +7,7 @@
 static_assert(sizeof(Evidence) <= AREA_SLOTS_END - AREA_EVIDENCE_START, "the evidence fits");
 
 enum { DEEPEST_STACK = 256, MOST_NOTED_CALLS = 12 };
-enum { FREE_WORK = 2 * 1000 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
+enum { FREE_WORK = 800 * 1000, INSTRUCTIONS_PER_WORK = 4096, FRAME_WORK = 8 };
 
 // A large function's exits must leave room for other notes.
 enum { LARGEST_PART_OF_ROOM = 8 };

@@ -17,10 +17,19 @@ static bool is_search(const Series *series) {
          loop->inclusive[0] / loop->iterations <= LONGEST_ROUND;
 }
 
+// A buffer that is filled again holds new data in the same place.
+static bool may_see_input_once(const Inquiry *inquiry, const Loop *loop) {
+  enum { PASSES = 4 };
+  double bytes = 0;
+  VEC_EACH (transfer, &inquiry->profile->transfers)
+    bytes += transfer->flags & TRANSFER_IS_WRITE ? 0 : (double)transfer->bytes;
+  return PASSES * bytes >= (double)loop->iterations;
+}
+
 static void find(Inquiry *inquiry) {
   SeriesList list = series_find(inquiry);
   for (const Series *series = list.items; series < list.items + list.count; series++) {
-    if (series->share < LEAST_SHARE || !is_search(series))
+    if (series->share < LEAST_SHARE || !is_search(series) || may_see_input_once(inquiry, series->scan))
       continue;
     const Loop *loop = series->scan;
     Trend trend;
