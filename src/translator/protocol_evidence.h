@@ -61,6 +61,7 @@ enum {
 
 typedef struct {
   _Atomic uint32_t note_count, transfer_count;
+  uint64_t work;                               // What the notes have taken.
   uint16_t transfer_buckets[TRANSFER_BUCKETS]; // Rows of `transfers`, from 1.
   NotedTransfer transfers[NOTED_TRANSFER_LIMIT];
   Note notes[NOTE_LIMIT];

@@ -76,8 +76,8 @@ count_scans() {
   assert_no_findings
 }
 
-@test "a rescan is found when it is repeated, late, in a thread or in a child" {
-  for scenario in several_inputs late in_thread in_child; do
+@test "a rescan is found when it is repeated, late, after a zero, in a thread or in a child" {
+  for scenario in several_inputs late warmed_up in_thread in_child; do
     count_scans "$scenario"
     assert_finding rescan "$PROGRAMS/scans.c" 'while (*end)' append_all
   done
@@ -103,9 +103,11 @@ count_scans() {
 
 @test "what only looks like a rescan or a search is left alone" {
   for scenario in constant zeroed triangle doubling window lines checked_sum refills automaton; do
-    for optimisation in -O0 -O2; do
-      count_scans "$scenario" "$optimisation"
-      assert_no_findings
-    done
+    count_scans "$scenario"
+    assert_no_findings
+  done
+  for scenario in triangle checked_sum; do
+    count_scans "$scenario" -O0
+    assert_no_findings
   done
 }

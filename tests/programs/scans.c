@@ -94,6 +94,12 @@ SCENARIO(zeroed) {
   constant();
 }
 
+SCENARIO(warmed_up) {
+  append_all();
+  quern_zero();
+  append_all();
+}
+
 KEEP static const Node *look_up(const Node *node, const char *name) {
   while (node && strcmp(node->name, name) != 0)
     node = node->next;
@@ -155,7 +161,8 @@ SCENARIO(checked_sum) {
 
 SCENARIO(refills) {
   int fd = open("/dev/zero", O_RDONLY);
-  for (ssize_t count, total = 0; total < 500 * SIZE && (count = read(fd, text, SIZE)) > 0; total += count) {
+  for (ssize_t count, total = 0; total < 500 * SIZE && (count = read(fd, text, SIZE)) > 0;
+       total += count) {
     ssize_t at = 0;
     while (at < count && text[at] != 'x')
       at++;

@@ -21,18 +21,16 @@ typedef struct {
 // Each function's exits as a list, the newest first. They are linked when a note is due.
 static uint32_t *last_exits, *earlier_exits, linked_count;
 static int64_t *unexplained; // By block. Zero between uses.
-static uint64_t work;
 
 void notes_clear(void) {
   last_exits = system_renew(last_exits, FUNCTION_LIMIT * sizeof *last_exits);
   earlier_exits = system_renew(earlier_exits, EXIT_LIMIT * sizeof *earlier_exits);
   unexplained = system_renew(unexplained, BLOCK_LIMIT * sizeof *unexplained);
   linked_count = 1;
-  work = 0;
 }
 
-void notes_spend(uint32_t amount) {
-  work += amount;
+void notes_spend(const Thread *thread, uint32_t amount) {
+  AREA_EVIDENCE(thread->area)->work += amount;
 }
 
 // Each doubling of the run, up to 2 to the 42nd instructions, earns the same part of a table.
@@ -54,7 +52,7 @@ bool notes_have_room(const Thread *thread, uint64_t loop_cost) {
   const Evidence *evidence = AREA_EVIDENCE(thread->area);
   uint64_t total = thread->area->total;
   uint32_t parts = is_major_loop(thread, loop_cost) ? 1 : 2;
-  return work * parts < FREE_WORK + total / INSTRUCTIONS_PER_WORK &&
+  return evidence->work * parts < FREE_WORK + total / INSTRUCTIONS_PER_WORK &&
          shadow_depth(thread) <= DEEPEST_STACK &&
          room(thread, NOTE_LIMIT / parts, evidence->note_count) &&
          room(thread, NOTED_CALL_LIMIT / parts, last_note(evidence).calls_end) >= MOST_NOTED_CALLS;
@@ -86,7 +84,7 @@ static void settle_counted_exits(const Thread *thread, const Position *position,
       count += open[i] == exit->slot;
     unexplained[exit->block] += count;
     unexplained[exit->to_block] -= count;
-    work += 1 + open_count / FRAME_WORK;
+    notes_spend(thread, 1 + open_count / FRAME_WORK);
   }
   unexplained[position->entered] += journal->blocks[position->entered].function == function;
 }
@@ -164,7 +162,7 @@ void notes_take(Thread *thread, Note note) {
   for (size_t i = 0; i < shadow_depth(thread); i++)
     if (frame_is_call(shadow_top(thread) + i))
       position.calls[position.count++] = frame_call(shadow_top(thread) + i);
-  work += WORD(position.count) * FRAME_WORK;
+  notes_spend(thread, position.count * FRAME_WORK);
 
   Evidence *evidence = AREA_EVIDENCE(thread->area);
   note.calls_end = note_calls(thread, &position, last_note(evidence).calls_end);

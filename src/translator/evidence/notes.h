@@ -18,7 +18,7 @@ static inline bool is_major_loop(const Thread *thread, uint64_t cost) {
 bool notes_have_room(const Thread *thread, uint64_t loop_cost);
 
 // Work is measured in exits looked at.
-void notes_spend(uint32_t amount);
+void notes_spend(const Thread *thread, uint32_t amount);
 
 // The thread has counted the note's edge, and is about to enter its block.
 void notes_take(Thread *thread, Note note);

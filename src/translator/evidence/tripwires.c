@@ -1,53 +1,32 @@
 #include "translator/evidence/tripwires.h"
 
-#include "base/hash.h"
-#include "translator/evidence/glance.h"
 #include "translator/evidence/notes.h"
-#include "translator/guest/shadow.h"
-#include "translator/kernel/signal_mask.h"
+#include "translator/evidence/watch.h"
 
-#include <limits.h>
-
-enum { FIRST_COUNT = 512, BUSY_STEPS = 12, IDLE_FACTOR = 3, LOOP_ALIGNMENT = 32 };
-
-// A loop is busy while it takes this part of its thread's instructions.
-enum { BUSY_PART = 16, LONGEST_ROUND = 2048 };
+enum { FIRST_COUNT = 512, LOOP_ALIGNMENT = 32 };
 
 typedef struct {
   Slot slot;
   CacheOffset constant;
   bool is_negated;
-  uint32_t watch; // 0 until it first trips, which few do.
+  uint32_t tripped; // 0 until it first trips, which few do.
 } Tripwire;
 
-// A note takes two trips in a row: the first sees where the loop was one round earlier.
 typedef struct {
-  const Thread *thread; // These three as at the last trip.
-  uint64_t count, total;
-  uint64_t round_cost;    // 0 if unknown.
-  uint64_t glanced_at;    // A count.
-  uint64_t new_caller_at; // The count at which a caller was last seen for the first time.
-  uint32_t callers;       // A bit for each, by its hash.
-  bool is_first_of_two;
-} Watch;
+  const Tripwire *tripwire;
+  Watch watch;
+} Tripped;
 
-// Few watches are between their two trips at once, so they share these.
-typedef struct {
-  const Watch *watch;
-  Glance glance;
-} FirstGlance;
-
-enum { TRIPWIRE_LIMIT = EXIT_LIMIT, WATCH_LIMIT = 1 << 18, FIRST_GLANCES = 16 };
+enum { TRIPWIRE_LIMIT = EXIT_LIMIT, TRIPPED_LIMIT = 1 << 18 };
 
 static Tripwire *tripwires;
-static Watch *watches;
-static FirstGlance first_glances[FIRST_GLANCES];
-static uint32_t tripwire_count, watch_count;
+static Tripped *tripped;
+static uint32_t tripwire_count, tripped_count;
 
 void tripwires_clear(void) {
   tripwires = system_renew(tripwires, TRIPWIRE_LIMIT * sizeof *tripwires);
-  watches = system_renew(watches, WATCH_LIMIT * sizeof *watches);
-  tripwire_count = watch_count = 0;
+  tripped = system_renew(tripped, TRIPPED_LIMIT * sizeof *tripped);
+  tripwire_count = tripped_count = 0;
   notes_clear();
 }
 
@@ -128,14 +107,14 @@ static uint8_t *count_keeping_flags(Count count, EdgeState state) {
 
 void tripwire_write_edge(Count count, EdgeState state, BlockId to) {
   const uint8_t *way_out = write_way_out(state, to);
-  uint8_t *tripped = NULL;
+  uint8_t *is_zero = NULL;
   if (keeps_flags(state))
-    tripped = count_keeping_flags(count, state);
+    is_zero = count_keeping_flags(count, state);
   else
     count_with_flags(count, state, way_out);
   x86_jump(&cache.hot, ALWAYS, cache_pointer(block_get(to)->code));
-  if (tripped) {
-    x86_land(&cache.hot, tripped);
+  if (is_zero) {
+    x86_land(&cache.hot, is_zero);
     x86_jump(&cache.hot, ALWAYS, way_out);
   }
 }
@@ -153,127 +132,25 @@ uint8_t *tripwire_write_head(Count count, EdgeState state, BlockId to) {
   return start;
 }
 
-static bool is_busy(const Watch *watch, uint64_t count, uint64_t total) {
-  uint64_t rounds = count - watch->count, cost = total - watch->total;
-  return cost / LONGEST_ROUND <= rounds &&
-         (!watch->round_cost || cost / BUSY_PART <= rounds * watch->round_cost);
-}
-
-static void note_caller(const Thread *thread, Watch *watch) {
-  const JournalCall *call = frame_call(shadow_top(thread));
-  uint64_t site = call->site - journal->functions[call->caller].bias;
-  uint32_t bit = 1U << hash_quickly(site) % (CHAR_BIT * sizeof watch->callers);
-  if (watch->callers && !(watch->callers & bit))
-    watch->new_caller_at = watch->count;
-  watch->callers |= bit;
-}
-
-// What steps are a part of. A helper that has long been busy is watched more closely again when it
-// gets a new caller.
-static uint64_t age(const Watch *watch) {
-  enum { LEAST_PART_OF_COUNT = 6 };
-  uint64_t since = watch->count - watch->new_caller_at, least = watch->count / LEAST_PART_OF_COUNT;
-  return since > least ? since : least;
-}
-
-static uint64_t busy_step(const Watch *watch) {
-  enum { LEAST_COST_OF_STEP = 16 * 1024 };
-  uint64_t least = LEAST_COST_OF_STEP / (watch->round_cost + 1);
-  return age(watch) / BUSY_STEPS > least ? age(watch) / BUSY_STEPS : least;
-}
-
-// Reading the program's memory may wait for another of its threads, so it is done unlocked.
-static Glance glance_unlocked(Thread *thread, BlockId block, uint64_t round_cost) {
-  enum { STEP_WORK = 40 };
-  uint64_t address = block_get(block)->address;
-  system_unlock();
-  SignalMask mask;
-  bool has_opened = thread->may_block_faults && signal_mask_hold(thread, &mask);
-  Glance glance = glance_at(address, thread->registers, round_cost);
-  if (has_opened)
-    signal_mask_release(thread, mask);
-  system_lock();
-  notes_spend(glance.step_count * STEP_WORK);
-  return glance;
-}
-
-static FirstGlance *first_glance(const Watch *watch) {
-  return &first_glances[(watch - watches) % FIRST_GLANCES];
-}
-
-static void take_note(Thread *thread, const Watch *watch, Note note) {
-  FirstGlance first = *first_glance(watch);
-  bool has_first = first.watch == watch && watch->glanced_at + 1 == note.count;
-  Glance now = has_first ? glance_unlocked(thread, note.block, note.round_cost) : (Glance){0};
-  for (uint32_t i = 0, count = 0; i < MOST_GLANCED && count < MOST_SIGHTINGS; i++) {
-    uint64_t from = first.glance.addresses[i], to = now.addresses[i];
-    if (from && to && from != to)
-      note.sightings[count++] = (Sighting){to, to > from ? to - from : from - to, i};
+void tripwires_rewind(void) {
+  for (Tripped *at = tripped + 1; at <= tripped + tripped_count; at++) {
+    at->watch = (Watch){0};
+    arm_after(at->tripwire, 0, FIRST_COUNT);
   }
-  notes_take(thread, note);
-}
-
-// A glance takes far longer than a note, and a few are enough.
-static bool is_glance_due(const Thread *thread, const Watch *watch) {
-  enum { LEAST_COST_BETWEEN = 40 * 1024, PART_OF_AGE = 4 };
-  uint64_t rounds = watch->count - watch->glanced_at;
-  return rounds >= age(watch) / PART_OF_AGE && rounds * watch->round_cost >= LEAST_COST_BETWEEN &&
-         is_major_loop(thread, watch->count * watch->round_cost);
-}
-
-static void take_first_trip(Thread *thread, const Tripwire *tripwire, BlockId block) {
-  Watch *watch = &watches[tripwire->watch];
-  note_caller(thread, watch);
-  watch->is_first_of_two =
-      !watch->round_cost || notes_have_room(thread, watch->count * watch->round_cost);
-  arm_after(tripwire, watch->count, watch->is_first_of_two ? 1 : busy_step(watch));
-  if (watch->is_first_of_two && is_glance_due(thread, watch)) {
-    watch->glanced_at = watch->count;
-    Glance glance = glance_unlocked(thread, block, watch->round_cost);
-    *first_glance(watch) = (FirstGlance){watch, glance};
-  }
-}
-
-static void take_second_trip(Thread *thread, const Tripwire *tripwire, BlockId block,
-                             uint64_t round_cost) {
-  Watch *watch = &watches[tripwire->watch];
-  bool was_known = watch->round_cost;
-  if (!was_known || round_cost < watch->round_cost)
-    watch->round_cost = round_cost;
-  arm_after(tripwire, watch->count, busy_step(watch));
-  if (was_known)
-    take_note(thread, watch,
-              (Note){watch->count, watch->round_cost, tripwire->slot, block, .calls_end = 0});
-}
-
-static void follow(Thread *thread, const Tripwire *tripwire, BlockId block) {
-  uint64_t count = *thread_counter(thread, tripwire->slot), total = thread->area->total;
-  Watch *watch = &watches[tripwire->watch], before = *watch;
-  // Another thread has been here since this one compared.
-  if (count <= before.count)
-    return;
-  watch->thread = thread;
-  watch->count = count;
-  watch->total = total;
-  watch->is_first_of_two = false;
-  if (before.thread != thread)
-    arm_after(tripwire, count, count / BUSY_STEPS);
-  else if (before.is_first_of_two)
-    take_second_trip(thread, tripwire, block, total - before.total);
-  else if (is_busy(&before, count, total))
-    take_first_trip(thread, tripwire, block);
-  else
-    arm_after(tripwire, count, count * (IDLE_FACTOR - 1));
 }
 
 const uint8_t *tripwire_take(Thread *thread, const Exit *exit) {
   system_lock();
   Tripwire *tripwire = &tripwires[exit->detail];
-  if (!tripwire->watch && watch_count + 1 < WATCH_LIMIT)
-    tripwire->watch = ++watch_count;
-  // While the thread does not collect, the tripwire waits for the count that matters.
-  if (tripwire->watch && thread->area == thread->home)
-    follow(thread, tripwire, exit->block);
+  if (!tripwire->tripped && tripped_count + 1 < TRIPPED_LIMIT) {
+    tripwire->tripped = ++tripped_count;
+    tripped[tripped_count].tripwire = tripwire;
+  }
+  Watch *watch = &tripped[tripwire->tripped].watch;
+  uint64_t count = *thread_counter(thread, tripwire->slot);
+  // A thread that does not collect, or that another has just overtaken, leaves it as it is.
+  if (tripwire->tripped && thread->area == thread->home && count > watch->count)
+    arm_after(tripwire, count, watch_trip(watch, thread, tripwire->slot, exit->block));
   system_unlock();
   return cache_pointer(block_get(exit->block)->code);
 }

@@ -1,6 +1,7 @@
 #include "translator/guest/thread.h"
 
 #include "translator/cache/exits.h"
+#include "translator/evidence/tripwires.h"
 #include "translator/guest/shadow.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_mask.h"
@@ -88,6 +89,7 @@ static void clear_counters(ThreadArea *area, int advice) {
 }
 
 void thread_clear_counters(Thread *thread) {
+  tripwires_rewind();
   clear_counters(thread->home, MADV_REMOVE);
   if (thread->idle)
     clear_counters(thread->idle, MADV_DONTNEED);
