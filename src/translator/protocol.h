@@ -491,6 +491,7 @@ typedef uint32_t NodeId;
 enum {
   ROOT_NODE = 0,
   MOST_STACKS = 4 << 20,
+  MOST_STACKS_WITH_CYCLES = 1 << 17, // In a larger tree, all recursion is folded.
   STEP_INDEX_BITS = 16,
   STEP_COUNT = 1 << STEP_INDEX_BITS
 };
@@ -505,6 +506,8 @@ typedef struct {
   NodeId parent, first_child, siblings[2];
   uint32_t function; // 0 for the remainder.
   uint8_t is_folded, is_merged;
+  uint8_t is_reentry;   // Its function is also further up the path.
+  uint8_t loses_frames; // A fold to it left out a function.
   int64_t calls, instructions, events[];
 } StackNode;
 
