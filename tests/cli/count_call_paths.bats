@@ -121,7 +121,7 @@ END
   assert_matches "$output" "needs --stacks"
 }
 
-@test "a recursive call goes back to its function's frame, and its return undoes that" {
+@test "recursion is folded once it repeats, and a return undoes that" {
   assemble program -nostdlib -static <<'END'
 function _start
   mov $100000, %ebx
@@ -147,16 +147,17 @@ END
   count ./program
   assert_paths <<'END'
 _start 5
-_start;a 400000
+_start;a 4
 _start;a;b 299997
+_start;a;b;a 399996
+_start;a;b;a;deepest 2
 _start;a;b;after 99999
-_start;a;deepest 2
 END
-  assert_equal "$(calls_on_paths)" "_start 0, a 100000, after 99999, b 99999, deepest 1" "calls"
+  assert_equal "$(calls_on_paths)" "_start 0, a 1, a 99999, after 99999, b 99999, deepest 1" "calls"
 }
 
-# count_detour [CODE]: the jump to b opens no frame, since b has one, but b is no longer on the
-# path by then. CODE replaces the nop in `leaf`.
+# count_detour [CODE]: the jump to b opens no frame, since b has one, but the path grows by it.
+# CODE replaces the nop in `leaf`.
 count_detour() {
   sed "s/nop # Replaced/${1-nop}/" <<'END' | assemble program -nostdlib -static
 function _start
@@ -201,29 +202,30 @@ END
     count_detour
     assert_paths <<'END'
 _start 5
-_start;a 8
+_start;a 4
 _start;a;b 5
-_start;a;c 1
-_start;a;c;b 6
-_start;a;c;b;leaf 2
+_start;a;b;a 4
+_start;a;b;a;c 1
+_start;a;b;a;c;b 6
+_start;a;b;a;c;b;leaf 2
 END
-    assert_equal "$(calls_on_paths)" "_start 0, a 2, b 1, b 1, c 1, leaf 1" "calls"
+    assert_equal "$(calls_on_paths)" "_start 0, a 1, a 1, b 1, b 1, c 1, leaf 1" "calls"
   done
 }
 
 @test "and through a switch of stacks, and a fork" {
   count_detour 'lea stack+4000(%rip), %r15; movq $fiber, (%r15); call switch'
-  assert_equal "$(cost_of '_start;a;c;b')" 6 "cost of b"
-  assert_equal "$(cost_of '_start;a;c;b;leaf')" 4 "cost of leaf"
+  assert_equal "$(cost_of '_start;a;b;a;c;b')" 6 "cost of b"
+  assert_equal "$(cost_of '_start;a;b;a;c;b;leaf')" 4 "cost of leaf"
   count_detour 'mov $57, %eax; syscall; mov $-1, %rdi; mov $61, %eax; syscall'
-  assert_equal "$(cost_of '_start;a;c;b')" 8 "cost of b in both processes"
+  assert_equal "$(cost_of '_start;a;b;a;c;b')" 8 "cost of b in both processes"
 }
 
 @test "a region has its callers, also when simulation starts there and the code is thrown away" {
   COUNT_OPTIONS+=(--only leaf --cache)
   count_detour
-  assert_paths <<<'_start;a;c;b;leaf 2'
-  assert_paths --event Dr <<<'_start;a;c;b;leaf 1'
+  assert_paths <<<'_start;a;b;a;c;b;leaf 2'
+  assert_paths --event Dr <<<'_start;a;b;a;c;b;leaf 1'
 }
 
 @test "a zero leaves the open calls' paths" {
@@ -231,10 +233,11 @@ END
   count_detour
   assert_paths <<'END'
 _start 3
-_start;a 2
+_start;a 1
 _start;a;b 1
-_start;a;c;b 2
-_start;a;c;b;leaf 2
+_start;a;b;a 1
+_start;a;b;a;c;b 2
+_start;a;b;a;c;b;leaf 2
 END
 }
 
@@ -243,19 +246,21 @@ END
   count_detour
   assert_paths --event Dw <<'END'
 _start 1
-_start;a 2
+_start;a 1
 _start;a;b 1
-_start;a;c;b 1
+_start;a;b;a 1
+_start;a;b;a;c;b 1
 END
   assert_paths --event Bc <<'END'
-_start;a 2
+_start;a 1
 _start;a;b 1
-_start;a;c;b 1
+_start;a;b;a 1
+_start;a;b;a;c;b 1
 END
   assert_paths --event sysCount <<<'_start 1'
 }
 
-@test "a skipped function is cut out, and hides no caller between its two calls" {
+build_dispatcher() {
   assemble program -nostdlib -static <<'END'
 function _start
   lea outer(%rip), %rax
@@ -271,6 +276,49 @@ function outer
 function inner
   ret
 END
+}
+
+@test "a function that is entered again hides no caller between its two calls" {
+  build_dispatcher
+  count ./program
+  assert_paths <<'END'
+_start 5
+_start;apply 2
+_start;apply;outer 3
+_start;apply;outer;apply 2
+_start;apply;outer;apply;inner 1
+END
+}
+
+@test "in a full tree it does, with a warning" {
+  build_dispatcher
+  COUNT_OPTIONS+=(--stack-limit 3)
+  count ./program
+  assert_equal "$(cost_of '_start;apply')" 4 "cost of apply"
+  assert_matches "$(jq .warnings report.json)" "more than 3 call paths; the later ones leave out"
+}
+
+# Each of four functions calls one that the next two bits of a long number choose.
+@test "in tangled recursion a function's paths add up to its inclusive cost" {
+  local name
+  {
+    echo 'function _start; movabs $0x9e3779b97f4a7c15, %rbx; call f0; exit'
+    for name in f0 f1 f2 f3; do
+      echo "function $name; mov %ebx, %eax; shr \$2, %rbx; jz 1f; and \$3, %eax"
+      echo 'call *table(,%rax,8); 1: ret'
+    done
+    echo '.data; table: .quad f0, f1, f2, f3'
+  } | assemble program -nostdlib -static
+  count ./program
+  # Of 32 calls, the last takes 4 instructions and the others 6. From the right, the number's
+  # pairs of bits are 1, 1, 1, 0, 0, 3, 3, 1, 2.
+  for name in f0:190 f1:184 f3:154 f2:136; do
+    assert_equal "$(cost_of "${name%:*}(;.*)?")" "${name#*:}" "cost under ${name%:*}"
+  done
+}
+
+@test "a skipped function is cut out" {
+  build_dispatcher
   # The graph can only estimate this.
   "$QUERN" count -q -o profile.quern --stacks --skip apply ./program
   assert_paths <<'END'

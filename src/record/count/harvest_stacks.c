@@ -58,6 +58,7 @@ static void add_node(const Reading *reading, uint32_t index) {
   if (id >= known && function_is_provisional(function))
     VEC_PUSH(&harvest->process->generated.stacks, id);
   tally->profile->stacks.items[id].flags |= node->is_folded ? STACK_IS_FOLDED : 0;
+  tally->has_cut_cycles |= node->loses_frames;
   values_add(&stack_row(tally->profile, id)->calls, &node->calls, 1);
   values_add(stack_row_values(tally->profile, id), &node->instructions, 1);
   values_add(stack_row_values(tally->profile, id) + 1, node->events, tally->width - 1);

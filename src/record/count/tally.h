@@ -59,7 +59,7 @@ typedef struct {
   Map data_ids, data_costs;
   Map stack_ids;
   uint32_t stack_limit;
-  bool has_merged_stacks;
+  bool has_merged_stacks, has_cut_cycles;
   TallyEvidence *evidence; // Null until a thread is read.
   uint32_t process_count, first_process_id;
   bool is_merging;      // New entries are added to equal ones, which takes time.

@@ -5,6 +5,7 @@
 #include "record/count/balance_stacks.h"
 #include "record/count/generated.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -112,6 +113,11 @@ void tally_stacks_finish(const Tally *tally) {
                  "there were more than %" PRIu32 " call paths; the later ones are counted in full, "
                  "but added together by their last function",
                  tally->stack_limit);
+  if (tally->has_cut_cycles)
+    profile_warn(profile,
+                 "a thread had more than %" PRIu32 " call paths; the later ones leave out the "
+                 "functions between two calls of the same one",
+                 MIN(tally->stack_limit, (uint32_t)MOST_STACKS_WITH_CYCLES));
   int64_t misplaced = balance_stacks(profile);
   if (misplaced > (tally->needs_balancing ? SLACK * (int64_t)profile->threads.count : 0))
     profile_warn(profile, "the call paths of about %" PRId64 " instructions are estimates",

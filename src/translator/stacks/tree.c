@@ -68,19 +68,35 @@ static NodeId on_path(const ThreadArea *area, NodeId id, FunctionId wanted) {
   return ROOT_NODE;
 }
 
+// Of the nodes from `id` up to `ancestor`, which is left out.
+static bool are_all_reentries(const ThreadArea *area, NodeId id, NodeId ancestor) {
+  while (id != ancestor && stack_tree_node(area, id)->is_reentry)
+    id = stack_tree_node(area, id)->parent;
+  return id == ancestor;
+}
+
 static NodeId find(const ThreadArea *area, NodeId from, FunctionId callee) {
   if (callee == NO_FUNCTION || stack_tree_node(area, from)->is_merged)
     return merged(area, callee);
   NodeId *link = child_link(area, from, callee);
   if (*link)
     return *link;
+  uint32_t count = stack_tree(area)->count;
+  bool is_full = count >= journal_stack_limit;
   NodeId earlier = on_path(area, from, callee);
   if (earlier != ROOT_NODE) {
-    stack_tree_node(area, earlier)->is_folded = true;
-    return earlier;
+    bool loses_frames = !are_all_reentries(area, from, earlier);
+    if (!loses_frames || is_full || count >= MOST_STACKS_WITH_CYCLES) {
+      stack_tree_node(area, earlier)->is_folded = true;
+      stack_tree_node(area, earlier)->loses_frames |= loses_frames;
+      return earlier;
+    }
   }
-  return stack_tree(area)->count < journal_stack_limit ? add(area, link, from, callee)
-                                                       : merged(area, callee);
+  if (is_full)
+    return merged(area, callee);
+  NodeId id = add(area, link, from, callee);
+  stack_tree_node(area, id)->is_reentry = earlier != ROOT_NODE;
+  return id;
 }
 
 NodeId stack_tree_step(const ThreadArea *area, NodeId from, FunctionId callee) {

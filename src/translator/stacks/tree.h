@@ -1,8 +1,10 @@
 // A thread's calling-context tree, for `--stacks`: a node for each call path. See StackTree.
 //
-// A call to a function that is on the path goes back to that function's node, so recursion adds
-// none. Once the tree is full, each new path is the remainder's child for its last function, as is
-// every path beneath it. Only the thread itself uses its tree while it runs, so no lock is needed.
+// A call to a function that is on the path goes back to that function's last node, if every
+// function in between is further up too. So recursion is bounded, yet a path has all the functions
+// of its stack. In a large tree the call goes back in any case. Once the tree is full, each new
+// path is the remainder's child for its last function, as is every path beneath it. Only the thread
+// itself uses its tree while it runs, so no lock is needed.
 #pragma once
 #include "translator/guest/functions.h"
 

@@ -36,12 +36,12 @@ def report_faults(path, event):
 
 
 def fold(frames):
-    """The manual's rule: a call to a function on the path goes back to it."""
+    """The manual's rule: a call goes back to its function's last frame, if that loses none."""
     path = []
     for frame in frames:
         frame = frame.removesuffix(".cold")
-        path = path[:path.index(frame)] if frame in path else path
-        path.append(frame)
+        end = len(path) - path[::-1].index(frame) if frame in path else 0
+        path = path[:end] if end and set(path[:end]) == set(path) else path + [frame]
     return tuple(path)
 
 
