@@ -6,6 +6,7 @@
 #include "formats/output.h"
 #include "formats/quern/write.h"
 #include "record/count/cache_shapes.h"
+#include "record/count/repeatable.h"
 #include "record/launch.h"
 #include "terminal/progress.h"
 #include "terminal/summary.h"
@@ -62,6 +63,7 @@ static int count(CountOptions options, const char *output_path, bool is_quiet) {
 
   Progress *progress = NULL;
   options.path = program;
+  repeatable_note_output(&options.settings, output_path);
   options.program_ended = show_progress;
   options.context = is_quiet ? NULL : &progress;
   CountOutcome outcome;

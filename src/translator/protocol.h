@@ -106,6 +106,7 @@ typedef struct {
   uint32_t follows_data;           // Misses are also charged to the data that they were for.
   uint32_t stack_limit;            // The most call paths to keep apart, or 0 to record none.
   uint32_t is_repeatable;
+  uint64_t output_device, output_folder_inode;
 } Settings;
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 __asm__(".pushsection .rodata\n"
         ".balign 8\n"
@@ -38,4 +39,13 @@ char **repeatable_environment(const char *path) {
   g_ptr_array_sort(kept, compare_names);
   g_ptr_array_add(kept, NULL);
   return (char **)g_ptr_array_free(kept, false);
+}
+
+void repeatable_note_output(Settings *settings, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  struct stat status;
+  if (stat(folder, &status) == 0) {
+    settings->output_device = status.st_dev;
+    settings->output_folder_inode = status.st_ino;
+  }
 }

@@ -6,6 +6,7 @@
 #include "translator/repeatable/clock.h"
 #include "translator/repeatable/clock_calls.h"
 #include "translator/repeatable/descriptors.h"
+#include "translator/repeatable/listings.h"
 #include "translator/repeatable/processor.h"
 #include "translator/repeatable/randomness.h"
 #include "translator/repeatable/timers.h"
@@ -96,6 +97,8 @@ static int64_t run_by_number(Thread *thread, const SystemCall *call, CallRunner 
     return run_splice(thread, call, run);
   case SYS_getrandom:
     return random_get(thread, call);
+  case SYS_getdents64:
+    return listings_run(thread, call, run);
   case SYS_close:
   case SYS_close_range:
   case SYS_dup2:
