@@ -230,6 +230,26 @@ print(hash("quern"), random.random(), time.time(), list({str(i) for i in range(2
   assert_no_caveat
 }
 
+@test "the profiles that earlier runs left do not change what a script's imports cost" {
+  local first
+  echo 'import colorsys' >script.py
+  count_script() {
+    "$QUERN" count -q --repeatable /usr/bin/python3 -BS script.py 2>/dev/null
+    "$QUERN" report --json | jq '.events[0].total'
+  }
+  first=$(count_script)
+  ((first > 0))
+  assert_equal "$(count_script)" "$first" "the second count"
+}
+
+@test "only profiles are hidden, and only in the output's folder" {
+  mkdir -p out/folder.quern other
+  # The profiles fill several batches of a listing.
+  touch out/{1..3000}.quern out/{a,quern,z.quern.txt} other/kept.quern
+  run -0 "$QUERN" count -q --repeatable -o out/new.quern env LC_ALL=C ls other out
+  assert_equal "${lines[*]}" "other: kept.quern out: a folder.quern quern z.quern.txt" "names"
+}
+
 @test "Perl repeats: its hashes and rand" {
   # shellcheck disable=SC2016
   local script='my %h = map { $_ => 1 } 1 .. 500; print join(",", keys %h), "\n", rand(), "\n"'
