@@ -83,6 +83,7 @@ static void add_operand(Operation *operation, const Operations *code,
   bool reads = operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE);
   bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
   Holder holder = HOLDER_NONE;
+  operation->has_constant |= operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
   if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
     holder = register_holder(operand->reg.value);
   } else if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) {

@@ -96,13 +96,14 @@ count_scans() {
 }
 
 @test "a rescan is found under simulation" {
+  # shellcheck disable=SC2034 # The helpers read it.
   COUNT_OPTIONS=(--cache --branch)
   count_scans late
   assert_finding rescan "$PROGRAMS/scans.c" 'while (*end)' append_all
 }
 
 @test "what only looks like a rescan or a search is left alone" {
-  for scenario in constant zeroed triangle doubling window lines checked_sum refills automaton; do
+  for scenario in constant zeroed triangle pairs doubling window lines checked_sum refills automaton; do
     count_scans "$scenario"
     assert_no_findings
   done

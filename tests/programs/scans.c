@@ -121,6 +121,16 @@ SCENARIO(triangle) {
     sink += sum(&numbers[row * SIZE], (int)row);
 }
 
+SCENARIO(pairs) {
+  numbers[0] = size;
+  for (int i = 0, count = size; i < count; i++) {
+    long near = 0;
+    for (int j = 0; j < i; j++)
+      near += (numbers[i] - numbers[j]) * (numbers[i] - numbers[j]) < count;
+    sink += near;
+  }
+}
+
 SCENARIO(doubling) {
   for (int count = 16; count < 20 * size; count *= 2) {
     for (int i = 0; i < 40; i++) {
@@ -164,6 +174,7 @@ SCENARIO(refills) {
   for (ssize_t count, total = 0; total < 500 * SIZE && (count = read(fd, text, SIZE)) > 0;
        total += count) {
     ssize_t at = 0;
+    text[SIZE - 1] = 'x';
     while (at < count && text[at] != 'x')
       at++;
     sink += at;

@@ -10,7 +10,7 @@ typedef enum {
   ORIGIN_ANSWER,  // Of a function that changes nothing.
   ORIGIN_ELEMENT, // Loaded from an address that varies.
   ORIGIN_DERIVED, // Computed from one of the last two and something else.
-  ORIGIN_MIXED, // Computed from two of them.
+  ORIGIN_MIXED,   // Computed from two of them.
   ORIGIN_CARRIED, // Derived or mixed in the round before.
 } Origin;
 
@@ -149,18 +149,34 @@ static Origin follow_sources(Tracer *tracer, const Operation *operation) {
   return combines && origin >= ORIGIN_ANSWER ? later(origin, ORIGIN_DERIVED) : origin;
 }
 
+static bool has_only_data(const Tracer *tracer, const Operation *operation) {
+  bool is_data = operation->source_count && !operation->has_constant;
+  for (uint32_t i = 0; i < operation->source_count; i++)
+    is_data &= origin_of(tracer, operation->sources[i]) >= ORIGIN_ELEMENT;
+  return is_data;
+}
+
 static void follow(Tracer *tracer, const LoopMember *member, const Operation *operation) {
   bool is_usual = member->runs >= tracer->loop->iterations / USUAL_PART;
   if (operation->kind == OPERATION_BRANCH) {
     follow_test(tracer, member, operation->is_for_equality);
     return;
   }
+  // A counter behind a pointer is a variable like any other.
+  bool stores_element = operation->stores && (origin_of(tracer, operation->base) != ORIGIN_FIXED ||
+                                              origin_of(tracer, operation->index) != ORIGIN_FIXED);
   if (is_usual)
-    tracer->traits |= own_traits(tracer->profile, member->location, operation);
+    tracer->traits |= own_traits(tracer->profile, member->location, operation) &
+                      ~(uint32_t)(stores_element ? 0 : SCAN_WRITES);
+  bool multiplies_data = operation->multiplies && has_only_data(tracer, operation);
   Origin origin = operation->kind == OPERATION_CALL
                       ? follow_call(tracer, member->location, is_usual)
                       : follow_sources(tracer, operation);
-  if (is_usual && operation->stores && (operation->loads || origin >= ORIGIN_DERIVED))
+  if (member->loop != tracer->loop)
+    origin = later(origin, ORIGIN_VARYING);
+  if (is_usual && multiplies_data)
+    tracer->traits |= SCAN_COMPUTES;
+  if (is_usual && stores_element && (operation->loads || origin >= ORIGIN_DERIVED))
     tracer->traits |= SCAN_COMPUTES;
   for (uint32_t i = 0; i < operation->result_count; i++) {
     tracer->has_key &=

@@ -19,7 +19,7 @@ static bool is_search(const Series *series) {
 
 // A buffer that is filled again holds new data in the same place.
 static bool may_see_input_once(const Inquiry *inquiry, const Loop *loop) {
-  enum { PASSES = 4 };
+  enum { PASSES = 2 };
   double bytes = 0;
   VEC_EACH (transfer, &inquiry->profile->transfers)
     bytes += transfer->flags & TRANSFER_IS_WRITE ? 0 : (double)transfer->bytes;
@@ -29,7 +29,8 @@ static bool may_see_input_once(const Inquiry *inquiry, const Loop *loop) {
 static void find(Inquiry *inquiry) {
   SeriesList list = series_find(inquiry);
   for (const Series *series = list.items; series < list.items + list.count; series++) {
-    if (series->share < LEAST_SHARE || !is_search(series) || may_see_input_once(inquiry, series->scan))
+    if (series->share < LEAST_SHARE || !is_search(series) ||
+        may_see_input_once(inquiry, series->scan))
       continue;
     const Loop *loop = series->scan;
     Trend trend;

@@ -16,6 +16,7 @@ typedef VEC(Line) Lines;
 
 static Lines add_up_lines(const Inquiry *inquiry, uint32_t direction) {
   Lines lines = {0};
+  VEC_RESERVE(&lines, 1);
   AUTO_MAP Map ids = {0};
   VEC_EACH (transfer, &inquiry->profile->transfers) {
     OwnPlace place;
