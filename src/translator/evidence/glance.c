@@ -20,8 +20,9 @@ typedef struct {
   Value registers[REGISTER_COUNT];
   Store stores[MOST_STEPS]; // The program's memory is left as it is.
   uint32_t store_count;
+  Value left, right;   // What the flags come from comparing, shifted up to 64 bits.
   uint64_t next;       // The address after the instruction in hand.
-  bool may_be_skipped; // After a branch, so the program may never touch this memory.
+  bool may_be_skipped; // After a guess, so the program may never touch this memory.
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } Lookahead;
@@ -163,7 +164,39 @@ static bool go_to(Lookahead *ahead, Value target) {
   return target.is_known;
 }
 
-// Returns false where the way on is unknown. A conditional jump is taken if it goes backwards.
+static void note_comparison(Lookahead *ahead) {
+  const ZydisAccessedFlags *flags = ahead->instruction.cpu_flags;
+  if (ahead->instruction.mnemonic == ZYDIS_MNEMONIC_CMP) {
+    ahead->left = operand_value(ahead, 0);
+    ahead->right = operand_value(ahead, 1);
+    ahead->left.bits <<= WORD_BITS - ahead->operands->size;
+    ahead->right.bits <<= WORD_BITS - ahead->operands->size;
+  } else if (flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined)) {
+    ahead->left = UNKNOWN;
+  }
+}
+
+// Where that is unknown, a jump backwards is the likelier way.
+static bool is_taken(Lookahead *ahead) {
+  uint64_t left = ahead->left.bits, right = ahead->right.bits;
+  ZydisMnemonic jump = ahead->instruction.mnemonic;
+  if (ahead->left.is_known && ahead->right.is_known) {
+    if (jump == ZYDIS_MNEMONIC_JZ || jump == ZYDIS_MNEMONIC_JNZ)
+      return (left == right) == (jump == ZYDIS_MNEMONIC_JZ);
+    if (jump == ZYDIS_MNEMONIC_JB || jump == ZYDIS_MNEMONIC_JNB)
+      return (left < right) == (jump == ZYDIS_MNEMONIC_JB);
+    if (jump == ZYDIS_MNEMONIC_JBE || jump == ZYDIS_MNEMONIC_JNBE)
+      return (left <= right) == (jump == ZYDIS_MNEMONIC_JBE);
+    if (jump == ZYDIS_MNEMONIC_JL || jump == ZYDIS_MNEMONIC_JNL)
+      return ((int64_t)left < (int64_t)right) == (jump == ZYDIS_MNEMONIC_JL);
+    if (jump == ZYDIS_MNEMONIC_JLE || jump == ZYDIS_MNEMONIC_JNLE)
+      return ((int64_t)left <= (int64_t)right) == (jump == ZYDIS_MNEMONIC_JLE);
+  }
+  ahead->may_be_skipped = true;
+  return ahead->operands->imm.value.s < 0;
+}
+
+// Returns false where the way on is unknown.
 static bool run(Lookahead *ahead) {
   const ZydisDecodedOperand *operands = ahead->operands;
   Value target;
@@ -189,10 +222,9 @@ static bool run(Lookahead *ahead) {
   default:
     break;
   }
-  if (ahead->instruction.meta.category == ZYDIS_CATEGORY_COND_BR) {
-    ahead->may_be_skipped = true;
-    return operands->imm.value.s >= 0 || go_to(ahead, operand_value(ahead, 0));
-  }
+  if (ahead->instruction.meta.category == ZYDIS_CATEGORY_COND_BR)
+    return !is_taken(ahead) || go_to(ahead, operand_value(ahead, 0));
+  note_comparison(ahead);
   for (int i = 0; i < ahead->instruction.operand_count; i++)
     if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
       write_operand(ahead, &operands[i], i == 0 ? result(ahead) : UNKNOWN);

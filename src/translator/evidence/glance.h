@@ -1,5 +1,6 @@
 // Works out where a loop's next round will access memory, without running it. It follows the
-// integer arithmetic that addresses are made of, into calls too, and guesses at branches.
+// integer arithmetic that addresses are made of, into calls too, and guesses at branches that it
+// cannot decide.
 #pragma once
 #include <stdint.h>
 
