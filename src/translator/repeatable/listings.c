@@ -1,10 +1,8 @@
 #include "translator/repeatable/listings.h"
 
-#include "translator/guest/memory.h"
 #include "translator/host/channel.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <sys/stat.h>
 
 static bool is_profiles_folder(int fd) {
@@ -16,31 +14,22 @@ static bool is_profiles_folder(int fd) {
 
 static bool is_profile(const struct dirent64 *entry) {
   static const char SUFFIX[] = ".quern";
-  size_t length = strnlen(entry->d_name, sizeof entry->d_name), suffix_length = strlen(SUFFIX);
-  return entry->d_type != DT_DIR && length > suffix_length &&
-         memcmp(entry->d_name + length - suffix_length, SUFFIX, suffix_length) == 0;
+  size_t length = strlen(entry->d_name);
+  return entry->d_type != DT_DIR && length > strlen(SUFFIX) &&
+         strcmp(entry->d_name + length - strlen(SUFFIX), SUFFIX) == 0;
 }
 
-// Returns the size of what is left.
-static int64_t drop_profiles(uint64_t entries, size_t size) {
-  size_t kept = 0;
-  struct dirent64 entry = {0};
-  for (size_t at = 0; at < size; at += entry.d_reclen) {
-    size_t most = size - at < sizeof entry ? size - at : sizeof entry;
-    if (!guest_read(&entry, entries + at, most) || !entry.d_reclen)
-      return -EFAULT;
-    // Some file systems allow longer names. The rest then stays as it is.
-    if (entry.d_reclen > most) {
-      memmove((void *)(entries + kept), (const void *)(entries + at), size - at);
-      return (int64_t)(kept + size - at);
-    }
-    if (is_profile(&entry))
-      continue;
-    if (!guest_write(entries + kept, &entry, entry.d_reclen))
-      return -EFAULT;
-    kept += entry.d_reclen;
+// Returns the size of what is left. The kernel has just written here, so the address is good.
+static int64_t drop_profiles(char *entries, int64_t size) {
+  char *kept = entries;
+  for (const char *at = entries; at < entries + size;) {
+    const struct dirent64 *entry = (const struct dirent64 *)at;
+    size_t length = entry->d_reclen;
+    if (!is_profile(entry))
+      kept = (char *)memmove(kept, at, length) + length;
+    at += length;
   }
-  return (int64_t)kept;
+  return kept - entries;
 }
 
 int64_t listings_run(Thread *thread, const SystemCall *call, CallRunner *run) {
@@ -51,7 +40,7 @@ int64_t listings_run(Thread *thread, const SystemCall *call, CallRunner *run) {
     int64_t size = run(thread, call);
     if (size <= 0)
       return size;
-    size = drop_profiles(call->arguments[1], (size_t)size);
+    size = drop_profiles((char *)call->arguments[1], size);
     if (size)
       return size;
   }
