@@ -11,11 +11,14 @@ const bracketsAtCursor = async (page) => {
   return (await path.getAttribute("d")).match(/M/g).length;
 };
 
+const clickHalving = (page, name) =>
+  page.getByRole("region", { name }).locator("td", { hasText: "int halving" }).click();
+
 describeViewer("loops", profile, (it) => {
   it("lead from the list to the source", "detail=loops&numbers=absolute", async (page) => {
     const [first] = await rowsOf(page, "loops");
     assert.deepEqual([first.Self, first.Trips], [grouped(top.self.Ir), "40.0"]);
-    await page.getByRole("region", { name: "loops" }).getByText("int halving").click();
+    await clickHalving(page, "loops");
     await settle(page);
     const cursor = page.locator(".listing tr.cursor");
     assert.match(await cursor.textContent(), /for \(int halving/);
@@ -26,7 +29,7 @@ describeViewer("loops", profile, (it) => {
   it("outline the selection", "detail=loops&loops=selection&view=code", async (page) => {
     const lines = (await rowsOf(page, "outline")).map(({ Loop }) => Loop.match(/:(\d+)/)[1]);
     assert.deepEqual(lines.slice(0, 5), ["21", "23", "35", "37", "39"]);
-    await page.getByRole("region", { name: "outline" }).getByText("int halving").click();
+    await clickHalving(page, "outline");
     await settle(page);
     assert.equal(await page.locator(".listing tr.cursor .position").textContent(), top.header);
     assert.equal(await bracketsAtCursor(page), 3);

@@ -66,7 +66,7 @@ const PLACE: Column = {
   id: "location",
   label: "Loop",
   hint: "The lines of the loop, or else the address of its header. Click to go there.",
-  stretch: 6,
+  stretch: 10,
   cell: (row) => (
     <td class="text loop-place" style={`--level:${row.loop?.level}`} title={loopDetails(row)}>
       {rangeText(row)}
