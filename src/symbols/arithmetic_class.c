@@ -64,22 +64,22 @@ static Operands survey(const ZydisDecodedOperand *operands, size_t count) {
 }
 
 // Scalar code copies, clears, negates and selects its numbers with whole-register instructions.
-static bool serves_scalar_code(const char *name, Operands operands) {
-  Words narrow_moves = {"movss", "movsd", "movsh", "movd", "movq", "movw", NULL};
+static bool is_ambiguous(const char *name, Operands operands) {
   Words copies = {"movap", "movup", "movdqa", "movdqu", NULL};
   Words sign_changes = {"andp", "andnp", "orp", "xorp", "blendvp", NULL};
-  return is_any(name, narrow_moves) ||
-         (operands.widest_bits <= SSE_BITS &&
-          ((starts_with_any(name, copies) && !operands.has_memory) ||
-           (starts_with_any(name, (Words){"pxor", NULL}) && operands.repeats_register) ||
-           starts_with_any(name, sign_changes)));
+  return operands.widest_bits <= SSE_BITS &&
+         ((starts_with_any(name, copies) && !operands.has_memory) ||
+          (starts_with_any(name, (Words){"pxor", NULL}) && operands.repeats_register) ||
+          starts_with_any(name, sign_changes));
 }
 
 static InstructionClass register_class(const char *name, Operands operands) {
   Words arithmetic = {"add", "sub",   "mul", "div", "sqrt",  "min",    "max",    "cmp",   "comi",
                       "cvt", "round", "rcp", "dpp", "scale", "getexp", "reduce", "range", NULL};
-  if (serves_scalar_code(name, operands))
+  if (is_any(name, (Words){"movss", "movsd", "movsh", "movd", "movq", "movw", NULL}))
     return INSTRUCTION_PLAIN;
+  if (is_ambiguous(name, operands))
+    return (InstructionClass)ARITHMETIC_AMBIGUOUS;
   if (name[0] == 'p' || !holds_any(name, arithmetic) || starts_with_any(name, (Words){"gf2", NULL}))
     return INSTRUCTION_VECTOR;
   bool is_scalar = is_any(name + strlen(name) - 2, (Words){"ss", "sd", "sh", NULL}) ||
@@ -110,4 +110,26 @@ InstructionClass arithmetic_class(const ZydisDecoder *decoder, const ZydisDecode
   if (!found.widest_bits && !strstr(name, "cvt"))
     return INSTRUCTION_PLAIN;
   return register_class(name + (name[0] == 'v'), found);
+}
+
+// Returns what an ambiguous instruction beyond this one becomes. `none` stands for no hint.
+static uint8_t pass_hint(uint8_t *class, uint8_t hint, uint8_t none) {
+  if (*class == ARITHMETIC_AMBIGUOUS)
+    *class = hint;
+  else if (instruction_is_vector(*class))
+    return INSTRUCTION_VECTOR;
+  else if (*class == INSTRUCTION_SCALAR_FLOAT || *class == INSTRUCTION_SCALAR_DIVISION)
+    return INSTRUCTION_PLAIN;
+  else if (*class != INSTRUCTION_PLAIN)
+    return none;
+  return hint;
+}
+
+void arithmetic_settle(uint8_t *classes, size_t count) {
+  uint8_t hint = ARITHMETIC_AMBIGUOUS;
+  for (size_t i = count; i--;)
+    hint = pass_hint(&classes[i], hint, ARITHMETIC_AMBIGUOUS);
+  hint = INSTRUCTION_PLAIN;
+  for (size_t i = 0; i < count; i++)
+    hint = pass_hint(&classes[i], hint, INSTRUCTION_PLAIN);
 }

@@ -31,5 +31,5 @@ bool disassemble_instruction(const Code *code, uint64_t address, Disassembly *re
 // Returns the size of the instruction that `bytes` start with, or 0 if there is none.
 size_t disassemble_size(Str bytes);
 
-// The same for its class, which is unknown if there is none.
+// The same for its class, which is unknown if there is none, and may need arithmetic_settle.
 InstructionClass disassemble_class(Str bytes);

@@ -1,5 +1,6 @@
 #include "translator/cache/translate.h"
 
+#include "symbols/arithmetic_class.h"
 #include "translator/cache/commit.h"
 #include "translator/cache/draft.h"
 #include "translator/cache/edges.h"
@@ -191,8 +192,10 @@ static Register translate_instruction(Draft *draft, uint32_t executed) {
 static BlockId describe_in_journal(const Draft *draft, const BlockRequest *request) {
   uint8_t described[MOST_INSTRUCTIONS];
   for (uint32_t i = 0; i < draft->count; i++)
-    described[i] = instruction_class(&draft->instructions[i]) << INSTRUCTION_LENGTH_BITS |
-                   draft->instructions[i].shape.length;
+    described[i] = instruction_class(&draft->instructions[i]);
+  arithmetic_settle(described, draft->count);
+  for (uint32_t i = 0; i < draft->count; i++)
+    described[i] = described[i] << INSTRUCTION_LENGTH_BITS | draft->instructions[i].shape.length;
   JournalBlock block = {
       .address = request->address, .charged_to = request->stub.site, .function = request->function};
   if (simulation_is_on())
