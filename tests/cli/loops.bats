@@ -71,6 +71,33 @@ END
   assert_equal "$(loops '.[0].irreducible')" true "irreducible"
 }
 
+@test "a loop that is entered and left beside its header has a round for each entry" {
+  # A first entry runs both halves twice. Two run only the first half, and two only the second.
+  count_loops "1:5/5 16/16" <<'END'
+function _start
+  mov $4, %ecx
+  xor %edi, %edi
+  call halves
+.irp half, 0, 0, 1, 1
+  mov $1, %ecx
+  mov $\half, %edi
+  call halves
+.endr
+  exit
+function halves
+  test %edi, %edi
+  jnz 2f
+1:
+  dec %ecx
+  jz 3f
+2:
+  dec %ecx
+  jnz 1b
+3:
+  ret
+END
+}
+
 @test "an interpreter with a jump after each operation is one loop" {
   # A B C A C B A, of 2 instructions each; the last jump leaves.
   count_loops "1:1/7 14/14" <<'END'
@@ -164,6 +191,58 @@ END
   rm program
   assert_equal "$(loops "$brief" judged)" "1/10 null" "imported, without the program"
   assert_matches "$("$QUERN" report judged --by loop)" ' \? +1 '
+}
+
+@test "copies and masks of whole registers count as the code around them does" {
+  assemble program -nostdlib -static <<'END'
+function _start
+  mov $10, %ebx
+1:
+  movapd %xmm1, %xmm5
+  mulpd %xmm1, %xmm5
+  andpd %xmm5, %xmm0
+  dec %ebx
+  jnz 1b
+  exit
+.data
+.quad 0
+END
+  count ./program
+  assert_equal "$(loops '.[0].vector_percent')" 60 "the share of 3 in 5"
+  judge judged --dump-instr=yes --collect-jumps=yes
+  assert_equal "$(loops '.[0].vector_percent' judged)" 60 "imported"
+}
+
+@test "an OpenMP loop, whose test has no line, stays apart from the loop within it" {
+  cat >program.c <<'END'
+double from[50][50], to[50][50];
+int main(void) {
+#pragma omp parallel for num_threads(1)
+  for (int y = 1; y < 49; y++)
+    for (int x = 1; x < 49; x++)
+      to[y][x] = from[y - 1][x] + from[y + 1][x];
+}
+END
+  gcc -O2 -fno-tree-vectorize -g -fopenmp program.c -o program
+  count ./program
+  assert_equal "$(loop_in main._omp_fn.0 "\"\(.line) \" + $COUNTS")" "4 1:1/48, 5 2:48/2304" "the loops"
+}
+
+@test "a conditional operator with a way round of its own is one loop" {
+  cat >program.c <<'END'
+volatile int sink, count = 100;
+int left[100], right[100];
+int main(void) {
+  int n = count, i = 0, j = 0;
+  for (int k = 0; k < n; k++)
+    left[k] = k, right[k] = k / 5 * 5;
+  while (i < n && j < n)
+    sink = left[i] < right[j] ? left[i++] : right[j++];
+}
+END
+  gcc -O3 -g program.c -o program
+  count ./program
+  assert_equal "$(loop_in main .depth | tr -d ', ' | tr -s 1)" 1 "the depths"
 }
 
 # assert_named SOURCE COMPILER FLAG...: the loops are at the marked lines, and nowhere else.

@@ -160,7 +160,10 @@ static void cut_back_edges(Finder *finder, uint32_t header) {
     else
       finder->is_cut[*edge] = true;
   }
-  finder->loop->iterations = iterations;
+  // An irreducible loop may be left before its header is reached.
+  const Loop *loop = finder->loop;
+  finder->loop->iterations =
+      loop->is_irreducible ? value_max(iterations, loop->entries) : iterations;
 }
 
 // A return from `setjmp` comes again without anything being repeated.
@@ -168,6 +171,16 @@ static bool only_unwinds(const Finder *finder, uint32_t header) {
   BUCKET_EACH (edge, &finder->edges_to, header)
     if (is_inner_edge(finder, edge) && edge_at(finder, edge)->kind != EDGE_UNWINDING)
       return false;
+  return true;
+}
+
+static bool leads_on_within(const Finder *finder, const Loop *parent) {
+  VEC_EACH (id, &finder->namer.blocks)
+    BUCKET_EACH (edge, &finder->edges_from, *id) {
+      const Loop *next = finder->loops[edge_at(finder, edge)->to];
+      if (finder->is_cut[*edge] || !next || (next != parent && next->parent != parent))
+        return false;
+    }
   return true;
 }
 
@@ -187,12 +200,15 @@ static Loop *add_loop(Finder *finder, const Buckets *members, uint32_t component
   loop->header = first->location;
   loop->address = first->address;
   bool is_loop = !only_unwinds(finder, header);
+  bool ends_within_parent = parent && leads_on_within(finder, parent);
   find_branches(finder, header);
   naming_place_loop(&finder->namer, loop);
   if (!cut_dispatches(finder, header))
     cut_back_edges(finder, header);
   if (!is_loop)
     return NULL;
+  if (ends_within_parent)
+    naming_move_parent_out(&finder->namer, parent, loop);
   if (parent && naming_is_same_statement(&finder->namer, parent, loop)) {
     if (loop->iterations > parent->iterations) {
       parent->header = loop->header;

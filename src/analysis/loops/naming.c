@@ -200,9 +200,11 @@ static void find_range(const Namer *namer, Loop *loop) {
     lowest = frame.line < lowest ? frame.line : lowest;
     highest = frame.line > highest ? frame.line : highest;
   }
-  bool is_indented = first && (first < last || strays * STRAY_PART < count) && file.count;
+  bool is_goto = !has_keyword(namer, place) && source_shape_has(file, highest, LINE_HAS_GOTO);
+  bool is_indented =
+      first && (first < last || strays * STRAY_PART < count) && file.count && !is_goto;
   // Lines above a test are those of declarations, unless the test comes last.
-  loop->first_line = is_indented ? first : highest > place.line ? place.line : lowest;
+  loop->first_line = is_indented ? first : highest > place.line && !is_goto ? place.line : lowest;
   loop->last_line = is_indented ? last : highest;
 }
 
@@ -216,6 +218,25 @@ void naming_place_loop(const Namer *namer, Loop *loop) {
   find_range(namer, loop);
 }
 
+void naming_move_parent_out(const Namer *namer, Loop *parent, const Loop *loop) {
+  Frame place = loop->place;
+  if (!is_same_line(parent->place, place) || !has_keyword(namer, place))
+    return;
+  VEC_EACH (exit, &namer->exits)
+    if (!is_same_line(frame_within(namer, *exit, place.inlined), place))
+      return;
+  FileShape file = source_shape_of(namer->shapes, place.file);
+  if (source_shape_has(file, place.line, LINE_HAS_MORE_LOOPS | LINE_CLOSES_BLOCK))
+    return;
+  place.line = source_shape_enclosing(file, place.line);
+  if (!has_keyword(namer, place) || names_outer_loop(parent, place))
+    return;
+  Extent extent = extent_of(file, place.line);
+  parent->place = place;
+  parent->first_line = extent.first;
+  parent->last_line = extent.last;
+}
+
 static bool has_goto(FileShape file, const Loop *loop) {
   for (uint32_t line = loop->first_line; line <= loop->last_line && line <= file.count; line++)
     if (source_shape_has(file, line, LINE_HAS_GOTO))
@@ -223,7 +244,8 @@ static bool has_goto(FileShape file, const Loop *loop) {
   return false;
 }
 
-// A compiler gives a `continue` or an `if` a way round of its own. But one line may hold two loops.
+// A compiler gives a `continue`, `if` or `?:` a way round of its own. But one line may hold two
+// loops.
 bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop *inner) {
   Frame place = inner->place;
   FileShape file = source_shape_of(namer->shapes, place.file);
@@ -231,7 +253,7 @@ bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop 
     return has_keyword(namer, place) && !source_shape_has(file, place.line, LINE_HAS_MORE_LOOPS) &&
            inner->first_line < inner->last_line;
   return place.inlined == outer->place.inlined && place.file == outer->place.file &&
-         place.line > outer->first_line && place.line < outer->last_line &&
+         place.line > outer->first_line && place.line <= outer->last_line &&
          source_shape_has(file, place.line, LINE_IS_CONDITION) && !has_keyword(namer, place) &&
          has_keyword(namer, outer->place) && !has_goto(file, outer);
 }

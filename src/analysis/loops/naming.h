@@ -15,6 +15,10 @@ typedef struct {
 // Sets the loop's place and range. Its parent must be named.
 void naming_place_loop(const Namer *namer, Loop *loop);
 
+// The test of an outer loop may have no line but that of the loop in hand, as under OpenMP. If the
+// loop in hand ends only by its own test, this gives its parent the statement around that.
+void naming_move_parent_out(const Namer *namer, Loop *parent, const Loop *loop);
+
 // Whether two named cycles, one within the other, are ways round the same loop of the source.
 bool naming_is_same_statement(const Namer *namer, const Loop *outer, const Loop *inner);
 

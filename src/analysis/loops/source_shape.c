@@ -66,10 +66,11 @@ static uint8_t loop_flags(Str text) {
 
 static uint16_t branch_flags(Str text) {
   bool has_call = false;
-  for (size_t at = strlen("if("); at < text.size; at++)
-    has_call |= text.data[at] == '(' && is_word_part(text.data[at - 1]);
   bool is_if = str_starts_with(text, STR("if (")) || str_starts_with(text, STR("if("));
-  return (is_if && !has_call ? LINE_IS_CONDITION : 0) |
+  for (size_t at = is_if ? strlen("if(") : 1; at < text.size; at++)
+    has_call |= text.data[at] == '(' && is_word_part(text.data[at - 1]);
+  bool chooses = is_if || memmem(text.data, text.size, " ? ", strlen(" ? "));
+  return (chooses && !has_call ? LINE_IS_CONDITION : 0) |
          (memmem(text.data, text.size, "goto", strlen("goto")) ? LINE_HAS_GOTO : 0);
 }
 

@@ -11,7 +11,7 @@ typedef enum {
   LINE_CLOSES_BLOCK = 1 << 4, // It begins with "}" or "end".
   LINE_HAS_MORE_LOOPS = 1 << 5,
   LINE_HAS_LONE_DO = 1 << 6,
-  LINE_IS_CONDITION = 1 << 7, // It begins with "if (", and has no call that could hide a loop.
+  LINE_IS_CONDITION = 1 << 7, // It has "if (" or " ? ", and no call that could hide a loop.
   LINE_HAS_GOTO = 1 << 8,
   LINE_IS_KNOWN = 1 << 9,
 } LineFlag;
