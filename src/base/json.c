@@ -68,6 +68,10 @@ Json *json_key_str(Json *json, Str key) {
   return json;
 }
 
+static bool is_plain_ascii(char byte) {
+  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<';
+}
+
 static bool needs_escape(uint32_t character, Str rest) {
   if (character == '<') // "</script>" and "<!--" mean something to an HTML parser.
     return rest.size && (rest.data[0] == '/' || rest.data[0] == '!');
@@ -89,6 +93,10 @@ void json_string(Json *json, Str text) {
   fputc('"', json->stream);
   const char *unwritten = text.data;
   while (text.size) {
+    if (is_plain_ascii(*text.data)) {
+      text = (Str){text.data + 1, text.size - 1};
+      continue;
+    }
     const char *start = text.data;
     uint32_t character = utf8_next(&text);
     if (needs_escape(character, text)) {
