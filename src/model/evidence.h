@@ -12,7 +12,7 @@ typedef enum {
   // What the instructions of `scan` do.
   SCAN_READS = 1 << 3,     // Elements, as opposed to variables.
   SCAN_WRITES = 1 << 4,    // Elements, or through a function that it calls.
-  SCAN_COMPUTES = 1 << 5,  // It divides, multiplies elements or floats, or stores sums.
+  SCAN_COMPUTES = 1 << 5,  // It divides, multiplies, sums over pairs, or stores sums.
   SCAN_SEARCHES = 1 << 6,  // It only compares elements, until one matches or there is none left.
   SCAN_SEEKS_END = 1 << 7, // It only looks for a terminator.
 

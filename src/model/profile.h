@@ -38,6 +38,7 @@ typedef enum {
   OBJECT_IS_SYSTEM = 1 << 1,     // Installed with the system rather than built by the user.
   OBJECT_LACKS_SYMBOLS = 1 << 2, // Some of its functions have addresses for names.
   OBJECT_LACKS_LINES = 1 << 3,
+  OBJECT_IS_OPTIMISED = 1 << 4, // Its debug data says so of each unit that ran.
 } ObjectFlag;
 
 // An executable, a library, or a place for generated code.

@@ -27,7 +27,8 @@ typedef struct {
   size_t claimed_count;
   uint32_t unit; // Counts the units that are read, from 1.
   DwarfUnits units;
-  Map inlines_by_origin; // An earlier inlined call of the same function.
+  Map inlines_by_origin;    // An earlier inlined call of the same function.
+  uint32_t optimised_count; // Of units.
   bool lacks_split_unit;
 } Sweep;
 
@@ -194,8 +195,17 @@ static void warn_of_split_unit(Sweep *sweep, Dwarf_Die *skeleton) {
                    : "keep the .dwo files where the compiler wrote them");
 }
 
+// gcc lists its options, of which the last -O holds.
+static bool is_optimised(Dwarf_Die *unit) {
+  Dwarf_Attribute attribute;
+  const char *producer = dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_producer, &attribute));
+  const char *option = producer ? g_strrstr(producer, " -O") : NULL;
+  return option && !g_str_has_prefix(option, " -O0");
+}
+
 static void read_unit(Sweep *sweep, Dwarf_Die *unit) {
   sweep->unit++;
+  sweep->optimised_count += is_optimised(unit);
   sweep->units.current = unit->cu;
   read_lines(sweep, dwarf_units_lines(&sweep->units, unit->cu));
 
@@ -284,6 +294,8 @@ bool dwarf_sweep(const DwarfFile *file, const ElfFile *binary, const ObjectRows 
 
   read_units(&sweep, file->dwarf);
 
+  if (sweep.unit && sweep.optimised_count == sweep.unit)
+    profile->objects.items[rows->object].flags |= OBJECT_IS_OPTIMISED;
   if (sweep.units.is_damaged)
     profile_warn(profile, "%s: its debug data is damaged, so some lines are missing", sweep.path);
   source_paths_finish(&sweep.units.paths, sweep.path);

@@ -125,7 +125,8 @@ Operation operation_at(const Operations *code, uint64_t address) {
         .results = {register_holder(ZYDIS_REGISTER_RAX), register_holder(ZYDIS_REGISTER_XMM0)}};
   const char *name = ZydisMnemonicGetString(mnemonic);
   Operation operation = {.multiplies =
-                             strstr(name, "mul") || str_starts_with(str_from(name), STR("vf"))};
+                             strstr(name, "mul") || str_starts_with(str_from(name), STR("vf")),
+                         .subtracts = strstr(name, "sub")};
   for (int i = 0; i < decoded.instruction.operand_count; i++)
     add_operand(&operation, code, &decoded.operands[i], address + decoded.instruction.length);
   if (clears_register(&decoded, &operation))

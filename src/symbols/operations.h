@@ -19,7 +19,7 @@ typedef struct {
   uint32_t source_count, result_count;
   bool loads, stores; // An element, at an address made of the next two.
   Holder base, index;
-  bool multiplies, has_constant, is_for_equality;
+  bool multiplies, subtracts, has_constant, is_for_equality;
 } Operation;
 
 // One function's code.

@@ -75,6 +75,12 @@ count_pattern() {
   done
 }
 
+@test "volatile variables do not make an optimised build look unoptimised" {
+  build patterns -O2 -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer
+  count ./patterns volatile_locals
+  assert_no_findings
+}
+
 @test "start-up that is mostly dynamic linking" {
   count_example greeting.cpp
   assert_finding dynamic-linking "$EXAMPLES/greeting.cpp" 'int main' main

@@ -88,6 +88,18 @@ count_scans() {
   assert_finding rescan "$PROGRAMS/scans.c" 'sum(numbers, i)' two_callers
 }
 
+@test "a strcat that became strlen keeps its line and its name" {
+  count_scans joined
+  assert_finding rescan "$PROGRAMS/scans.c" 'strcat(text, word)' append_word
+  assert_evidence 'calls to strlen, '
+  assert_matches "$(findings_text)" 'strcat'
+}
+
+@test "a growing scan in a loop's condition is told once" {
+  count_scans measured_list
+  assert_finding rescan "$PROGRAMS/scans.c" 'for (; node; node = node->next)' length
+}
+
 @test "a search with strcmp is found, optimised or not" {
   for optimisation in -O0 -O2; do
     count_scans names "$optimisation"
@@ -103,7 +115,7 @@ count_scans() {
 }
 
 @test "what only looks like a rescan or a search is left alone" {
-  for scenario in constant zeroed triangle pairs doubling window lines checked_sum refills automaton; do
+  for scenario in constant distances zeroed triangle pairs doubling window lines checked_sum refills automaton; do
     count_scans "$scenario"
     assert_no_findings
   done

@@ -29,6 +29,13 @@ SCENARIO(own_names) {
     sink = copy(i) + malloc_stats(sink);
 }
 
+SCENARIO(volatile_locals) {
+  volatile long sum = 0;
+  for (volatile int i = 0; i < ROUNDS * 10; i++)
+    sum += i;
+  sink = sum;
+}
+
 SCENARIO(one_block) {
   enum { SIZE = 16 << 20 };
   char *block = kept = calloc(2, SIZE);

@@ -131,6 +131,41 @@ SCENARIO(pairs) {
   }
 }
 
+SCENARIO(distances) {
+  numbers[0] = 1;
+  long total = 0;
+  for (int count = size, i = 0; i < count; i++)
+    for (int j = 0; j < i; j++)
+      total += abs(numbers[i] - numbers[j]);
+  sink = total;
+}
+
+static void append_word(const char *word) {
+  strcat(text, word); // NOLINT: there is room
+  strcat(text, ",");  // NOLINT
+}
+
+SCENARIO(joined) {
+  char word[sizeof "-2147483648"];
+  for (int i = 0; i < 4 * SIZE; i++) {
+    snprintf(word, sizeof word, "%d", i * i);
+    append_word(word);
+  }
+}
+
+KEEP static int length(const Node *node) {
+  int count = 0;
+  for (; node; node = node->next)
+    count++;
+  return count;
+}
+
+SCENARIO(measured_list) {
+  Node *first = NULL;
+  for (Node *node = nodes; length(first) < size; first = node++)
+    node->next = first;
+}
+
 SCENARIO(doubling) {
   for (int count = 16; count < 20 * size; count *= 2) {
     for (int i = 0; i < 40; i++) {

@@ -43,6 +43,10 @@ static double find_main_site(const Inquiry *inquiry, FunctionId function, Locati
   return part / whole;
 }
 
+static bool is_foreign(const Inquiry *inquiry, const Loop *loop) {
+  return loop->place.inlined && !inquiry->state->own.code.files[loop->place.file];
+}
+
 static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, bool is_inner_work,
                           Burden *burden) {
   *burden = (Burden){.share = blame->share,
@@ -55,6 +59,9 @@ static bool climb_to_loop(Inquiry *inquiry, const Blame *blame, bool is_inner_wo
     burden->function = inquiry->profile->locations.items[site].function;
     burden->loop = loop_at(inquiry->loops, site);
     if (burden->loop && is_inner_work && !step)
+      burden->loop = burden->loop->parent;
+    // One line may inline several of a library's loops, and the cost is of them all.
+    while (burden->loop && burden->loop->parent && is_foreign(inquiry, burden->loop))
       burden->loop = burden->loop->parent;
     if (burden->loop || (!has_jumps && calls_repeatedly(inquiry, site))) {
       burden->loop_share =

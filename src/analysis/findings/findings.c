@@ -2,6 +2,8 @@
 
 #include "analysis/findings/inquiry.h"
 
+#include <string.h>
+
 // By so much two shares may exceed their loop's and still be of different costs.
 static const double ROUNDING = 0.01;
 
@@ -14,7 +16,18 @@ static FunctionList find_hot_functions(const Inquiry *inquiry) {
   return (FunctionList){hot, count};
 }
 
-// They are on one line, or in one loop that is too cheap to hold both.
+// Whether most of a finding's share is the call from its location to another's function.
+static bool leads_to(const Inquiry *inquiry, const Finding *caller, const Finding *callee) {
+  const Profile *profile = inquiry->profile;
+  FunctionId function = profile->locations.items[callee->place.location].function;
+  BUCKET_EACH (row, &graph_index(inquiry->graph)->calls_to, function)
+    if (profile->calls.items[*row].site == caller->place.location &&
+        inquiry_call_weight(inquiry, *row) > caller->share / 2)
+      return true;
+  return false;
+}
+
+// They are on one line, or at both ends of a call, or in one loop that is too cheap to hold both.
 static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
                            const Candidate *second) {
   const Finding *a = &first->finding, *b = &second->finding;
@@ -24,6 +37,8 @@ static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
     return true;
   if (first->rule->is_of_kernel || second->rule->is_of_kernel)
     return false;
+  if (!strcmp(a->kind, b->kind) && (leads_to(inquiry, a, b) || leads_to(inquiry, b, a)))
+    return true;
   const Loop *loop = loop_at(inquiry->loops, a->place.location);
   return loop && loop == loop_at(inquiry->loops, b->place.location) &&
          a->share + b->share > inquiry_share(inquiry, loop->inclusive) + ROUNDING;

@@ -2,6 +2,7 @@
 
 #include "analysis/findings/blame.h"
 #include "base/decimal.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,6 +84,18 @@ const char *inquiry_function_name(const Inquiry *inquiry, LocationId location) {
   const Profile *profile = inquiry->profile;
   FunctionId function = profile->locations.items[location].function;
   return profile_string(profile, profile->functions.items[function].name).data;
+}
+
+const char *inquiry_plain_name(Inquiry *inquiry, FunctionId function) {
+  static const char *const processors[] = {"_sse", "_ssse", "_avx", "_evex", "_erms"};
+  Str name = profile_string(inquiry->profile, inquiry->profile->functions.items[function].name);
+  if (!str_starts_with(name, STR("__")))
+    return name.data;
+  const char *start = name.data + STR("__").size, *end = strchr(start, '_');
+  for (size_t i = 0; end && i < COUNT_OF(processors); i++)
+    if (str_starts_with(str_from(end), str_from(processors[i])))
+      return str_format(inquiry->arena, "%.*s", (int)(end - start), start).data;
+  return name.data;
 }
 
 const char *inquiry_loop_name(Inquiry *inquiry, const Loop *loop) {

@@ -67,5 +67,8 @@ const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line);
 // The name of the function that holds a location, as a symbol.
 const char *inquiry_function_name(const Inquiry *inquiry, LocationId location);
 
+// "strlen" for glibc's "__strlen_evex", and otherwise the function's own name.
+const char *inquiry_plain_name(Inquiry *inquiry, FunctionId function);
+
 // "the loop at list.c:12", or "a loop in insert" where the user has no line for it.
 const char *inquiry_loop_name(Inquiry *inquiry, const Loop *loop);

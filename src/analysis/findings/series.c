@@ -71,11 +71,27 @@ SeriesList series_find(Inquiry *inquiry) {
   return (SeriesList){list, count};
 }
 
+// A call that the compiler made up, such as the strlen of a strcat, has no line and may inherit
+// that of the loop's step. Its result is used on the right one.
+static LocationId call_place(Inquiry *inquiry, const Series *series) {
+  const Profile *profile = inquiry->profile;
+  LocationId site = series->location, next = site + 1;
+  if (series->traits & PHASE_IS_OF_CONDITION || !(series->traits & SCAN_SEEKS_END) ||
+      inquiry->state->own.code.functions[series->callee] || next == profile->locations.count)
+    return site;
+  const Loop *loop = loop_at(inquiry->loops, site);
+  Frame call = frame_innermost(profile, &profile->locations.items[site]);
+  bool is_on_step = loop && call.inlined == loop->place.inlined && call.line == loop->place.line;
+  return is_on_step && loop_at(inquiry->loops, next) == loop ? next : site;
+}
+
 LocationId series_place(Inquiry *inquiry, const Series *series) {
+  if (series->callee)
+    return call_place(inquiry, series);
   const Loop *loop = series->scan;
   const OwnPlaces *own = &inquiry->state->own;
   Frame wanted = loop->place;
-  if (series->callee || !own_place_step_out(own, &wanted))
+  if (!own_place_step_out(own, &wanted))
     return series->location;
   const Loops *loops = loops_of(inquiry->loops, loop->function);
   for (const LoopMember *at = loops->members; at < loops->members + loops->member_count; at++) {

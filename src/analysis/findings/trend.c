@@ -146,13 +146,12 @@ const char *trend_sentence(Inquiry *inquiry, const Series *series, const Trend *
     rest = str_format(inquiry->arena, " Other %s averaged %s.", unit,
                       inquiry_count(inquiry, trend->rest_mean))
                .data;
-  const Profile *profile = inquiry->profile;
-  Str callee = profile_string(profile, profile->functions.items[series->callee].name);
-  return str_format(inquiry->arena, "Over %s %s%s, the mean %s %s steadily from %s to %s %s.%s",
-                    over, series->callee ? "calls to " : "runs of the loop", callee.data,
-                    series->callee ? "cost" : "length",
-                    trend->late > trend->early ? "grew" : "fell",
-                    inquiry_count(inquiry, trend->early), inquiry_count(inquiry, trend->late),
-                    series->callee ? "instructions" : "iterations", rest)
+  const char *callee = series->callee ? inquiry_plain_name(inquiry, series->callee) : "";
+  return str_format(
+             inquiry->arena, "Over %s %s%s, the mean %s %s steadily from about %s to %s %s.%s",
+             over, series->callee ? "calls to " : "runs of the loop", callee,
+             series->callee ? "cost" : "length", trend->late > trend->early ? "grew" : "fell",
+             inquiry_count(inquiry, trend->early), inquiry_count(inquiry, trend->late),
+             series->callee ? "instructions" : "iterations", rest)
       .data;
 }

@@ -28,7 +28,7 @@ typedef struct {
   Map origins;  // By holder. Those that the loop never writes are absent.
   bool has_key; // The flags come from comparing an element with a fixed value that is no constant.
   uint32_t traits;
-  bool accumulates, has_bound, has_key_test, has_answer_test, has_data_test;
+  bool accumulates, pairs, has_bound, has_key_test, has_answer_test, has_data_test;
   uint32_t test_count;
 } Tracer;
 
@@ -143,6 +143,9 @@ static Origin follow_sources(Tracer *tracer, const Operation *operation) {
     tracer->has_key = has_fixed && origin >= ORIGIN_ELEMENT;
     return origin;
   }
+  // What pairs each element with a variable has a new result in each run, as in a loop over pairs.
+  tracer->pairs |=
+      (operation->multiplies || operation->subtracts) && has_fixed && origin == ORIGIN_ELEMENT;
   if (data_count > 1)
     return ORIGIN_MIXED;
   bool combines = operation->source_count + operation->loads > 1;
@@ -230,6 +233,8 @@ uint32_t scan_traits(const Graph *graph, LoopFinder *finder, const Loop *loop) {
   follow_round(&tracer, &steps);
   follow_round(&tracer, &steps);
   map_free(&tracer.origins);
+  if (tracer.pairs && tracer.accumulates)
+    tracer.traits |= SCAN_COMPUTES;
   if (tracer.traits != SCAN_READS || tracer.accumulates)
     return tracer.traits;
   if (tracer.has_key_test || (tracer.has_answer_test && tracer.test_count > 1) ||

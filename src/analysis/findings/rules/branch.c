@@ -2,7 +2,7 @@
 #include "analysis/findings/blame.h"
 #include "analysis/findings/regions.h"
 
-static const double LEAST_SHARE = 0.10; // Of the mispredictions alone.
+static const double LEAST_SHARE = 0.05; // Of the mispredictions alone.
 static const double LEAST_RATE = 0.25;  // Tossing a coin gives a half.
 enum { LEAST_MISPREDICTIONS = 10000 };
 

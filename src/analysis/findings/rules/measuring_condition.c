@@ -7,7 +7,6 @@ enum { FEWEST_ROUNDS = 100, FEWEST_INSTRUCTIONS = 60 };
 
 static void find(Inquiry *inquiry) {
   SeriesList list = series_find(inquiry);
-  const Profile *profile = inquiry->profile;
   for (const Series *call = list.items; call < list.items + list.count; call++) {
     if (!(call->traits & PHASE_IS_OF_CONDITION) || !call->has_same_data ||
         call->share < LEAST_SHARE || call->amount / call->times < FEWEST_INSTRUCTIONS)
@@ -19,8 +18,7 @@ static void find(Inquiry *inquiry) {
         inquiry->arena,
         "The loop's condition calls %s %s times. Each call looks for the end of the same memory, "
         "which takes %s instructions on average.",
-        profile_string(profile, profile->functions.items[call->callee].name).data,
-        inquiry_count(inquiry, call->all_times),
+        inquiry_plain_name(inquiry, call->callee), inquiry_count(inquiry, call->all_times),
         inquiry_count(inquiry, call->amount / call->times));
     inquiry_report(inquiry, (Suspicion){call->location, call->share, .evidence = evidence});
   }

@@ -106,7 +106,6 @@ const Rule REGROWTH_RULE = {
     .kind = "regrowth",
     .title = "A container regrows",
     .remedy = "Reserve the final size first, append in place (+=), or keep one container and clear "
-              "it between uses. If "
-              "it grows by a fixed step, double it instead.",
+              "it between uses. If it grows by a fixed step, double it instead.",
     .find = find,
 };

@@ -49,6 +49,18 @@ static bool is_told_by_callee(Inquiry *inquiry, const Suspects *suspects, const 
   return false;
 }
 
+// Compilers turn strcat into strlen and a copy, so the callee need not be what the user wrote.
+static const char *special_remedy(Inquiry *inquiry, const Series *series, bool is_growing) {
+  if (series->traits & SCAN_WRITES)
+    return "Avoid moving all the elements for each one: add or remove at the end, use a queue or "
+           "a tree, or sort once when all are there.";
+  if (is_growing && series->callee && series->traits & SCAN_SEEKS_END &&
+      str_starts_with(str_from(inquiry_plain_name(inquiry, series->callee)), STR("str")))
+    return "The cost is quadratic, as strlen and strcat walk the whole string each time. Keep its "
+           "length, or a pointer to its end, and go on from there.";
+  return NULL;
+}
+
 static void find_trends(Inquiry *inquiry, bool is_growing) {
   SeriesList list = series_find(inquiry);
   AUTO_VEC Suspects suspects = {0};
@@ -68,12 +80,8 @@ static void find_trends(Inquiry *inquiry, bool is_growing) {
         str_format(inquiry->arena, "%s%s%s", trend_sentence(inquiry, series, &suspect->trend),
                    series->has_same_data ? " They go over the same memory." : "",
                    series_caller_sentence(inquiry, list, series));
-    const char *remedy = series->traits & SCAN_WRITES
-                             ? "Avoid moving all the elements for each one: add or remove at the "
-                               "end, use a queue or a tree, or sort once when all are there."
-                             : NULL;
     inquiry_report(inquiry, (Suspicion){series_place(inquiry, series), share, .evidence = evidence,
-                                        .remedy = remedy});
+                                        .remedy = special_remedy(inquiry, series, is_growing)});
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double LEAST_SHARE = 0.10; // Of the misses alone.
+static const double LEAST_SHARE = 0.05; // Of the misses alone.
 static const double LEAST_RATE = 0.25, MOST_USED = 1.0 / 3;
 static const double LEAST_STEP_SHARE = 0.002, MOST_RIDING_RATE = 0.05;
 // Where sizes are unknown, a stream of 32-byte loads has to be ruled out by its rate of a half.

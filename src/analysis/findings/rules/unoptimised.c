@@ -1,5 +1,6 @@
 // Code that keeps its variables in the stack frame while registers lie idle. An optimiser spills
-// only when it has run out of them, so this shape tells, whatever the compiler and its debug data.
+// only when it has run out of them, so this shape tells, whatever the compiler. Only `volatile`
+// variables look the same, and there debug data may know better.
 
 #include "analysis/findings/regions.h"
 
@@ -98,7 +99,7 @@ static bool *find_suspects(Inquiry *inquiry) {
   }
   bool *suspects = arena_new(inquiry->arena, profile->objects.count, sizeof *suspects);
   for (ObjectId id = 0; id < profile->objects.count; id++)
-    suspects[id] = room[id] > 0;
+    suspects[id] = room[id] > 0 && !(profile->objects.items[id].flags & OBJECT_IS_OPTIMISED);
   return suspects;
 }
 
