@@ -114,3 +114,11 @@ const char *burden_loop_name(Inquiry *inquiry, const Burden *burden) {
   const Profile *profile = inquiry->profile;
   return profile_string(profile, profile->functions.items[burden->function].name).data;
 }
+
+const char *burden_count(Inquiry *inquiry, const Burden *burden) {
+  const double rounding = 1e-4;
+  bool is_exact = !burden->is_estimate && fabs(burden->count - round(burden->count)) < rounding;
+  return str_format(inquiry->arena, "%s%s", is_exact ? "" : "about ",
+                    inquiry_count(inquiry, burden->count))
+      .data;
+}

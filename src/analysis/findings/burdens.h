@@ -21,3 +21,6 @@ Burdens burdens_find(Inquiry *inquiry, Blames blames, bool is_inner_work);
 
 // "the loop at list.c:12"
 const char *burden_loop_name(Inquiry *inquiry, const Burden *burden);
+
+// "1,000", or "about 997" for a count that was shared out among callers.
+const char *burden_count(Inquiry *inquiry, const Burden *burden);

@@ -91,6 +91,9 @@ const char *inquiry_plain_name(Inquiry *inquiry, FunctionId function) {
   Str name = profile_string(inquiry->profile, inquiry->profile->functions.items[function].name);
   if (!str_starts_with(name, STR("__")))
     return name.data;
+  // One routine does both.
+  if (str_starts_with(name, STR("__memcpy_")) || str_starts_with(name, STR("__memmove_")))
+    return "memmove or memcpy";
   const char *start = name.data + STR("__").size, *end = strchr(start, '_');
   for (size_t i = 0; end && i < COUNT_OF(processors); i++)
     if (str_starts_with(str_from(end), str_from(processors[i])))

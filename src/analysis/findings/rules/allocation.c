@@ -29,10 +29,10 @@ static void find(Inquiry *inquiry) {
     if (burden->share < LEAST_SHARE || part < LEAST_PART_OF_LOOP ||
         burden->count < LEAST_ALLOCATIONS)
       continue;
-    Str evidence = str_format(
-        inquiry->arena, "Allocating and freeing take %s of %s, which makes %s%s allocations.",
-        inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
-        burden->is_estimate ? "about " : "", inquiry_count(inquiry, burden->count));
+    Str evidence = str_format(inquiry->arena,
+                              "Allocating and freeing take %s of %s, which makes %s allocations.",
+                              inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
+                              burden_count(inquiry, burden));
     inquiry_report(inquiry, (Suspicion){burden->place.location, burden->share, burden->is_estimate,
                                         .evidence = evidence});
   }

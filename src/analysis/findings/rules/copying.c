@@ -113,10 +113,9 @@ static void judge(const Search *search, const Burden *burden, double weight) {
   if (share < LEAST_SHARE || part < LEAST_PART_OF_LOOP || burden->count < LEAST_COPIES ||
       burden->share < inquiry_share_of_count(inquiry, burden->count * LEAST_COST_OF_A_COPY))
     return;
-  Str evidence =
-      str_format(inquiry->arena, "Copying takes %s of %s, which makes %s%s copies.",
-                 inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
-                 burden->is_estimate ? "about " : "", inquiry_count(inquiry, burden->count));
+  Str evidence = str_format(inquiry->arena, "Copying takes %s of %s, which makes %s copies.",
+                            inquiry_percent(inquiry, part), burden_loop_name(inquiry, burden),
+                            burden_count(inquiry, burden));
   if (weight) {
     double bytes = weight / inquiry_share_of_count(inquiry, 1) * BYTES_AN_INSTRUCTION;
     evidence = str_format(inquiry->arena,
