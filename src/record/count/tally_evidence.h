@@ -2,7 +2,7 @@
 // are written and it can be put in their terms.
 #pragma once
 #include "model/profile.h"
-#include "translator/protocol_evidence.h"
+#include "translator/protocol/evidence.h"
 
 typedef struct {
   FunctionId function;

@@ -5,7 +5,7 @@
 // long run, nor slows a large program.
 #pragma once
 #include "translator/guest/thread.h"
-#include "translator/protocol_evidence.h"
+#include "translator/protocol/evidence.h"
 
 void notes_clear(void);
 

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "model/evidence.h"
 #include "translator/guest/shadow.h"
-#include "translator/protocol_evidence.h"
+#include "translator/protocol/evidence.h"
 
 // Event, timer and signal descriptors, whose messages have a fixed size.
 static _Atomic bool carries_messages[PAGE_BYTES];
