@@ -14,19 +14,11 @@ typedef struct {
   uint64_t targets[TARGET_COUNT];
 } Predictor;
 
-// Both return whether the prediction was wrong.
-
-static inline bool predictor_branch(Predictor *predictor, uint64_t address, bool is_taken) {
+// Returns whether the prediction was wrong. Translated code has its own way: see prediction.h.
+static inline bool predictor_untaken(Predictor *predictor, uint64_t address) {
   uint8_t *counter = &predictor->counters[address % ADDRESS_CHOICES][predictor->history];
-  bool is_wrong = (*counter >= LIKELY_TAKEN) != is_taken;
-  *counter += is_taken ? *counter < SURELY_TAKEN : -(*counter > SURELY_UNTAKEN);
-  predictor->history = (predictor->history * 2 + is_taken) % HISTORY_CHOICES;
-  return is_wrong;
-}
-
-static inline bool predictor_indirect(Predictor *predictor, uint64_t address, uint64_t target) {
-  uint64_t *latest = &predictor->targets[address % TARGET_COUNT];
-  bool is_wrong = *latest != target;
-  *latest = target;
+  bool is_wrong = *counter >= LIKELY_TAKEN;
+  *counter -= *counter > SURELY_UNTAKEN;
+  predictor->history = predictor->history * 2 % HISTORY_CHOICES;
   return is_wrong;
 }

@@ -9,10 +9,8 @@ typedef struct {
 } Replay;
 
 static inline void count(Replay replay, const Probe *probe, unsigned counter, uint64_t amount) {
-  static const uint8_t EVENTS[] = {[PROBE_READ] = EVENT_DR,
-                                   [PROBE_WRITE] = EVENT_DW,
-                                   [PROBE_BRANCH] = EVENT_BCM,
-                                   [PROBE_INDIRECT] = EVENT_BIM};
+  static const uint8_t EVENTS[] = {
+      [PROBE_READ] = EVENT_DR, [PROBE_WRITE] = EVENT_DW, [PROBE_BRANCH] = EVENT_BCM};
   ((uint64_t *)((char *)replay.area + probe->slot))[counter] += amount;
   replay.area->events[EVENTS[probe->kind]] += amount;
 }
@@ -157,20 +155,15 @@ __attribute__((always_inline)) static inline void replay_caches(Replay replay, c
   }
 }
 
-static void replay_branches(Replay replay, const Probe *probe, bool is_taken, uint64_t target) {
+// A jump that was taken would have ended the block.
+static void replay_branches(Replay replay, const Probe *probe) {
   Predictor *predictor = &simulator_of(replay.area)->predictor;
-  for (; probe->instruction < replay.executed; probe++) {
-    bool is_last = probe->instruction + 1U == replay.executed;
+  for (; probe->instruction < replay.executed; probe++)
     if (probe->kind == PROBE_BRANCH)
-      count(replay, probe, PROBE_MISPREDICTIONS,
-            predictor_branch(predictor, probe->displacement, is_taken && is_last));
-    else if (probe->kind == PROBE_INDIRECT)
-      count(replay, probe, PROBE_MISPREDICTIONS,
-            predictor_indirect(predictor, probe->displacement, target));
-  }
+      count(replay, probe, PROBE_MISPREDICTIONS, predictor_untaken(predictor, probe->displacement));
 }
 
-// Doing again what the step has done does no harm, as it met only hits and sure predictions.
+// Doing again what the step has done does no harm, as it met only hits.
 Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint64_t rcx,
                        uint64_t r11) {
   Simulator *own = simulator_of(area);
@@ -182,13 +175,10 @@ Resumption replay_step(ThreadArea *area, const Steps *steps, uint64_t rdx, uint6
   }
   uint64_t start_time = steps->has_borrowed ? rdx : own->clock, time = start_time;
   const Step *step = &steps->steps[(start_time - own->clock) / TICK];
-  const Probe *first = &probes[steps->first_probe];
+  const Probe *first = &probes[steps->first_probe + step->first_probe];
 
   Replay replay = {area, steps->executed, &time};
-  const Probe *own_first = first + step->first_probe;
-  replay_caches(replay, own_first, own_first + (step->kind < STEP_PROBES ? 1 : step->probe_count));
-  if (step->kind == STEP_BRANCHES)
-    replay_branches(replay, first, steps->is_taken, r11);
+  replay_caches(replay, first, first + (step->kind < STEP_PROBES ? 1 : step->probe_count));
   own->clock += time - start_time;
   return steps_resume(steps, step, steps->has_borrowed ? time : rdx);
 }
@@ -201,7 +191,7 @@ void replay_interrupted(Thread *thread, BlockId block, uint32_t executed, bool i
   for (; probe->instruction < executed; probe++)
     thread->area->events[probe_each_run(probe)]++;
   replay_caches(replay, probes_of(block), probe);
-  replay_branches(replay, probes_of(block), false, 0);
+  replay_branches(replay, probes_of(block));
 
   // A string instruction starts again with the rounds that are left.
   replay.executed++;

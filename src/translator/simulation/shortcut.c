@@ -2,13 +2,13 @@
 //   each line of code    cmp [ENTRY].line, LINE; jne replay; [ENTRY].time = rdx; rdx += TICK
 //   each access          rax = address; rcx = its entry; rax -= [rcx].line
 //                        cmp rax, LINE_SIZE - SIZE; ja replay; [rcx].time = rdx; rdx += TICK
-//   each jump            cmp [counters + ROW + history], SURE; jne replay
 //   clock += a tick for each step
 //
 // One unsigned comparison tells both that the line is there and that the access does not straddle
 // two. Lines that share a time are neighbours, and so in different sets.
 #include "translator/simulation/shortcut.h"
 
+#include "translator/simulation/prediction.h"
 #include "translator/simulation/steps.h"
 
 // Wider accesses straddle lines too often, so both their ends are looked up.
@@ -145,7 +145,7 @@ static bool has_usual_lines(void) {
 static void begin_step(Shortcut *shortcut, StepKind kind, const Probe *probe, const Probe *end) {
   Steps *steps = shortcut->steps;
   if (shortcut->step_count && !steps->has_borrowed) {
-    steps->steps->kind = kind == STEP_BRANCHES ? STEP_BRANCHES : STEP_PROBES;
+    steps->steps->kind = STEP_PROBES;
     steps->steps->probe_count = probe_number(shortcut, end) - steps->steps->first_probe;
     return;
   }
@@ -253,41 +253,6 @@ static const Probe *write_probes(Shortcut *shortcut, const Probe *probe) {
   return next;
 }
 
-static void write_caches(Shortcut *shortcut) {
-  x86_op(shortcut->code, LOAD, shortcut->steps->has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
-  for (const Probe *probe = shortcut->first; probe < shortcut->end;)
-    probe = probe->kind == PROBE_FETCH || probe_is_access(probe) ? write_probes(shortcut, probe)
-                                                                 : probe + 1;
-}
-
-static void write_branches(const Shortcut *shortcut) {
-  Code *code = shortcut->code;
-  bool has_history = false;
-  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++) {
-    uint64_t address = WORD(probe->displacement);
-    if (probe->kind == PROBE_INDIRECT) {
-      x86_op(code, COMPARE, R11,
-             at_gs(SIMULATOR_OFFSET(predictor.targets) + address % TARGET_COUNT * sizeof address));
-      replay_if(shortcut, IF_NOT_EQUAL);
-    } else if (probe->kind == PROBE_BRANCH) {
-      bool is_taken =
-          shortcut->steps->is_taken && probe->instruction + 1U == shortcut->steps->executed;
-      if (!has_history)
-        x86_op(code, LOAD, RAX, SIMULATOR_FIELD(predictor.history));
-      has_history = true;
-      size_t row =
-          SIMULATOR_OFFSET(predictor.counters) + address % ADDRESS_CHOICES * HISTORY_CHOICES;
-      x86_compare_bytes(code, at_gs_plus(RAX, row),
-                        &(uint8_t){is_taken ? SURELY_TAKEN : SURELY_UNTAKEN}, 1);
-      replay_if(shortcut, IF_NOT_EQUAL);
-      x86_op(code, LOAD_ADDRESS, RAX, at_indexed(RAX, RAX, 0, is_taken));
-      x86_and_constant(code, in_register(RAX), HISTORY_CHOICES - 1);
-    }
-  }
-  if (has_history)
-    x86_op(code, STORE, RAX, SIMULATOR_FIELD(predictor.history));
-}
-
 static void write_each_run(const Shortcut *shortcut) {
   int32_t amounts[EVENT_KIND_COUNT] = {0};
   for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
@@ -321,14 +286,7 @@ static bool needs_borrowing(const Shortcut *shortcut) {
   for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
     if (probe_is_access(probe))
       return true;
-  return simulation.has_caches && WORD(code->set_mask) << code->line_bits <= WINDOW_SIZE;
-}
-
-static bool has_branches(const Shortcut *shortcut) {
-  for (const Probe *probe = shortcut->first; probe < shortcut->end; probe++)
-    if (probe->kind == PROBE_BRANCH || probe->kind == PROBE_INDIRECT)
-      return true;
-  return false;
+  return WORD(code->set_mask) << code->line_bits <= WINDOW_SIZE;
 }
 
 static void exchange_borrowed(const Shortcut *shortcut, Opcode direction) {
@@ -338,34 +296,36 @@ static void exchange_borrowed(const Shortcut *shortcut, Opcode direction) {
   }
 }
 
+static void write_caches(Shortcut *shortcut, const Exit *exit, bool has_target) {
+  write_way_to_replay(shortcut);
+  shortcut->start = shortcut->code->at;
+  *shortcut->steps = (Steps){.address = journal->blocks[exit->block].address,
+                             .counters = journal->blocks[exit->block].probe_slot,
+                             .start = (int32_t)(shortcut->start - (const uint8_t *)shortcut->steps),
+                             .first_probe = journal->blocks[exit->block].first_probe,
+                             .executed = exit->executed,
+                             .has_target = has_target,
+                             .has_borrowed = needs_borrowing(shortcut)};
+  exchange_borrowed(shortcut, STORE);
+  x86_op(shortcut->code, LOAD, shortcut->steps->has_borrowed ? RDX : RAX, SIMULATOR_FIELD(clock));
+  for (const Probe *probe = shortcut->first; probe < shortcut->end;)
+    probe = probe->kind == PROBE_FETCH || probe_is_access(probe) ? write_probes(shortcut, probe)
+                                                                 : probe + 1;
+  end_steps(shortcut);
+  x86_add_constant(shortcut->code, SIMULATOR_FIELD(clock), (int32_t)shortcut->step_count * TICK);
+  exchange_borrowed(shortcut, LOAD);
+}
+
 Saved shortcut_write(const Exit *exit, EdgeState state) {
   Shortcut shortcut = {.code = &cache.hot, .first = probes_of(exit->block)};
   for (shortcut.end = shortcut.first; shortcut.end->instruction < exit->executed;)
     shortcut.end++;
   if (shortcut.end == shortcut.first)
     return state.saved;
-  write_way_to_replay(&shortcut);
-  shortcut.start = shortcut.code->at;
-  *shortcut.steps = (Steps){.address = journal->blocks[exit->block].address,
-                            .counters = journal->blocks[exit->block].probe_slot,
-                            .start = (int32_t)(shortcut.start - (const uint8_t *)shortcut.steps),
-                            .first_probe = journal->blocks[exit->block].first_probe,
-                            .executed = exit->executed,
-                            .is_taken = exit->kind == EXIT_JUMP,
-                            .has_target = state.saved == SAVED_R11_TOO,
-                            .has_borrowed = needs_borrowing(&shortcut)};
   state = emit_save(shortcut.code, state);
-  exchange_borrowed(&shortcut, STORE);
   if (simulation.has_caches)
-    write_caches(&shortcut);
-  if (has_branches(&shortcut)) {
-    begin_step(&shortcut, STEP_BRANCHES, shortcut.end, shortcut.end);
-    write_branches(&shortcut);
-  }
-  end_steps(&shortcut);
-  if (simulation.has_caches)
-    x86_add_constant(shortcut.code, SIMULATOR_FIELD(clock), (int32_t)shortcut.step_count * TICK);
+    write_caches(&shortcut, exit, state.saved == SAVED_R11_TOO);
+  prediction_write(shortcut.first, exit->executed, exit->kind == EXIT_JUMP);
   write_each_run(&shortcut);
-  exchange_borrowed(&shortcut, LOAD);
   return state.saved;
 }

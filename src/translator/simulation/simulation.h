@@ -4,6 +4,7 @@
 //
 //   probes     lists, when a block is translated, what there is to simulate in it
 //   shortcut   writes the code at each exit, which settles the case that everything hits
+//   prediction writes the predictor's part of it, which never needs C
 //   miss       settles the usual miss, in C
 //   replay     does the rest, and any block that a signal cuts short
 #pragma once

@@ -7,7 +7,6 @@ typedef enum {
   STEP_ACCESS,     // One lookup, of an access's first byte.
   STEP_ACCESS_END, // The one after it, of a wide access's last byte.
   STEP_PROBES,     // Any number of probes.
-  STEP_BRANCHES,   // Those, and all the jumps up to the exit.
 } StepKind;
 
 // The first three kinds have one probe, and repeat what a miss needs of it. They are used only if
@@ -32,7 +31,6 @@ typedef struct {
   uint32_t first_probe;
   Slot counters;
   uint8_t executed;
-  bool is_taken;   // The last instruction, a jump.
   bool has_target; // It is in r11, and the program's r11 is saved.
   // rcx and rdx are saved, and rdx is the clock plus a tick for each step before. Otherwise there
   // is one step.

@@ -143,6 +143,11 @@ void x86_add_constant(Code *code, Operand operand, int32_t value) {
   arithmetic(code, EXTENSION_ADD, operand, value);
 }
 
+void x86_add_to_byte(Code *code, Operand operand, int8_t value) {
+  encode(code, false, OPCODE_ARITHMETIC_BYTE, EXTENSION_ADD, operand, sizeof value);
+  x86_byte(code, (uint8_t)value);
+}
+
 void x86_and_constant(Code *code, Operand operand, int32_t value) {
   arithmetic(code, EXTENSION_AND, operand, value);
 }

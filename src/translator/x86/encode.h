@@ -113,6 +113,7 @@ void x86_nops(Code *code, size_t size);
 void x86_load_constant(Code *code, Register name, uint64_t value);
 void x86_store_constant(Code *code, Operand operand, int32_t value);
 void x86_add_constant(Code *code, Operand operand, int32_t value);
+void x86_add_to_byte(Code *code, Operand operand, int8_t value);
 void x86_and_constant(Code *code, Operand operand, int32_t value);
 void x86_compare_constant(Code *code, Operand operand, int32_t value);
 // `size` is 1 or 4.

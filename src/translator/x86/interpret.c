@@ -149,6 +149,9 @@ static bool with_constant(Step *step, uint8_t opcode) {
     step->machine->flags = (step->machine->flags & ~(uint64_t)FLAG_CARRY) | is_below;
     return set_result(step, NULL, memcmp(step->operand, &value, width) != 0);
   }
+  if (opcode == OPCODE_ARITHMETIC_BYTE)
+    return step->has_gs && step->field == EXTENSION_ADD &&
+           set_result(step, NULL, *(uint8_t *)step->operand += value);
   if ((step->is_memory && !step->has_gs) || !(step->rex & REX_W))
     return false;
   if (opcode != OPCODE_STORE_CONSTANT && step->field == EXTENSION_AND)
