@@ -193,16 +193,11 @@ static const struct {
   const char *name;
   void (*repeat)(int count);
 } OPERATIONS[] = {
-    {"thread", start_threads},
-    {"process", start_processes},
-    {"raise", raise_signals},
-    {"timer", interrupt_calls},
-    {"system-call", call_kernel},
-    {"clock", read_clock},
-    {"switch", switch_stacks},
-    {"rewrite", rewrite_in_place},
-    {"reprotect", rewrite_protected},
-    {"generate", generate_at_new_addresses},
+    {"thread", start_threads},        {"process", start_processes},
+    {"raise", raise_signals},         {"timer", interrupt_calls},
+    {"system-call", call_kernel},     {"clock", read_clock},
+    {"switch", switch_stacks},        {"rewrite", rewrite_in_place},
+    {"reprotect", rewrite_protected}, {"generate", generate_at_new_addresses},
 };
 
 int main(int argc, char **argv) {
