@@ -1,6 +1,6 @@
 #include "translator/simulation/prediction.h"
 
-#include "translator/cache/cache.h"
+#include "translator/cache/emit.h"
 
 static void count_misprediction(const Probe *probe, EventKind event) {
   x86_add_constant(&cache.cold, at_gs(probe->slot + PROBE_MISPREDICTIONS * sizeof(uint64_t)), 1);
