@@ -90,3 +90,9 @@ for name in "before", "after":
   count_scenario generated alignment_check
   assert_generated_cost 80
 }
+
+@test "so it does with simulation and call paths" {
+  COUNT_OPTIONS=(--cache --branch --stacks)
+  count_scenario generated alignment_check
+  assert_generated_cost 80
+}

@@ -62,11 +62,17 @@ static size_t entry_offset(size_t level, size_t entry) {
 
 static void look_up_known(const Shortcut *shortcut, size_t level, uint64_t line) {
   size_t found = entry_offset(level, first_level_entry(&simulation.levels[level], line));
-  // The entry tells the lowest two bytes. The highest two are zero unless a program insists.
-  enum { TOLD_BYTES = 2, USUAL_BITS = 48 };
-  x86_compare_bytes(shortcut->code, at_gs(found + TOLD_BYTES), (const uint8_t *)&line + TOLD_BYTES,
-                    sizeof(uint32_t));
-  replay_if(shortcut, line >> USUAL_BITS || !(line >> 8 * TOLD_BYTES) ? ALWAYS : IF_NOT_EQUAL);
+  Condition differs = line ? IF_NOT_EQUAL : ALWAYS;
+  if (fits_32_bits((int64_t)line)) {
+    x86_compare_constant(shortcut->code, at_gs(found), (int32_t)line);
+    replay_if(shortcut, differs);
+  } else {
+    for (size_t half = 0; half < sizeof line; half += sizeof(uint32_t)) {
+      x86_compare_bytes(shortcut->code, at_gs(found + half), (const uint8_t *)&line + half,
+                        sizeof(uint32_t));
+      replay_if(shortcut, differs);
+    }
+  }
   x86_op(shortcut->code, STORE, shortcut->steps->has_borrowed ? RDX : RAX,
          at_gs(found + offsetof(LineEntry, time)));
 }
