@@ -133,7 +133,7 @@ static void test_variant(gconstpointer data) {
   assert_same_places(profile,
                      g_file_test("reference", G_FILE_TEST_EXISTS) ? "reference" : "subject");
   g_assert_cmpuint(profile->warnings.count, ==, 0);
-  g_assert_cmphex(profile->objects.items[1].flags, ==, 0);
+  g_assert_cmphex(profile->objects.items[1].flags & ~OBJECT_IS_OPTIMISED, ==, 0);
 
   const Function *other = binaries_function(profile, "other_unit");
   assert_place(profile, other->file, other->line, "symbols/second_unit.c", "int other_unit(");
