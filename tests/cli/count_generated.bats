@@ -92,7 +92,7 @@ for name in "before", "after":
 }
 
 @test "so it does with simulation and call paths" {
-  COUNT_OPTIONS=(--cache --branch --stacks)
+  COUNT_OPTIONS+=(--cache --branch --stacks)
   count_scenario generated alignment_check
   assert_generated_cost 80
 }
