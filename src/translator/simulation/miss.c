@@ -70,7 +70,8 @@ Resumption miss_settle(ThreadArea *area, const Steps *steps, uint64_t rdx, uint6
   uint64_t missing =
       own->values[RAX] + first_level_at(&own->levels[LEVEL_D1], rcx)[FIRST_IN_TABLE].line;
   uint64_t address = step->kind == STEP_ACCESS_END ? missing - (step->size - 1) : missing;
-  if (step->kind == STEP_ACCESS && (address ^ (address + step->size - 1)) >> USUAL_LINE_BITS)
+  Geometry data = with_usual_line(&simulation.levels[LEVEL_D1]);
+  if (step->kind == STEP_ACCESS && geometry_straddles(&data, address, step->size))
     return unsettled;
   settle(area, step->probe_kind == PROBE_WRITE ? PROBE_WRITE : PROBE_READ, counters, address,
          step->size, missing, time);
