@@ -1,6 +1,6 @@
-// The code at an exit that simulates the block up to there. It settles the usual case, in which
-// every line is in its table and every jump goes the way that the predictor is sure of. A step
-// at which that is not so is left to replay.h. Needs the lock.
+// The code at an exit that simulates the block up to there. It settles all jumps, and the usual
+// case that every line is in its table. Any other step is left to miss.h and replay.h. Needs the
+// lock.
 #pragma once
 #include "translator/cache/emit.h"
 
