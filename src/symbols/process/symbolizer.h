@@ -1,0 +1,52 @@
+// Turns the run-time addresses of a recording's processes into locations of a profile, and unwinds
+// their stacks. Tell it of mappings, forks and execs in the order in which they happened.
+//
+// It adds objects, functions and locations, one for each distinct instruction. A location's function
+// and address are set at once; names, lines, inlined calls and code follow in symbolizer_finish.
+#pragma once
+#include "model/profile.h"
+#include "symbols/unwind/step.h"
+
+typedef struct Symbolizer Symbolizer;
+typedef VEC(LocationId) LocationIds;
+
+// The process that holds the mappings of the kernel and its modules, as in perf's records.
+#define KERNEL_PROCESS UINT32_MAX
+
+typedef struct {
+  uint64_t start, size;
+  uint64_t offset; // In the file. For "[kernel.kallsyms]_text", the address of that symbol.
+  Str path;        // As the kernel or perf gives it: "/bin/sh", "//anon", "[vdso]".
+  Str build_id;    // Raw bytes, which may be padded with zeroes to 20; empty if unknown.
+} Mapping;
+
+// `executable`, which may be null, stands in for the file of the same build id, or else name.
+Symbolizer *symbolizer_new(Profile *profile, const char *executable);
+void symbolizer_free(Symbolizer *symbolizer);
+
+// For mappings that come without. Say it early: a file that proves to be of another build after it
+// was used gives no names, but stacks were unwound by it.
+void symbolizer_expect_build_id(Symbolizer *symbolizer, Str path, Str build_id);
+
+// As `uname -r` prints it. Without a build id, it tells whether kernel and vDSO are this machine's.
+void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release);
+
+// Replaces whatever lay there. Leave out mappings that are not executable.
+void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping);
+
+// Both take constant time. The first file that is mapped after an exec is the program.
+void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child);
+void symbolizer_exec(Symbolizer *symbolizer, uint32_t process);
+
+// A return address gives the call before it. An address in no mapping gives a location in the
+// function "(unknown)", or "(kernel)" for KERNEL_PROCESS.
+LocationId symbolizer_locate(Symbolizer *symbolizer, uint32_t process, uint64_t address,
+                             bool is_return_address);
+
+// Appends the frames of a user stack, innermost first: at least the one at `registers->pc`.
+UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Registers *registers,
+                            const StackMemory *stack, LocationIds *frames);
+
+// Completes the rows, stores the sources, and warns of files that were missing and of stacks that
+// ended early, with their number and the reason. Call it once, before anything reads those rows.
+void symbolizer_finish(Symbolizer *symbolizer);
