@@ -78,6 +78,45 @@ static void keep_evidence(View *view, const Profile *all, const bool *kept) {
       VEC_PUSH(&view->profile.transfers, *transfer);
 }
 
+static void keep_times(View *view, const Profile *all, const bool *kept) {
+  REPLACE_TABLE(view, &view->profile.samples, all->samples.count);
+  REPLACE_TABLE(view, &view->profile.sample_values, all->sample_values.count);
+  for (size_t row = 0; row < all->samples.count; row++)
+    if (kept[all->samples.items[row].thread])
+      memcpy(profile_add_sample(&view->profile, all->samples.items[row]),
+             profile_sample_values(all, row), all->events.count * sizeof(int64_t));
+  REPLACE_TABLE(view, &view->profile.spans, all->spans.count);
+  VEC_EACH (span, &all->spans)
+    if (kept[span->thread])
+      VEC_PUSH(&view->profile.spans, *span);
+  bool *has_thread = arena_new(&view->arena, all->parts.count, sizeof *has_thread);
+  for (ThreadId id = 0; id < all->threads.count; id++)
+    has_thread[all->threads.items[id].part] |= kept[id];
+  REPLACE_TABLE(view, &view->profile.track_points, all->track_points.count);
+  VEC_EACH (point, &all->track_points)
+    if (!view->lacks_threads || has_thread[all->tracks.items[point->track].part])
+      VEC_PUSH(&view->profile.track_points, *point);
+}
+
+// A part's heap is one for all its threads, so its moments stay if any of them does.
+static void keep_heap(View *view, const Profile *all, const bool *kept) {
+  AUTO_ARENA Arena scratch = {0};
+  bool *kept_parts = arena_new(&scratch, all->parts.count, sizeof *kept_parts);
+  MomentId *new_ids = arena_new(&scratch, all->moments.count, sizeof *new_ids);
+  for (ThreadId thread = 0; thread < all->threads.count; thread++)
+    kept_parts[all->threads.items[thread].part] |= kept[thread];
+  REPLACE_TABLE(view, &view->profile.moments, all->moments.count);
+  REPLACE_TABLE(view, &view->profile.holdings, all->holdings.count);
+  for (MomentId id = 0; id < all->moments.count; id++)
+    if (kept_parts[all->moments.items[id].part])
+      new_ids[id] = (MomentId)VEC_PUSH(&view->profile.moments, all->moments.items[id]);
+  VEC_EACH (holding, &all->holdings)
+    if (kept[holding->thread] && kept_parts[all->moments.items[holding->moment].part]) {
+      size_t row = VEC_PUSH(&view->profile.holdings, *holding);
+      view->profile.holdings.items[row].moment = new_ids[holding->moment];
+    }
+}
+
 void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
   view->lacks_threads = memchr(kept, false, all.threads.count);
@@ -99,6 +138,8 @@ void view_keep_threads(View *view, const bool *kept) {
   keep_data_costs(view, &all, kept);
   keep_evidence(view, &all, kept);
   keep_stack_costs(view, &all, kept);
+  keep_heap(view, &all, kept);
+  keep_times(view, &all, kept);
 }
 
 static void mark_apportioned(View *view, const Charge *charge) {
@@ -192,9 +233,26 @@ static const Holder *drop_hidden_stacks(Arena *scratch, View *view, const bool *
   return holders;
 }
 
+static void hide_in_times(View *view, const Holder *holders) {
+  const Profile all = view->profile;
+  REPLACE_TABLE(view, &view->profile.samples, all.samples.count);
+  VEC_EACH (sample, &all.samples) {
+    Holder holder = holders[sample->stack];
+    VEC_PUSH(&view->profile.samples,
+             (Sample){sample->time_ns, sample->duration_ns, sample->thread, holder.stack,
+                      holder.is_hidden ? holder.site : sample->location});
+  }
+  REPLACE_TABLE(view, &view->profile.spans, all.spans.count);
+  VEC_EACH (span, &all.spans)
+    if (span->kind != SPAN_CALL || !holders[span->stack].is_hidden)
+      VEC_PUSH(&view->profile.spans, (Span){span->start_ns, span->duration_ns, span->thread,
+                                            span->kind, holders[span->stack].stack});
+}
+
 static void hide_in_stacks(View *view, const bool *hidden) {
   AUTO_ARENA Arena scratch = {0};
   const Holder *holders = drop_hidden_stacks(&scratch, view, hidden);
+  hide_in_times(view, holders);
   Profile *profile = &view->profile;
   profile->stack_costs.items =
       copy_rows(view, profile->stack_costs.items, profile->stack_costs.count, sizeof(StackCost));
@@ -204,6 +262,15 @@ static void hide_in_stacks(View *view, const bool *hidden) {
     if (holder.is_hidden)
       *cost = (StackCost){0, cost->thread, holder.stack, holder.site};
   }
+  if (!profile->holdings.count)
+    return;
+  profile->holdings.items =
+      copy_rows(view, profile->holdings.items, profile->holdings.count, sizeof(Holding));
+  VEC_EACH (holding, &profile->holdings) {
+    Holder holder = holders[holding->stack];
+    holding->stack = holder.stack;
+    holding->location = holder.is_hidden ? holder.site : holding->location;
+  }
 }
 
 void view_hide(View *view, Hidden hidden) {
@@ -211,7 +278,7 @@ void view_hide(View *view, Hidden hidden) {
   view->hidden_functions =
       copy_rows(view, hidden.functions, view->profile.functions.count, sizeof(bool));
   hide_functions(view, hidden.functions);
-  if (view->profile.stack_costs.count)
+  if (view->profile.stack_costs.count || view->profile.holdings.count)
     hide_in_stacks(view, hidden.functions);
   if (view->profile.inlines.count > 1 && memchr(hidden.inlines, true, view->profile.inlines.count))
     hide_inlines(view, hidden.inlines);

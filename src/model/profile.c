@@ -24,6 +24,7 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->locations);
   VEC_FREE(&profile->parts);
   VEC_FREE(&profile->threads);
+  VEC_FREE(&profile->labels);
   VEC_FREE(&profile->costs);
   VEC_FREE(&profile->calls);
   VEC_FREE(&profile->jumps);
@@ -38,6 +39,13 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->stack_values);
   VEC_FREE(&profile->phases);
   VEC_FREE(&profile->transfers);
+  VEC_FREE(&profile->samples);
+  VEC_FREE(&profile->sample_values);
+  VEC_FREE(&profile->spans);
+  VEC_FREE(&profile->tracks);
+  VEC_FREE(&profile->track_points);
+  VEC_FREE(&profile->moments);
+  VEC_FREE(&profile->holdings);
   VEC_FREE(&profile->sources);
   VEC_FREE(&profile->code);
   VEC_FREE(&profile->forms);
@@ -72,6 +80,12 @@ int64_t *profile_add_stack_cost(Profile *profile, StackCost cost) {
   size_t row = VEC_PUSH(&profile->stack_costs, cost);
   VEC_RESIZE(&profile->stack_values, (row + 1) * profile->events.count);
   return profile_stack_values(profile, row);
+}
+
+int64_t *profile_add_sample(Profile *profile, Sample sample) {
+  size_t row = VEC_PUSH(&profile->samples, sample);
+  VEC_RESIZE(&profile->sample_values, (row + 1) * profile->events.count);
+  return profile_sample_values(profile, row);
 }
 
 void profile_warn(Profile *profile, const char *format, ...) {

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "base/vec.h"
 #include "model/evidence.h"
+#include "model/heap.h"
 #include "model/instruction_class.h"
 
 #include <stdint.h>
@@ -22,6 +23,7 @@ typedef uint32_t PartId;
 typedef uint32_t ThreadId;
 typedef uint32_t DatumId;
 typedef uint32_t StackId;
+typedef uint32_t TrackId;
 
 enum { OBJECT_UNKNOWN = 0, FUNCTION_UNKNOWN = 0, INLINE_NONE = 0, LOCATION_UNKNOWN = 0 };
 enum { STACK_EMPTY = 0 };
@@ -93,7 +95,15 @@ typedef struct {
   PartId part;
   uint32_t number; // From 1 within the process, in order of creation; 0 when unknown.
   StringId name;
+  uint32_t system_id; // As the system knew it; 0 when unknown.
 } Thread;
+
+// What a profiler attached to samples. Those with one set of labels are a thread.
+typedef struct {
+  int64_t number;
+  ThreadId thread;
+  StringId key, text, unit; // The text is empty for a number.
+} Label;
 
 // Self cost. Its values are in `cost_values`.
 typedef struct {
@@ -225,6 +235,48 @@ typedef struct {
   uint32_t flags;
 } Transfer;
 
+// When cost arose: a further division of the `stack_costs` of those threads that have samples. Its
+// values are in `sample_values`. All times are on the recording's one clock, whose zero is
+// anywhere.
+typedef struct {
+  int64_t time_ns;
+  int64_t duration_ns; // How much of the thread's time it stands for; 0 when unknown.
+  ThreadId thread;
+  StackId stack;
+  LocationId location;
+} Sample;
+
+typedef enum {
+  SPAN_CALL, // One call of the stack's innermost function. A thread's calls nest.
+  SPAN_LIFE, // From the thread's start to its end.
+  SPAN_RUNNING,
+  SPAN_RUNNABLE, // Waiting only for a processor.
+  SPAN_WAITING,
+  SPAN_KIND_COUNT, // Kinds from here on are a later release's, and are passed over.
+} SpanKind;
+
+// A stretch of a thread's time. It carries no cost.
+typedef struct {
+  int64_t start_ns, duration_ns;
+  ThreadId thread;
+  uint32_t kind;
+  StackId stack; // Where the thread was, if known.
+} Span;
+
+// A level that changes over time, such as a counter in a trace.
+typedef struct {
+  PartId part;
+  StringId name, unit;
+  StringId series; // Tells apart the tracks of one name, which are drawn together.
+} Track;
+
+// A track's level, from this time until its next point.
+typedef struct {
+  int64_t time_ns;
+  double value;
+  TrackId track;
+} TrackPoint;
+
 typedef enum {
   // Recursive calls carry no cost, and every stack has a root call, so the calls
   // into a function add up to its exact inclusive cost. Imported graphs lack this.
@@ -242,6 +294,9 @@ typedef struct {
   StringId architecture; // "x86-64"; says how to decode `code`.
   int64_t recorded_s;    // Since the epoch; 0 when unknown.
   uint32_t flags;
+  // How coarse time is: the steps within which samples were merged and points thinned out, and the
+  // length below which spans were dropped. Each is 0 if nothing was.
+  int64_t sample_step_ns, track_step_ns, shortest_span_ns;
 
   Strings strings;
   VEC(Event) events;
@@ -251,6 +306,7 @@ typedef struct {
   VEC(Location) locations;
   VEC(Part) parts;
   VEC(Thread) threads;
+  VEC(Label) labels;
   VEC(Cost) costs;
   VEC(Call) calls;
   VEC(Jump) jumps;
@@ -263,6 +319,13 @@ typedef struct {
   Values cost_values, call_values, data_values; // One value for each event, row after row.
   VEC(Phase) phases;
   VEC(Transfer) transfers;
+  VEC(Sample) samples;
+  Values sample_values;
+  VEC(Span) spans;
+  VEC(Track) tracks;
+  VEC(TrackPoint) track_points;
+  VEC(Moment) moments;
+  VEC(Holding) holdings;
   VEC(Source) sources;
   VEC(Code) code;
   VEC(Form) forms;
@@ -286,6 +349,7 @@ int64_t *profile_add_cost(Profile *profile, Cost cost);
 int64_t *profile_add_call(Profile *profile, Call call);
 int64_t *profile_add_data_cost(Profile *profile, DataCost cost);
 int64_t *profile_add_stack_cost(Profile *profile, StackCost cost);
+int64_t *profile_add_sample(Profile *profile, Sample sample);
 
 // A warning that is already there is not repeated.
 void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -317,6 +381,10 @@ static inline int64_t *profile_data_values(const Profile *profile, size_t row) {
 
 static inline int64_t *profile_stack_values(const Profile *profile, size_t row) {
   return profile->stack_values.items + row * profile->events.count;
+}
+
+static inline int64_t *profile_sample_values(const Profile *profile, size_t row) {
+  return profile->sample_values.items + row * profile->events.count;
 }
 
 static inline bool profile_has_stacks(const Profile *profile) {

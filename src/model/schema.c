@@ -13,6 +13,9 @@ static const Column PROFILE_COLUMNS[] = {
     {FIELD(Profile, architecture), .kind = COLUMN_STRING},
     {FIELD(Profile, recorded_s)},
     {FIELD(Profile, flags)},
+    {FIELD(Profile, sample_step_ns), .is_optional = true},
+    {FIELD(Profile, track_step_ns), .is_optional = true},
+    {FIELD(Profile, shortest_span_ns), .is_optional = true},
 };
 
 static const Column EVENT_COLUMNS[] = {
@@ -60,6 +63,7 @@ static const Column THREAD_COLUMNS[] = {
     {FIELD(Thread, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
     {FIELD(Thread, number)},
     {FIELD(Thread, name), .kind = COLUMN_STRING},
+    {FIELD(Thread, system_id), .is_optional = true},
 };
 
 static const Column WARNING_COLUMNS[] = {
@@ -169,6 +173,64 @@ static const Column TRANSFER_COLUMNS[] = {
     {FIELD(Transfer, flags)},
 };
 
+static const Column SAMPLE_COLUMNS[] = {
+    {FIELD(Sample, time_ns)},
+    {FIELD(Sample, duration_ns)},
+    {FIELD(Sample, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Sample, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(Sample, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
+static const Column SPAN_COLUMNS[] = {
+    {FIELD(Span, start_ns)},
+    {FIELD(Span, duration_ns)},
+    {FIELD(Span, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Span, kind)},
+    {FIELD(Span, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+};
+
+static const Column TRACK_COLUMNS[] = {
+    {FIELD(Track, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
+    {FIELD(Track, name), .kind = COLUMN_STRING},
+    {FIELD(Track, unit), .kind = COLUMN_STRING},
+    {FIELD(Track, series), .kind = COLUMN_STRING},
+};
+
+static const Column TRACK_POINT_COLUMNS[] = {
+    {FIELD(TrackPoint, time_ns)},
+    {FIELD(TrackPoint, value)},
+    {FIELD(TrackPoint, track), .kind = COLUMN_ID, .target = TABLE_TRACKS},
+};
+
+static const Column MOMENT_COLUMNS[] = {
+    {FIELD(Moment, time)},
+    {FIELD(Moment, live_bytes)},
+    {FIELD(Moment, overhead_bytes)},
+    {FIELD(Moment, stack_bytes)},
+    {FIELD(Moment, resident_bytes)},
+    {FIELD(Moment, allocations)},
+    {FIELD(Moment, temporaries)},
+    {FIELD(Moment, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
+    {FIELD(Moment, clock)},
+    {FIELD(Moment, flags)},
+};
+
+static const Column HOLDING_COLUMNS[] = {
+    {FIELD(Holding, bytes)},
+    {FIELD(Holding, moment), .kind = COLUMN_ID, .target = TABLE_MOMENTS},
+    {FIELD(Holding, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Holding, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(Holding, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
+static const Column LABEL_COLUMNS[] = {
+    {FIELD(Label, number)},
+    {FIELD(Label, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(Label, key), .kind = COLUMN_STRING},
+    {FIELD(Label, text), .kind = COLUMN_STRING},
+    {FIELD(Label, unit), .kind = COLUMN_STRING},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -202,6 +264,15 @@ const Table TABLES[TABLE_COUNT] = {
     [TABLE_FORMS] = {ROWS(forms, Form), COLUMNS(FORM_COLUMNS), .is_optional = true},
     [TABLE_PHASES] = {ROWS(phases, Phase), COLUMNS(PHASE_COLUMNS), .is_optional = true},
     [TABLE_TRANSFERS] = {ROWS(transfers, Transfer), COLUMNS(TRANSFER_COLUMNS), .is_optional = true},
+    [TABLE_SAMPLES] = {ROWS(samples, Sample), COLUMNS(SAMPLE_COLUMNS),
+                       .values_offset = offsetof(Profile, sample_values), .is_optional = true},
+    [TABLE_SPANS] = {ROWS(spans, Span), COLUMNS(SPAN_COLUMNS), .is_optional = true},
+    [TABLE_TRACKS] = {ROWS(tracks, Track), COLUMNS(TRACK_COLUMNS), .is_optional = true},
+    [TABLE_TRACK_POINTS] = {ROWS(track_points, TrackPoint), COLUMNS(TRACK_POINT_COLUMNS),
+                            .is_optional = true},
+    [TABLE_MOMENTS] = {ROWS(moments, Moment), COLUMNS(MOMENT_COLUMNS), .is_optional = true},
+    [TABLE_HOLDINGS] = {ROWS(holdings, Holding), COLUMNS(HOLDING_COLUMNS), .is_optional = true},
+    [TABLE_LABELS] = {ROWS(labels, Label), COLUMNS(LABEL_COLUMNS), .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

@@ -29,11 +29,18 @@ typedef enum {
   TABLE_COPIES,
   TABLE_PHASES,
   TABLE_TRANSFERS,
+  TABLE_SAMPLES,
+  TABLE_SPANS,
+  TABLE_TRACKS,
+  TABLE_TRACK_POINTS,
+  TABLE_MOMENTS,
+  TABLE_HOLDINGS,
+  TABLE_LABELS,
   TABLE_COUNT,
 } TableId;
 
 typedef enum {
-  COLUMN_NUMBER, // Unsigned if it has 32 bits; either if it has 64.
+  COLUMN_NUMBER, // Unsigned if it has 32 bits; either, or a double's bits, if it has 64.
   COLUMN_STRING, // A StringId.
   COLUMN_ID,     // A row of the table `target`.
   COLUMN_BYTES,  // A Str whose bytes are in the profile's arena.

@@ -5,6 +5,7 @@
 #include "model/schema.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool check_column(const Profile *profile, const Table *table, const Column *column,
                          Error *error) {
@@ -118,6 +119,39 @@ static bool check_evidence(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_moments(const Profile *profile, Error *error) {
+  for (size_t row = 0; row < profile->moments.count; row++) {
+    const Moment *moment = &profile->moments.items[row];
+    int64_t sum = 0;
+    if ((moment->time | moment->live_bytes | moment->overhead_bytes | moment->stack_bytes |
+         moment->resident_bytes | moment->allocations | moment->temporaries) < 0 ||
+        !add_magnitude(&sum, moment->live_bytes) || !add_magnitude(&sum, moment->overhead_bytes) ||
+        !add_magnitude(&sum, moment->stack_bytes) || moment->clock >= HEAP_CLOCK_COUNT)
+      return error_set(error, "moment %zu of the heap has a figure that is out of range", row);
+    if (row && moment->part <= moment[-1].part &&
+        (moment->part < moment[-1].part || moment->time < moment[-1].time ||
+         moment->clock != moment[-1].clock))
+      return error_set(error, "moment %zu of the heap is out of order", row);
+  }
+  return true;
+}
+
+static bool check_holdings(const Profile *profile, Error *error) {
+  int64_t left = 0;
+  for (size_t row = 0; row < profile->holdings.count; row++) {
+    const Holding *holding = &profile->holdings.items[row];
+    if (row && holding->moment < holding[-1].moment)
+      return error_set(error, "row %zu of holdings is out of order", row);
+    if (!row || holding->moment != holding[-1].moment)
+      left = profile->moments.items[holding->moment].live_bytes;
+    if (holding->bytes < 0 || holding->bytes > left)
+      return error_set(error, "the stacks of moment %" PRIu32 " do not fit its live bytes",
+                       holding->moment);
+    left -= holding->bytes;
+  }
+  return true;
+}
+
 static bool check_sums(const Profile *profile, Error *error) {
   size_t event_count = profile->events.count;
   AUTO_FREE int64_t *sums = memory_new(event_count, sizeof *sums);
@@ -169,12 +203,34 @@ static bool check_stack_sums(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_stretch(int64_t start_ns, int64_t duration_ns, Error *error) {
+  int64_t end_ns;
+  return (duration_ns >= 0 && !__builtin_add_overflow(start_ns, duration_ns, &end_ns)) ||
+         error_set(error, "nothing can start at %" PRId64 " ns and last %" PRId64 " ns", start_ns,
+                   duration_ns);
+}
+
+static bool check_times(const Profile *profile, Error *error) {
+  VEC_EACH (sample, &profile->samples)
+    if (!check_stretch(sample->time_ns, sample->duration_ns, error))
+      return false;
+  VEC_EACH (span, &profile->spans)
+    if (!check_stretch(span->start_ns, span->duration_ns, error))
+      return false;
+  VEC_EACH (point, &profile->track_points)
+    if (!isfinite(point->value))
+      return error_set(error, "a track's value at %" PRId64 " ns is not a number", point->time_ns);
+  return true;
+}
+
 bool profile_validate(const Profile *profile, Error *error) {
   for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
     if (!check_table(profile, table, error))
       return false;
   return check_events(profile, error) && check_places(profile, error) &&
          check_counts(profile, error) && check_sums(profile, error) &&
+         check_moments(profile, error) && check_holdings(profile, error) &&
          check_evidence(profile, error) && check_stacks(profile, error) &&
+         check_times(profile, error) &&
          (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }

@@ -11,10 +11,10 @@ enum { FUNCTIONS = 8, DEEPEST = 7, MOST_STACKS = 12, RUNS = 1500, ROOM = 100000 
 typedef struct {
   char frames[DEEPEST + 1];
   int64_t cost;
-} Sample;
+} CostedPath;
 
 typedef struct {
-  Sample stacks[MOST_STACKS]; // Up to the first with no cost.
+  CostedPath stacks[MOST_STACKS]; // Up to the first with no cost.
   Profile *profile;
   View view;
   Graph graph;
@@ -34,7 +34,7 @@ static char letter_of(FunctionId id) {
 }
 
 // Each function has one location, with the function's id. Each stack makes its own calls.
-static void add_stack(Profile *profile, const Sample *stack) {
+static void add_stack(Profile *profile, const CostedPath *stack) {
   bool is_recorded = profile->flags & PROFILE_HAS_EXACT_INCLUSIVE;
   LocationId site = LOCATION_UNKNOWN;
   for (const char *frame = stack->frames; *frame; site = id_of(*frame++)) {
@@ -55,7 +55,7 @@ static void start(Run *run, uint32_t flags) {
   VEC_RESIZE(&profile->functions, FUNCTIONS + 1);
   for (FunctionId id = 1; id <= FUNCTIONS; id++)
     VEC_PUSH(&profile->locations, (Location){.function = id});
-  for (const Sample *stack = run->stacks; stack->cost; stack++)
+  for (const CostedPath *stack = run->stacks; stack->cost; stack++)
     add_stack(profile, stack);
   run->view = view_of(profile);
   run->graph = graph_new(&run->view);
@@ -89,7 +89,7 @@ static CallTree tree_of(Run *run, TreeRequest request) {
 static void invent_stacks(Run *run, GRand *random) {
   int back_call_percent = g_rand_int_range(random, 0, 3) * 12;
   for (int count = g_rand_int_range(random, 1, MOST_STACKS); count--;) {
-    Sample *stack = &run->stacks[count];
+    CostedPath *stack = &run->stacks[count];
     stack->cost = g_rand_int_range(random, 1, 100000);
     int at = g_rand_int_range(random, 0, 8) == 0;
     for (int depth = 0, end = g_rand_int_range(random, 1, DEEPEST + 1);
@@ -109,7 +109,7 @@ typedef struct {
 // Of the stacks that have `inner` somewhere under `outer`.
 static Truth truth_of(const Run *run, char outer, char inner) {
   Truth truth = {0};
-  for (const Sample *stack = run->stacks; stack->cost; stack++) {
+  for (const CostedPath *stack = run->stacks; stack->cost; stack++) {
     const char *under = strchr(stack->frames, outer);
     if (!under || !strchr(under, inner))
       continue;
@@ -151,7 +151,7 @@ static void check_reach(Run *run, char letter, Direction direction) {
 }
 
 // Whether a stack, with its direct recursion folded, runs along the path to a node.
-static bool runs_along(const Sample *stack, const CallTree *tree, uint32_t index,
+static bool runs_along(const CostedPath *stack, const CallTree *tree, uint32_t index,
                        const TreeRequest *request) {
   char frames[DEEPEST + 1] = {0}, path[FUNCTIONS + 2] = {0};
   for (const char *frame = stack->frames; *frame; frame++)
@@ -174,7 +174,7 @@ static void check_tree(Run *run, TreeRequest request) {
   for (uint32_t index = (uint32_t)tree.count; index--;) {
     const TreeNode *node = &tree.nodes[index];
     int64_t truth = 0;
-    for (const Sample *stack = run->stacks; stack->cost; stack++)
+    for (const CostedPath *stack = run->stacks; stack->cost; stack++)
       truth += runs_along(stack, &tree, index, &request) ? stack->cost : 0;
     check_figure(run, node->is_estimate, *node->cost, truth, *tree.nodes[node->parent].cost);
     g_assert_cmpint(parts[index] + *node->own, <=, *node->cost);

@@ -34,18 +34,18 @@ typedef struct {
   char frames[DEEPEST + 1];
   int64_t cost;
   ThreadId thread;
-} Sample;
+} CostedPath;
 
 static FunctionId id_of(char letter) {
   return (FunctionId)(letter - 'a' + 1);
 }
 
 // No two samples share a stack, so equal siblings abound.
-static Profile *profile_of(const Sample *samples) {
+static Profile *profile_of(const CostedPath *samples) {
   Profile *profile = new_profile();
   for (int i = 0; i < FUNCTIONS; i++)
     add_function(profile, (Str){&"abcd"[i], 1});
-  for (const Sample *sample = samples; sample->cost; sample++) {
+  for (const CostedPath *sample = samples; sample->cost; sample++) {
     StackId stack = STACK_EMPTY;
     for (const char *frame = sample->frames; *frame; frame++)
       stack = add_stack(profile, stack, id_of(*frame));
@@ -79,7 +79,7 @@ static char *frames_along(Arena *arena, const char *frames, char root, Direction
   return g_strreverse((char *)str_copy(arena, outer).data);
 }
 
-static void check_tree(const Profile *profile, const Sample *samples, char root,
+static void check_tree(const Profile *profile, const CostedPath *samples, char root,
                        TreeRequest request) {
   AUTO_ARENA Arena arena = {0};
   const bool sought[FUNCTIONS + 1] = {[2] = true};
@@ -98,7 +98,7 @@ static void check_tree(const Profile *profile, const Sample *samples, char root,
                           i ? 'a' + (int)node->function - 1 : root)
                    .data;
     int64_t cost = 0, own = 0, found = 0;
-    for (const Sample *sample = samples; sample->cost; sample++) {
+    for (const CostedPath *sample = samples; sample->cost; sample++) {
       const char *along = frames_along(&arena, sample->frames, root, request.direction);
       if (!along || !g_str_has_prefix(along, paths[i]))
         continue;
@@ -116,7 +116,7 @@ static void check_tree(const Profile *profile, const Sample *samples, char root,
       g_assert_cmpint(parts[i], ==, *tree.nodes[i].cost);
 }
 
-static void check_trees(const Profile *profile, const Sample *samples) {
+static void check_trees(const Profile *profile, const CostedPath *samples) {
   const FunctionId path[] = {id_of('a'), id_of('c')};
   for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
     for (int i = 0; i <= FUNCTIONS; i++) {
@@ -129,8 +129,8 @@ static void check_trees(const Profile *profile, const Sample *samples) {
 }
 
 // Keeps thread 1, and hides c unless it is outermost.
-static void narrow(const Sample *samples, Sample *narrowed) {
-  for (const Sample *sample = samples; sample->cost; sample++) {
+static void narrow(const CostedPath *samples, CostedPath *narrowed) {
+  for (const CostedPath *sample = samples; sample->cost; sample++) {
     if (!sample->thread)
       continue;
     narrowed->cost = sample->cost;
@@ -144,7 +144,7 @@ static void narrow(const Sample *samples, Sample *narrowed) {
 static void test_against_samples(void) {
   for (guint32 seed = 0; seed < RUNS; seed++) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    Sample samples[MOST_SAMPLES] = {0}, narrowed[MOST_SAMPLES] = {0};
+    CostedPath samples[MOST_SAMPLES] = {0}, narrowed[MOST_SAMPLES] = {0};
     for (int count = g_rand_int_range(random, 1, MOST_SAMPLES); count--;) {
       samples[count].cost = g_rand_int_range(random, 1, 1000) * (count == 5 ? -1 : 1);
       samples[count].thread = (ThreadId)g_rand_int_range(random, 0, THREADS);
@@ -174,7 +174,8 @@ static void assert_tree(const Profile *profile, TreeRequest request, const char 
 }
 
 static void test_costliest_first(void) {
-  const Sample samples[] = {{"ab", 10, 0}, {"acd", 60, 0}, {"ad", 25, 1}, {"b", 5, 1}, {"", 0, 0}};
+  const CostedPath samples[] = {
+      {"ab", 10, 0}, {"acd", 60, 0}, {"ad", 25, 1}, {"b", 5, 1}, {"", 0, 0}};
   AUTO_PROFILE Profile *profile = profile_of(samples);
   assert_tree(profile, (TreeRequest){0}, "a95 c60 d60 d25 b10 b5");
   assert_tree(profile, (TreeRequest){.direction = TO_CALLERS}, "d85 c60 a60 a25 b15 a10");
@@ -185,7 +186,7 @@ static void test_costliest_first(void) {
 
 static void test_million_frames(void) {
   const int depth = 1000000;
-  AUTO_PROFILE Profile *profile = profile_of((Sample[]){{"", 0, 0}});
+  AUTO_PROFILE Profile *profile = profile_of((CostedPath[]){{"", 0, 0}});
   StackId stack = STACK_EMPTY;
   for (int i = 0; i < depth; i++)
     stack = add_stack(profile, stack, id_of('a'));
@@ -216,7 +217,7 @@ static void assert_refused(const Profile *profile, const char *cause) {
 }
 
 static void test_damaged_stacks(void) {
-  AUTO_PROFILE Profile *profile = profile_of((Sample[]){{"ab", 10, 0}, {"", 0, 0}});
+  AUTO_PROFILE Profile *profile = profile_of((CostedPath[]){{"ab", 10, 0}, {"", 0, 0}});
   profile->stack_costs.items->thread = 1;
   assert_refused(profile, "miss its total Ir by 10");
   profile->stack_costs.items->calls = -1;

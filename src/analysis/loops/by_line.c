@@ -14,13 +14,13 @@ typedef struct {
 typedef struct {
   Loop *loop;
   uint32_t first, last; // Steps.
-} Span;
+} LoopSpan;
 
 typedef struct {
   const ControlFlow *flow;
-  const Test *tests; // By step.
-  VEC(Span) open;    // From the outermost.
-  VEC(Span) closed;  // Each after those within it.
+  const Test *tests;    // By step.
+  VEC(LoopSpan) open;   // From the outermost.
+  VEC(LoopSpan) closed; // Each after those within it.
 } Sweep;
 
 // Lines have no address, so their file and number stand in for one.
@@ -69,7 +69,7 @@ static int64_t rounds_around(const Sweep *sweep, size_t depth) {
 
 static void close_loops(Sweep *sweep, size_t depth) {
   while (sweep->open.count > depth) {
-    Span span = sweep->open.items[--sweep->open.count];
+    LoopSpan span = sweep->open.items[--sweep->open.count];
     span.loop->first_line = control_flow_location(sweep->flow, span.first)->line;
     span.loop->last_line = control_flow_location(sweep->flow, span.last)->line;
     VEC_PUSH(&sweep->closed, span);
@@ -90,7 +90,7 @@ static bool find_depth(const Sweep *sweep, const Test *test, int64_t entries, si
 static Loop *open_loop(Arena *arena, Sweep *sweep, uint32_t step, int64_t entries) {
   const ControlFlow *flow = sweep->flow;
   const Test *test = &sweep->tests[step];
-  const Span *outer = sweep->open.count ? &sweep->open.items[sweep->open.count - 1] : NULL;
+  const LoopSpan *outer = sweep->open.count ? &sweep->open.items[sweep->open.count - 1] : NULL;
   const Location *location = control_flow_location(flow, step);
   Loop *loop = arena_new(arena, 1, sizeof *loop);
   *loop = (Loop){.function = flow->function,
@@ -105,7 +105,7 @@ static Loop *open_loop(Arena *arena, Sweep *sweep, uint32_t step, int64_t entrie
       test->target < step && is_in_same_file(flow, test->target, step) &&
       test->taken > test->runs / 2 && (!outer || test->target > outer->first) &&
       (!sweep->closed.count || test->target > sweep->closed.items[sweep->closed.count - 1].last);
-  VEC_PUSH(&sweep->open, (Span){loop, tests_last ? test->target : step, step});
+  VEC_PUSH(&sweep->open, (LoopSpan){loop, tests_last ? test->target : step, step});
   return loop;
 }
 

@@ -65,7 +65,7 @@ static void add_note(const Reader *reader, TallyScan *scan, const Note *note) {
     add_call(reader, scan, noted->calls[i]);
   for (uint32_t i = before.exits_end; i < exits_end; i++)
     add_passage(reader, scan, noted->exits[i].exit, (int64_t)noted->exits[i].count);
-  Moment moment = {.count = note->count, .passages_end = scan->passages.count};
+  ScanMoment moment = {.count = note->count, .passages_end = scan->passages.count};
   memcpy(moment.sightings, note->sightings, sizeof moment.sightings);
   VEC_PUSH(&scan->moments, moment);
 }
@@ -98,8 +98,8 @@ static void add_end(Reader *reader, TallyScan *scan, const Note *note) {
     if (counters->exit_counts[id] &&
         block_of(reader, reader->journal->exits[id].block)->function == function)
       add_passage(reader, scan, id, counters->exit_counts[id]);
-  VEC_PUSH(&scan->moments, (Moment){.count = (uint64_t)counters_get(counters, note->slot),
-                                    .passages_end = scan->passages.count});
+  VEC_PUSH(&scan->moments, (ScanMoment){.count = (uint64_t)counters_get(counters, note->slot),
+                                        .passages_end = scan->passages.count});
 }
 
 // `last` is the edge's last note, which knows best what a round costs.
@@ -115,8 +115,8 @@ static void add_scan(Reader *reader, TallyEvidence *evidence, const Note *last) 
     if (note->slot == last->slot)
       add_note(reader, &scan, note);
   add_end(reader, &scan, last);
-  evidence->size += scan.moments.count * sizeof(Moment) + scan.passages.count * sizeof(Passage) +
-                    scan.calls.count * sizeof(MomentCall);
+  evidence->size += scan.moments.count * sizeof(ScanMoment) +
+                    scan.passages.count * sizeof(Passage) + scan.calls.count * sizeof(MomentCall);
   VEC_PUSH(&evidence->scans, scan);
 }
 

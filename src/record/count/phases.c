@@ -9,7 +9,7 @@ enum { FEWEST_IN_PHASE = 8, FEWEST_IN_SERIES = 64 };
 // A loop's exits and iterations, or a call's returns and instructions, up to a moment.
 typedef struct {
   int64_t times, amount;
-  const Moment *moment;
+  const ScanMoment *moment;
 } Point;
 
 typedef struct {

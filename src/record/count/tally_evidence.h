@@ -21,7 +21,7 @@ typedef struct {
   uint64_t count; // Of the scan's edge.
   Sighting sightings[MOST_SIGHTINGS];
   size_t passages_end; // They follow those of the moment before. There may be none.
-} Moment;
+} ScanMoment;
 
 typedef struct {
   NotedCall noted;
@@ -38,7 +38,7 @@ typedef struct {
   ThreadId thread;
   CodePlace head;
   int64_t cost; // At least.
-  VEC(Moment) moments;
+  VEC(ScanMoment) moments;
   VEC(Passage) passages;
   VEC(MomentCall) calls;
 } TallyScan;

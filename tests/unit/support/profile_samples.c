@@ -34,8 +34,8 @@ static void add_version_1_names(Profile *p) {
   VEC_PUSH(&p->locations, (Location){0xffffffffff600000, 3, 0, 0, 0, INSTRUCTION_RETURN});
   VEC_PUSH(&p->parts, (Part){4321, 1, 0, text(p, "./demo 5"), text(p, "Exit: 0"), 0});
   VEC_PUSH(&p->parts, (Part){4322, 4321, 2, text(p, "./demo 5"), 0, PART_IS_CUT_SHORT});
-  VEC_PUSH(&p->threads, (Thread){0, 1, text(p, "demo")});
-  VEC_PUSH(&p->threads, (Thread){1, 1, 0});
+  VEC_PUSH(&p->threads, (Thread){0, 1, text(p, "demo"), 0});
+  VEC_PUSH(&p->threads, (Thread){1, 1, 0, 0});
 }
 
 Profile *profile_samples_version_1(void) {
@@ -105,7 +105,7 @@ static void add_random_names(GRand *r, Profile *p) {
   VEC_PUSH(&p->inlines, inlined);
   VEC_PUSH(&p->parts, (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p),
                              any_text(r, p), below(r, 2)});
-  VEC_PUSH(&p->threads, (Thread){below(r, p->parts.count), below(r, 3), any_text(r, p)});
+  VEC_PUSH(&p->threads, (Thread){below(r, p->parts.count), below(r, 3), any_text(r, p), 0});
   VEC_PUSH(&p->warnings, any_text(r, p));
   VEC_PUSH(&p->sources, (Source){any_bytes(r, p), (int64_t)any_number(r, 64), any_text(r, p)});
   VEC_PUSH(&p->code, (Code){any_bytes(r, p), any_number(r, 63), below(r, p->functions.count)});

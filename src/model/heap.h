@@ -1,0 +1,40 @@
+// The heap over time. Profile holds these rows, so include model/profile.h.
+//
+// Whoever fills them thins the moments out as a run goes on, and lists only the larger stacks of a
+// detailed one, so their size does not follow the length of the run.
+#pragma once
+#include <stdint.h>
+
+typedef uint32_t MomentId;
+
+typedef enum {
+  HEAP_CLOCK_NS,
+  HEAP_CLOCK_INSTRUCTIONS,
+  HEAP_CLOCK_BYTES, // Allocated and freed.
+  HEAP_CLOCK_COUNT,
+} HeapClock;
+
+typedef enum {
+  MOMENT_IS_PEAK = 1 << 0,     // The one that `peak_bytes` describes.
+  MOMENT_IS_DETAILED = 1 << 1, // Its holdings are known.
+} MomentFlag;
+
+// A part's memory at one time. A part's moments are adjacent, in order of time, and on one clock.
+// A figure that is 0 in all of them is unknown.
+typedef struct {
+  int64_t time; // Since the part began.
+  int64_t live_bytes;
+  int64_t overhead_bytes; // What the allocator adds to the live blocks.
+  int64_t stack_bytes, resident_bytes;
+  int64_t allocations, temporaries; // So far.
+  uint32_t part;
+  uint32_t clock, flags;
+} Moment;
+
+// What one stack held at a detailed moment. Rows are in the order of their moments. What a moment's
+// rows leave of its live bytes was held by stacks too small to list.
+typedef struct {
+  int64_t bytes;
+  MomentId moment;
+  uint32_t thread, stack, location; // As in a StackCost.
+} Holding;
