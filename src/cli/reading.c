@@ -80,8 +80,9 @@ static void report_progress(void *context, uint64_t done_bytes, uint64_t total_b
 
 static bool load(Reading *reading, Error *error) {
   reading->progress = progress_start(str_format(&reading->arena, "Reading %s", reading->path).data);
-  ReadProgress reporter = {report_progress, reading->progress};
-  reading->profile = formats_read_with_progress(reading->path, &reporter, error);
+  ReadOptions options = {reading->executable, {report_progress, reading->progress}};
+  const char *path = reading->path;
+  reading->profile = formats_read_files(&path, 1, &options, error);
   progress_change(reading->progress, "Adding up");
   return reading->profile;
 }

@@ -39,32 +39,44 @@ static bool fail_unknown(const Input *input, Str head, Error *error) {
                    input_name(input), titles.data);
 }
 
-static bool read_any(Input *input, Profile *profile, Error *error) {
+static const Format *find_reader(Input *input, Error *error) {
   Str head = input_peek(input, HEAD_SIZE);
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].read && FORMATS[i].recognize(head))
-      return FORMATS[i].read(input, profile, error);
-  return fail_unknown(input, head, error);
+      return &FORMATS[i];
+  fail_unknown(input, head, error);
+  return NULL;
 }
 
-Profile *formats_read_with_progress(const char *path, const ReadProgress *progress, Error *error) {
-  Input *input = input_open(path, progress, error);
-  if (!input)
-    return NULL;
+Profile *formats_read_input(Input *input, const Format *format, Error *error) {
   Profile *profile = profile_new();
-  bool is_read = read_any(input, profile, error);
+  format = format ? format : find_reader(input, error);
+  bool is_read = format && format->read(input, profile, error);
+  input_add_warnings(input, profile);
   // A failed input looks cut short to the reader, so its cause overrules the reader's.
   is_read = input_check(input, error) && is_read &&
-            (profile_validate(profile, error) || error_prefix(error, "%s: ", input_name(input)));
-  input_close(input);
+            ((profile_validate(profile, error) &&
+              (!format->finish ||
+               (format->finish(profile, error) && profile_validate(profile, error)))) ||
+             error_prefix(error, "%s: ", input_name(input)));
   if (is_read)
     return profile;
   profile_free(profile);
   return NULL;
 }
 
+Profile *formats_read_files(const char *const *paths, size_t count, const ReadOptions *options,
+                            Error *error) {
+  if (count != 1) {
+    error_set(error, "give one file");
+    return NULL;
+  }
+  AUTO_INPUT Input *input = input_open(paths[0], options, error);
+  return input ? formats_read_input(input, NULL, error) : NULL;
+}
+
 Profile *formats_read(const char *path, Error *error) {
-  return formats_read_with_progress(path, NULL, error);
+  return formats_read_files(&path, 1, NULL, error);
 }
 
 const Format *formats_find_writer(const char *name, Error *error) {

@@ -13,6 +13,12 @@ typedef struct {
   void *context;
 } ReadProgress;
 
+// Null stands for a zeroed one.
+typedef struct {
+  const char *executable; // The user's --exe, or null.
+  ReadProgress progress;
+} ReadOptions;
+
 typedef struct {
   const char *name;  // As typed after --to: "callgrind".
   const char *title; // For people: "Callgrind".
@@ -24,6 +30,8 @@ typedef struct {
   // output_commit() to report, since that knows the file's name.
   bool (*write)(const Profile *profile, FILE *stream, Error *error);
   bool holds_paths; // It has nothing but stacks, so without any it holds an estimate.
+  // Optional. Runs once on the valid profile, after all files that are read together were joined.
+  bool (*finish)(Profile *profile, Error *error);
 } Format;
 
 extern const Format FORMATS[];
@@ -32,7 +40,14 @@ extern const size_t FORMAT_COUNT;
 // Reads a file of any format, known by its content; "-" is standard input. Returns a
 // validated profile (see model/validate.h), or null with an error that names the file.
 Profile *formats_read(const char *path, Error *error);
-Profile *formats_read_with_progress(const char *path, const ReadProgress *progress, Error *error);
+
+// Likewise, for one or more files that make one profile.
+Profile *formats_read_files(const char *const *paths, size_t count, const ReadOptions *options,
+                            Error *error);
+
+// Likewise, from an input that is open and stays so. A `format` is taken without a look at the
+// content; null finds it.
+Profile *formats_read_input(Input *input, const Format *format, Error *error);
 
 // Returns null, with an error that lists the choices, if no such format can be written.
 const Format *formats_find_writer(const char *name, Error *error);

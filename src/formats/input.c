@@ -2,24 +2,31 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
+#include "formats/input_source.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 * 1024, PROGRESS_STEP = 4 << 20, BYTE_ORDER_MARK_SIZE = 3 };
+enum { READ_SIZE = 128 * 1024, BYTE_ORDER_MARK_SIZE = 3 };
 
 typedef VEC(char) Bytes;
 
+typedef struct {
+  const char *cause;
+  uint64_t count, first_line;
+} SkippedLines;
+
 struct Input {
-  const char *name;
-  int descriptor;
-  ReadProgress progress;
-  uint64_t file_size, file_offset, reported_offset;
+  InputOrigin origin;
+  InputSource source;
+  uint64_t source_offset;
+  Str spooled; // The mapping of input_whole()'s temporary file.
 
   bool is_utf16;
   iconv_t from_utf16;
@@ -30,33 +37,31 @@ struct Input {
   uint64_t buffer_offset;
   uint64_t line_number;
   bool line_is_unfinished;
-  bool has_ended;
+  bool has_ended, is_cut_short;
+  VEC(SkippedLines) skipped;
   Error failure; // Empty until there is one.
 };
 
 static bool stop(Input *input, const char *cause) {
   input->has_ended = true;
-  return error_set(&input->failure, "cannot read %s: %s", input->name, cause);
+  return error_set(&input->failure, "cannot read %s: %s", input->origin.name, cause);
 }
 
-static bool check_size(Input *input, uint64_t size) {
-  return size <= INPUT_SIZE_LIMIT || stop(input, "it is larger than the limit of 64 GiB");
-}
-
-static bool read_file(Input *input, Bytes *bytes) {
+static bool read_source(Input *input, Bytes *bytes) {
   VEC_RESERVE(bytes, bytes->count + READ_SIZE + 1);
-  ssize_t size =
-      TEMP_FAILURE_RETRY(read(input->descriptor, bytes->items + bytes->count, READ_SIZE));
-  if (size < 0)
-    return stop(input, strerror(errno));
-  bytes->count += (size_t)size;
-  input->file_offset += (size_t)size;
-  input->has_ended = size == 0;
-  if (input->progress.report && input->file_offset - input->reported_offset >= PROGRESS_STEP) {
-    input->reported_offset = input->file_offset;
-    input->progress.report(input->progress.context, input->file_offset, input->file_size);
-  }
-  return size > 0 && check_size(input, input->file_offset);
+  size_t size = READ_SIZE;
+  Error cause;
+  SourceState state =
+      input->source.read(input->source.context, bytes->items + bytes->count, &size, &cause);
+  if (state == SOURCE_HAS_FAILED)
+    return stop(input, cause.message);
+  bytes->count += size;
+  input->source_offset += size;
+  input->has_ended = state != SOURCE_HAS_MORE;
+  input->is_cut_short |= state == SOURCE_IS_CUT_SHORT;
+  if (input->source_offset > INPUT_SIZE_LIMIT)
+    return stop(input, INPUT_TOO_LARGE);
+  return size || !input->has_ended;
 }
 
 static bool decode_utf16(Input *input) {
@@ -83,8 +88,8 @@ static bool fill(Input *input) {
     input->next = 0;
   }
   if (input->is_utf16)
-    return read_file(input, &input->undecoded) && decode_utf16(input);
-  return read_file(input, &input->buffer);
+    return read_source(input, &input->undecoded) && decode_utf16(input);
+  return read_source(input, &input->buffer);
 }
 
 static void honour_byte_order_mark(Input *input) {
@@ -104,19 +109,11 @@ static void honour_byte_order_mark(Input *input) {
   }
 }
 
-Input *input_open(const char *path, const ReadProgress *progress, Error *error) {
-  bool is_standard_input = strcmp(path, "-") == 0;
+Input *input_open_source(InputSource source, InputOrigin origin, Error *error) {
   Input *input = memory_new(1, sizeof *input);
-  input->name = is_standard_input ? "standard input" : path;
-  input->progress = progress ? *progress : (ReadProgress){0};
+  input->source = source;
+  input->origin = origin;
   VEC_RESERVE(&input->buffer, 1);
-  input->descriptor = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                        : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  struct stat file;
-  if (input->descriptor < 0 || fstat(input->descriptor, &file) != 0)
-    stop(input, strerror(errno));
-  else if (S_ISREG(file.st_mode) && check_size(input, (uint64_t)file.st_size))
-    input->file_size = (uint64_t)file.st_size;
   honour_byte_order_mark(input);
   if (input_check(input, error))
     return input;
@@ -125,17 +122,33 @@ Input *input_open(const char *path, const ReadProgress *progress, Error *error) 
 }
 
 void input_close(Input *input) {
-  if (input->descriptor >= 0)
-    close(input->descriptor);
+  if (!input)
+    return;
+  input->source.close(input->source.context);
+  if (input->spooled.size)
+    munmap((void *)input->spooled.data, input->spooled.size);
   if (input->is_utf16)
     iconv_close(input->from_utf16);
   VEC_FREE(&input->undecoded);
   VEC_FREE(&input->buffer);
+  VEC_FREE(&input->skipped);
   free(input);
 }
 
+void input_close_pointed(Input **input) {
+  input_close(*input);
+}
+
 const char *input_name(const Input *input) {
-  return input->name;
+  return input->origin.name;
+}
+
+const char *input_path(const Input *input) {
+  return input->origin.path;
+}
+
+const char *input_executable(const Input *input) {
+  return input->origin.executable;
 }
 
 uint64_t input_offset(const Input *input) {
@@ -157,6 +170,58 @@ Str input_take(Input *input, size_t size) {
   Str bytes = input_peek(input, size);
   input->next += bytes.size;
   return bytes;
+}
+
+Str input_take_some(Input *input, size_t size) {
+  input_peek(input, 1);
+  return input_take(input, MIN(size, available(input)));
+}
+
+bool input_skip(Input *input, uint64_t size) {
+  for (Str bytes; size && (bytes = input_take_some(input, size)).size;)
+    size -= bytes.size;
+  return !size;
+}
+
+static bool spool(Input *input, FILE *file) {
+  size_t size = 0;
+  for (Str bytes; (bytes = input_take_some(input, SIZE_MAX)).size; size += bytes.size)
+    if (fwrite(bytes.data, 1, bytes.size, file) != bytes.size)
+      return false;
+  if (!size || fflush(file) != 0)
+    return !size;
+  void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  if (mapping != MAP_FAILED)
+    input->spooled = (Str){mapping, size};
+  return mapping != MAP_FAILED;
+}
+
+// Unlike tmpfile(), this honours TMPDIR.
+static FILE *open_nameless_file(void) {
+  g_autofree char *path = g_build_filename(g_get_tmp_dir(), "quern-XXXXXX", NULL);
+  int descriptor = mkostemp(path, O_CLOEXEC);
+  if (descriptor < 0)
+    return NULL;
+  unlink(path);
+  return fdopen(descriptor, "w+");
+}
+
+bool input_whole(Input *input, Str *bytes, Error *error) {
+  if (!input_offset(input) && !input->is_utf16 && input->source.map &&
+      input->source.map(input->source.context, bytes)) {
+    input->has_ended = true;
+    input->next = input->buffer.count = 0;
+    input->buffer_offset = input->source_offset = bytes->size;
+    return true;
+  }
+  FILE *file = open_nameless_file();
+  if (!file || !spool(input, file))
+    error_set(&input->failure, "cannot copy %s to a temporary file in %s: %s; set TMPDIR",
+              input->origin.name, g_get_tmp_dir(), strerror(errno));
+  if (file)
+    fclose(file);
+  *bytes = input->spooled.size ? input->spooled : STR("");
+  return input_check(input, error);
 }
 
 // The size of the next line, up to its LF, the end of the input or just past the limit.
@@ -205,7 +270,46 @@ bool input_fail(const Input *input, Error *error, const char *format, ...) {
   va_start(arguments, format);
   Str cause = str_format_list(&arena, format, arguments);
   va_end(arguments);
-  return error_set(error, "%s: line %" PRIu64 ": %s", input->name, input->line_number, cause.data);
+  return error_set(error, "%s: line %" PRIu64 ": %s", input->origin.name, input->line_number,
+                   cause.data);
+}
+
+bool input_fail_at(const Input *input, uint64_t offset, Error *error, const char *format, ...) {
+  AUTO_ARENA Arena arena = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  Str cause = str_format_list(&arena, format, arguments);
+  va_end(arguments);
+  return error_set(error, "%s: byte %" PRIu64 ": %s", input->origin.name, offset, cause.data);
+}
+
+bool input_skip_line(Input *input, const char *cause) {
+  VEC_EACH (lines, &input->skipped) {
+    if (strcmp(lines->cause, cause) == 0) {
+      lines->count++;
+      return true;
+    }
+  }
+  VEC_PUSH(&input->skipped, (SkippedLines){cause, 1, input->line_number});
+  return true;
+}
+
+void input_note_cut_short(Input *input) {
+  input->is_cut_short = true;
+}
+
+void input_add_warnings(const Input *input, Profile *profile) {
+  VEC_EACH (lines, &input->skipped) {
+    if (lines->count == 1)
+      profile_warn(profile, "skipped line %" PRIu64 ": %s", lines->first_line, lines->cause);
+    else
+      profile_warn(profile, "skipped %" PRIu64 " lines, first line %" PRIu64 ": %s", lines->count,
+                   lines->first_line, lines->cause);
+  }
+  if (input->is_cut_short)
+    profile_warn(profile, "the file is cut short at %s %" PRIu64 ", so costs are missing",
+                 input->line_number ? "line" : "byte",
+                 input->line_number ? input->line_number : input->source_offset);
 }
 
 bool input_check(const Input *input, Error *error) {

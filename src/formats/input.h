@@ -13,11 +13,24 @@
 #define INPUT_SIZE_LIMIT ((uint64_t)64 << 30)
 enum { INPUT_LINE_LIMIT = 16 << 20 };
 
-// "-" is standard input. `progress` may be null. A byte-order mark is honoured and dropped.
-Input *input_open(const char *path, const ReadProgress *progress, Error *error);
-void input_close(Input *input);
+#define AUTO_INPUT __attribute__((cleanup(input_close_pointed)))
 
+// "-" is standard input. A byte-order mark is honoured and dropped. The texts and bytes that these
+// two are given must outlive the input.
+Input *input_open(const char *path, const ReadOptions *options, Error *error);
+Input *input_open_bytes(const char *name, Str bytes, const ReadOptions *options, Error *error);
+
+void input_close(Input *input);
+void input_close_pointed(Input **input);
+
+// For messages.
 const char *input_name(const Input *input);
+
+// The file on disk that the input comes from, or null if it comes from a pipe or from memory.
+const char *input_path(const Input *input);
+
+// The user's --exe, or null.
+const char *input_executable(const Input *input);
 
 // How many bytes have been consumed.
 uint64_t input_offset(const Input *input);
@@ -25,6 +38,14 @@ uint64_t input_offset(const Input *input);
 // Both return the next `size` bytes, or fewer at the end. They hold until the next read.
 Str input_peek(Input *input, size_t size);
 Str input_take(Input *input, size_t size);
+
+// Passes over `size` bytes without holding them. Returns false if there are fewer.
+bool input_skip(Input *input, uint64_t size);
+
+// All of an input of which nothing is consumed yet, for a format that needs random access: mapped,
+// or copied to a nameless temporary file first. The bytes hold until the input is closed, and
+// nothing more can be read.
+bool input_whole(Input *input, Str *bytes, Error *error);
 
 // Gives the next line without its LF or CRLF. It holds until the next read, and a NUL
 // follows it, so that a parser needs no other check for its end.
@@ -39,6 +60,21 @@ bool input_line_is_unfinished(const Input *input);
 // Sets an error that names the file and the last line read, and returns false.
 bool input_fail(const Input *input, Error *error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// Likewise for a binary format: names the file and the byte.
+bool input_fail_at(const Input *input, uint64_t offset, Error *error, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+// Notes that the last line read is passed over, and returns true. Each `cause`, a constant such as
+// "no count at the end of the line", gives one warning, with a count and the first line.
+bool input_skip_line(Input *input, const char *cause);
+
+// Notes that the file is cut short, for one warning with the last line read or else the size.
+void input_note_cut_short(Input *input);
+
+// Turns the notes into warnings. Reading a profile does this; only a reader that opens further
+// inputs calls it for those.
+void input_add_warnings(const Input *input, Profile *profile);
 
 // Returns false, with the cause, if the input ended through a failure.
 bool input_check(const Input *input, Error *error);

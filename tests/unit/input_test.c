@@ -83,7 +83,7 @@ static void test_long_file_has_progress_and_few_rows(void) {
   uint64_t last = 0;
   Error error;
   AUTO_PROFILE Profile *profile =
-      formats_read_with_progress(path, &(ReadProgress){note_progress, &last}, &error);
+      formats_read_files(&path, 1, &(ReadOptions){.progress = {note_progress, &last}}, &error);
   g_assert_cmpuint(last, >, text->len / 2);
   g_assert_cmpuint(profile->costs.count, ==, 2);
   g_autofree char *graph = profile_describe_graph(profile);

@@ -1,0 +1,31 @@
+// Where an Input's bytes come from: a file, memory, a decompressor or a member of an archive.
+#pragma once
+#include "formats/input.h"
+
+#define INPUT_TOO_LARGE "it is larger than the limit of 64 GiB"
+
+typedef enum {
+  SOURCE_HAS_MORE,
+  SOURCE_HAS_ENDED,
+  SOURCE_IS_CUT_SHORT, // It has ended where it says that more should follow.
+  SOURCE_HAS_FAILED,
+} SourceState;
+
+typedef struct {
+  // Puts at most `*size` bytes at `to`, and sets `*size` to their number, whatever it returns.
+  SourceState (*read)(void *context, char *to, size_t *size, Error *cause);
+  // Optional. Gives all the bytes in place, until the source is closed, if that can be done.
+  bool (*map)(void *context, Str *bytes);
+  void (*close)(void *context);
+  void *context;
+} InputSource;
+
+typedef struct {
+  const char *name, *path, *executable; // As input_name() and the rest give them.
+} InputOrigin;
+
+// Takes the source over, also when it returns null.
+Input *input_open_source(InputSource source, InputOrigin origin, Error *error);
+
+// Like input_take(), but it waits only if there is nothing at all to give.
+Str input_take_some(Input *input, size_t size);
