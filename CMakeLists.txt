@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(quern VERSION 0.1.0 LANGUAGES C ASM)
 
 option(QUERN_SANITIZE "Build the code outside the profiled process with ASan and UBSan" OFF)
+option(QUERN_FUZZ "With QUERN_SANITIZE and clang, also instrument that code for libFuzzer" OFF)
 option(QUERN_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -41,6 +42,10 @@ if(QUERN_SANITIZE)
   target_compile_options(quern-core PUBLIC ${SANITIZERS})
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
+if(QUERN_FUZZ)
+  target_compile_options(quern-core PUBLIC -fsanitize=fuzzer-no-link)
+  target_compile_definitions(quern-core PUBLIC FUZZING)
+endif()
 
 add_subdirectory(src/vdso)
 
@@ -59,12 +64,15 @@ else()
 endif()
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c src/serve/*.c)
-add_executable(quern ${CLI_SOURCES})
-add_dependencies(quern viewer)
+list(FILTER CLI_SOURCES EXCLUDE REGEX "/main\\.c$")
+add_library(quern-commands STATIC ${CLI_SOURCES})
+add_dependencies(quern-commands viewer)
 set_property(SOURCE src/serve/page.c PROPERTY OBJECT_DEPENDS ${VIEWER_PAGE} ${VIEWER_ANALYSIS})
 set_property(SOURCE src/serve/page.c PROPERTY COMPILE_DEFINITIONS
              VIEWER_PAGE="${VIEWER_PAGE}" VIEWER_ANALYSIS="${VIEWER_ANALYSIS}")
-target_link_libraries(quern PRIVATE quern-core)
+target_link_libraries(quern-commands PUBLIC quern-core)
+add_executable(quern src/cli/main.c)
+target_link_libraries(quern PRIVATE quern-commands)
 set_target_properties(quern PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 # With this folder on PATH, quern answers in Valgrind's place.

@@ -23,6 +23,9 @@ void *arena_new(Arena *arena, size_t count, size_t item_size) {
   size_t size;
   if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
     memory_exhausted();
+#ifdef FUZZING // ASan sees an overrun only at the end of a block from malloc.
+  return add_chunk(arena, size);
+#endif
   size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   // A large request gets its own chunk, so the rest of the current one is not wasted.
   if (size > CHUNK_SIZE / 4)
