@@ -224,6 +224,13 @@ bool input_whole(Input *input, Str *bytes, Error *error) {
   return input_check(input, error);
 }
 
+void input_release(const Input *input, Str part) {
+  if (!input->spooled.size && !input->origin.path)
+    return; // It may be plain memory, which would lose its content.
+  size_t into_page = (uintptr_t)part.data % (size_t)getpagesize();
+  madvise((void *)(part.data - into_page), into_page + part.size, MADV_DONTNEED);
+}
+
 // The size of the next line, up to its LF, the end of the input or just past the limit.
 static size_t measure_line(Input *input) {
   for (size_t searched = 0;;) {

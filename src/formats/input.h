@@ -47,6 +47,9 @@ bool input_skip(Input *input, uint64_t size);
 // nothing more can be read.
 bool input_whole(Input *input, Str *bytes, Error *error);
 
+// Takes a part of those bytes out of our resident set. They can still be read.
+void input_release(const Input *input, Str part);
+
 // Gives the next line without its LF or CRLF. It holds until the next read, and a NUL
 // follows it, so that a parser needs no other check for its end.
 bool input_next_line(Input *input, Str *line);
