@@ -112,6 +112,13 @@ static void print_held_sources(const Profile *profile, size_t count) {
     cli_note("embedded %zu of the system's source files, from the profile", system_count);
 }
 
+static void print_losses(Arena *arena, const Profile *profile, const Format *format) {
+  Contents held = format->holds & ~(format->cannot_hold ? format->cannot_hold(profile) : 0);
+  AUTO_VEC Losses losses = losses_describe(arena, profile, held, format->title);
+  VEC_EACH (loss, &losses)
+    cli_note("%s", loss->data);
+}
+
 static int convert(Reading *reading, const Options *options) {
   AUTO_SHARING Sharing sharing = sharing_new(reading->source_files.folders, options->allowed);
   reading->source_files.sharing = &sharing;
@@ -140,7 +147,9 @@ static int convert(Reading *reading, const Options *options) {
   reading->source_files.sharing = NULL;
   if (!is_written)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
-  if (!options->format)
+  if (options->format)
+    print_losses(&reading->arena, profile, options->format);
+  else
     print_held_sources(profile, held_count);
   sharing_print(&sharing);
   if (!options->format && profile->sources.count)

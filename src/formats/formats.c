@@ -4,6 +4,8 @@
 #include "formats/cachegrind/write.h"
 #include "formats/callgrind/read.h"
 #include "formats/callgrind/write.h"
+#include "formats/csv/write.h"
+#include "formats/dot/write.h"
 #include "formats/folded/write.h"
 #include "formats/input.h"
 #include "formats/output.h"
@@ -15,11 +17,31 @@
 
 enum { HEAD_SIZE = 128 * 1024 };
 
+enum {
+  LISTS_ALL = CONTENT_SMALL_FUNCTIONS,
+  REAL_NUMBERS = CONTENT_FRACTIONS | CONTENT_NEGATIVES,
+  GRAPH = CONTENT_CALLS | CONTENT_CALL_COUNTS,
+  PATHS = CONTENT_CALLS | CONTENT_STACKS | CONTENT_INLINES,
+  CACHEGRIND_HOLDS = LISTS_ALL | CONTENT_EVENTS | CONTENT_LINES | CONTENT_NEGATIVES,
+  CALLGRIND_HOLDS = LISTS_ALL | GRAPH | CONTENT_EVENTS | CONTENT_LINES | CONTENT_INLINES |
+                    CONTENT_THREADS | CONTENT_JUMPS,
+  PPROF_HOLDS = LISTS_ALL | PATHS | CONTENT_EVENTS | CONTENT_LINES | CONTENT_THREADS |
+                CONTENT_LABELS | CONTENT_NEGATIVES,
+  FOLDED_HOLDS = LISTS_ALL | PATHS | CONTENT_FRACTIONS,
+  SVG_HOLDS = LISTS_ALL | PATHS | REAL_NUMBERS,
+  DOT_HOLDS = LISTS_ALL | GRAPH | REAL_NUMBERS,
+  CSV_HOLDS = LISTS_ALL | REAL_NUMBERS | CONTENT_EVENTS | CONTENT_CALL_COUNTS,
+};
+
 const Format FORMATS[] = {
-    {"quern", "quern", quern_recognize, quern_read, .write = quern_write},
-    {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write},
-    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write},
-    {"folded", "folded stacks", .write = folded_write, .holds_paths = true},
+    {"quern", "quern", quern_recognize, quern_read, .write = quern_write, .holds = CONTENT_ALL},
+    {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
+     .holds = CALLGRIND_HOLDS},
+    {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
+     .holds = CACHEGRIND_HOLDS},
+    {"folded", "folded stacks", .write = folded_write, .holds_paths = true, .holds = FOLDED_HOLDS},
+    {"dot", "DOT", .write = dot_write, .holds = DOT_HOLDS, .cannot_hold = dot_cannot_hold},
+    {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 

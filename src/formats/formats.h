@@ -1,6 +1,7 @@
 // The table of file formats, and reading a profile in any of them.
 #pragma once
 #include "base/error.h"
+#include "formats/losses.h"
 #include "model/profile.h"
 
 #include <stdio.h>
@@ -30,6 +31,9 @@ typedef struct {
   // output_commit() to report, since that knows the file's name.
   bool (*write)(const Profile *profile, FILE *stream, Error *error);
   bool holds_paths; // It has nothing but stacks, so without any it holds an estimate.
+  Contents holds;   // The user is told of whatever else the profile has.
+  // Optional. What it holds of some profiles, but not of this one.
+  Contents (*cannot_hold)(const Profile *profile);
   // Optional. Runs once on the valid profile, after all files that are read together were joined.
   bool (*finish)(Profile *profile, Error *error);
 } Format;
