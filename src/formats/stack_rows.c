@@ -1,15 +1,11 @@
 #include "formats/stack_rows.h"
 
 #include "base/memory.h"
+#include "formats/cost_column.h"
 #include "formats/graph_rows.h"
 #include "formats/stack_graph.h"
 #include "symbols/foreign_names.h"
-
-// One event's values by row of `stack_costs`, apart from the others' so that events can come late.
-typedef struct {
-  Values values;
-  int64_t magnitude; // Of all that was added.
-} EventColumn;
+#include "symbols/source_paths.h"
 
 typedef struct {
   StringId name, full_name;
@@ -30,7 +26,7 @@ struct StackRows {
   VEC(NameIds) names;
   VEC(StackLinks) links;
   VEC(uint32_t) thread_counts; // By part.
-  VEC(EventColumn) columns;
+  VEC(CostColumn) columns; // By event, and apart, so that events can come late.
   int64_t calls;
 };
 
@@ -75,7 +71,7 @@ bool stack_rows_event(StackRows *rows, Str name, Str unit, EventId *event, Error
     if (rows->columns.count == PROFILE_EVENT_LIMIT)
       return error_set(error, "there are more events than the limit of 1,024");
     VEC_PUSH(&rows->profile->events, (Event){.name = name_id, .unit = intern(rows, unit)});
-    *id = (EventId)VEC_PUSH(&rows->columns, (EventColumn){0});
+    *id = (EventId)VEC_PUSH(&rows->columns, (CostColumn){0});
   }
   *event = *id;
   return true;
@@ -87,16 +83,10 @@ static bool fail_overflow(const StackRows *rows, EventId event, Error *error) {
 }
 
 bool stack_rows_raise_decimals(StackRows *rows, EventId event, uint32_t decimals, Error *error) {
-  EventColumn *column = &rows->columns.items[event];
-  for (uint32_t *known = &rows->profile->events.items[event].decimals; *known < decimals;
-       ++*known) {
-    int64_t magnitude;
-    if (__builtin_mul_overflow(column->magnitude, 10, &magnitude))
+  uint32_t *known = &rows->profile->events.items[event].decimals;
+  for (; *known < decimals; ++*known)
+    if (!cost_column_add_decimal(&rows->columns.items[event]))
       return fail_overflow(rows, event, error);
-    column->magnitude = magnitude;
-    VEC_EACH (value, &column->values)
-      *value *= 10;
-  }
   return true;
 }
 
@@ -105,8 +95,12 @@ ObjectId stack_rows_object(StackRows *rows, Str path, Str build_id) {
     return OBJECT_UNKNOWN;
   Object object = {.path = intern(rows, path), .build_id = intern(rows, build_id)};
   uint32_t *id = map_slot(&rows->objects, (MapKey){object.path, object.build_id});
-  if (*id == MAP_ABSENT)
+  if (*id == MAP_ABSENT) {
+    const char *text = profile_string(rows->profile, object.path).data;
+    if (path_is_system(text) || str_starts_with(path, STR("[kernel")) || str_equal(path, STR("[vdso]")))
+      object.flags = OBJECT_IS_SYSTEM;
     *id = (ObjectId)VEC_PUSH(&rows->profile->objects, object);
+  }
   return *id;
 }
 
@@ -276,16 +270,8 @@ uint32_t stack_rows_cost(StackRows *rows, ThreadId thread, StackPlace place) {
 }
 
 bool stack_rows_add(StackRows *rows, uint32_t cost, EventId event, int64_t value, Error *error) {
-  EventColumn *column = &rows->columns.items[event];
-  int64_t magnitude;
-  if (value < 0 ? __builtin_sub_overflow(column->magnitude, value, &magnitude)
-                : __builtin_add_overflow(column->magnitude, value, &magnitude))
-    return fail_overflow(rows, event, error);
-  column->magnitude = magnitude;
-  if (cost >= column->values.count)
-    VEC_RESIZE(&column->values, (size_t)cost + 1);
-  column->values.items[cost] += value;
-  return true;
+  return cost_column_add(&rows->columns.items[event], cost, value) ||
+         fail_overflow(rows, event, error);
 }
 
 bool stack_rows_add_calls(StackRows *rows, uint32_t cost, int64_t calls, Error *error) {
