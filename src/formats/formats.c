@@ -6,6 +6,7 @@
 #include "formats/callgrind/write.h"
 #include "formats/csv/write.h"
 #include "formats/dot/write.h"
+#include "formats/folded/read.h"
 #include "formats/folded/write.h"
 #include "formats/input.h"
 #include "formats/output.h"
@@ -39,9 +40,11 @@ const Format FORMATS[] = {
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
      .holds = CACHEGRIND_HOLDS},
-    {"folded", "folded stacks", .write = folded_write, .holds_paths = true, .holds = FOLDED_HOLDS},
     {"dot", "DOT", .write = dot_write, .holds = DOT_HOLDS, .cannot_hold = dot_cannot_hold},
     {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
+    // Last, since much text could pass for it.
+    {"folded", "folded stacks", folded_recognize, folded_read, .write = folded_write,
+     .holds_paths = true, .holds = FOLDED_HOLDS},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 

@@ -26,7 +26,7 @@ struct StackRows {
   VEC(NameIds) names;
   VEC(StackLinks) links;
   VEC(uint32_t) thread_counts; // By part.
-  VEC(CostColumn) columns; // By event, and apart, so that events can come late.
+  VEC(CostColumn) columns;     // By event, and apart, so that events can come late.
   int64_t calls;
 };
 
@@ -97,7 +97,8 @@ ObjectId stack_rows_object(StackRows *rows, Str path, Str build_id) {
   uint32_t *id = map_slot(&rows->objects, (MapKey){object.path, object.build_id});
   if (*id == MAP_ABSENT) {
     const char *text = profile_string(rows->profile, object.path).data;
-    if (path_is_system(text) || str_starts_with(path, STR("[kernel")) || str_equal(path, STR("[vdso]")))
+    if (path_is_system(text) || str_starts_with(path, STR("[kernel")) ||
+        str_equal(path, STR("[vdso]")))
       object.flags = OBJECT_IS_SYSTEM;
     *id = (ObjectId)VEC_PUSH(&rows->profile->objects, object);
   }

@@ -37,6 +37,7 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->stacks);
   VEC_FREE(&profile->stack_costs);
   VEC_FREE(&profile->stack_values);
+  VEC_FREE(&profile->base_costs);
   VEC_FREE(&profile->phases);
   VEC_FREE(&profile->transfers);
   VEC_FREE(&profile->samples);

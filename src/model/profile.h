@@ -216,6 +216,16 @@ typedef struct {
   LocationId location; // Within the innermost frame, if known.
 } StackCost;
 
+// A stack's self cost in an earlier run that the file also held, in the first event. No total has
+// it.
+typedef struct {
+  int64_t value;
+  uint32_t decimals;
+  ThreadId thread;
+  StackId stack;
+  LocationId location;
+} BaseCost;
+
 // A stretch of the run of a busy loop, or of a call that led to it. Phases come in series.
 typedef struct {
   int64_t times, amount; // A loop's runs and iterations, or calls that returned and their Ir.
@@ -316,6 +326,7 @@ typedef struct {
   VEC(Stack) stacks;
   VEC(StackCost) stack_costs;
   Values stack_values;
+  VEC(BaseCost) base_costs;
   Values cost_values, call_values, data_values; // One value for each event, row after row.
   VEC(Phase) phases;
   VEC(Transfer) transfers;

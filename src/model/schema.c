@@ -223,6 +223,14 @@ static const Column HOLDING_COLUMNS[] = {
     {FIELD(Holding, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
 };
 
+static const Column BASE_COST_COLUMNS[] = {
+    {FIELD(BaseCost, value)},
+    {FIELD(BaseCost, decimals)},
+    {FIELD(BaseCost, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(BaseCost, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(BaseCost, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+};
+
 static const Column LABEL_COLUMNS[] = {
     {FIELD(Label, number)},
     {FIELD(Label, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
@@ -272,6 +280,8 @@ const Table TABLES[TABLE_COUNT] = {
                             .is_optional = true},
     [TABLE_MOMENTS] = {ROWS(moments, Moment), COLUMNS(MOMENT_COLUMNS), .is_optional = true},
     [TABLE_HOLDINGS] = {ROWS(holdings, Holding), COLUMNS(HOLDING_COLUMNS), .is_optional = true},
+    [TABLE_BASE_COSTS] = {ROWS(base_costs, BaseCost), COLUMNS(BASE_COST_COLUMNS),
+                          .is_optional = true},
     [TABLE_LABELS] = {ROWS(labels, Label), COLUMNS(LABEL_COLUMNS), .is_optional = true},
 };
 

@@ -36,6 +36,7 @@ typedef enum {
   TABLE_MOMENTS,
   TABLE_HOLDINGS,
   TABLE_LABELS,
+  TABLE_BASE_COSTS,
   TABLE_COUNT,
 } TableId;
 

@@ -152,17 +152,56 @@ static bool check_holdings(const Profile *profile, Error *error) {
   return true;
 }
 
-static bool check_sums(const Profile *profile, Error *error) {
+static bool fail_sum(const Profile *profile, size_t event, Error *error) {
+  return error_set(error, "the total cost in %s overflows 64 bits",
+                   profile_string(profile, profile->events.items[event].name).data);
+}
+
+// Adds the tables from `first` up to `end`.
+static bool check_sums_of(const Profile *profile, const Table *first, const Table *end,
+                          Error *error) {
   size_t event_count = profile->events.count;
   AUTO_FREE int64_t *sums = memory_new(event_count, sizeof *sums);
-  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++) {
+  for (const Table *table = first; table < end; table++) {
     const Values *values = table_values(table, profile);
     for (size_t row_start = 0; values && row_start < values->count; row_start += event_count)
       for (size_t event = 0; event < event_count; event++)
         if (!add_magnitude(&sums[event], values->items[row_start + event]))
-          return error_set(error, "the total cost in %s overflows 64 bits",
-                           profile_string(profile, profile->events.items[event].name).data);
+          return fail_sum(profile, event, error);
   }
+  return true;
+}
+
+// Each function's calls in, and its self costs with its calls out.
+static bool check_sums_by_function(const Profile *profile, size_t event, Error *error) {
+  AUTO_FREE int64_t *in = memory_new(profile->functions.count, sizeof *in);
+  AUTO_FREE int64_t *out = memory_new(profile->functions.count, sizeof *out);
+  const Location *locations = profile->locations.items;
+  for (size_t row = 0; row < profile->costs.count; row++)
+    add_magnitude(&out[locations[profile->costs.items[row].location].function],
+                  profile_cost_values(profile, row)[event]);
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Call *call = &profile->calls.items[row];
+    int64_t value = profile_call_values(profile, row)[event];
+    if (!add_magnitude(&in[call->callee], value) ||
+        !add_magnitude(&out[locations[call->site].function], value))
+      return fail_sum(profile, event, error);
+  }
+  return true;
+}
+
+// Stacks repeat their cost in a call for each frame, which a sum over all tables may not hold.
+static bool check_sums(const Profile *profile, Error *error) {
+  if (check_sums_of(profile, TABLES, TABLES + TABLE_COUNT, error))
+    return true;
+  if (!profile->stack_costs.count || !(profile->flags & PROFILE_HAS_EXACT_INCLUSIVE))
+    return false;
+  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
+    if (table != &TABLES[TABLE_CALLS] && !check_sums_of(profile, table, table + 1, error))
+      return false;
+  for (size_t event = 0; event < profile->events.count; event++)
+    if (!check_sums_by_function(profile, event, error))
+      return false;
   return true;
 }
 
@@ -170,6 +209,9 @@ static bool check_stacks(const Profile *profile, Error *error) {
   for (size_t id = 1; id < profile->stacks.count; id++)
     if (profile->stacks.items[id].parent >= id)
       return error_set(error, "stack %zu does not come after its parent", id);
+  VEC_EACH (cost, &profile->base_costs)
+    if (cost->decimals > EVENT_DECIMALS_LIMIT)
+      return error_set(error, "a base cost has more than %d decimals", EVENT_DECIMALS_LIMIT);
   int64_t calls = 0;
   VEC_EACH (cost, &profile->stack_costs) {
     if (cost->calls < 0)

@@ -14,5 +14,7 @@ enum { EVENT_DECIMALS_LIMIT = 18 };
 //   more often than it was executed;
 // - no run of code that passes the end of the address space;
 // - for each event, absolute values that sum to at most INT64_MAX over all costs and calls
-//   together; the same holds for call counts, and for each of the two jump counts.
+//   together; the same holds for call counts, and for each of the two jump counts. With stacks
+//   and exact inclusive costs it need only hold for each table but `calls`, for the calls into
+//   each function, and for each function's self costs with its calls.
 bool profile_validate(const Profile *profile, Error *error);

@@ -99,8 +99,7 @@ static void drop_decimal(Counts *counts) {
 
 bool counts_add(Counts *counts, uint32_t row, Count count) {
   while (-count.exponent > (int32_t)counts->decimals && counts->decimals < MOST_DECIMALS &&
- !counts->is_full &&
-         cost_column_add_decimal(&counts->column))
+         !counts->is_full && cost_column_add_decimal(&counts->column))
     counts->decimals++;
   while (!add_scaled(counts, row, count)) {
     if (!counts->decimals)

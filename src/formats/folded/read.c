@@ -66,7 +66,8 @@ static void survey_line(Survey *survey, Str line, bool is_unfinished) {
     return;
   }
   survey->counted++;
-  survey->with_base += count_cut(&line, &count) || (is_unfinished && survey->with_base >= LINES_THAT_SHOW_COLUMNS);
+  survey->with_base +=
+      count_cut(&line, &count) || (is_unfinished && survey->with_base >= LINES_THAT_SHOW_COLUMNS);
   line = trim(line);
   survey->with_callers += memchr(line.data, ';', line.size) != NULL;
   survey->with_blanks += memchr(line.data, ' ', line.size) != NULL;
