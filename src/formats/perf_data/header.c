@@ -63,7 +63,7 @@ static bool read_attributes(const File *file, Section section, uint64_t entry_si
     if (ids.bytes.failed || id_bytes > file->whole.size)
       return input_fail_at(file->input, at, error, "an event's ids do not fit in the file");
     Error cause;
-    if (!counters_add(&file->recording->counters, attribute, ids, &cause))
+    if (!perf_counters_add(&file->recording->counters, attribute, ids, &cause))
       return input_fail_at(file->input, at, error, "%s", cause.message);
   }
   return !entries.bytes.failed || fail_early_end(file, file->whole.size, error);

@@ -46,7 +46,7 @@ static bool take_record(Reader *reader, RecordFile *file, const Record *record) 
   TimedRecord timed = {
       .file = file - reader->files.items, .offset = file->stream.position, .record = *record};
   if (record->type < RECORD_ATTRIBUTE) {
-    const Counter *counter = counters_of_record(&reader->recording.counters, record);
+    const Counter *counter = perf_counters_of_record(&reader->recording.counters, record);
     timed.time_ns = counter ? record_origin(record, &counter->attribute).time_ns : 0;
     file->time_ns = MAX(file->time_ns, timed.time_ns);
     return order_add(&reader->order, &timed);

@@ -132,14 +132,14 @@ static bool read_attribute(Recording *recording, Wire wire, Error *error) {
   wire_take(&wire, attribute.size);
   if (wire.bytes.failed || attribute.size < PERF_ATTR_SIZE_VER0)
     return error_set(error, "an event's attribute cannot have %u bytes", attribute.size);
-  bool is_added = counters_add(&recording->counters, attribute, wire, error);
+  bool is_added = perf_counters_add(&recording->counters, attribute, wire, error);
   name_counters(recording);
   return is_added;
 }
 
 static void read_update(Recording *recording, Wire wire) {
   uint64_t kind = wire_u64(&wire);
-  Counter *counter = counters_find(&recording->counters, wire_u64(&wire));
+  Counter *counter = perf_counters_find(&recording->counters, wire_u64(&wire));
   if (counter && kind == UPDATE_OF_NAME)
     counter->name = str_copy(&recording->arena, wire_text(&wire));
 }
@@ -170,7 +170,7 @@ bool recording_read_record(Recording *recording, const Record *record, Error *er
 }
 
 void recording_free(Recording *recording) {
-  counters_free(&recording->counters);
+  perf_counters_free(&recording->counters);
   VEC_FREE(&recording->arguments);
   VEC_FREE(&recording->event_names);
   arena_free(&recording->arena);

@@ -68,7 +68,7 @@ static bool add_gains(Costs *costs, Counter *leader, const SampleRecord *sample,
     return add_gain(costs, leader, sample->period, error);
   Wire readings = sample->counters;
   for (CounterReading reading; record_next_counter(&readings, attribute, &reading);) {
-    Counter *member = counters_find(costs->counters, reading.event_id);
+    Counter *member = perf_counters_find(costs->counters, reading.event_id);
     uint64_t gain = member ? gain_since_last(costs, leader, reading) : 1;
     if (gain && !add_gain(costs, member, gain, error))
       return false;
@@ -167,7 +167,7 @@ static bool is_taken_at_switch(const Counter *counter) {
 }
 
 bool costs_add_sample(Costs *costs, const Record *record, Error *error) {
-  Counter *counter = counters_of_record(costs->counters, record);
+  Counter *counter = perf_counters_of_record(costs->counters, record);
   if (!counter) {
     costs->stray_count++;
     return true;

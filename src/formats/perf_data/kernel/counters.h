@@ -19,10 +19,10 @@ typedef struct {
 } Counters;
 
 // `ids` holds those that the kernel gave its instances, one for each CPU or thread.
-bool counters_add(Counters *counters, Attribute attribute, Wire ids, Error *error);
+bool perf_counters_add(Counters *counters, Attribute attribute, Wire ids, Error *error);
 
 // Both return null if there is none. The pointer holds until a counter is added.
-Counter *counters_find(const Counters *counters, uint64_t id);
-Counter *counters_of_record(const Counters *counters, const Record *record);
+Counter *perf_counters_find(const Counters *counters, uint64_t id);
+Counter *perf_counters_of_record(const Counters *counters, const Record *record);
 
-void counters_free(Counters *counters);
+void perf_counters_free(Counters *counters);

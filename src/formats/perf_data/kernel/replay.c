@@ -46,7 +46,7 @@ void replay_set_architecture(Replay *replay, const char *architecture) {
 }
 
 static Origin origin_of(const Replay *replay, const Record *record) {
-  const Counter *counter = counters_of_record(replay->counters, record);
+  const Counter *counter = perf_counters_of_record(replay->counters, record);
   return record_origin(record, counter ? &counter->attribute : &(Attribute){0});
 }
 
