@@ -77,6 +77,7 @@ Profile *formats_read_input(Input *input, const Format *format, Error *error) {
   Profile *profile = profile_new();
   format = format ? format : find_reader(input, error);
   bool is_read = format && format->read(input, profile, error);
+  input_verify(input, is_read);
   input_add_warnings(input, profile);
   // A failed input looks cut short to the reader, so its cause overrules the reader's.
   is_read = input_check(input, error) && is_read &&

@@ -13,7 +13,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 * 1024, BYTE_ORDER_MARK_SIZE = 3 };
+enum { READ_SIZE = 128 * 1024, BYTE_ORDER_MARK_SIZE = 3, NESTING_LIMIT = 8 };
+enum { DAMAGE_SEARCH_SIZE = 64 << 20 };
 
 typedef VEC(char) Bytes;
 
@@ -39,11 +40,14 @@ struct Input {
   bool line_is_unfinished;
   bool has_ended, is_cut_short;
   VEC(SkippedLines) skipped;
-  Error failure; // Empty until there is one.
+  bool is_compressed;
+  Error cause;   // Why the source has failed.
+  Error failure; // For the user. Both are empty until there is one.
 };
 
 static bool stop(Input *input, const char *cause) {
   input->has_ended = true;
+  error_set(&input->cause, "%s", cause);
   return error_set(&input->failure, "cannot read %s: %s", input->origin.name, cause);
 }
 
@@ -109,11 +113,22 @@ static void honour_byte_order_mark(Input *input) {
   }
 }
 
-Input *input_open_source(InputSource source, InputOrigin origin, Error *error) {
+static Input *input_new(InputSource source, InputOrigin origin) {
   Input *input = memory_new(1, sizeof *input);
   input->source = source;
   input->origin = origin;
   VEC_RESERVE(&input->buffer, 1);
+  return input;
+}
+
+Input *input_open_source(InputSource source, InputOrigin origin, Error *error) {
+  Input *input = input_new(source, origin);
+  for (int depth = 1; input_decompress(input, &source); depth++) {
+    input = input_new(source, origin);
+    input->is_compressed = true;
+    if (depth > NESTING_LIMIT)
+      stop(input, "it is compressed more often than the limit of 8 times");
+  }
   honour_byte_order_mark(input);
   if (input_check(input, error))
     return input;
@@ -172,9 +187,13 @@ Str input_take(Input *input, size_t size) {
   return bytes;
 }
 
-Str input_take_some(Input *input, size_t size) {
+Str input_peek_some(Input *input, size_t size) {
   input_peek(input, 1);
-  return input_take(input, MIN(size, available(input)));
+  return input_peek(input, MIN(size, available(input)));
+}
+
+Str input_take_some(Input *input, size_t size) {
+  return input_take(input, input_peek_some(input, size).size);
 }
 
 bool input_skip(Input *input, uint64_t size) {
@@ -244,7 +263,18 @@ static size_t measure_line(Input *input) {
   }
 }
 
+// Leaves the last of a long run of empty lines, so that a file of nothing else is no slower than
+// its decompression.
+static void skip_empty_lines(Input *input) {
+  const Str run = STR("\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n");
+  for (; available(input) >= run.size &&
+         memcmp(input->buffer.items + input->next, run.data, run.size) == 0;
+       input->next += run.size - 1)
+    input->line_number += run.size - 1;
+}
+
 bool input_next_line(Input *input, Str *line) {
+  skip_empty_lines(input);
   size_t size = measure_line(input);
   if (!available(input) || input->failure.message[0])
     return false;
@@ -258,6 +288,8 @@ bool input_next_line(Input *input, Str *line) {
     input->has_ended = true;
     return input_fail(input, &input->failure, "the line is longer than the limit of 16 MiB");
   }
+  if (input->line_is_unfinished && input->is_cut_short)
+    return false; // It may make sense, but with half of a number.
   start[size] = '\0';
   *line = (Str){start, size};
   return true;
@@ -317,6 +349,19 @@ void input_add_warnings(const Input *input, Profile *profile) {
     profile_warn(profile, "the file is cut short at %s %" PRIu64 ", so costs are missing",
                  input->line_number ? "line" : "byte",
                  input->line_number ? input->line_number : input->source_offset);
+}
+
+bool input_is_cut_short(const Input *input) {
+  return input->is_cut_short;
+}
+
+void input_verify(Input *input, bool is_understood) {
+  if (input->is_compressed)
+    input_skip(input, is_understood ? UINT64_MAX : DAMAGE_SEARCH_SIZE);
+}
+
+bool input_check_cause(const Input *input, Error *cause) {
+  return !input->cause.message[0] || error_set(cause, "%s", input->cause.message);
 }
 
 bool input_check(const Input *input, Error *error) {

@@ -15,8 +15,8 @@ enum { INPUT_LINE_LIMIT = 16 << 20 };
 
 #define AUTO_INPUT __attribute__((cleanup(input_close_pointed)))
 
-// "-" is standard input. A byte-order mark is honoured and dropped. The texts and bytes that these
-// two are given must outlive the input.
+// "-" is standard input. Compression is undone, and then a byte-order mark is honoured and dropped.
+// The texts and bytes that these two are given must outlive the input.
 Input *input_open(const char *path, const ReadOptions *options, Error *error);
 Input *input_open_bytes(const char *name, Str bytes, const ReadOptions *options, Error *error);
 
@@ -51,7 +51,8 @@ bool input_whole(Input *input, Str *bytes, Error *error);
 void input_release(const Input *input, Str part);
 
 // Gives the next line without its LF or CRLF. It holds until the next read, and a NUL
-// follows it, so that a parser needs no other check for its end.
+// follows it, so that a parser needs no other check for its end. A long run of empty lines may be
+// given as a shorter one.
 bool input_next_line(Input *input, Str *line);
 
 // The number of the last line read, from 1.
@@ -74,6 +75,13 @@ bool input_skip_line(Input *input, const char *cause);
 
 // Notes that the file is cut short, for one warning with the last line read or else the size.
 void input_note_cut_short(Input *input);
+
+// Whether that was noted, or the compressed data was found to be so.
+bool input_is_cut_short(const Input *input);
+
+// Reads compressed data on to its checksum. After a reader has failed, damage there is the likelier
+// cause, and is looked for a little way ahead.
+void input_verify(Input *input, bool is_understood);
 
 // Turns the notes into warnings. Reading a profile does this; only a reader that opens further
 // inputs calls it for those.

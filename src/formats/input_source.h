@@ -27,5 +27,12 @@ typedef struct {
 // Takes the source over, also when it returns null.
 Input *input_open_source(InputSource source, InputOrigin origin, Error *error);
 
-// Like input_take(), but it waits only if there is nothing at all to give.
+// If the input starts with compressed data, makes a source of what that holds, which takes it over.
+bool input_decompress(Input *packed, InputSource *source);
+
+// Like input_check(), without the input's name.
+bool input_check_cause(const Input *input, Error *cause);
+
+// Like input_peek() and input_take(), but they wait only if there is nothing at all to give.
+Str input_peek_some(Input *input, size_t size);
 Str input_take_some(Input *input, size_t size);

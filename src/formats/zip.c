@@ -2,9 +2,8 @@
 
 #include "base/memory.h"
 #include "formats/input_source.h"
+#include "formats/libarchive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <string.h>
 
 typedef struct {
@@ -41,17 +40,17 @@ static bool has_end_record(Str bytes) {
 
 // A failure here shows when the first entry is asked for.
 static struct archive *start_archive(const Zip *zip) {
-  struct archive *archive = archive_read_new();
+  struct archive *archive = libarchive()->read_new();
   if (!archive)
     memory_exhausted();
-  archive_read_support_format_zip(archive);
-  archive_read_set_format_option(archive, "zip", "mac-ext", NULL);
-  archive_read_open_memory(archive, zip->bytes.data, zip->bytes.size);
+  libarchive()->read_support_format_zip(archive);
+  libarchive()->read_set_format_option(archive, "zip", "mac-ext", NULL);
+  libarchive()->read_open_memory(archive, zip->bytes.data, zip->bytes.size);
   return archive;
 }
 
 static bool fail_damaged(struct archive *archive, Error *error) {
-  const char *cause = archive_error_string(archive);
+  const char *cause = libarchive()->error_string(archive);
   return error_set(error, "the zip archive is damaged or encrypted (%.*s)",
                    cause ? (int)strcspn(cause, "\n") : 0, cause ? cause : "");
 }
@@ -59,17 +58,22 @@ static bool fail_damaged(struct archive *archive, Error *error) {
 static bool list_members(Zip *zip, struct archive *archive, Error *error) {
   for (size_t number = 0;; number++) {
     struct archive_entry *entry;
-    int status = archive_read_next_header(archive, &entry);
+    int status = libarchive()->read_next_header(archive, &entry);
     if (status == ARCHIVE_EOF || status < ARCHIVE_WARN)
       return status == ARCHIVE_EOF || (zip->is_cut_short && number) || fail_damaged(archive, error);
-    Str name = str_from(archive_entry_pathname(entry));
-    if (archive_entry_filetype(entry) != AE_IFDIR && !str_starts_with(name, STR("__MACOSX/")))
+    Str name = str_from(libarchive()->entry_pathname(entry));
+    if (libarchive()->entry_filetype(entry) != AE_IFDIR && !str_starts_with(name, STR("__MACOSX/")))
       VEC_PUSH(&zip->members, (Member){str_copy(&zip->arena, name), number});
   }
 }
 
 Zip *zip_open(Input *input, Error *error) {
   Str bytes;
+  if (!libarchive()) {
+    error_set(error, "%s: reading a zip archive needs " LIBARCHIVE_FILE "; install libarchive",
+              input_name(input));
+    return NULL;
+  }
   if (!input_whole(input, &bytes, error))
     return NULL;
   Zip *zip = memory_new(1, sizeof *zip);
@@ -81,7 +85,7 @@ Zip *zip_open(Input *input, Error *error) {
     error_prefix(error, "%s: ", input_name(input));
     zip_close_pointed(&zip);
   }
-  archive_read_free(archive);
+  libarchive()->read_free(archive);
   return zip;
 }
 
@@ -113,7 +117,7 @@ bool zip_find_member(const Zip *zip, const char *name, size_t *member) {
 
 static SourceState read_member(void *context, char *to, size_t *size, Error *cause) {
   MemberReader *reader = context;
-  la_ssize_t count = archive_read_data(reader->archive, to, *size);
+  la_ssize_t count = libarchive()->read_data(reader->archive, to, *size);
   *size = count < 0 ? 0 : (size_t)count;
   if (count >= 0)
     return count ? SOURCE_HAS_MORE : SOURCE_HAS_ENDED;
@@ -122,16 +126,16 @@ static SourceState read_member(void *context, char *to, size_t *size, Error *cau
 }
 
 static void close_member(void *context) {
-  archive_read_free(((MemberReader *)context)->archive);
+  libarchive()->read_free(((MemberReader *)context)->archive);
   free(context);
 }
 
 static bool seek_entry(struct archive *archive, size_t number, Error *error) {
   struct archive_entry *entry = NULL;
   for (size_t i = 0; i <= number; i++)
-    if (archive_read_next_header(archive, &entry) < ARCHIVE_WARN)
+    if (libarchive()->read_next_header(archive, &entry) < ARCHIVE_WARN)
       return fail_damaged(archive, error);
-  return (uint64_t)archive_entry_size(entry) <= INPUT_SIZE_LIMIT ||
+  return (uint64_t)libarchive()->entry_size(entry) <= INPUT_SIZE_LIMIT ||
          error_set(error, INPUT_TOO_LARGE);
 }
 
