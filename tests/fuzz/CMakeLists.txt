@@ -1,0 +1,14 @@
+# The targets, driven by libFuzzer in a tree that is built for it, and otherwise by a list of files.
+file(GLOB SOURCES CONFIGURE_DEPENDS *.c)
+if(QUERN_FUZZ)
+  set(PROGRAM quern-fuzz)
+  list(FILTER SOURCES EXCLUDE REGEX "/replay\\.c$")
+else()
+  set(PROGRAM fuzz-replay)
+  list(FILTER SOURCES EXCLUDE REGEX "/(libfuzzer|mutate_[a-z]+)\\.c$")
+endif()
+add_executable(${PROGRAM} ${SOURCES})
+target_link_libraries(${PROGRAM} PRIVATE quern-commands)
+target_link_options(${PROGRAM} PRIVATE -Wl,--wrap=profile_validate
+                    $<$<BOOL:${QUERN_FUZZ}>:-fsanitize=fuzzer>)
+set_target_properties(${PROGRAM} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
