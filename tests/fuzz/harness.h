@@ -15,13 +15,8 @@ struct Target {
   bool is_thorough;
 };
 
-typedef struct {
-  Target items[64];
-  size_t count;
-} Targets;
-
-// One for each reader in the table of formats, and then those of the other parsers.
-Targets targets_list(void);
+// The names: one for each reader in the table of formats, and then those of the other parsers.
+void targets_print(void);
 
 // Exits if there is none.
 Target targets_find(const char *name);

@@ -6,9 +6,7 @@
 
 int main(int argc, char **argv) {
   if (argc < 2) {
-    Targets targets = targets_list();
-    for (size_t i = 0; i < targets.count; i++)
-      puts(targets.items[i].name);
+    targets_print();
     return 0;
   }
   Target target = targets_find(argv[1]);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh FUZZER TARGET SECONDS FOLDER: fuzzes one target, and fails at its first fault.
+# run.sh FUZZER TARGET SECONDS FOLDER: fuzzes one target for that much CPU time, or up to a fault.
 # FOLDER keeps the corpus for the next time, the log, and the inputs that found faults.
 set -euo pipefail
 fuzzer=$(realpath "$1") target=$2 seconds=$3
@@ -12,8 +12,8 @@ cd "$folder/seeds"
 # A quick unwinder and a small quarantine double the runs. A fault's own stack is still whole.
 ASAN_OPTIONS=${ASAN_OPTIONS-handle_abort=1:malloc_context_size=4:quarantine_size_mb=16} \
   UBSAN_OPTIONS=print_stacktrace=1 G_SLICE=always-malloc \
-  "$fuzzer" --target="$target" -max_total_time="$seconds" -max_len=16384 -len_control=100 \
-  -timeout=10 -malloc_limit_mb=512 -rss_limit_mb=2048 -print_final_stats=1 \
+  "$fuzzer" --target="$target" --seconds="$seconds" -max_len=16384 -len_control=100 \
+  -malloc_limit_mb=512 -rss_limit_mb=2048 -print_final_stats=1 \
   -artifact_prefix="$folder/faults/" "${@:5}" "$folder/corpus" "$folder/seeds" 2>"$folder/log" && status=0 || status=$?
 
 if ((status)); then

@@ -3,7 +3,6 @@
 #include "parsers.h"
 #include "profiles.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,23 +19,21 @@ static bool has_own_reader(const Format *format) {
   return format->read;
 }
 
-Targets targets_list(void) {
-  Targets targets = {0};
-  assert(FORMAT_COUNT + COUNT_OF(OTHER_TARGETS) <= COUNT_OF(targets.items));
+void targets_print(void) {
   for (const Format *format = FORMATS; format < FORMATS + FORMAT_COUNT; format++)
     if (has_own_reader(format))
-      targets.items[targets.count++] =
-          (Target){.name = format->name, .run = fuzz_profile, .format = format};
+      puts(format->name);
   for (size_t i = 0; i < COUNT_OF(OTHER_TARGETS); i++)
-    targets.items[targets.count++] = OTHER_TARGETS[i];
-  return targets;
+    puts(OTHER_TARGETS[i].name);
 }
 
 Target targets_find(const char *name) {
-  Targets targets = targets_list();
-  for (size_t i = 0; i < targets.count; i++)
-    if (!strcmp(name, targets.items[i].name))
-      return targets.items[i];
+  for (const Format *format = FORMATS; format < FORMATS + FORMAT_COUNT; format++)
+    if (has_own_reader(format) && !strcmp(name, format->name))
+      return (Target){.name = format->name, .run = fuzz_profile, .format = format};
+  for (size_t i = 0; i < COUNT_OF(OTHER_TARGETS); i++)
+    if (!strcmp(name, OTHER_TARGETS[i].name))
+      return OTHER_TARGETS[i];
   fprintf(stderr, "There is no fuzz target '%s'.\n", name);
   exit(2);
 }
