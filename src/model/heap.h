@@ -27,12 +27,14 @@ typedef struct {
   int64_t overhead_bytes; // What the allocator adds to the live blocks.
   int64_t stack_bytes, resident_bytes;
   int64_t allocations, temporaries; // So far.
+  int64_t suppressed_bytes;         // At the end: the live bytes that are known, harmless leaks.
   uint32_t part;
   uint32_t clock, flags;
 } Moment;
 
 // What one stack held at a detailed moment. Rows are in the order of their moments. What a moment's
-// rows leave of its live bytes was held by stacks too small to list.
+// rows leave of its live bytes was held by stacks too small to list. Small stacks may also
+// be added up under one that has only their user's innermost frame and their allocating one.
 typedef struct {
   int64_t bytes;
   MomentId moment;

@@ -210,6 +210,7 @@ static const Column MOMENT_COLUMNS[] = {
     {FIELD(Moment, resident_bytes)},
     {FIELD(Moment, allocations)},
     {FIELD(Moment, temporaries)},
+    {FIELD(Moment, suppressed_bytes)},
     {FIELD(Moment, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
     {FIELD(Moment, clock)},
     {FIELD(Moment, flags)},
