@@ -208,9 +208,13 @@ LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame
   return stack_rows_location(rows, location);
 }
 
-static bool deepen(StackPlace *place, Error *error) {
-  return ++place->depth <= STACK_DEPTH_LIMIT ||
+bool stack_rows_check_depth(size_t depth, Error *error) {
+  return depth <= STACK_DEPTH_LIMIT ||
          error_set(error, "a stack is deeper than the limit of 1,000,000 frames");
+}
+
+static bool deepen(StackPlace *place, Error *error) {
+  return stack_rows_check_depth(++place->depth, error);
 }
 
 static StackId add_stack(StackRows *rows, Stack stack) {

@@ -72,6 +72,9 @@ LocationId stack_rows_location(StackRows *rows, Location location);
 // A reader whose file numbers its frames can keep these, and go on with stack_rows_enter().
 LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame *frame);
 
+// For a reader that gathers a stack's frames before it enters them.
+bool stack_rows_check_depth(size_t depth, Error *error);
+
 // Moves `place` into a call of the function that `location` is in. Fails past the limit of frames.
 bool stack_rows_enter(StackRows *rows, StackPlace *place, LocationId location, Error *error);
 

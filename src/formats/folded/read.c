@@ -1,11 +1,11 @@
 #include "formats/folded/read.h"
 
 #include "base/decimal.h"
-#include "formats/callgrind/scan.h"
 #include "formats/folded/counts.h"
 #include "formats/folded/marks.h"
 #include "formats/input.h"
 #include "formats/stack_rows.h"
+#include "formats/trim.h"
 
 #include <string.h>
 
@@ -36,18 +36,6 @@ typedef struct {
   VEC(char) previous;        // Files are sorted, so most frames of a line repeat those before.
   VEC(Step) steps;
 } Reader;
-
-static Str trim_end(Str text) {
-  while (text.size && (is_blank(text.data[text.size - 1]) || text.data[text.size - 1] == '\r'))
-    text.size--;
-  return text;
-}
-
-static Str trim(Str text) {
-  while (text.size && is_blank(text.data[0]))
-    text = (Str){text.data + 1, text.size - 1};
-  return trim_end(text);
-}
 
 static bool is_blank_or_comment(Str line) {
   line = trim(line);
