@@ -10,6 +10,7 @@
 #include "formats/folded/write.h"
 #include "formats/input.h"
 #include "formats/output.h"
+#include "formats/perf_script/read.h"
 #include "formats/quern/read.h"
 #include "formats/quern/write.h"
 #include "model/validate.h"
@@ -40,6 +41,7 @@ const Format FORMATS[] = {
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
      .holds = CACHEGRIND_HOLDS},
+    {"perf-script", "perf script text", perf_script_recognize, .read = perf_script_read},
     {"dot", "DOT", .write = dot_write, .holds = DOT_HOLDS, .cannot_hold = dot_cannot_hold},
     {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
     // Last, since much text could pass for it.

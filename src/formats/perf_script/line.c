@@ -41,8 +41,7 @@ static Word last_word(Str text) {
   const char *start = end_of(text);
   while (start > text.data && !is_blank(start[-1]))
     start--;
-  return (Word){between(start, end_of(text)),
-                text.size - trim_end(between(text.data, start)).size};
+  return (Word){between(start, end_of(text)), text.size - trim_end(between(text.data, start)).size};
 }
 
 static Str before(Str text, Word word) {

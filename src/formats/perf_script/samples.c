@@ -17,11 +17,12 @@ static ThreadId find_thread(ScriptSamples *samples, const Heading *heading) {
   if (!has_id && !heading->command.size)
     return stack_rows_only_thread(samples->rows);
   bool has_process = heading->fields & FIELD_PROCESS;
-  PartId part = stack_rows_part(samples->rows, heading->process_id,
-                                has_process ? heading->command : STR(""));
+  PartId part =
+      stack_rows_part(samples->rows, heading->process_id, has_process ? heading->command : STR(""));
   if (has_process && heading->thread_id == heading->process_id) // An exec changes its name.
     profile->parts.items[part].command = profile_intern(profile, heading->command);
-  uint64_t key = has_id ? heading->thread_id : map_pack(profile_intern(profile, heading->command), 0);
+  uint64_t key =
+      has_id ? heading->thread_id : map_pack(profile_intern(profile, heading->command), 0);
   ThreadId thread = stack_rows_thread(samples->rows, part, key, heading->command);
   profile->threads.items[thread].system_id = heading->thread_id;
   return thread;
