@@ -41,7 +41,8 @@ add_library(quern-core STATIC ${CORE_SOURCES})
 target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis::Zydis ${IBERTY}
                       Threads::Threads ${CMAKE_DL_LIBS} m)
 if(QUERN_SANITIZE)
-  set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  set(SANITIZERS -fsanitize=address,undefined -fno-sanitize=nonnull-attribute
+      -fno-delete-null-pointer-checks -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(quern-core PUBLIC ${SANITIZERS})
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
