@@ -18,6 +18,7 @@ enum {
 
 enum { BUILD_ID_SIZE = 20, BUILD_ID_HAS_SIZE = 1 << 15 };
 enum { TRACEPOINT_NAME_SIZE = 64, UPDATE_OF_NAME = 2 };
+enum { FOLDER_OF_ONE_FILE = 0 };
 enum { NS_PER_S = 1000 * 1000 * 1000 };
 
 static Str read_string(Recording *recording, Wire *wire) {
@@ -105,7 +106,7 @@ bool recording_read_feature(Recording *recording, uint64_t feature, Wire wire) {
     recording->holds_only_totals = true;
     break;
   case FEATURE_SPLIT:
-    recording->is_split = true;
+    recording->is_split = wire_u64(&wire) != FOLDER_OF_ONE_FILE;
     break;
   case FEATURE_CLOCK:
     wire_u64(&wire); // The feature's version, and which clock the samples are on.
@@ -132,9 +133,14 @@ static bool read_attribute(Recording *recording, Wire wire, Error *error) {
   wire_take(&wire, attribute.size);
   if (wire.bytes.failed || attribute.size < PERF_ATTR_SIZE_VER0)
     return error_set(error, "an event's attribute cannot have %u bytes", attribute.size);
-  bool is_added = perf_counters_add(&recording->counters, attribute, wire, error);
-  name_counters(recording);
-  return is_added;
+  if (!perf_counters_add(&recording->counters, attribute, wire, error))
+    return false;
+  // Some versions send the names before the events, and then make up their own. So do we, where
+  // the attribute says enough.
+  size_t index = recording->counters.all.count - 1;
+  if (index < recording->event_names.count && !attribute_has_common_name(&attribute))
+    recording->counters.all.items[index].name = recording->event_names.items[index];
+  return true;
 }
 
 static void read_update(Recording *recording, Wire wire) {

@@ -11,7 +11,6 @@ static Str peek(const RecordStream *stream, size_t size) {
   return (Str){stream->whole.data + stream->offset, size < left ? size : left};
 }
 
-// What was peeked at stays where it is until the next peek.
 static bool skip(RecordStream *stream, uint64_t size) {
   if (stream->whole.size ? size > stream->whole.size - stream->offset
                          : !input_skip(stream->input, size))
@@ -23,6 +22,17 @@ static bool skip(RecordStream *stream, uint64_t size) {
   }
   stream->offset += size;
   return true;
+}
+
+static Str take(RecordStream *stream, size_t size) {
+  if (stream->whole.size) {
+    Str bytes = peek(stream, size);
+    skip(stream, bytes.size);
+    return bytes;
+  }
+  Str bytes = input_take(stream->input, size);
+  stream->offset += bytes.size;
+  return bytes;
 }
 
 // Sets all but the body, and returns the size of the whole record.
@@ -113,8 +123,8 @@ static StreamStep next_stored(RecordStream *stream, Record *record, Error *error
     return cut_short(stream);
   if (size < RECORD_HEADER_SIZE)
     return damaged(stream, error, "a record is smaller than its header");
-  Str bytes = peek(stream, size);
-  if (bytes.size < size || !skip(stream, size))
+  Str bytes = take(stream, size);
+  if (bytes.size < size)
     return cut_short(stream);
   record->body = body_of(stream, bytes.data, size);
   stream->payload_size = payload_size(record);

@@ -35,6 +35,11 @@ Attribute attribute_decode(Wire wire);
 // The name that perf gives an event of which it has no description, such as "cycles:u".
 Str attribute_name(const Attribute *attribute, Arena *arena);
 
+// Whether that name tells people what is counted.
+static inline bool attribute_has_common_name(const Attribute *attribute) {
+  return attribute->type < PERF_TYPE_MAX && attribute->type != PERF_TYPE_TRACEPOINT;
+}
+
 static inline bool attribute_is_software(const Attribute *attribute, uint64_t config) {
   return attribute->type == PERF_TYPE_SOFTWARE && attribute->config == config;
 }

@@ -12,6 +12,7 @@ typedef struct {
   // precise event, whose chain starts where the interrupt came.
   bool has_own_address;
   Mode own_mode;
+  bool skips_kernel; // The event was in the program, and its interrupt came later, in the kernel.
 } Walk;
 
 static Mode mode_of_record(const Record *record) {
@@ -67,6 +68,8 @@ static bool repeats_own_address(Walk *walk) {
 }
 
 static void add_address(Walk *walk, uint64_t address) {
+  if (walk->mode == MODE_KERNEL && walk->skips_kernel)
+    return;
   // Code of which we know nothing is one frame, however deep its stack.
   bool is_opaque = walk->mode != MODE_USER && walk->mode != MODE_KERNEL;
   if (!repeats_own_address(walk) && (walk->is_innermost || !is_opaque)) {
@@ -145,8 +148,10 @@ void chain_read(Chain *chain, const Record *record, const Attribute *attribute,
                process_id,
                mode,
                .is_innermost = true,
-               .has_own_address = attribute->sample_type & PERF_SAMPLE_IP,
-               .own_mode = mode};
+               .has_own_address = sample->has_address,
+               .own_mode = mode,
+               .skips_kernel =
+                   sample->has_address && record_cpu_mode(record) == PERF_RECORD_MISC_USER};
   if (walk.has_own_address)
     VEC_PUSH(&chain->frames, locate(&walk, sample->address, false));
 

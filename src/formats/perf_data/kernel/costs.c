@@ -25,12 +25,17 @@ static bool is_clock(const Attribute *attribute) {
          attribute_is_software(attribute, PERF_COUNT_SW_TASK_CLOCK);
 }
 
+static bool is_off_cpu_time(const Counter *counter) {
+  return attribute_is_software(&counter->attribute, PERF_COUNT_SW_BPF_OUTPUT) &&
+         str_equal(counter->name, STR("offcpu-time"));
+}
+
 static bool find_event(Costs *costs, Counter *counter, Error *error) {
   AUTO_ARENA Arena arena = {0};
   Str name = counter->name.size ? counter->name : attribute_name(&counter->attribute, &arena);
   if (str_equal(name, STR("samples")))
     name = STR("samples (event)");
-  Str unit = is_clock(&counter->attribute) ? STR("ns") : STR("");
+  Str unit = is_clock(&counter->attribute) || is_off_cpu_time(counter) ? STR("ns") : STR("");
   return stack_rows_event(costs->chain.rows, name, unit, &counter->event, error);
 }
 
@@ -51,8 +56,7 @@ static bool add_gain(Costs *costs, Counter *counter, uint64_t period, Error *err
 // An inherited counter is read apart in each thread. A reading that fell is a new thread's.
 static uint64_t gain_since_last(Costs *costs, const Counter *leader, CounterReading reading) {
   bool is_inherited = leader->attribute.flags & ATTRIBUTE_INHERIT;
-  MapKey key = {reading.event_id, map_pack(leader - costs->counters->all.items,
-                                           is_inherited ? costs->charge.origin.thread_id : 0)};
+  MapKey key = {reading.event_id, is_inherited ? costs->charge.origin.thread_id : 0};
   uint32_t *index = map_slot(&costs->reading_by_instance, key);
   if (*index == MAP_ABSENT)
     *index = VEC_PUSH(&costs->last_readings, 0);
@@ -166,6 +170,12 @@ static bool is_taken_at_switch(const Counter *counter) {
          str_equal(counter->name, STR("sched:sched_switch"));
 }
 
+static bool decode(const Counter *counter, const Record *record, SampleRecord *sample) {
+  bool is_embedded = is_off_cpu_time(counter) && counter->attribute.sample_type & PERF_SAMPLE_RAW;
+  return record_decode_sample(record, &counter->attribute, sample) &&
+         (!is_embedded || record_decode_embedded_sample(sample));
+}
+
 bool costs_add_sample(Costs *costs, const Record *record, Error *error) {
   Counter *counter = perf_counters_of_record(costs->counters, record);
   if (!counter) {
@@ -173,7 +183,7 @@ bool costs_add_sample(Costs *costs, const Record *record, Error *error) {
     return true;
   }
   SampleRecord sample;
-  if (!record_decode_sample(record, &counter->attribute, &sample))
+  if (!decode(counter, record, &sample))
     return error_set(error, "a sample is too short for the fields that its event records");
   Charge *charge = &costs->charge;
   *charge = (Charge){sample.origin, .precedes_switch = is_taken_at_switch(counter),

@@ -38,6 +38,7 @@ static Origin read_origin(Wire *wire, uint64_t fields) {
 
 static void read_sample_start(Wire *wire, uint64_t fields, SampleRecord *sample) {
   uint64_t identifier = word_if(wire, fields & PERF_SAMPLE_IDENTIFIER);
+  sample->has_address = fields & PERF_SAMPLE_IP;
   sample->address = word_if(wire, fields & PERF_SAMPLE_IP);
   sample->origin = read_origin(wire, fields);
   if (fields & PERF_SAMPLE_IDENTIFIER)
@@ -116,7 +117,7 @@ bool record_decode_sample(const Record *record, const Attribute *attribute, Samp
   if (fields & PERF_SAMPLE_CALLCHAIN)
     sample->chain = wire_take_words(&wire, wire_u64(&wire));
   if (fields & PERF_SAMPLE_RAW)
-    wire_take(&wire, wire_u32(&wire));
+    sample->raw = wire_take(&wire, wire_u32(&wire));
   if (fields & PERF_SAMPLE_BRANCH_STACK)
     sample->branches = take_branches(&wire, attribute->branch_sample_type);
   sample->register_abi = word_if(&wire, fields & PERF_SAMPLE_REGS_USER);
@@ -124,6 +125,16 @@ bool record_decode_sample(const Record *record, const Attribute *attribute, Samp
     sample->registers = wire_take_words(&wire, __builtin_popcountll(attribute->user_registers));
   if (fields & PERF_SAMPLE_STACK_USER)
     sample->stack = take_stack(&wire);
+  return !wire.bytes.failed;
+}
+
+bool record_decode_embedded_sample(SampleRecord *sample) {
+  Wire wire = sample->raw;
+  *sample = (SampleRecord){.origin = sample->origin};
+  sample->origin.process_id = wire_u32(&wire);
+  sample->origin.thread_id = wire_u32(&wire);
+  sample->period = wire_u64(&wire);
+  sample->chain = wire_take_words(&wire, wire_u64(&wire));
   return !wire.bytes.failed;
 }
 

@@ -25,9 +25,11 @@ typedef struct {
 
 typedef struct {
   Origin origin;
+  bool has_address;
   uint64_t address, period;
   Wire counters; // Read with record_next_counter.
   Wire chain;    // Addresses, innermost first, among PERF_CONTEXT markers.
+  Wire raw;      // What a tracepoint or a BPF program put there.
   Wire branches; // Of struct perf_branch_entry, newest first.
   uint64_t register_abi;
   Wire registers; // One for each bit of the attribute's `user_registers`.
@@ -75,6 +77,8 @@ Origin record_origin(const Record *record, const Attribute *attribute);
 
 // These return false if the record is too short for what it announces.
 bool record_decode_sample(const Record *record, const Attribute *attribute, SampleRecord *sample);
+// For `perf record --off-cpu`, whose BPF program puts the sleeper's sample into the raw field.
+bool record_decode_embedded_sample(SampleRecord *sample);
 bool record_decode_mapping(const Record *record, MappingRecord *mapping);
 bool record_decode_task(const Record *record, TaskRecord *task);
 bool record_decode_name(const Record *record, NameRecord *name);

@@ -3,6 +3,7 @@
 #include "base/decimal.h"
 #include "base/memory.h"
 #include "formats/perf_data/kernel/costs.h"
+#include "formats/perf_data/kernel/event_order.h"
 
 #include <sys/utsname.h>
 
@@ -212,5 +213,6 @@ bool replay_finish(Replay *replay, Error *error) {
   symbolizer_finish(replay->symbolizer);
   stack_rows_finish(replay->rows);
   timeline_finish(&replay->timeline);
+  event_order_follow_counters(replay->profile, replay->counters);
   return true;
 }
