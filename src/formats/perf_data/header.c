@@ -95,7 +95,7 @@ static bool read_features(const File *file, Wire *header, uint64_t table_offset,
     Wire content = open_section(file, section);
     if (content.bytes.failed)
       input_note_cut_short(file->input);
-    else if (section.size && !recording_read_feature(file->recording, feature, content))
+    else if (!recording_read_feature(file->recording, feature, content))
       return input_fail_at(file->input, section.offset, error,
                            "feature %u is too short for what it announces", feature);
   }

@@ -42,12 +42,19 @@ static void follow_architecture(Reader *reader) {
     replay_set_architecture(reader->replay, reader->recording.architecture.data);
 }
 
+// Where only samples have times, holding them back would let later mappings overtake them.
+static uint64_t time_to_order_by(const Counters *counters, const Record *record) {
+  const Counter *counter = perf_counters_of_record(counters, record);
+  if (!counter || !(counter->attribute.flags & ATTRIBUTE_SAMPLE_ID_ALL))
+    return 0;
+  return record_origin(record, &counter->attribute).time_ns;
+}
+
 static bool take_record(Reader *reader, RecordFile *file, const Record *record) {
   TimedRecord timed = {
       .file = file - reader->files.items, .offset = file->stream.position, .record = *record};
   if (record->type < RECORD_ATTRIBUTE) {
-    const Counter *counter = perf_counters_of_record(&reader->recording.counters, record);
-    timed.time_ns = counter ? record_origin(record, &counter->attribute).time_ns : 0;
+    timed.time_ns = time_to_order_by(&reader->recording.counters, record);
     file->time_ns = MAX(file->time_ns, timed.time_ns);
     return order_add(&reader->order, &timed);
   }

@@ -76,6 +76,9 @@ static void read_event_names(Recording *recording, Wire *wire) {
 }
 
 bool recording_read_feature(Recording *recording, uint64_t feature, Wire wire) {
+  recording->holds_only_totals |= feature == FEATURE_TOTALS;
+  if (!wire_left(&wire)) // perf could not find it out, or it is only a mark.
+    return true;
   switch (feature) {
   case FEATURE_BUILD_IDS:
     read_build_ids(recording, &wire);
@@ -101,9 +104,6 @@ bool recording_read_feature(Recording *recording, uint64_t feature, Wire wire) {
     break;
   case FEATURE_EVENTS:
     read_event_names(recording, &wire);
-    break;
-  case FEATURE_TOTALS:
-    recording->holds_only_totals = true;
     break;
   case FEATURE_SPLIT:
     recording->is_split = wire_u64(&wire) != FOLDER_OF_ONE_FILE;
@@ -166,8 +166,7 @@ bool recording_read_record(Recording *recording, const Record *record, Error *er
            error_set(error, "the record of a build id is too short");
   case RECORD_FEATURE: {
     uint64_t feature = wire_u64(&wire);
-    // perf sends an empty record for a feature that it could not find out.
-    return !wire_left(&wire) || recording_read_feature(recording, feature, wire) ||
+    return recording_read_feature(recording, feature, wire) ||
            error_set(error, "the record of a feature is too short for what it announces");
   }
   default:

@@ -24,8 +24,7 @@ def samples(recording):
         start = START.fullmatch(first)
         frames = [start] if start["function"] else [re.fullmatch(FRAME, line) for line in rest]
         yield start["event"], int(start["period"]), [
-            (PurePath(frame["object"]).name, frame["function"].removesuffix("@plt"))
-            if not frame["function"].endswith("@plt") else ("", "") for frame in frames]
+            (PurePath(frame["object"]).name, frame["function"]) for frame in frames]
 
 
 def perf_figures(recording, objects):

@@ -4,8 +4,11 @@ bool perf_counters_add(Counters *counters, Attribute attribute, Wire ids, Error 
   if (counters->all.count == PROFILE_EVENT_LIMIT)
     return error_set(error, "there are more events than the limit of 1,024");
   uint32_t index = VEC_PUSH(&counters->all, (Counter){.attribute = attribute});
-  while (wire_left(&ids) >= sizeof(uint64_t))
-    *map_slot(&counters->by_id, (MapKey){.first = wire_u64(&ids)}) = index;
+  while (wire_left(&ids) >= sizeof(uint64_t)) {
+    uint64_t id = wire_u64(&ids);
+    if (id) // Not the kernel's, but the end of an attribute that understates its size.
+      *map_slot(&counters->by_id, (MapKey){.first = id}) = index;
+  }
   return true;
 }
 
