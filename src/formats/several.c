@@ -1,0 +1,143 @@
+// Reads several files as one profile. Those of one format are joined first, for its `finish`.
+#include "formats/input.h"
+#include "model/merge.h"
+#include "model/validate.h"
+
+// A warning, and the files that gave it.
+typedef struct {
+  const char *first_file;
+  size_t file_count;
+} Warned;
+
+typedef struct {
+  const Format *format;
+  Merger *merger;
+} Group;
+
+typedef struct {
+  VEC(Group) groups;
+  Strings warnings;
+  VEC(Warned) warned; // By the warning's id.
+  size_t file_count;
+} Files;
+
+static void files_free(Files *files) {
+  VEC_EACH (group, &files->groups)
+    merger_free(group->merger);
+  VEC_FREE(&files->groups);
+  strings_free(&files->warnings);
+  VEC_FREE(&files->warned);
+}
+
+// Without a file, the warning is about them all.
+static void note_warning(Files *files, const char *file, Str text) {
+  StringId id = strings_intern(&files->warnings, text);
+  VEC_RESIZE(&files->warned, files->warnings.by_id.count);
+  if (!files->warned.items[id].file_count++)
+    files->warned.items[id].first_file = file;
+}
+
+static void note_warnings(Files *files, const char *file, const Profile *profile) {
+  VEC_EACH (warning, &profile->warnings)
+    note_warning(files, file, profile_string(profile, *warning));
+}
+
+static void give_warnings(const Files *files, Profile *profile) {
+  for (StringId id = 1; id < files->warned.count; id++) {
+    const Warned *warned = &files->warned.items[id];
+    const char *text = strings_get(&files->warnings, id).data;
+    if (!warned->first_file || warned->file_count == files->file_count)
+      profile_warn(profile, "%s", text);
+    else if (warned->file_count == 1)
+      profile_warn(profile, "%s: %s", warned->first_file, text);
+    else
+      profile_warn(profile, "%s and %zu more: %s", warned->first_file, warned->file_count - 1,
+                   text);
+  }
+}
+
+static Merger *merger_for(Files *files, const Format *format) {
+  VEC_EACH (group, &files->groups)
+    if (group->format == format)
+      return group->merger;
+  Group group = {format, merger_new()};
+  VEC_PUSH(&files->groups, group);
+  return group.merger;
+}
+
+// So that --by thread tells the files apart.
+static void name_parts(Profile *profile, const char *file) {
+  VEC_EACH (part, &profile->parts)
+    if (!part->command && !part->process_id)
+      part->command = profile_intern(profile, str_from(file));
+}
+
+static bool add_file(Files *files, const char *path, const ReadOptions *options, Error *error) {
+  AUTO_INPUT Input *input = input_open(path, options, error);
+  if (!input)
+    return false;
+  // Callgrind leaves an empty file beside those of the threads.
+  if (!input_peek(input, 1).size && input_check(input, error)) {
+    note_warning(files, input_name(input), STR("the file is empty, and was left out"));
+    return true;
+  }
+  const Format *format = NULL;
+  AUTO_PROFILE Profile *profile = formats_read_unfinished(input, &format, error);
+  if (!profile)
+    return false;
+  name_parts(profile, input_name(input));
+  note_warnings(files, input_name(input), profile);
+  return merger_add(merger_for(files, format), profile, error) ||
+         error_prefix(error, "%s cannot be added to the other files: ", input_name(input));
+}
+
+static Profile *finish(Merger **merger, const Format *format, Error *error) {
+  Profile *profile = merger_finish(*merger);
+  *merger = NULL;
+  if (profile_validate(profile, error) && (!format || formats_finish(format, profile, error)))
+    return profile;
+  profile_free(profile);
+  return NULL;
+}
+
+static Profile *join_groups(Files *files, Error *error) {
+  if (files->groups.count == 1)
+    return finish(&files->groups.items->merger, files->groups.items->format, error);
+  Merger *whole = merger_new();
+  VEC_EACH (group, &files->groups) {
+    AUTO_PROFILE Profile *profile = finish(&group->merger, group->format, error);
+    if (!profile || !merger_add(whole, profile, error)) {
+      merger_free(whole);
+      return NULL;
+    }
+    note_warnings(files, NULL, profile);
+  }
+  return finish(&whole, NULL, error);
+}
+
+static Profile *read_several(const char *const *paths, size_t count, const ReadOptions *options,
+                             Error *error) {
+  __attribute__((cleanup(files_free))) Files files = {.file_count = count};
+  strings_init(&files.warnings);
+  for (size_t i = 0; i < count; i++)
+    if (!add_file(&files, paths[i], options, error))
+      return NULL;
+  if (!files.groups.count) {
+    error_set(error, "%s: the file is empty, and so are the others", paths[0]);
+    return NULL;
+  }
+  Profile *profile = join_groups(&files, error);
+  if (profile)
+    give_warnings(&files, profile);
+  else
+    error_prefix(error, "%s and %zu more: ", paths[0], count - 1);
+  return profile;
+}
+
+Profile *formats_read_files(const char *const *paths, size_t count, const ReadOptions *options,
+                            Error *error) {
+  if (count > 1)
+    return read_several(paths, count, options, error);
+  AUTO_INPUT Input *input = input_open(paths[0], options, error);
+  return input ? formats_read_input(input, NULL, error) : NULL;
+}
