@@ -145,7 +145,7 @@ int annotate_main(int argc, char **argv) {
   };
   const Usage usage = {
       .command = "annotate",
-      .operands = "[FILE] FUNCTION",
+      .operands = "[FILE...] FUNCTION",
       .description =
           "Shows a function's loops, and its source with costs. A line's inclusive cost\n"
           "holds what it calls and what was inlined into it. FUNCTION may itself have been\n"
@@ -153,7 +153,6 @@ int annotate_main(int argc, char **argv) {
           "a file's name and a colon. FILE is by default the newest .quern file here.\n",
       .examples = "  quern annotate Index::add\n"
                   "  quern annotate run.quern parse.c:next_token --asm\n",
-      .most_operands = 2,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -165,7 +164,7 @@ int annotate_main(int argc, char **argv) {
   if (!count || (count == 1 && is_file_name(operands[0])))
     return options_fail(&usage, "annotate needs the name of a function");
   if (!reading_parse_top(options.wants_all ? NULL : top, &options.top) ||
-      !reading_open(&reading, count == 2 ? operands[0] : NULL))
+      !reading_open(&reading, operands, count - 1))
     return STATUS_BAD_USE;
   return annotate(&reading, &options, operands[count - 1]);
 }

@@ -201,7 +201,7 @@ int convert_main(int argc, char **argv) {
   };
   const Usage usage = {
       .command = "convert",
-      .operands = "[FILE] --to FORMAT -o FILE",
+      .operands = "[FILE...] --to FORMAT -o FILE",
       .description =
           "Writes a profile in another format. An existing file is replaced only once the\n"
           "new one is whole. HTML is the viewer as one file, with source and machine code.\n"
@@ -212,7 +212,6 @@ int convert_main(int argc, char **argv) {
           "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
           "  quern convert run.quern --to folded -o run.folded           For flame graphs\n"
           "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
-      .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -220,7 +219,8 @@ int convert_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (!check_options(&usage, &options) || !reading_open(&reading, operands[0]))
+  if (!check_options(&usage, &options) ||
+      !reading_open(&reading, operands, g_strv_length(operands)))
     return STATUS_BAD_USE;
   return convert(&reading, &options);
 }

@@ -25,7 +25,7 @@ const GOptionEntry *reading_options(Reading *reading) {
       {"part", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->parts,
        "Keep only this part; --by thread lists them all", "N"},
       {"exe", 0, 0, G_OPTION_ARG_FILENAME, &reading->executable,
-       "Take machine code that the profile lacks from here", "PROGRAM"},
+       "Take the symbols and code that the profile lacks from here", "PROGRAM"},
       {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->source_files.folders,
        "Look here for source that the profile lacks", "DIR"},
       G_OPTION_ENTRY_NULL,
@@ -55,12 +55,18 @@ static char *find_newest_profile(void) {
   return newest;
 }
 
-static bool choose_path(Reading *reading, const char *path, Error *error) {
-  reading->path = path ? g_strdup(path) : find_newest_profile();
+static bool choose_path(Reading *reading, char *const *paths, size_t count, Error *error) {
+  reading->path = count > 1 ? g_strdup_printf("%s and %zu more", paths[0], count - 1)
+                  : count   ? g_strdup(paths[0])
+                            : find_newest_profile();
   if (!reading->path)
-    return error_set(error, "there is no .quern file in this folder; name a profile, or record "
-                            "one with 'quern count -- PROGRAM'");
-  if (!path)
+    return error_set(error,
+                     "there is no .quern file in this folder; name a profile%s, or record one "
+                     "with 'quern count -- PROGRAM'",
+                     access("perf.data", R_OK) == 0  ? ", such as perf.data"
+                     : access("gmon.out", R_OK) == 0 ? ", such as gmon.out"
+                                                     : "");
+  if (!count)
     cli_note("reading %s, the newest profile in this folder", reading->path);
   return true;
 }
@@ -78,30 +84,30 @@ static void report_progress(void *context, uint64_t done_bytes, uint64_t total_b
   progress_advance(context, done_bytes, total_bytes);
 }
 
-static bool load(Reading *reading, Error *error) {
+static bool load(Reading *reading, char *const *paths, size_t count, Error *error) {
   reading->progress = progress_start(str_format(&reading->arena, "Reading %s", reading->path).data);
   ReadOptions options = {reading->executable, {report_progress, reading->progress}};
-  const char *path = reading->path;
-  reading->profile = formats_read_files(&path, 1, &options, error);
+  reading->profile = formats_read_files((const char *const *)paths, count, &options, error);
   progress_change(reading->progress, "Adding up");
   return reading->profile;
 }
 
-static void prepare_sources(Reading *reading) {
+static void prepare_sources(Reading *reading, const char *path) {
   struct stat status;
   SourceFiles *files = &reading->source_files;
   files->view = &reading->view;
   files->recorded_s = reading->profile->recorded_s;
-  if (!files->recorded_s && stat(reading->path, &status) == 0)
+  if (!files->recorded_s && stat(path, &status) == 0)
     files->recorded_s = status.st_mtime;
   reading->source =
       (SourceText){.profile = reading->profile, .find = source_files_find, .context = files};
 }
 
-bool reading_open(Reading *reading, const char *path) {
+bool reading_open(Reading *reading, char *const *paths, size_t count) {
   Error error;
-  if (!check_paths(reading, &error) || !choose_path(reading, path, &error) ||
-      !load(reading, &error)) {
+  char *const *chosen = count ? paths : &reading->path;
+  if (!check_paths(reading, &error) || !choose_path(reading, paths, count, &error) ||
+      !load(reading, chosen, MAX(count, 1), &error)) {
     progress_stop(&reading->progress);
     cli_fail(STATUS_BAD_USE, "%s", error.message);
     return false;
@@ -114,7 +120,7 @@ bool reading_open(Reading *reading, const char *path) {
   }
   reading->view = view_of(reading->profile);
   reading->choice.hides_system = reading->hides_system;
-  prepare_sources(reading);
+  prepare_sources(reading, chosen[0]);
   if (has_event && choice_apply(&reading->choice, &reading->view, &error))
     return true;
   reading_fail(reading, &error);

@@ -17,7 +17,7 @@ typedef struct {
   SourceFiles source_files;
 
   // Set by reading_open().
-  char *path;
+  char *path; // For people: with several files, "FIRST and 2 more".
   Profile *profile;
   EventId event;
   View view;
@@ -32,8 +32,9 @@ typedef struct {
 // Returns the entries of the shared options, which set fields of `reading`.
 const GOptionEntry *reading_options(Reading *reading);
 
-// Reads `path`, or the newest .quern file of the current folder if that is null. Prints any error.
-bool reading_open(Reading *reading, const char *path);
+// Reads the files as one profile, or without any the newest .quern file of the current folder.
+// Prints any error.
+bool reading_open(Reading *reading, char *const *paths, size_t count);
 
 // Prints an error about the profile, and returns the status for it.
 int reading_fail(Reading *reading, const Error *error);

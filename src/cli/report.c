@@ -314,17 +314,18 @@ int report_main(int argc, char **argv) {
   };
   const Usage usage = {
       .command = "report",
-      .operands = "[FILE]",
-      .description = "Shows where the cost is. Self cost is that of a row's own instructions, and\n"
-                     "inclusive cost adds all that they call. FILE is a profile of any supported\n"
-                     "format, and by default the newest .quern file in this folder.\n",
+      .operands = "[FILE...]",
+      .description =
+          "Shows where the cost is. Self cost is that of a row's own instructions, and\n"
+          "inclusive cost adds all that they call. FILE is a profile of any supported\n"
+          "format, and by default the newest .quern file in this folder. Several files,\n"
+          "such as the threads and dumps of one run, are added up.\n",
       .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
                   "  quern report --by loop                 Loops, less the loops within them\n"
                   "  quern report --callers malloc          Who allocates\n"
                   "  quern report --tree --callers malloc   The same, by whole call paths\n"
                   "  quern report --event CEst              Estimated cycles, with miss rates\n"
                   "  quern report --sort inclusive --threshold 5\n",
-      .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -333,7 +334,7 @@ int report_main(int argc, char **argv) {
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
   Report report = {.reading = &reading};
-  if (!interpret(&options, &report) || !reading_open(&reading, operands[0]))
+  if (!interpret(&options, &report) || !reading_open(&reading, operands, g_strv_length(operands)))
     return STATUS_BAD_USE;
   AUTO_GRAPH Graph graph = graph_new(&reading.view);
   report.graph = &graph;

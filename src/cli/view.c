@@ -46,9 +46,9 @@ static void defer_hiding(Reading *reading, GString *fragment) {
 }
 
 // Opens the profile, and turns the shared options into the page's first state. Prints any error.
-static bool open_profile(Reading *reading, const char *path, GString *fragment) {
+static bool open_profile(Reading *reading, char **paths, GString *fragment) {
   defer_hiding(reading, fragment);
-  if (!reading_open(reading, path))
+  if (!reading_open(reading, paths, g_strv_length(paths)))
     return false;
   progress_stop(&reading->progress);
   if (reading->event_name)
@@ -75,13 +75,13 @@ static sigset_t block_endings(void) {
   return endings;
 }
 
-static int view(Reading *reading, const char *path, uint16_t port, bool wants_browser) {
+static int view(Reading *reading, char **paths, uint16_t port, bool wants_browser) {
   Error error;
   AUTO_HTTP_SERVER HttpServer *server = http_listen(port, &error);
   if (!server)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
   g_autoptr(GString) address = g_string_new("");
-  if (!open_profile(reading, path, address))
+  if (!open_profile(reading, paths, address))
     return STATUS_BAD_USE;
   g_string_prepend(address, http_address(server));
 
@@ -120,14 +120,13 @@ int view_main(int argc, char **argv) {
   };
   const Usage usage = {
       .command = "view",
-      .operands = "[FILE]",
+      .operands = "[FILE...]",
       .description = "Shows a profile in the browser, until Ctrl-C. It is served to this machine\n"
                      "alone, at a secret address. For a page to send to others, use\n"
                      "'quern convert --to html'.\n",
       .examples = "  quern view                         The newest profile in this folder\n"
                   "  quern view callgrind.out.1 --hide-system\n"
                   "  quern view run.quern --port 8000   For ssh -L 8000:127.0.0.1:8000\n",
-      .most_operands = 1,
       .options = entries,
       .shared_options = reading_options(&reading),
   };
@@ -139,5 +138,5 @@ int view_main(int argc, char **argv) {
   guint64 port = 0;
   if (port_text && !g_ascii_string_to_unsigned(port_text, base, 0, UINT16_MAX, &port, NULL))
     return cli_fail(STATUS_BAD_USE, "--port takes a number from 0 to 65535, not '%s'", port_text);
-  return view(&reading, operands[0], (uint16_t)port, !has_no_browser);
+  return view(&reading, operands, (uint16_t)port, !has_no_browser);
 }

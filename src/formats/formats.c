@@ -15,6 +15,7 @@
 #include "formats/quern/write.h"
 #include "model/validate.h"
 
+#include <elf.h>
 #include <string.h>
 
 enum { HEAD_SIZE = 128 * 1024 };
@@ -55,15 +56,27 @@ static Str append_to_list(Arena *arena, Str list, const char *item) {
 }
 
 static bool fail_unknown(const Input *input, Str head, Error *error) {
+  const char *name = input_name(input);
+  if (input_is_cut_short(input))
+    return error_set(error, "%s: the compressed file is cut short before it shows its format",
+                     name);
   if (!head.size)
-    return error_set(error, "%s: the file is empty", input_name(input));
+    return error_set(error,
+                     "%s: the file is empty; its profiler may be running still, or was killed "
+                     "before it wrote",
+                     name);
+  if (str_starts_with(head, STR(ELFMAG)))
+    return error_set(error,
+                     "%s: this is a program, not a profile; record it with 'quern count -- "
+                     "PROGRAM', or give it with --exe beside its profile",
+                     name);
   AUTO_ARENA Arena arena = {0};
   Str titles = STR("");
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].read)
       titles = append_to_list(&arena, titles, FORMATS[i].title);
-  return error_set(error, "%s: not a profile in a known format; quern reads these: %s",
-                   input_name(input), titles.data);
+  return error_set(error, "%s: not a profile in a known format; quern reads these: %s", name,
+                   titles.data);
 }
 
 static const Format *find_reader(Input *input, Error *error) {
@@ -75,32 +88,31 @@ static const Format *find_reader(Input *input, Error *error) {
   return NULL;
 }
 
-Profile *formats_read_input(Input *input, const Format *format, Error *error) {
+Profile *formats_read_unfinished(Input *input, const Format **format, Error *error) {
   Profile *profile = profile_new();
-  format = format ? format : find_reader(input, error);
-  bool is_read = format && format->read(input, profile, error);
+  *format = *format ? *format : find_reader(input, error);
+  bool is_read = *format && (*format)->read(input, profile, error);
   input_verify(input, is_read);
   input_add_warnings(input, profile);
   // A failed input looks cut short to the reader, so its cause overrules the reader's.
-  is_read = input_check(input, error) && is_read &&
-            ((profile_validate(profile, error) &&
-              (!format->finish ||
-               (format->finish(profile, error) && profile_validate(profile, error)))) ||
-             error_prefix(error, "%s: ", input_name(input)));
-  if (is_read)
+  if (input_check(input, error) && is_read &&
+      (profile_validate(profile, error) || error_prefix(error, "%s: ", input_name(input))))
     return profile;
   profile_free(profile);
   return NULL;
 }
 
-Profile *formats_read_files(const char *const *paths, size_t count, const ReadOptions *options,
-                            Error *error) {
-  if (count != 1) {
-    error_set(error, "give one file");
-    return NULL;
-  }
-  AUTO_INPUT Input *input = input_open(paths[0], options, error);
-  return input ? formats_read_input(input, NULL, error) : NULL;
+bool formats_finish(const Format *format, Profile *profile, Error *error) {
+  return !format->finish || (format->finish(profile, error) && profile_validate(profile, error));
+}
+
+Profile *formats_read_input(Input *input, const Format *format, Error *error) {
+  Profile *profile = formats_read_unfinished(input, &format, error);
+  if (!profile || formats_finish(format, profile, error))
+    return profile;
+  error_prefix(error, "%s: ", input_name(input));
+  profile_free(profile);
+  return NULL;
 }
 
 Profile *formats_read(const char *path, Error *error) {

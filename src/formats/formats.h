@@ -53,6 +53,10 @@ Profile *formats_read_files(const char *const *paths, size_t count, const ReadOp
 // content; null finds it.
 Profile *formats_read_input(Input *input, const Format *format, Error *error);
 
+// The two halves of that, between which several files are joined. The first sets a null `*format`.
+Profile *formats_read_unfinished(Input *input, const Format **format, Error *error);
+bool formats_finish(const Format *format, Profile *profile, Error *error);
+
 // Returns null, with an error that lists the choices, if no such format can be written.
 const Format *formats_find_writer(const char *name, Error *error);
 

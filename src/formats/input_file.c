@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@
 enum { PROGRESS_STEP = 4 << 20 };
 
 typedef struct {
+  char *path;
   int descriptor;
   ReadProgress progress;
   uint64_t size; // 0 for a pipe.
@@ -54,6 +56,7 @@ static void close_file(void *context) {
     munmap(file->mapping, file->size);
   if (file->descriptor >= 0)
     close(file->descriptor);
+  g_free(file->path);
   free(file);
 }
 
@@ -62,8 +65,16 @@ static const char *measure_file(File *file) {
   struct stat status;
   if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
     return strerror(errno);
+  if (S_ISDIR(status.st_mode))
+    return "it is a folder; name the profiles in it";
   file->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
   return file->size > INPUT_SIZE_LIMIT ? INPUT_TOO_LARGE : NULL;
+}
+
+// `perf record --threads` and `--kcore` write a folder, whose main file is "data".
+static char *resolve_folder(const char *path) {
+  g_autofree char *inner = g_build_filename(path, "data", NULL);
+  return g_strdup(*path && g_file_test(inner, G_FILE_TEST_IS_REGULAR) ? inner : path);
 }
 
 Input *input_open(const char *path, const ReadOptions *options, Error *error) {
@@ -72,15 +83,17 @@ Input *input_open(const char *path, const ReadOptions *options, Error *error) {
   const char *name = is_standard_input ? "standard input" : path;
   File *file = memory_new(1, sizeof *file);
   file->progress = given.progress;
+  file->path = resolve_folder(path);
   file->descriptor = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                       : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+                                       : open(file->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
   const char *cause = measure_file(file);
   if (cause) {
     error_set(error, "cannot read %s: %s", name, cause);
     close_file(file);
     return NULL;
   }
-  InputOrigin origin = {name, file->size && !is_standard_input ? path : NULL, given.executable};
+  InputOrigin origin = {name, file->size && !is_standard_input ? file->path : NULL,
+                        given.executable};
   return input_open_source((InputSource){read_file, map_file, close_file, file}, origin, error);
 }
 

@@ -17,23 +17,23 @@ typedef struct {
 } Sharing;
 
 static const Sharing SHARING[TABLE_COUNT] = {
-    [TABLE_OBJECTS] = {true, .details = {"debug_advice", "flags"}},
-    [TABLE_FUNCTIONS] = {true, .keeps_twins = true},
-    [TABLE_INLINES] = {true},
-    [TABLE_PARTS] = {true, .keeps_twins = true, .details = {"description", "flags"}},
-    [TABLE_THREADS] = {true, .keeps_twins = true},
-    [TABLE_LOCATIONS] = {true, .details = {"instruction_class"}},
-    [TABLE_SOURCES] = {true, .details = {"text", "modified_s"}},
-    [TABLE_CODE] = {true, .details = {"bytes"}},
-    [TABLE_DATA] = {true, .keeps_twins = true, .details = {"size", "blocks"}},
-    [TABLE_STACKS] = {true},
-    [TABLE_FORMS] = {true, .details = {"base", "flags"}},
-    [TABLE_LABELS] = {true},
+    [TABLE_OBJECTS] = {.is_shared = true, .details = {"debug_advice", "flags"}},
+    [TABLE_FUNCTIONS] = {.is_shared = true, .keeps_twins = true},
+    [TABLE_INLINES] = {.is_shared = true},
+    [TABLE_PARTS] = {.is_shared = true, .keeps_twins = true, .details = {"description", "flags"}},
+    [TABLE_THREADS] = {.is_shared = true, .keeps_twins = true},
+    [TABLE_LOCATIONS] = {.is_shared = true, .details = {"instruction_class"}},
+    [TABLE_SOURCES] = {.is_shared = true, .details = {"text", "modified_s"}},
+    [TABLE_CODE] = {.is_shared = true, .details = {"bytes"}},
+    [TABLE_DATA] = {.is_shared = true, .keeps_twins = true, .details = {"size", "blocks"}},
+    [TABLE_STACKS] = {.is_shared = true},
+    [TABLE_FORMS] = {.is_shared = true, .details = {"base", "flags"}},
+    [TABLE_LABELS] = {.is_shared = true},
 };
 
 // An imported graph only lets us guess where a function starts, and each file guesses otherwise.
-static const Sharing FUNCTIONS_BY_NAME = {true, .keeps_twins = true,
-                                          .details = {"address", "line"}};
+static const Sharing FUNCTIONS_BY_NAME = {
+    .is_shared = true, .keeps_twins = true, .details = {"address", "line"}};
 
 typedef struct {
   uint32_t columns; // A bit for each that is part of the key.

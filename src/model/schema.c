@@ -306,6 +306,11 @@ void table_grow(const Table *table, Profile *profile, size_t count) {
   memcpy((char *)profile + table->offset, &vec, sizeof vec);
 }
 
+void table_truncate(const Table *table, Profile *profile, size_t count) {
+  assert(count <= table_rows(table, profile).count);
+  memcpy((char *)profile + table->offset + offsetof(AnyVec, count), &count, sizeof count);
+}
+
 Values *table_values(const Table *table, const Profile *profile) {
   return table->values_offset ? (Values *)((char *)profile + table->values_offset) : NULL;
 }

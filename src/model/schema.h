@@ -78,6 +78,9 @@ Rows table_rows(const Table *table, const Profile *profile);
 // Adds zeroed rows until there are at least `count`. Not for TABLE_PROFILE.
 void table_grow(const Table *table, Profile *profile, size_t count);
 
+// Drops the rows from `count` on, but not their values.
+void table_truncate(const Table *table, Profile *profile, size_t count);
+
 // Null for a table whose rows have no values.
 Values *table_values(const Table *table, const Profile *profile);
 
