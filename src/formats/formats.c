@@ -11,6 +11,7 @@
 #include "formats/input.h"
 #include "formats/output.h"
 #include "formats/perf_script/read.h"
+#include "formats/pprof/read.h"
 #include "formats/quern/read.h"
 #include "formats/quern/write.h"
 #include "model/validate.h"
@@ -38,6 +39,7 @@ enum {
 
 const Format FORMATS[] = {
     {"quern", "quern", quern_recognize, quern_read, .write = quern_write, .holds = CONTENT_ALL},
+    {"pprof", "pprof", pprof_recognize, .read = pprof_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
