@@ -29,7 +29,7 @@ widest_line() {
   refuses "not '-1'" report "$SHOP" --top=-1
   refuses "not 'nan'" report "$SHOP" --threshold nan
   refuses 'the profile has Ir, Dr' report "$SHOP" --event cycles
-  refuses 'one operand too many' control 1 dump extra
+  refuses 'one operand too many' control 1 dump label extra
   refuses 'absent.quern' report absent.quern
   refuses 'no such folder' report "$SHOP" --source-dir absent
   refuses 'quern count' report
