@@ -12,6 +12,7 @@ from typing import Optional
 
 import experiments
 import findings
+import formats
 import repeatable
 import simulation
 import stacks
@@ -116,6 +117,7 @@ def main() -> None:
     arguments = parse_arguments({"standard": list(standard), "others": list(others),
                                  "experiments": list(EXPERIMENTS),
                                  "simulation": list(SIMULATIONS),
+                                 "formats": list(formats.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
@@ -135,7 +137,7 @@ def main() -> None:
                         [result for result in results if result.name in others])
     figures += [Figure(f"Times faster than Callgrind, {name}", gain, lowest=5)
                 for gain, name in speed_ups(results) if name in runtimes]
-    for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS).items():
+    for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
     for name, simulate in SIMULATIONS.items():

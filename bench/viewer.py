@@ -92,8 +92,7 @@ def time_to_title(profile: Path, environment: dict[str, str]) -> float:
         return time.perf_counter() - started
 
 
-def kcachegrind_s(bench: Bench, name: str) -> float:
-    profile = convert(bench, name, "callgrind")
+def kcachegrind_s(bench: Bench, profile: Path) -> float:
     screen = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0",
               "1366x768x24"]
     bus = ["dbus-daemon", "--session", "--nofork", "--print-address"]  # KCachegrind needs one.
@@ -113,7 +112,7 @@ def slowest_click(label: str, host: Host) -> Figure:
 
 def viewer(bench: Bench) -> list[Figure]:
     hosts, html_bytes = measure(bench, "compiler", 1)
-    peer_s = kcachegrind_s(bench, "compiler")
+    peer_s = kcachegrind_s(bench, convert(bench, "compiler", "callgrind"))
     larger_hosts, _ = measure(bench, "tenfold", GROWTH)
     figures = [Figure("The HTML file, MB", html_bytes / 1e6, highest=10)]
     for name, host in hosts.items():
