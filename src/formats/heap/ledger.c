@@ -1,0 +1,239 @@
+#include "formats/heap/ledger.h"
+
+#include "base/memory.h"
+
+enum {
+  MOST_MOMENTS = 500,
+  LISTED_SHARE = 1000,             // A moment lists whatever holds one part in this many.
+  SHORTEST_TIMED_RUN_NS = 30000000 // Three of heaptrack's time stamps.
+};
+
+static const struct {
+  const char *name, *unit, *description;
+} EVENTS[HEAP_EVENT_COUNT] = {
+    [HEAP_ALLOCATIONS] = {"allocations", "allocations", "Calls to allocation functions"},
+    [HEAP_ALLOCATED_BYTES] = {"allocated_bytes", "bytes", "Allocated in all, freed or not"},
+    [HEAP_PEAK_BYTES] = {"peak_bytes", "bytes", "Live at the heap's peak"},
+    [HEAP_LEAKED_BYTES] = {"leaked_bytes", "bytes", "Not freed at the end"},
+    [HEAP_TEMPORARY] = {"temporary", "allocations", "Freed before the next allocation"},
+};
+
+// Its id is its row of `stack_costs`.
+typedef struct {
+  int64_t live_bytes, allocations, allocated_bytes, temporaries;
+  int64_t peak_bytes; // Noted just before its first change after a peak,
+  int64_t noted_peak; // which had this height.
+  uint32_t site;
+} Account;
+
+// The accounts with one allocating location and one own site.
+typedef struct {
+  StackPlace place;
+  int64_t unlisted_bytes; // Zero between moments.
+} Site;
+
+typedef struct {
+  HeapHistory history;
+  HeapClock clock;
+  int64_t time;
+  uint64_t peak_order;
+  int64_t peak_time;
+} Chronicle;
+
+struct HeapLedger {
+  Profile *profile;
+  StackRows *rows;
+  VEC(Account) accounts;
+  VEC(Site) sites;
+  Map site_ids;
+  Moment now, peak;
+  int64_t allocated_bytes;
+  // A run too short for its time stamps to show anything goes by the bytes allocated and freed.
+  Chronicle by_time, by_bytes;
+};
+
+static bool is_timed(const HeapLedger *ledger) {
+  return ledger->by_time.time >= SHORTEST_TIMED_RUN_NS;
+}
+
+static void list_account(const HeapLedger *ledger, AccountId id, int64_t bytes,
+                         Holdings *holdings) {
+  const StackCost *cost = &ledger->profile->stack_costs.items[id];
+  VEC_PUSH(holdings, (Holding){.bytes = bytes, .stack = cost->stack, .location = cost->location});
+}
+
+static Holdings list_holdings(HeapLedger *ledger) {
+  Holdings holdings = {0};
+  int64_t least = ledger->now.live_bytes / LISTED_SHARE + 1;
+  for (AccountId id = 0; id < ledger->accounts.count; id++) {
+    const Account *account = &ledger->accounts.items[id];
+    if (account->live_bytes >= least)
+      list_account(ledger, id, account->live_bytes, &holdings);
+    else if (account->live_bytes)
+      ledger->sites.items[account->site].unlisted_bytes += account->live_bytes;
+  }
+  VEC_EACH (site, &ledger->sites) {
+    if (site->unlisted_bytes >= least)
+      VEC_PUSH(&holdings, (Holding){.bytes = site->unlisted_bytes,
+                                    .stack = site->place.stack,
+                                    .location = site->place.location});
+    site->unlisted_bytes = 0;
+  }
+  return holdings;
+}
+
+static void add_moment(HeapLedger *ledger, Chronicle *chronicle) {
+  Moment moment = ledger->now;
+  moment.clock = chronicle->clock;
+  moment.time = chronicle->time;
+  heap_history_add(&chronicle->history, moment, list_holdings(ledger));
+}
+
+static void offer_moment(HeapLedger *ledger, Chronicle *chronicle) {
+  if (heap_history_offer(&chronicle->history))
+    add_moment(ledger, chronicle);
+}
+
+HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows) {
+  HeapLedger *ledger = memory_new(1, sizeof *ledger);
+  *ledger = (HeapLedger){profile,
+                         rows,
+                         .now.flags = MOMENT_IS_DETAILED,
+                         .peak.flags = MOMENT_IS_DETAILED,
+                         .by_time = {{.most = MOST_MOMENTS}, HEAP_CLOCK_NS},
+                         .by_bytes = {{.most = MOST_MOMENTS}, HEAP_CLOCK_BYTES}};
+  offer_moment(ledger, &ledger->by_time);
+  offer_moment(ledger, &ledger->by_bytes);
+  return ledger;
+}
+
+void heap_ledger_free(HeapLedger *ledger) {
+  VEC_FREE(&ledger->accounts);
+  VEC_FREE(&ledger->sites);
+  map_free(&ledger->site_ids);
+  heap_history_free(&ledger->by_time.history);
+  heap_history_free(&ledger->by_bytes.history);
+  free(ledger);
+}
+
+static uint32_t find_site(HeapLedger *ledger, LocationId location, LocationId own_site) {
+  uint32_t *id = map_slot(&ledger->site_ids, (MapKey){location, own_site});
+  if (*id == MAP_ABSENT) {
+    Site site = {0};
+    Error too_deep; // Never, with two frames.
+    if (own_site != LOCATION_UNKNOWN && own_site != location)
+      stack_rows_enter(ledger->rows, &site.place, own_site, &too_deep);
+    if (location != LOCATION_UNKNOWN)
+      stack_rows_enter(ledger->rows, &site.place, location, &too_deep);
+    *id = (uint32_t)VEC_PUSH(&ledger->sites, site);
+  }
+  return *id;
+}
+
+AccountId heap_ledger_account(HeapLedger *ledger, StackPlace place, LocationId own_site) {
+  AccountId id = stack_rows_cost(ledger->rows, 0, place);
+  if (id == ledger->accounts.count) {
+    Account account = {.site = find_site(ledger, place.location, own_site)};
+    VEC_PUSH(&ledger->accounts, account);
+  }
+  return id;
+}
+
+static void note_peak(const HeapLedger *ledger, Account *account) {
+  if (account->noted_peak != ledger->peak.live_bytes) {
+    account->noted_peak = ledger->peak.live_bytes;
+    account->peak_bytes = account->live_bytes;
+  }
+}
+
+static void change(HeapLedger *ledger, Account *account, int64_t bytes) {
+  note_peak(ledger, account);
+  account->live_bytes += bytes;
+  ledger->now.live_bytes += bytes;
+}
+
+static void pass_bytes(HeapLedger *ledger, int64_t size) {
+  if (is_timed(ledger))
+    return;
+  if (__builtin_add_overflow(ledger->by_bytes.time, size, &ledger->by_bytes.time))
+    ledger->by_bytes.time = INT64_MAX;
+  offer_moment(ledger, &ledger->by_bytes);
+}
+
+static void place_peak(Chronicle *chronicle) {
+  chronicle->peak_order = chronicle->history.offered;
+  chronicle->peak_time = chronicle->time;
+}
+
+bool heap_ledger_allocate(HeapLedger *ledger, AccountId id, int64_t size, Error *error) {
+  if (__builtin_add_overflow(ledger->allocated_bytes, size, &ledger->allocated_bytes))
+    return error_set(error, "the total cost in allocated_bytes overflows 64 bits");
+  Account *account = &ledger->accounts.items[id];
+  account->allocations++;
+  account->allocated_bytes += size;
+  ledger->now.allocations++;
+  change(ledger, account, size);
+  pass_bytes(ledger, size);
+  if (ledger->now.live_bytes > ledger->peak.live_bytes) {
+    ledger->peak = ledger->now;
+    place_peak(&ledger->by_time);
+    place_peak(&ledger->by_bytes);
+  }
+  return true;
+}
+
+void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, bool is_temporary) {
+  Account *account = &ledger->accounts.items[id];
+  account->temporaries += is_temporary;
+  ledger->now.temporaries += is_temporary;
+  change(ledger, account, -size);
+  pass_bytes(ledger, size);
+}
+
+void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns) {
+  if (time_ns > ledger->by_time.time)
+    ledger->by_time.time = time_ns;
+  offer_moment(ledger, &ledger->by_time);
+}
+
+void heap_ledger_set_resident(HeapLedger *ledger, int64_t bytes) {
+  ledger->now.resident_bytes = bytes;
+}
+
+static void store_moments(HeapLedger *ledger) {
+  Chronicle *chronicle = is_timed(ledger) ? &ledger->by_time : &ledger->by_bytes;
+  heap_history_offer(&chronicle->history);
+  add_moment(ledger, chronicle);
+  KeptMoment peak = {ledger->peak, .order = chronicle->peak_order};
+  peak.moment.clock = chronicle->clock;
+  peak.moment.time = chronicle->peak_time;
+  for (AccountId id = 0; id < ledger->accounts.count; id++)
+    if (ledger->accounts.items[id].peak_bytes)
+      list_account(ledger, id, ledger->accounts.items[id].peak_bytes, &peak.holdings);
+  heap_history_store(&chronicle->history, peak, !is_timed(ledger), ledger->profile);
+  VEC_FREE(&peak.holdings);
+}
+
+bool heap_ledger_finish(HeapLedger *ledger, Error *error) {
+  for (size_t i = 0; i < HEAP_EVENT_COUNT; i++) {
+    EventId id;
+    if (!stack_rows_event(ledger->rows, str_from(EVENTS[i].name), str_from(EVENTS[i].unit), &id,
+                          error))
+      return false;
+    ledger->profile->events.items[id].description =
+        profile_intern(ledger->profile, str_from(EVENTS[i].description));
+  }
+  for (AccountId id = 0; id < ledger->accounts.count; id++) {
+    Account *account = &ledger->accounts.items[id];
+    note_peak(ledger, account);
+    const int64_t values[HEAP_EVENT_COUNT] = {account->allocations, account->allocated_bytes,
+                                              account->peak_bytes, account->live_bytes,
+                                              account->temporaries};
+    for (EventId event = 0; event < HEAP_EVENT_COUNT; event++)
+      if (!stack_rows_add(ledger->rows, id, event, values[event], error))
+        return false;
+  }
+  store_moments(ledger);
+  stack_rows_finish(ledger->rows);
+  return true;
+}

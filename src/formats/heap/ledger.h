@@ -1,0 +1,38 @@
+// Follows a program's allocations and frees, in one pass and with a constant cost for each, to the
+// heap's events by stack and the heap over time.
+#pragma once
+#include "formats/heap/history.h"
+#include "formats/stack_rows.h"
+
+typedef struct HeapLedger HeapLedger;
+typedef uint32_t AccountId;
+
+// The profile must have one thread and no costs, and the ledger adds all of its events.
+HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows);
+void heap_ledger_free(HeapLedger *ledger);
+
+// The account of the stack that allocates at `place`. `own_site` is where the innermost of the
+// user's own frames stands, or LOCATION_UNKNOWN.
+AccountId heap_ledger_account(HeapLedger *ledger, StackPlace place, LocationId own_site);
+
+// Fails if the sum of all sizes overflows.
+bool heap_ledger_allocate(HeapLedger *ledger, AccountId account, int64_t size, Error *error);
+
+// The block must be live.
+void heap_ledger_release(HeapLedger *ledger, AccountId account, int64_t size, bool is_temporary);
+
+// Time never goes back.
+void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns);
+void heap_ledger_set_resident(HeapLedger *ledger, int64_t bytes);
+
+typedef enum {
+  HEAP_ALLOCATIONS,
+  HEAP_ALLOCATED_BYTES,
+  HEAP_PEAK_BYTES,
+  HEAP_LEAKED_BYTES,
+  HEAP_TEMPORARY,
+  HEAP_EVENT_COUNT,
+} HeapEvent;
+
+// Adds the events, with those ids, and the moments. It finishes `rows`.
+bool heap_ledger_finish(HeapLedger *ledger, Error *error);

@@ -1,0 +1,89 @@
+#include "formats/heap/suppressions.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static const char *const ONE_TIME_ALLOCATORS[] = {
+    "__gconv_read_conf", "__new_exitfn",       "__nss_module_allocate", "tzset_internal",
+    "dl_open_worker",    "g_main_context_new", "g_thread_self",
+};
+
+typedef enum { UNTRIED, PASSES, MATCHES } Verdict;
+
+typedef struct {
+  const Profile *profile;
+  VEC(Str) patterns;
+  uint8_t *verdicts; // By string.
+  bool *inlines;     // By id: whether it, or one that it lies in, matches.
+} Matcher;
+
+static bool matches(Str pattern, Str text) {
+  if (str_equal(pattern, text))
+    return true;
+  bool is_anchored = str_starts_with(pattern, STR("^")), ends = str_ends_with(pattern, STR("$"));
+  Str rest = {pattern.data + is_anchored, pattern.size - is_anchored - ends};
+  for (;; is_anchored = false) {
+    const char *star = memchr(rest.data, '*', rest.size);
+    Str piece = {rest.data, star ? (size_t)(star - rest.data) : rest.size};
+    if (!star && ends)
+      return is_anchored ? str_equal(text, piece) : str_ends_with(text, piece);
+    const char *found = memmem(text.data, text.size, piece.data, piece.size);
+    if (!found || (is_anchored && found != text.data))
+      return false;
+    if (!star)
+      return true;
+    text = (Str){found + piece.size, (size_t)(text.data + text.size - found) - piece.size};
+    rest = (Str){star + 1, rest.size - piece.size - 1};
+  }
+}
+
+static bool string_matches(const Matcher *matcher, StringId id) {
+  uint8_t *verdict = &matcher->verdicts[id];
+  if (*verdict == UNTRIED && id != STRING_EMPTY) {
+    *verdict = PASSES;
+    VEC_EACH (pattern, &matcher->patterns)
+      if (matches(*pattern, profile_string(matcher->profile, id)))
+        *verdict = MATCHES;
+  }
+  return *verdict == MATCHES;
+}
+
+static bool location_matches(const Matcher *matcher, LocationId id) {
+  const Profile *profile = matcher->profile;
+  const Location *location = &profile->locations.items[id];
+  const Function *function = &profile->functions.items[location->function];
+  return matcher->inlines[location->inlined] || string_matches(matcher, location->file) ||
+         string_matches(matcher, function->full_name) ||
+         string_matches(matcher, profile->objects.items[function->object].path);
+}
+
+int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patterns, size_t count) {
+  AUTO_ARENA Arena arena = {0};
+  Matcher matcher = {profile, .verdicts = arena_new(&arena, profile->strings.by_id.count, 1),
+                     .inlines = arena_new(&arena, profile->inlines.count, sizeof(bool))};
+  for (size_t i = 0; i < COUNT_OF(ONE_TIME_ALLOCATORS); i++)
+    VEC_PUSH(&matcher.patterns, str_from(ONE_TIME_ALLOCATORS[i]));
+  for (size_t i = 0; i < count; i++)
+    VEC_PUSH(&matcher.patterns, patterns[i]);
+
+  for (InlineId id = 1; id < profile->inlines.count; id++) {
+    const Inline *call = &profile->inlines.items[id];
+    matcher.inlines[id] = matcher.inlines[call->parent] ||
+                          string_matches(&matcher, call->full_name) ||
+                          string_matches(&matcher, call->call_file);
+  }
+  bool *callers_match = arena_new(&arena, profile->stacks.count, sizeof *callers_match);
+  for (StackId id = 1; id < profile->stacks.count; id++) {
+    const Stack *stack = &profile->stacks.items[id];
+    callers_match[id] = callers_match[stack->parent] || location_matches(&matcher, stack->site);
+  }
+  int64_t sum = 0;
+  for (size_t row = 0; row < profile->stack_costs.count; row++) {
+    const StackCost *cost = &profile->stack_costs.items[row];
+    if (callers_match[cost->stack] || location_matches(&matcher, cost->location))
+      sum += profile_stack_values(profile, row)[event];
+  }
+  VEC_FREE(&matcher.patterns);
+  return sum;
+}
