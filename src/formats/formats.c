@@ -8,7 +8,9 @@
 #include "formats/dot/write.h"
 #include "formats/folded/read.h"
 #include "formats/folded/write.h"
+#include "formats/heaptrack/read.h"
 #include "formats/input.h"
+#include "formats/massif/read.h"
 #include "formats/output.h"
 #include "formats/perf_script/read.h"
 #include "formats/pprof/read.h"
@@ -40,6 +42,8 @@ enum {
 const Format FORMATS[] = {
     {"quern", "quern", quern_recognize, quern_read, .write = quern_write, .holds = CONTENT_ALL},
     {"pprof", "pprof", pprof_recognize, .read = pprof_read},
+    {"massif", "Massif", massif_recognize, .read = massif_read},
+    {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,

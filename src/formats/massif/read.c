@@ -154,10 +154,6 @@ static void end_snapshot(Reader *reader) {
 
 static bool read_tree_kind(Reader *reader, Str kind, Error *error) {
   Moment *moment = &reader->snapshot.moment;
-  int64_t sum;
-  if (__builtin_add_overflow(moment->live_bytes, moment->overhead_bytes, &sum) ||
-      __builtin_add_overflow(sum, moment->stack_bytes, &sum))
-    return error_set(error, "the snapshot's total size overflows 64 bits");
   if (str_equal(kind, STR("empty"))) {
     end_snapshot(reader);
     return true;
@@ -188,6 +184,8 @@ static bool read_field(Reader *reader, Str line, Error *error) {
     *moment = (Moment){.time = moment->time, .live_bytes = value, .clock = reader->unit->clock};
     reader->snapshot.holdings.count = 0;
   } else if (field != SNAPSHOT) {
+    if (value > INT64_MAX - moment->live_bytes - moment->overhead_bytes)
+      return error_set(error, "the snapshot's total size overflows 64 bits");
     *(field == STACKS ? &moment->stack_bytes : &moment->overhead_bytes) = value;
   }
   reader->next_field++;
