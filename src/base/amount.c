@@ -1,0 +1,70 @@
+#include "base/amount.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { DECIMAL_BASE = 10, MOST_DECIMALS = 2, THOUSAND = 1000 };
+
+typedef struct {
+  double step;
+  const char *names[7]; // NOLINT(readability-magic-numbers): the longer scale and its null
+} Scale;
+
+static const Scale TIME = {1000, {"ns", "µs", "ms", "s"}};
+static const Scale BYTES = {1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}};
+
+typedef struct {
+  const char *symbol, *word;
+  const Scale *scale;
+  size_t level;
+} Unit;
+
+static const Unit UNITS[] = {
+    {"ns", "nanoseconds", &TIME, 0},  {"us", "microseconds", &TIME, 1},
+    {"µs", "microseconds", &TIME, 1}, {"ms", "milliseconds", &TIME, 2},
+    {"s", "seconds", &TIME, 3},       {"B", "bytes", &BYTES, 0},
+    {"KiB", "kilobytes", &BYTES, 1},  {"MiB", "megabytes", &BYTES, 2},
+};
+
+static const Unit *find_unit(Str name) {
+  for (const Unit *unit = UNITS; unit < UNITS + COUNT_OF(UNITS); unit++) {
+    Str plural = str_from(unit->word), singular = {plural.data, plural.size - 1};
+    if (str_equal(name, str_from(unit->symbol)) || str_equal(name, plural) ||
+        str_equal(name, singular))
+      return unit;
+  }
+  return NULL;
+}
+
+bool amount_has_scale(Str unit) {
+  return find_unit(unit);
+}
+
+Decimal amount_text(int64_t value, uint32_t decimals, Str unit_name) {
+  const Unit *unit = find_unit(unit_name);
+  if (!unit || !value)
+    return decimal_grouped(value, unit ? 0 : decimals);
+  const Scale *scale = unit->scale;
+  double size = fabs((double)value);
+  for (uint32_t i = 0; i < decimals; i++)
+    size /= DECIMAL_BASE;
+  size_t level = unit->level;
+  for (; level && size < 1; level--)
+    size *= scale->step;
+  for (; scale->names[level + 1] && (size >= scale->step || llround(size) >= scale->step); level++)
+    size /= scale->step;
+
+  // Three digits, but no fraction of a byte or a nanosecond that was not there.
+  uint32_t shown = 0, most = level || decimals ? MOST_DECIMALS : 0;
+  for (; shown < most && size < THOUSAND && llround(size * DECIMAL_BASE) < THOUSAND; shown++)
+    size *= DECIMAL_BASE;
+  const double largest = 0x1p62;
+  int64_t digits = llround(fmin(size, largest));
+  Decimal text;
+  // NOLINTNEXTLINE(cert-err33-c): 26 characters and a unit fit
+  snprintf(text.text, sizeof text.text, "%.26s %.4s",
+           decimal_grouped(value < 0 ? -digits : digits, shown).text, scale->names[level]);
+  return text;
+}

@@ -1,0 +1,12 @@
+// Times and sizes as people read them: "1.25 s", "340 ms", "1.50 KiB". They are rounded, so they
+// are for showing and never for files.
+#pragma once
+#include "base/decimal.h"
+#include "base/str.h"
+
+// Whether it is a unit of time or of bytes, however a profiler spells it.
+bool amount_has_scale(Str unit);
+
+// `value` is divided by ten to the power `decimals`. In any other unit it is exact and bare, as
+// from decimal_grouped().
+Decimal amount_text(int64_t value, uint32_t decimals, Str unit);
