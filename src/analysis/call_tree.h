@@ -18,7 +18,7 @@ typedef struct {
   uint32_t id; // A hash of its path, and so the same in every tree that has that path.
   uint32_t depth;
   uint32_t parent;     // An index; the root's is its own, 0.
-  FunctionId function; // NO_FUNCTION for a remainder, or a root that is not one function.
+  FunctionId function; // As in Path; NO_FUNCTION for a remainder, or a root that is not one.
   uint32_t remainder;  // If not 0, this is a last leaf for so many siblings that were left out.
   bool is_estimate, own_is_estimate;
   bool is_reentry; // A leaf that stands for calls back to a function nearer the root.
@@ -50,11 +50,11 @@ typedef struct {
   bool accounts_for_all;
   TreeOpens *opens; // Optional.
   void *context;
-  const bool *sought; // Optional, by function.
+  const bool *sought; // Optional, by function and then by inlined call.
 } TreeRequest;
 
 CallTree call_tree_estimate(Arena *arena, const Flow *flow, const TreeRequest *request);
 
-// Of the root, only `function` and `holds` are read. Where those functions nest, a path begins at
-// the outermost.
+// Of the root, only `function`, `holds` and `holds_inlines` are read. Where those functions nest, a
+// path begins at the outermost. Inlined calls have nodes if the stacks are whole.
 CallTree call_tree_exact(Arena *arena, const Paths *paths, const TreeRequest *request);

@@ -49,6 +49,7 @@ typedef struct {
   const int64_t *self, *inclusive;
   uint8_t estimates;
   Links links[DIRECTION_COUNT];
+  const bool *holds_inlines; // Optional, by id: the inlined calls that are part of it.
 } Anchor;
 
 // These live as long as the arena and the graph.

@@ -3,6 +3,7 @@
 // are certain, and the others separate the lower bound from the upper.
 #include "analysis/groups.h"
 
+#include "analysis/groups_exact.h"
 #include "analysis/nesting.h"
 #include "analysis/portions.h"
 #include "base/memory.h"
@@ -234,6 +235,7 @@ static GroupCosts measure(Arena *arena, const Graph *graph, FunctionList within,
       waiting = 0;
     }
   }
+  groups_settle_by_stacks(measurer.costs, graph, within, classify, context);
   return measurer.costs;
 }
 

@@ -4,7 +4,7 @@
 // under a call made from one, each counted once. That is exact unless a function runs both
 // under the group and outside it and leads back into it, or a call from the group is recursive.
 // Such a figure is marked as an estimate, and never exceeds the total or the inclusive cost of
-// the functions that hold the group.
+// the functions that hold the group. With whole stacks, every figure is exact.
 #pragma once
 #include "analysis/graph.h"
 

@@ -3,8 +3,7 @@
 #include "analysis/values.h"
 
 // Returns each stack's index. Parents come first, so two passes do what a walk would.
-static const uint32_t *place_stacks(Arena *scratch, Paths *paths) {
-  const Stack *stacks = paths->profile->stacks.items;
+static const uint32_t *place_stacks(Arena *scratch, Paths *paths, const Stack *stacks) {
   uint32_t *places = arena_new(scratch, paths->count, sizeof *places);
   uint32_t *below = arena_new(scratch, paths->count, sizeof *below);
   for (size_t id = paths->count; --id;)
@@ -25,16 +24,16 @@ static const uint32_t *place_stacks(Arena *scratch, Paths *paths) {
 }
 
 const Paths *paths_new(Arena *arena, const Profile *profile) {
-  size_t count = profile->stacks.count, width = profile->events.count;
+  AUTO_ARENA Arena scratch = {0};
+  Unfolded unfolded = whole_stacks_unfold(&scratch, profile);
+  size_t count = unfolded.count, width = profile->events.count;
   Paths *paths = arena_new(arena, 1, sizeof *paths);
   *paths = (Paths){profile, arena_new(arena, count, sizeof(Path)), count,
                    width,   values_new(arena, count + 1, width),   values_new(arena, 1, width)};
-  AUTO_ARENA Arena scratch = {0};
-  const uint32_t *places = place_stacks(&scratch, paths);
+  const uint32_t *places = place_stacks(&scratch, paths, unfolded.stacks);
   for (size_t row = 0; row < profile->stack_costs.count; row++) {
-    const StackCost *cost = &profile->stack_costs.items[row];
-    size_t place = places[cost->stack];
-    paths->items[place].calls += cost->calls;
+    size_t place = places[unfolded.of_cost[row]];
+    paths->items[places[unfolded.of_call[row]]].calls += profile->stack_costs.items[row].calls;
     values_add(paths->before + (place + 1) * width, profile_stack_values(profile, row), width);
   }
   for (size_t place = 0; place < count; place++)

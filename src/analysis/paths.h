@@ -1,7 +1,7 @@
 // A profile's stacks with their costs added up over threads, in an order where each is followed by
 // all that it leads to. So a subtree is a range, and its cost the difference of two running sums.
 #pragma once
-#include "model/profile.h"
+#include "analysis/whole_stacks.h"
 
 // Stands for the calls that were merged past a recorder's limit.
 #define MERGED_FUNCTION (UINT32_MAX - 1)
@@ -10,7 +10,7 @@
 typedef struct {
   int64_t calls;
   uint32_t parent, end; // Indices. `end` is one past its subtree.
-  FunctionId function;
+  FunctionId function;  // Or an inlined call: see function_of_inline().
   bool is_folded;
 } Path;
 

@@ -21,12 +21,25 @@ typedef struct {
   Values costs;         // By group: the node's own, and then each child's.
 } Sorter;
 
+// Merged calls take the slot of INLINE_NONE.
 static size_t slot_of(const Paths *paths, FunctionId function) {
   return function == MERGED_FUNCTION ? paths->profile->functions.count : function;
 }
 
-static bool is_among(const bool *functions, const Path *path) {
-  return path->function != MERGED_FUNCTION && functions[path->function];
+// Some functions and inlined calls, by id. The latter may be null.
+typedef struct {
+  const bool *functions, *inlines;
+} Chosen;
+
+static bool is_among(const Paths *paths, Chosen chosen, FunctionId function) {
+  InlineId inlined = inline_of_function(paths->profile, function);
+  return inlined ? chosen.inlines && chosen.inlines[inlined]
+                 : function < paths->profile->functions.count && chosen.functions[function];
+}
+
+static Chosen sought_of(const Sorter *sorter) {
+  const bool *sought = sorter->request->sought;
+  return (Chosen){sought, sought + sorter->paths->profile->functions.count};
 }
 
 // The callers of the whole profile divide self cost, and all other trees inclusive cost.
@@ -123,8 +136,8 @@ static bool has_self_figures(const Paths *paths, uint32_t path) {
 }
 
 // Returns the first path from `path` on that ends in one of the functions, or else `end`.
-static uint32_t find_among(const Paths *paths, const bool *functions, uint32_t path, uint32_t end) {
-  while (path < end && !(path && is_among(functions, &paths->items[path])))
+static uint32_t find_among(const Paths *paths, Chosen chosen, uint32_t path, uint32_t end) {
+  while (path < end && !(path && is_among(paths, chosen, paths->items[path].function)))
     path++;
   return path;
 }
@@ -134,7 +147,8 @@ static Shoot find_root(Arena *arena, Sorter *sorter) {
   const Anchor *anchor = sorter->request->root;
   uint32_t end = (uint32_t)paths->count;
   if (anchor) {
-    for (uint32_t path = 0; (path = find_among(paths, anchor->holds, path, end)) < end;
+    Chosen held = {anchor->holds, anchor->holds_inlines};
+    for (uint32_t path = 0; (path = find_among(paths, held, path, end)) < end;
          path = paths->items[path].end)
       add_member(sorter, path);
   } else if (sorter->request->direction == TO_CALLERS) {
@@ -161,7 +175,7 @@ static void add_sought_below(const Sorter *sorter, const Shoot *focus, int64_t *
   const Paths *paths = sorter->paths;
   for (uint32_t i = focus->first; i < focus->first + focus->count; i++) {
     uint32_t path = sorter->members.items[i].origin, end = paths->items[path].end;
-    for (; (path = find_among(paths, sorter->request->sought, path, end)) < end;
+    for (; (path = find_among(paths, sought_of(sorter), path, end)) < end;
          path = paths->items[path].end)
       add_cost(sorter, path, sum);
   }
@@ -169,13 +183,13 @@ static void add_sought_below(const Sorter *sorter, const Shoot *focus, int64_t *
 
 static void add_sought_above(const Sorter *sorter, const Shoot *focus, int64_t *sum) {
   const Paths *paths = sorter->paths;
-  const bool *sought = sorter->request->sought;
+  Chosen sought = sought_of(sorter);
   AUTO_ARENA Arena scratch = {0};
   bool *is_under = arena_new(&scratch, paths->count, sizeof *is_under);
   for (uint32_t path = 1; path < paths->count; path++)
-    is_under[path] = is_under[paths->items[path].parent] || is_among(sought, &paths->items[path]);
-  FunctionId function = focus->node.function;
-  bool is_sought = function < MERGED_FUNCTION && sought[function];
+    is_under[path] =
+        is_under[paths->items[path].parent] || is_among(paths, sought, paths->items[path].function);
+  bool is_sought = is_among(paths, sought, focus->node.function);
   step_out(sorter, focus);
   for (uint32_t i = focus->first; i < focus->first + focus->count; i++)
     if (is_sought || is_under[sorter->members.items[i].frame])
@@ -190,9 +204,8 @@ static const int64_t *measure_sought(Arena *arena, const Sorter *sorter, Shoot f
 }
 
 CallTree call_tree_exact(Arena *arena, const Paths *paths, const TreeRequest *request) {
-  Sorter sorter = {paths, request,
-                   .child_of =
-                       arena_new(arena, slot_of(paths, MERGED_FUNCTION) + 1, sizeof(uint32_t))};
+  size_t slots = paths->profile->functions.count + paths->profile->inlines.count;
+  Sorter sorter = {paths, request, .child_of = arena_new(arena, slots, sizeof(uint32_t))};
   Growth *growth =
       growth_start(arena, request, paths->width, find_root(arena, &sorter), divide, &sorter);
   const int64_t *found =

@@ -1,6 +1,6 @@
 #include "api/reply.h"
 
-#include "base/decimal.h"
+#include "base/amount.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
 
@@ -19,6 +19,13 @@ static void write_percent(Json *json, int64_t part, int64_t whole) {
   json_decimal(json, llround(fmax(-largest, fmin(largest, scaled))), PERCENT_DECIMALS);
 }
 
+// A time or a size, rounded and with its unit.
+static void write_amount(const Query *query, const char *key, int64_t value, uint32_t decimals,
+                         Str unit) {
+  if (amount_has_scale(unit))
+    reply_text(query, key, str_from(amount_text(value, decimals, unit).text));
+}
+
 void reply_figure(const Query *query, const Measure *measure, const int64_t *values,
                   bool is_estimate) {
   Json *json = query->json;
@@ -26,6 +33,7 @@ void reply_figure(const Query *query, const Measure *measure, const int64_t *val
   json_begin_object(json);
   if (measure_is_defined(measure, values))
     write_exact(json_key(json, "value"), value, measure_decimals(measure));
+  write_amount(query, "text", value, measure_decimals(measure), measure->unit);
   if (whole && !measure_is_ratio(measure))
     write_percent(json_key(json, "percent"), value, whole);
   reply_flag(query, "estimate", is_estimate);
@@ -82,6 +90,7 @@ static void write_cost_per_call(const Query *query, const Row *row) {
   }
   int64_t rounded = (int64_t)((cost + (cost < 0 ? -calls : calls) / 2) / calls);
   write_exact(json_key(query->json, "per_call"), rounded, decimals);
+  write_amount(query, "per_call_text", rounded, decimals, query->shown[0]->unit);
 }
 
 static void write_tenths(const Query *query, const char *key, int64_t tenths) {

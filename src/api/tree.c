@@ -32,8 +32,9 @@ bool tree_read_request(const Query *query, TreeRequest *request) {
 }
 
 CallTree tree_find(Arena *arena, const Query *query, const TreeRequest *request) {
-  bool is_exact =
-      profile_has_stacks(query->graph->profile) && !(request->root && query->subject->row.inlined);
+  const Profile *profile = query->graph->profile;
+  bool is_exact = request->root && query->subject->row.inlined ? whole_stacks_exist(profile)
+                                                               : profile_has_stacks(profile);
   return is_exact ? call_tree_exact(arena, paths_of(query), request)
                   : call_tree_estimate(arena, anchor_flow(query), request);
 }

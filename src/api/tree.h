@@ -6,7 +6,7 @@
 // Reads the arguments `direction` and `root`, and sets no limits.
 bool tree_read_request(const Query *query, TreeRequest *request);
 
-// Exact where the profile has stacks, unless the root is inlined code.
+// Exact where the profile has stacks, which must be whole if the root is inlined code.
 CallTree tree_find(Arena *arena, const Query *query, const TreeRequest *request);
 
 Row tree_row(const Query *query, const TreeRequest *request, const TreeNode *node);

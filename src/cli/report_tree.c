@@ -29,7 +29,8 @@ static const Anchor *find_anchor(Arena *arena, const Flow *flow, const Scope *sc
   Anchor *anchor = arena_new(arena, 1, sizeof *anchor);
   bool is_one_symbol = row.function && !row.inlined;
   if (!flow) {
-    *anchor = (Anchor){is_one_symbol ? row.function : NO_FUNCTION, .holds = scope->functions};
+    *anchor = (Anchor){is_one_symbol ? row.function : NO_FUNCTION, .holds = scope->functions,
+                       .holds_inlines = scope->inlines};
   } else if (is_one_symbol) {
     *anchor = flow_anchor(arena, flow, row.function);
   } else {
@@ -70,8 +71,10 @@ bool report_tree_find(Reading *reading, const Graph *graph, TreeChoice choice, C
   Scope scope;
   if (choice.root && !scope_find(arena, graph, str_from(choice.root), &scope, error))
     return false;
-  bool is_exact = profile_has_stacks(profile) &&
-                  (!choice.root || memchr(scope.functions, true, profile->functions.count));
+  bool is_whole = whole_stacks_exist(profile);
+  bool is_exact =
+      profile_has_stacks(profile) &&
+      (!choice.root || is_whole || memchr(scope.functions, true, profile->functions.count));
   const Flow *flow = is_exact ? NULL : flow_new(arena, graph);
   Measure measure = measure_of_event(arena, profile, reading->event);
   TreeRequest request = {.direction = choice.direction,
@@ -82,7 +85,7 @@ bool report_tree_find(Reading *reading, const Graph *graph, TreeChoice choice, C
                          .accounts_for_all = true};
   *paths = (CallPaths){.direction = choice.direction};
   if (choice.root) {
-    if (is_exact)
+    if (is_exact && !is_whole)
       keep_symbols(reading, &scope, choice.root);
     paths->root = describe_root(arena, &scope, choice.root);
     request.root = find_anchor(arena, flow, &scope, *paths->root);

@@ -1,8 +1,8 @@
 #include "formats/stack_graph.h"
 
+#include "analysis/stack_walk.h"
 #include "analysis/values.h"
 #include "base/buckets.h"
-#include "base/memory.h"
 
 typedef struct {
   GraphRows *graph;
@@ -17,24 +17,14 @@ typedef struct {
 static bool *find_recursion(Arena *arena, const Profile *profile) {
   const Stack *stacks = profile->stacks.items;
   bool *is_recursive = arena_new(arena, profile->stacks.count, sizeof *is_recursive);
-  AUTO_FREE StackId *child = memory_new(profile->stacks.count, sizeof *child);
-  AUTO_FREE StackId *sibling = memory_new(profile->stacks.count, sizeof *sibling);
-  AUTO_FREE bool *is_open = memory_new(profile->functions.count, sizeof *is_open);
-  for (StackId id = 1; id < profile->stacks.count; id++) {
-    sibling[id] = child[stacks[id].parent];
-    child[stacks[id].parent] = id;
-  }
-  for (StackId at = STACK_EMPTY; at || child[at];) {
-    StackId next = child[at];
-    if (next) {
-      child[at] = sibling[next];
-      is_recursive[next] = is_open[stacks[next].function];
-      is_open[stacks[next].function] = true;
-      at = next;
-    } else {
-      is_open[stacks[at].function] = is_recursive[at];
-      at = stacks[at].parent;
-    }
+  AUTO_ARENA Arena scratch = {0};
+  uint32_t *depths = arena_new(&scratch, profile->functions.count, sizeof *depths);
+  StackWalk walk = stack_walk_new(&scratch, profile);
+  for (StackId id; stack_walk_next(&walk, &id);) {
+    if (id && walk.is_leaving)
+      depths[stacks[id].function]--;
+    else if (id)
+      is_recursive[id] = depths[stacks[id].function]++;
   }
   return is_recursive;
 }

@@ -222,6 +222,7 @@ void answer_tree(Json *json, const Graph *graph, const CallPaths *paths) {
     json_string(json_key(json, "object"), row.object);
     write_count(json, "calls", row.calls != CALLS_UNKNOWN, row.calls);
     json_bool(json_key(json, "recursive"), node->is_reentry || node->is_folded);
+    json_bool(json_key(json, "inlined"), row.is_inlined);
     write_costs(json, graph, row.self, row.inclusive, row.estimates);
     json_end_object(json);
   }

@@ -46,6 +46,7 @@ Anchor call_paths_anchor(Arena *arena, const Scope *scope, const Row *row) {
   return (Anchor){
       .function = NO_FUNCTION,
       .holds = scope->functions,
+      .holds_inlines = scope->inlines,
       .hosts = scope->hosts,
       .self = find_uncalled_cost(arena, scope->graph, row, callees),
       .inclusive = row->inclusive,
@@ -55,6 +56,9 @@ Anchor call_paths_anchor(Arena *arena, const Scope *scope, const Row *row) {
 }
 
 static Row identify(Arena *arena, const Graph *graph, const TreeNode *node, const Row *root) {
+  InlineId inlined = inline_of_function(graph->profile, node->function);
+  if (inlined)
+    return row_of_inline(graph, inlined);
   if (node->function < MERGED_FUNCTION)
     return row_of_function(graph, node->function);
   if (!node->depth && root)
@@ -71,7 +75,8 @@ Row call_paths_row(Arena *arena, const Graph *graph, const TreeNode *node, const
   row.self = node->own;
   row.estimates =
       (node->is_estimate ? ESTIMATE_INCLUSIVE : 0) | (node->own_is_estimate ? ESTIMATE_SELF : 0);
-  row.calls = node->calls < 0 || node->function == MERGED_FUNCTION ? CALLS_UNKNOWN : node->calls;
+  bool has_calls = node->calls >= 0 && node->function != MERGED_FUNCTION && !row.inlined;
+  row.calls = has_calls ? node->calls : CALLS_UNKNOWN;
   row.recursive_calls = 0;
   return row;
 }

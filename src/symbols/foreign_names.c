@@ -52,7 +52,7 @@ static bool is_plain_signature(Str text) {
   return !contains(head, " ") || str_ends_with(head, STR(">")) || contains(head, "operator");
 }
 
-FunctionNames foreign_names(Arena *arena, Str text) {
+static FunctionNames unmarked_names(Arena *arena, Str text) {
   if (!text.size)
     return (FunctionNames){text, text};
   if (is_symbol(text)) {
@@ -69,4 +69,20 @@ FunctionNames foreign_names(Arena *arena, Str text) {
   }
   bool is_native = !has_foreign_marks(text) && (contains(text, "::") || is_plain_signature(text));
   return (FunctionNames){is_native ? demangle_shorten(arena, text) : text, text};
+}
+
+// Folded stacks end a name with its kind, such as "_[k]" in the kernel. Viewers colour by that, so
+// it stays, except that of inlined code, which is shown in other ways.
+FunctionNames foreign_names(Arena *arena, Str text) {
+  size_t mark_size = strlen("_[k]");
+  if (text.size <= mark_size)
+    return unmarked_names(arena, text);
+  Str stem = {text.data, text.size - mark_size}, mark = {stem.data + stem.size, mark_size};
+  if (!str_starts_with(mark, STR("_[")) || !str_ends_with(mark, STR("]")))
+    return unmarked_names(arena, text);
+  FunctionNames names = unmarked_names(arena, stem);
+  if (!str_equal(mark, STR("_[i]")))
+    names.name = str_format(arena, "%.*s%.*s", STR_ARGS(names.name), STR_ARGS(mark));
+  names.full_name = str_format(arena, "%.*s%.*s", STR_ARGS(names.full_name), STR_ARGS(mark));
+  return names;
 }

@@ -1,6 +1,6 @@
 #include "terminal/figures.h"
 
-#include "base/decimal.h"
+#include "base/amount.h"
 #include "query/names.h"
 
 #include <string.h>
@@ -44,8 +44,10 @@ Str figures_percent(Figures *figures, int64_t cost, bool is_estimate) {
                     100 * figures_share(figures, cost));
 }
 
-static Decimal format_cost(const Figures *figures, EventId event, int64_t cost) {
-  return decimal_grouped(cost, figures->graph->profile->events.items[event].decimals);
+static Decimal format_cost(const Figures *figures, EventId id, int64_t cost) {
+  const Profile *profile = figures->graph->profile;
+  const Event *event = &profile->events.items[id];
+  return amount_text(cost, event->decimals, profile_string(profile, event->unit));
 }
 
 static Style style_of(double share) {
@@ -95,6 +97,9 @@ Str figures_total(Figures *figures, EventId id) {
   const Event *event = &profile->events.items[id];
   Decimal total = format_cost(figures, id, figures->graph->total[id]);
   Str name = profile_string(profile, event->name), unit = profile_string(profile, event->unit);
+  if (amount_has_scale(unit))
+    return str_format(&figures->terminal->arena, "%s (%s: %s %s)", total.text, name.data,
+                      decimal_grouped(figures->graph->total[id], event->decimals).text, unit.data);
   if (!unit.size || str_equal(unit, name) || str_equal(unit, STR("count")))
     return str_format(&figures->terminal->arena, "%s %s", total.text, name.data);
   return str_format(&figures->terminal->arena, "%s %s (%s)", total.text, unit.data, name.data);

@@ -37,7 +37,7 @@ Cell figures_part(Figures *figures, int64_t part, int64_t whole);
 // "1,234,567", and in brief "1.23M". Empty for CALLS_UNKNOWN.
 Cell figures_count(Figures *figures, int64_t count);
 
-// "1,234,567 instructions (Ir)"
+// "1,234,567 instructions (Ir)", or "1.23 ms (cpu_ns: 1,234,567 ns)"
 Str figures_total(Figures *figures, EventId id);
 
 // "index.cpp:42", or "libc.so.6" for a row with no file.

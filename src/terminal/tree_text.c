@@ -75,9 +75,9 @@ static Cell name_cell(Printer *printer, uint32_t index, const Row *row) {
   bool is_recursive = node->is_reentry || node->is_folded;
   printer->showed_recursion |= is_recursive;
   printer->showed_remainder |= node->remainder || printer->left_out[index];
-  Str text =
-      str_format(&terminal->arena, "%s%.*s%s%s", indent(printer, node).data, STR_ARGS(row->name),
-                 is_recursive ? " " : "", is_recursive ? glyphs->recursion : "");
+  Str text = str_format(&terminal->arena, "%s%.*s%s%s%s", indent(printer, node).data,
+                        STR_ARGS(row->name), row->is_inlined ? " (inlined)" : "",
+                        is_recursive ? " " : "", is_recursive ? glyphs->recursion : "");
   if (printer->left_out[index])
     text = str_format(&terminal->arena, "%s (+%u)", text.data, printer->left_out[index]);
   return (Cell){.text = text, .style = node->remainder ? STYLE_DIM : STYLE_PLAIN};

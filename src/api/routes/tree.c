@@ -20,10 +20,13 @@ static bool read_path(const Query *query, FunctionList *path) {
   for (const char *step = text;; step++) {
     Str key = str_copy(query->arena, (Str){step, strcspn(step, ".")});
     size_t id = MERGED_FUNCTION;
+    bool is_inlined = *key.data == 'i';
     if (!str_equal(key, STR("m")) &&
-        (*key.data != 'f' || !arguments_parse_count(key.data + 1, &id) || id >= NO_FUNCTION))
+        ((*key.data != 'f' && !is_inlined) || !arguments_parse_count(key.data + 1, &id) ||
+         id >= NO_FUNCTION))
       return error_set(query->error, "zoom must be a path such as f1.f7, not '%s'", text);
-    functions[path->count++] = (FunctionId)id;
+    functions[path->count++] =
+        is_inlined ? function_of_inline(query->graph->profile, (InlineId)id) : (FunctionId)id;
     step += key.size;
     if (!*step)
       return true;
@@ -98,11 +101,16 @@ static void classify_found(void *context, const Location *location, GroupIds *gr
 }
 
 static const bool *find_functions(const Query *query, Str search) {
-  size_t count = query->graph->profile->functions.count;
-  bool *found = arena_new(query->arena, count, sizeof *found);
+  const Profile *profile = query->graph->profile;
+  size_t count = profile->functions.count;
+  bool *found = arena_new(query->arena, count + profile->inlines.count, sizeof *found);
   for (FunctionId id = 0; id < count; id++) {
     Row row = row_of_function(query->graph, id);
     found[id] = graph_has(query->graph, id) && is_found(&row, search);
+  }
+  for (InlineId id = whole_stacks_exist(profile) ? (InlineId)profile->inlines.count : 1; --id;) {
+    Row row = row_of_inline(query->graph, id);
+    found[function_of_inline(profile, id)] = is_found(&row, search);
   }
   return found;
 }

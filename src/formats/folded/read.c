@@ -94,7 +94,6 @@ static bool push_frame(Reader *reader, StackPlace *place, Str text, Error *error
     return true;
   if (frame.name.data[frame.name.size - 1] == ']') {
     if (str_ends_with(frame.name, FOLDED_INLINED)) {
-      frame.name.size -= FOLDED_INLINED.size;
       frame.is_inlined = true;
       return stack_rows_push(reader->rows, place, &frame, error);
     }

@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "base/map.h"
 #include "base/utf8.h"
+#include "formats/folded/marks.h"
 #include "query/names.h"
 
 #include <ctype.h>
@@ -13,7 +14,6 @@
 enum { MOST_ESTIMATED_NODES = 100000 };
 
 #define LEFT_OUT_NAME STR("[smaller calls]")
-#define NO_STACK_NAME STR("[no stack]")
 
 // The paths that read the same. Line 0 has no frames.
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
   const Profile *profile;
   Strings names;     // As they are written.
-  StringId *name_of; // By function; 0 until it is wanted.
+  StringId *name_of; // By function, inlined or not; 0 until it is wanted.
   VEC(Line) lines;   // Parents first.
   Map line_ids;      // By parent and name.
   Arena arena;
@@ -64,13 +64,21 @@ static StringId intern_safely(Folder *folder, Str name) {
   return strings_intern(&folder->names, size ? (Str){text, size} : NAME_UNKNOWN);
 }
 
+// An inlined call keeps its mark only if it came with one.
+static Str given_name(const Profile *profile, FunctionId function) {
+  InlineId inlined = inline_of_function(profile, function);
+  if (!inlined)
+    return profile_string(profile, profile->functions.items[function].name);
+  const Inline *call = &profile->inlines.items[inlined];
+  Str full_name = profile_string(profile, call->full_name);
+  return str_ends_with(full_name, FOLDED_INLINED) ? full_name : profile_string(profile, call->name);
+}
+
 static StringId name_of(Folder *folder, FunctionId function) {
   if (function >= MERGED_FUNCTION)
     return strings_intern(&folder->names, function == NO_FUNCTION ? LEFT_OUT_NAME : MERGED_NAME);
-  const Profile *profile = folder->profile;
   if (!folder->name_of[function])
-    folder->name_of[function] =
-        intern_safely(folder, profile_string(profile, profile->functions.items[function].name));
+    folder->name_of[function] = intern_safely(folder, given_name(folder->profile, function));
   return folder->name_of[function];
 }
 
@@ -83,14 +91,14 @@ static uint32_t line_under(Folder *folder, uint32_t parent, StringId name) {
 
 static void add_stacks(Folder *folder) {
   const Profile *profile = folder->profile;
-  uint32_t *lines = arena_new(&folder->arena, profile->stacks.count, sizeof *lines);
-  for (StackId id = 1; id < profile->stacks.count; id++) {
-    const Stack *stack = &profile->stacks.items[id];
+  Unfolded unfolded = whole_stacks_unfold(&folder->arena, profile);
+  uint32_t *lines = arena_new(&folder->arena, unfolded.count, sizeof *lines);
+  for (StackId id = 1; id < unfolded.count; id++) {
+    const Stack *stack = &unfolded.stacks[id];
     lines[id] = line_under(folder, lines[stack->parent], name_of(folder, paths_function_of(stack)));
   }
   for (size_t row = 0; row < profile->stack_costs.count; row++)
-    folder->lines.items[lines[profile->stack_costs.items[row].stack]].cost +=
-        *profile_stack_values(profile, row);
+    folder->lines.items[lines[unfolded.of_cost[row]]].cost += *profile_stack_values(profile, row);
 }
 
 // A node keeps whatever its children do not take, so nothing is lost to rounding or to recursion.
@@ -135,7 +143,7 @@ static void write_lines(Folder *folder, FILE *stream) {
   Buckets children = buckets_new(&folder->arena, parents, count, count);
   AUTO_VEC VEC(char) text = {0};
   AUTO_VEC VEC(Waiting) waiting = {0};
-  VEC_PUSH(&waiting, (Waiting){NO_STACK_NAME, 0, 0});
+  VEC_PUSH(&waiting, (Waiting){FOLDED_NO_STACK, 0, 0});
   while (waiting.count) {
     Waiting next = waiting.items[--waiting.count];
     VEC_RESIZE(&text, next.start + next.name.size);
@@ -158,7 +166,8 @@ bool folded_write(const Profile *profile, FILE *stream, Error *error) {
   (void)error;
   Folder folder = {.profile = profile};
   strings_init(&folder.names);
-  folder.name_of = arena_new(&folder.arena, profile->functions.count, sizeof(StringId));
+  folder.name_of =
+      arena_new(&folder.arena, profile->functions.count + profile->inlines.count, sizeof(StringId));
   VEC_RESIZE(&folder.lines, 1);
   (profile_has_stacks(profile) ? add_stacks : add_estimate)(&folder);
   map_free(&folder.line_ids);
