@@ -33,13 +33,15 @@ struct Binary {
   DwarfFile *dwarf; // From binary_prepare until binary_symbolize ends.
 };
 
-Binary *binary_open(int fd, const char *path, Error *error) {
-  ElfFile *file = elf_file_open(fd, path, error);
-  if (!file)
-    return NULL;
+Binary *binary_from_file(ElfFile *file) {
   Binary *binary = memory_new(1, sizeof *binary);
   binary->file = file;
   return binary;
+}
+
+Binary *binary_open(int fd, const char *path, Error *error) {
+  ElfFile *file = elf_file_open(fd, path, error);
+  return file ? binary_from_file(file) : NULL;
 }
 
 Binary *binary_open_image(Str image, const char *name, Error *error) {
@@ -113,6 +115,25 @@ const CodeRange *binary_code_ranges(Binary *binary, size_t *count) {
   read_ranges(binary);
   *count = binary->ranges.count;
   return binary->ranges.items;
+}
+
+CodeRange binary_range_at(Binary *binary, uint64_t address) {
+  read_ranges(binary);
+  return code_ranges_around(&binary->ranges, binary->file, address);
+}
+
+const Symbol *binary_symbol_at(Binary *binary, uint64_t address) {
+  read_ranges(binary);
+  return symbol_table_best(&binary->symbols, address);
+}
+
+const ElfFile *binary_file(const Binary *binary) {
+  return binary->file;
+}
+
+const ElfFile *binary_debug_file(Binary *binary) {
+  read_ranges(binary);
+  return binary->debug ? binary->debug : binary->file;
 }
 
 BinaryData binary_data(const Binary *binary) {

@@ -26,6 +26,9 @@ typedef struct {
 // Takes over `fd` and keeps it, so that the file may be deleted afterwards.
 Binary *binary_open(int fd, const char *path, Error *error);
 
+// Takes over `file`.
+Binary *binary_from_file(ElfFile *file);
+
 // For the vDSO. Copies `image`.
 Binary *binary_open_image(Str image, const char *name, Error *error);
 
@@ -39,6 +42,17 @@ bool binary_address_of_offset(const Binary *binary, uint64_t file_offset, uint64
 // Code that has no known owner is left out, such as the nameless cold part of a
 // stripped function. The profiled program waits for this, so it reads no DWARF.
 const CodeRange *binary_code_ranges(Binary *binary, size_t *count);
+
+// Returns the range that holds `address`, or else the gap around it, as a function of its own.
+CodeRange binary_range_at(Binary *binary, uint64_t address);
+
+// Returns null unless a symbol is at exactly `address`.
+const Symbol *binary_symbol_at(Binary *binary, uint64_t address);
+
+const ElfFile *binary_file(const Binary *binary);
+
+// Returns the separate debug file if there is one, else the binary's own.
+const ElfFile *binary_debug_file(Binary *binary);
 
 // The names hold during the call. `symbol` is null for an inlined function, which has no entry.
 typedef void NameVisitor(void *context, FunctionNames names, const char *symbol, uint64_t entry);

@@ -172,3 +172,17 @@ const CodeRange *code_ranges_find(const CodeRanges *ranges, uint64_t address) {
   size_t after = FIND_BY_ADDRESS(ranges, address + 1);
   return after && address < ranges->items[after - 1].end ? &ranges->items[after - 1] : NULL;
 }
+
+CodeRange code_ranges_around(const CodeRanges *ranges, const ElfFile *file, uint64_t address) {
+  size_t after = FIND_BY_ADDRESS(ranges, address + 1);
+  uint64_t start = after ? ranges->items[after - 1].end : 0;
+  if (address < start)
+    return ranges->items[after - 1];
+  uint64_t end = after < ranges->count ? ranges->items[after].start : UINT64_MAX;
+  const CodeArea *area = elf_file_area(file, address);
+  if (area) {
+    start = MAX(start, area->start);
+    end = MIN(end, area->end);
+  }
+  return (CodeRange){start, end, start, RANGE_FUNCTION};
+}

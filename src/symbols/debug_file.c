@@ -27,7 +27,7 @@ static ElfFile *try_with_build_id(const char *path, const char *build_id) {
   return NULL;
 }
 
-static ElfFile *find_by_build_id(const char *build_id) {
+ElfFile *debug_file_find_by_build_id(const char *build_id) {
   if (strlen(build_id) <= 2)
     return NULL;
   g_auto(GStrv) roots = debug_roots();
@@ -78,7 +78,7 @@ static ElfFile *find_by_link(const ElfFile *binary, char **mismatch) {
 }
 
 ElfFile *debug_file_find(const ElfFile *binary, char **mismatch) {
-  ElfFile *file = find_by_build_id(binary->build_id);
+  ElfFile *file = debug_file_find_by_build_id(binary->build_id);
   return file ? file : find_by_link(binary, mismatch);
 }
 
@@ -87,5 +87,5 @@ ElfFile *debug_file_find_shared(const ElfFile *debug, const char *name, const ch
   g_autofree char *path =
       g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
   ElfFile *file = try_with_build_id(path, build_id);
-  return file ? file : find_by_build_id(build_id);
+  return file ? file : debug_file_find_by_build_id(build_id);
 }

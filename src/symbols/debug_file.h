@@ -8,5 +8,7 @@
 // which the caller frees.
 ElfFile *debug_file_find(const ElfFile *binary, char **mismatch);
 
+ElfFile *debug_file_find_by_build_id(const char *build_id);
+
 // Finds the file that dwz moved the shared part of `debug` to.
 ElfFile *debug_file_find_shared(const ElfFile *debug, const char *name, const char *build_id);

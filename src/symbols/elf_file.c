@@ -102,10 +102,24 @@ ElfFile *elf_file_open(int fd, const char *path, Error *error) {
   return NULL;
 }
 
+ElfFile *elf_file_open_path(const char *path, Error *error) {
+  struct stat status;
+  // Merely opening a device or a pipe can block or have effects.
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    error_set(error, "%s: not a regular file", path);
+    return NULL;
+  }
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (fd < 0) {
+    error_set(error, "%s: %s", path, strerror(errno));
+    return NULL;
+  }
+  return elf_file_open(fd, path, error);
+}
+
 ElfFile *elf_file_try(const char *path) {
-  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // Opening a pipe would block.
   Error ignored;
-  return fd < 0 ? NULL : elf_file_open(fd, path, &ignored);
+  return elf_file_open_path(path, &ignored);
 }
 
 void elf_file_close(ElfFile *file) {

@@ -29,7 +29,8 @@ typedef struct {
 // Takes over `fd`, even on failure.
 ElfFile *elf_file_open(int fd, const char *path, Error *error);
 
-// Returns null unless `path` is a readable ELF file.
+// Both return null unless `path` is a regular, readable ELF file.
+ElfFile *elf_file_open_path(const char *path, Error *error);
 ElfFile *elf_file_try(const char *path);
 
 void elf_file_close(ElfFile *file);

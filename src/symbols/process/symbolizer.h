@@ -34,6 +34,9 @@ void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release);
 // Replaces whatever lay there. Leave out mappings that are not executable.
 void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping);
 
+// Code that the kernel made and named itself, such as a BPF program.
+void symbolizer_name_kernel_code(Symbolizer *symbolizer, uint64_t start, uint64_t size, Str name);
+
 // Both take constant time. The first file that is mapped after an exec is the program.
 void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child);
 void symbolizer_exec(Symbolizer *symbolizer, uint32_t process);

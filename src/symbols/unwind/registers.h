@@ -9,8 +9,9 @@ enum { REGISTER_COUNT = 32 };
 // Registers have their DWARF numbers.
 typedef struct {
   uint16_t elf_machine;
-  uint8_t word_size, stack_pointer, frame_pointer;
-  bool calls_push;       // Otherwise they leave the return address in a register.
+  uint8_t word_size, register_count, stack_pointer, frame_pointer;
+  bool calls_push;       // Otherwise they leave the return address in `link_register`.
+  uint8_t link_register;
   uint32_t preserved;    // A bit for each register that a function leaves as it found it.
   uint64_t address_mask; // Takes a signature off a return address.
 } Machine;
@@ -26,6 +27,20 @@ typedef struct {
 
 // `architecture` is as `uname -m` prints it. Returns null for one that cannot be unwound.
 const Machine *machine_find(const char *architecture, bool is_32_bit_process);
+const Machine *machine_of_elf(uint16_t elf_machine);
+
+static inline uint64_t machine_wrap(const Machine *machine, uint64_t value) {
+  return machine->word_size == sizeof(uint32_t) ? (uint32_t)value : value;
+}
+
+static inline bool registers_have(const Registers *registers, uint64_t number) {
+  return number < REGISTER_COUNT && (registers->known >> number & 1);
+}
+
+static inline void registers_set(Registers *registers, unsigned number, uint64_t value) {
+  registers->values[number] = value;
+  registers->known |= UINT32_C(1) << number;
+}
 
 // From a perf event's sample: `words` holds a little-endian 64-bit value for each bit of `mask`,
 // and need not be aligned. Returns false if the program counter or stack pointer is missing.
