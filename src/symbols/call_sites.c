@@ -11,17 +11,18 @@ enum { SHORTEST_INDIRECT_CALL = 2, LONGEST_INDIRECT_CALL = 7 }; // Without prefi
 // x86 decoding falls into step within a few instructions, wherever it starts.
 enum { RUN_UP_SIZE = 128 };
 
-bool call_site_is_direct(const ElfFile *file, uint64_t return_address, uint64_t *target) {
+static uint64_t direct_callee(const ElfFile *file, uint64_t return_address) {
   Str code = elf_file_bytes(file, return_address - DIRECT_CALL_SIZE);
   if (code.size < DIRECT_CALL_SIZE || (uint8_t)code.data[0] != X86_CALL)
-    return false;
+    return 0;
   int32_t displacement;
   memcpy(&displacement, code.data + 1, sizeof displacement);
-  *target = return_address + (uint64_t)displacement;
-  return elf_file_area(file, *target) != NULL;
+  uint64_t callee = return_address + (uint64_t)displacement;
+  return elf_file_area(file, callee) ? callee : 0;
 }
 
-bool call_site_may_be_indirect(const ElfFile *file, uint64_t return_address) {
+// These have the same lengths in 32-bit code.
+static bool may_follow_indirect_call(const ElfFile *file, uint64_t return_address) {
   for (size_t size = SHORTEST_INDIRECT_CALL; size <= LONGEST_INDIRECT_CALL; size++) {
     Str code = elf_file_bytes(file, return_address - size);
     if (code.size >= size && (uint8_t)code.data[0] == X86_GROUP_5 &&
@@ -31,25 +32,33 @@ bool call_site_may_be_indirect(const ElfFile *file, uint64_t return_address) {
   return false;
 }
 
-uint64_t call_site_before(Binary *binary, uint64_t return_address) {
-  const ElfFile *file = binary_file(binary);
-  uint16_t machine = file->header.e_machine;
-  uint64_t target, last_byte = return_address - 1;
-  if (machine == EM_AARCH64)
-    return return_address - AARCH64_CALL_SIZE;
-  if ((machine == EM_X86_64 || machine == EM_386) &&
-      call_site_is_direct(file, return_address, &target))
-    return return_address - DIRECT_CALL_SIZE;
-  if (machine != EM_X86_64)
-    return last_byte;
+static uint64_t instruction_before(Binary *binary, uint64_t end) {
+  uint64_t last_byte = end - 1;
   uint64_t at = binary_range_at(binary, last_byte).start;
   if (last_byte - at > RUN_UP_SIZE)
     at = last_byte - RUN_UP_SIZE;
-  while (at < return_address) {
-    size_t size = disassemble_size(elf_file_bytes(file, at));
-    if (at + size == return_address)
+  while (at < end) {
+    size_t size = disassemble_size(elf_file_bytes(binary_file(binary), at));
+    if (at + size == end)
       return at;
     at += size ? size : 1;
   }
   return last_byte;
+}
+
+CallSite call_site_before(Binary *binary, uint64_t return_address) {
+  const ElfFile *file = binary_file(binary);
+  uint16_t machine = file->header.e_machine;
+  uint64_t last_byte = return_address - 1;
+  if (machine == EM_AARCH64)
+    return (CallSite){.address = return_address - AARCH64_CALL_SIZE};
+  if ((machine != EM_X86_64 && machine != EM_386) || !elf_file_bytes(file, last_byte).size)
+    return (CallSite){.address = last_byte};
+  uint64_t callee = direct_callee(file, return_address);
+  if (callee)
+    return (CallSite){return_address - DIRECT_CALL_SIZE, callee};
+  if (!may_follow_indirect_call(file, return_address))
+    return (CallSite){0};
+  return (CallSite){.address =
+                        machine == EM_386 ? last_byte : instruction_before(binary, return_address)};
 }

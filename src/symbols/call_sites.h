@@ -2,12 +2,9 @@
 #pragma once
 #include "symbols/binary.h"
 
-// Returns the address of the instruction that ends at `return_address`, or that of its last byte
-// where this cannot be told.
-uint64_t call_site_before(Binary *binary, uint64_t return_address);
+typedef struct {
+  uint64_t address; // Or of its last byte, where its start cannot be told; 0 if there is no call.
+  uint64_t callee;  // Of a direct x86 call; otherwise 0.
+} CallSite;
 
-// Whether an x86 call with a 32-bit displacement ends at `return_address`, and where it leads.
-bool call_site_is_direct(const ElfFile *file, uint64_t return_address, uint64_t *target);
-
-// Whether the bytes before `return_address` could be an x86 call through a register or memory.
-bool call_site_may_be_indirect(const ElfFile *file, uint64_t return_address);
+CallSite call_site_before(Binary *binary, uint64_t return_address);

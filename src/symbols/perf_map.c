@@ -54,22 +54,24 @@ static const char *parse_line(char *line, JitRange *range) {
                                                                                : "";
 }
 
-bool perf_map_next(FILE *map, uint64_t *offset, JitRange *range) {
-  char line[LINE_SIZE];
-  for (size_t size; (size = read_line(map, line));) {
-    range->record = *offset;
-    *offset += size;
-    if (*parse_line(line, range))
+bool perf_map_next(FILE *map, JitRange *range, Str *name, Arena *arena) {
+  for (char line[LINE_SIZE]; read_line(map, line);) {
+    const char *text = parse_line(line, range);
+    if (*text) {
+      *name = str_copy(arena, str_from(text));
       return true;
+    }
   }
   return false;
 }
 
 void perf_map_find(FILE *map, uint32_t log, JitQuery *queries, size_t count) {
   JitSweep *sweep = jit_sweep_start(queries, count, false);
+  char line[LINE_SIZE];
   JitRange range = {.log = log};
-  for (uint64_t offset = 0; perf_map_next(map, &offset, &range);)
-    jit_sweep_add(sweep, 0, range);
+  for (size_t size; (size = read_line(map, line)); range.record += size)
+    if (*parse_line(line, &range))
+      jit_sweep_add(sweep, 0, range);
   jit_sweep_finish(sweep);
 }
 

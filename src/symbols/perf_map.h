@@ -10,8 +10,8 @@
 // Returns null if there is none, or if it is another user's or was last written before `since`.
 FILE *perf_map_open(uint32_t process_id, struct timespec since);
 
-// Both skip lines that make no sense. `offset` follows the position in the file, from 0.
-bool perf_map_next(FILE *map, uint64_t *offset, JitRange *range);
+// Both skip lines that make no sense. The first sets only the range's start and size.
+bool perf_map_next(FILE *map, JitRange *range, Str *name, Arena *arena);
 void perf_map_find(FILE *map, uint32_t log, JitQuery *queries, size_t count);
 
 Str perf_map_name(FILE *map, const JitRange *range, Arena *arena);

@@ -5,6 +5,7 @@
 // and address are set at once; names, lines, inlined calls and code follow in symbolizer_finish.
 #pragma once
 #include "model/profile.h"
+#include "symbols/process/mapping.h"
 #include "symbols/unwind/step.h"
 
 typedef struct Symbolizer Symbolizer;
@@ -12,13 +13,6 @@ typedef VEC(LocationId) LocationIds;
 
 // The process that holds the mappings of the kernel and its modules, as in perf's records.
 #define KERNEL_PROCESS UINT32_MAX
-
-typedef struct {
-  uint64_t start, size;
-  uint64_t offset; // In the file. For "[kernel.kallsyms]_text", the address of that symbol.
-  Str path;        // As the kernel or perf gives it: "/bin/sh", "//anon", "[vdso]".
-  Str build_id;    // Raw bytes, which may be padded with zeroes to 20; empty if unknown.
-} Mapping;
 
 // `executable`, which may be null, stands in for the file of the same build id, or else name.
 Symbolizer *symbolizer_new(Profile *profile, const char *executable);

@@ -24,8 +24,6 @@ typedef struct {
 typedef enum {
   RULE_IS_SIGNAL_FRAME = 1 << 0, // The caller was interrupted, and made no call.
   RULE_IS_GUESS = 1 << 1,        // It trusts the frame pointer, for want of unwind data.
-  RULE_LACKS_BINARY = 1 << 2,
-  RULE_IS_FOR_GENERATED_CODE = 1 << 3,
 } RuleFlag;
 
 typedef struct {

@@ -36,13 +36,13 @@ static Recipe in_register(unsigned target, unsigned base, int offset) {
       .kind = RECIPE_REGISTER, .target = (uint8_t)target, .base = (uint8_t)base, .offset = offset};
 }
 
-const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine, uint32_t flags) {
+const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine) {
   int word = machine->word_size;
   FrameRule *rule = arena_new(arena, 1, size_of_rule(1));
   *rule = (FrameRule){.machine = machine,
                       .frame_address = in_register(NO_TARGET, machine->frame_pointer, 2 * word),
                       .return_address = at_frame(NO_TARGET, -word),
-                      .flags = RULE_IS_GUESS | flags,
+                      .flags = RULE_IS_GUESS,
                       .saved_count = 1};
   rule->saved[0] = at_frame(machine->frame_pointer, -2 * word);
   return rule;
@@ -57,7 +57,7 @@ UnwindRules *unwind_rules_open(Binary *binary) {
   *rules = (UnwindRules){.binary = binary, .machine = machine};
   rules->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
   rules->eh_frame = rules->elf ? dwarf_getcfi_elf(rules->elf) : NULL;
-  rules->guess = unwind_rule_guess(&rules->arena, machine, 0);
+  rules->guess = unwind_rule_guess(&rules->arena, machine);
   rules->draft = arena_new(&rules->arena, 1, size_of_rule(REGISTER_COUNT));
   return rules;
 }

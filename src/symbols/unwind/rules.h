@@ -14,5 +14,5 @@ void unwind_rules_close(UnwindRules *rules);
 // rules are shared, and last until `rules` is closed.
 const FrameRule *unwind_rules_find(UnwindRules *rules, uint64_t address);
 
-// The rule of code that keeps a frame pointer. `flags` are added to RULE_IS_GUESS.
-const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine, uint32_t flags);
+// The rule of code that keeps a frame pointer.
+const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine);

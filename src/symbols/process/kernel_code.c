@@ -1,0 +1,158 @@
+#include "symbols/process/kernel_code.h"
+
+#include "symbols/cursor.h"
+#include "symbols/elf_file.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+enum { MODULE_ALIGNMENT = 4096, NOTE_ALIGNMENT = 4 };
+
+struct KernelPart {
+  const char *path, *build_id;
+  const char *module;   // As kallsyms has it.
+  const char *anchor;   // The symbol that lay at `anchor_address`; null for a module's start.
+  const char *function; // Set if the part is just this one.
+  uint64_t anchor_address;
+  bool was_placed, has_symbols;
+  uint64_t shift; // From an address of the recording to the same in the list.
+};
+
+void kernel_code_free(KernelCode *kernel) {
+  kallsyms_free(&kernel->table);
+  arena_free(&kernel->arena);
+}
+
+// "/lib/modules/6.1/snd-pcm.ko.xz" is "[snd_pcm]".
+static const char *module_of(Arena *arena, const char *path) {
+  if (*path == '[')
+    return path;
+  g_autofree char *name = g_strdelimit(g_path_get_basename(path), "-", '_');
+  return str_format(arena, "[%.*s]", (int)strcspn(name, "."), name).data;
+}
+
+KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping) {
+  KernelPart *part = arena_new(&kernel->arena, 1, sizeof *part);
+  const char *path = identity_keep(kernel->identity, mapping->path);
+  const char *build_id = identity_keep_build_id(kernel->identity, mapping->build_id);
+  if (g_str_has_prefix(path, KERNEL_PATH)) {
+    const char *anchor = path + strlen(KERNEL_PATH);
+    *part = (KernelPart){KERNEL_PATH, build_id, "", *anchor ? anchor : "_text",
+                         .anchor_address = mapping->offset};
+    kernel->build_id = build_id;
+  } else {
+    *part = (KernelPart){path, build_id, module_of(&kernel->arena, path),
+                         .anchor_address = mapping->start};
+  }
+  return part;
+}
+
+KernelPart *kernel_code_add_function(KernelCode *kernel, Str name) {
+  KernelPart *part = arena_new(&kernel->arena, 1, sizeof *part);
+  *part = (KernelPart){KERNEL_PATH, "", "", .function = identity_keep(kernel->identity, name)};
+  return part;
+}
+
+static Cursor take_padded(Cursor *notes, uint64_t size) {
+  Cursor field = cursor_take(notes, size);
+  cursor_take(notes, -size % NOTE_ALIGNMENT);
+  return field;
+}
+
+static bool notes_have_build_id(const char *path, const char *build_id) {
+  g_autofree char *bytes = NULL;
+  size_t size = 0;
+  g_file_get_contents(path, &bytes, &size, NULL);
+  for (Cursor notes = cursor_over(bytes, size); cursor_left(&notes);) {
+    uint64_t name_size = cursor_unsigned(&notes, sizeof(Elf64_Word));
+    uint64_t id_size = cursor_unsigned(&notes, sizeof(Elf64_Word));
+    uint64_t type = cursor_unsigned(&notes, sizeof(Elf64_Word));
+    Cursor name = take_padded(&notes, name_size);
+    Cursor id = take_padded(&notes, id_size);
+    if (type == NT_GNU_BUILD_ID && !strcmp(cursor_string(&name), ELF_NOTE_GNU)) {
+      g_autofree char *actual = elf_format_build_id(id.at, cursor_left(&id));
+      return build_id_matches(build_id, actual);
+    }
+  }
+  return false;
+}
+
+static const char *kernel_build_id(const KernelCode *kernel) {
+  return identity_build_id(kernel->identity, KERNEL_PATH, kernel->build_id ? kernel->build_id : "");
+}
+
+static void seek_symbols(KernelCode *kernel) {
+  kernel->was_sought = true;
+  const char *build_id = kernel_build_id(kernel);
+  bool is_ours = *build_id ? notes_have_build_id("/sys/kernel/notes", build_id)
+                           : identity_host(kernel->identity) == HOST_SAME_RELEASE;
+  kernel->is_live = is_ours && kallsyms_read(&kernel->table, "/proc/kallsyms");
+  g_autofree char *copy = build_id_cache_path(build_id, "kallsyms");
+  if (kernel->is_live || (*build_id && kallsyms_read(&kernel->table, copy)))
+    return;
+  kernel->problem = is_ours ? "/proc/kallsyms hides its addresses from this user; run quern as "
+                              "root, or set the sysctl kernel.kptr_restrict to 0 and "
+                              "kernel.perf_event_paranoid to 1"
+                            : "another kernel was recorded; unpack what `perf archive` saves there "
+                              "into ~/.debug";
+}
+
+// A module can be replaced while the kernel runs.
+static bool is_same_module(const KernelCode *kernel, const KernelPart *part) {
+  const char *build_id = identity_build_id(kernel->identity, part->path, part->build_id);
+  g_autofree char *notes = g_strdup_printf("/sys/module/%.*s/notes/.note.gnu.build-id",
+                                           (int)strcspn(part->module + 1, "]/"), part->module + 1);
+  return !kernel->is_live || !*build_id || notes_have_build_id(notes, build_id);
+}
+
+// Each boot puts the kernel and its modules at other addresses.
+static void place_part(KernelCode *kernel, KernelPart *part) {
+  part->was_placed = true;
+  if (!kernel->was_sought)
+    seek_symbols(kernel);
+  const char *problem = kernel->problem;
+  if (!problem && !part->anchor_address)
+    problem = "its address was hidden from the recorder; record as root, or with the sysctl "
+              "kernel.kptr_restrict at 0";
+  if (problem) {
+    profile_warn(kernel->rows->profile, "the kernel's code has no names: %s", problem);
+    return;
+  }
+  uint64_t listed = kallsyms_address(&kernel->table, part->module, part->anchor);
+  part->has_symbols = listed && (part->anchor || is_same_module(kernel, part));
+  part->shift = (part->anchor ? listed : listed - listed % MODULE_ALIGNMENT) - part->anchor_address;
+  if (!part->has_symbols)
+    profile_warn(kernel->rows->profile,
+                 "some of the kernel's code has no names: its module is not loaded now, or is of "
+                 "another build");
+}
+
+LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address) {
+  PlaceRows *rows = kernel->rows;
+  bool is_module = part && *part->module;
+  ObjectId object = place_rows_object(rows, is_module ? part->path : KERNEL_PATH,
+                                      is_module ? part->build_id : kernel_build_id(kernel),
+                                      OBJECT_IS_SYSTEM | OBJECT_LACKS_LINES);
+  if (part && part->function)
+    return place_rows_location(
+        rows, place_rows_named(rows, object, 0, str_from(part->function)),
+        address);
+  if (part && !part->was_placed)
+    place_part(kernel, part);
+  const KernelSymbol *symbol = part && part->has_symbols
+                                   ? kallsyms_find(&kernel->table, part->module, address + part->shift)
+                                   : NULL;
+  FunctionId function;
+  if (symbol) {
+    // "f.cold" belongs to "f". Few of the kernel's names are not unique.
+    const char *cold = strstr(symbol->name, ".cold");
+    Str name = {symbol->name, cold ? (size_t)(cold - symbol->name) : strlen(symbol->name)};
+    function = place_rows_named(rows, object, 0, name);
+  } else {
+    function = is_module ? place_rows_rest(rows, object)
+                         : place_rows_named(rows, object, 0, STR("(kernel)"));
+  }
+  return place_rows_location(rows, function, address);
+}

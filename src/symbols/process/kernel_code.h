@@ -1,0 +1,27 @@
+// Names the code of the kernel and its modules, from a list of symbols that is of the same build.
+#pragma once
+#include "symbols/process/identity.h"
+#include "symbols/process/kallsyms.h"
+#include "symbols/process/mapping.h"
+#include "symbols/process/place_rows.h"
+
+typedef struct KernelPart KernelPart;
+
+// Set `rows` and `identity`, and zero the rest.
+typedef struct {
+  PlaceRows *rows;
+  Identity *identity;
+  const char *build_id; // That the kernel's mapping gave; null without one.
+  bool was_sought, is_live;
+  const char *problem; // Why there are no symbols.
+  Kallsyms table;
+  Arena arena;
+} KernelCode;
+
+void kernel_code_free(KernelCode *kernel);
+
+KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping);
+KernelPart *kernel_code_add_function(KernelCode *kernel, Str name);
+
+// `part` is null for an address in no mapping.
+LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address);

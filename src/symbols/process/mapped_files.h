@@ -1,0 +1,41 @@
+// The executables and libraries of a recording. Each is opened when an address first lies in it.
+#pragma once
+#include "symbols/process/file_search.h"
+#include "symbols/process/mapping.h"
+#include "symbols/process/place_rows.h"
+#include "symbols/unwind/frame_rule.h"
+
+typedef struct MappedFile MappedFile;
+
+// Set `rows` and `search`, and zero the rest.
+typedef struct {
+  PlaceRows *rows;
+  FileSearch search;
+  VEC(MappedFile *) all;
+  Map by_name;
+} MappedFiles;
+
+// What a file's code tells of one address of a stack.
+typedef struct {
+  MappedFile *file;
+  uint64_t address; // Of the instruction. Without `is_known`, an offset in the file.
+  uint64_t entry;   // Of its function.
+  uint64_t callee;  // For a direct call; otherwise 0.
+  bool is_known;
+  bool lacks_call; // It was given as a return address, but follows no call.
+} FilePlace;
+
+void mapped_files_free(MappedFiles *files);
+
+MappedFile *mapped_files_add(MappedFiles *files, const Mapping *mapping, bool is_program);
+
+FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offset,
+                             bool is_return_address);
+
+LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place);
+
+// Returns null where the file is not to be had.
+const FrameRule *mapped_files_rule(const FilePlace *place);
+
+// Completes the rows of the files in which something was located, and warns of those not found.
+void mapped_files_finish(MappedFiles *files);

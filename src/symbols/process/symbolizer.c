@@ -1,0 +1,85 @@
+#include "symbols/process/symbolizer.h"
+
+#include "base/memory.h"
+#include "symbols/process/stack_walk.h"
+#include "symbols/sources.h"
+
+struct Symbolizer {
+  PlaceRows rows;
+  Identity identity;
+  StackWalker walker;
+  Sites sites;
+};
+
+Symbolizer *symbolizer_new(Profile *profile, const char *executable) {
+  Symbolizer *symbolizer = memory_new(1, sizeof *symbolizer);
+  PlaceRows *rows = &symbolizer->rows;
+  Identity *identity = &symbolizer->identity;
+  rows->profile = profile;
+  strings_init(&identity->strings);
+  symbolizer->walker.sites = &symbolizer->sites;
+  symbolizer->sites.files = (MappedFiles){.rows = rows, .search = {identity, executable, false}};
+  symbolizer->sites.kernel = (KernelCode){.rows = rows, .identity = identity};
+  symbolizer->sites.generated.rows = rows;
+  return symbolizer;
+}
+
+void symbolizer_free(Symbolizer *symbolizer) {
+  if (!symbolizer)
+    return;
+  sites_free(&symbolizer->sites);
+  arena_free(&symbolizer->walker.arena);
+  identity_free(&symbolizer->identity);
+  place_rows_free(&symbolizer->rows);
+  free(symbolizer);
+}
+
+void symbolizer_expect_build_id(Symbolizer *symbolizer, Str path, Str build_id) {
+  identity_set_build_id(&symbolizer->identity, path, build_id);
+}
+
+void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release) {
+  symbolizer->identity.kernel_release = strings_intern(&symbolizer->identity.strings, release);
+}
+
+void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping) {
+  Sites *sites = &symbolizer->sites;
+  if (process == KERNEL_PROCESS)
+    sites_map_kernel(sites, mapping->start, mapping->size, kernel_code_add(&sites->kernel, mapping));
+  else
+    sites_map(sites, process, mapping);
+}
+
+void symbolizer_name_kernel_code(Symbolizer *symbolizer, uint64_t start, uint64_t size, Str name) {
+  Sites *sites = &symbolizer->sites;
+  if (name.size && name.data[0])
+    sites_map_kernel(sites, start, size, kernel_code_add_function(&sites->kernel, name));
+}
+
+void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child) {
+  AddressSpace *space = sites_space(&symbolizer->sites, parent);
+  sites_replace_space(&symbolizer->sites, child, range_tree_copy(&space->regions),
+                      space->has_program);
+}
+
+void symbolizer_exec(Symbolizer *symbolizer, uint32_t process) {
+  sites_replace_space(&symbolizer->sites, process, (RangeTree){0}, false);
+}
+
+LocationId symbolizer_locate(Symbolizer *symbolizer, uint32_t process, uint64_t address,
+                             bool is_return_address) {
+  Sites *sites = &symbolizer->sites;
+  Site *site = sites_find(sites, sites_space(sites, process), address, is_return_address);
+  return site ? sites_location(sites, site) : sites_stray_location(sites, process);
+}
+
+UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Registers *registers,
+                            const StackMemory *stack, LocationIds *frames) {
+  return stack_walk(&symbolizer->walker, process, *registers, stack, frames);
+}
+
+void symbolizer_finish(Symbolizer *symbolizer) {
+  mapped_files_finish(&symbolizer->sites.files);
+  stack_walk_warn(&symbolizer->walker, symbolizer->rows.profile);
+  sources_embed(symbolizer->rows.profile);
+}
