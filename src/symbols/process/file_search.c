@@ -34,8 +34,9 @@ static ElfFile *find_in_cache(const char *build_id, const char *member) {
 
 static Binary *find_vdso(const FileSearch *search, const WantedFile *wanted) {
   Binary *binary = strcmp(wanted->path, VDSO_PATH) ? NULL : open_own_vdso();
-  if (binary && (*wanted->build_id ? build_id_matches(wanted->build_id, binary_file(binary)->build_id)
-                                   : identity_host(search->identity) == HOST_SAME_RELEASE))
+  if (binary &&
+      (*wanted->build_id ? build_id_matches(wanted->build_id, binary_file(binary)->build_id)
+                         : identity_host(search->identity) == HOST_SAME_RELEASE))
     return binary;
   binary_close(binary);
   ElfFile *copy = *wanted->build_id ? find_in_cache(wanted->build_id, "vdso") : NULL;

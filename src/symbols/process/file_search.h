@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
   const char *path;
-  const char *build_id; // Empty if unknown.
+  const char *build_id;         // Empty if unknown.
   uint64_t inode, offset, size; // Of its first mapping.
   bool is_program;
 } WantedFile;

@@ -32,7 +32,8 @@ static bool find_name(GeneratedCode *code, uint32_t process, uint64_t address, u
 LocationId generated_code_locate(GeneratedCode *code, uint32_t process, uint32_t creator,
                                  uint64_t address) {
   uint32_t name;
-  bool is_named = find_name(code, process, address, &name) || find_name(code, creator, address, &name);
+  bool is_named =
+      find_name(code, process, address, &name) || find_name(code, creator, address, &name);
   ObjectId object = place_rows_object(code->rows, "[generated code]", "",
                                       OBJECT_LACKS_LINES | (is_named ? 0 : OBJECT_LACKS_SYMBOLS));
   if (is_named)

@@ -57,7 +57,8 @@ bool build_id_matches(const char *recorded, const char *actual) {
 
 char *build_id_cache_path(const char *build_id, const char *member) {
   const char *chosen = g_getenv("PERF_BUILDID_DIR");
-  g_autofree char *root = chosen ? g_strdup(chosen) : g_strconcat(g_get_home_dir(), "/.debug", NULL);
+  g_autofree char *root =
+      chosen ? g_strdup(chosen) : g_strconcat(g_get_home_dir(), "/.debug", NULL);
   g_autofree char *entry =
       g_strdup_printf("%s/.build-id/%.2s/%s", root, build_id, build_id + strnlen(build_id, 2));
   // Before Linux 4.8 the entry was the file itself.

@@ -31,5 +31,6 @@ Host identity_host(const Identity *identity);
 // perf pads or cuts a build id to 20 bytes.
 bool build_id_matches(const char *recorded, const char *actual);
 
-// Where perf's cache would keep a build's `member`: "elf", "vdso" or "kallsyms". The caller frees it.
+// Where perf's cache would keep a build's `member`: "elf", "vdso" or "kallsyms". The caller frees
+// it.
 char *build_id_cache_path(const char *build_id, const char *member);

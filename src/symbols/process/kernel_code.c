@@ -42,16 +42,12 @@ KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping) {
     *part = (KernelPart){KERNEL_PATH, build_id, "", *anchor ? anchor : "_text",
                          .anchor_address = mapping->offset};
     kernel->build_id = build_id;
+  } else if (*path && *path != '/' && *path != '[') {
+    *part = (KernelPart){KERNEL_PATH, "", "", .function = path};
   } else {
     *part = (KernelPart){path, build_id, module_of(&kernel->arena, path),
                          .anchor_address = mapping->start};
   }
-  return part;
-}
-
-KernelPart *kernel_code_add_function(KernelCode *kernel, Str name) {
-  KernelPart *part = arena_new(&kernel->arena, 1, sizeof *part);
-  *part = (KernelPart){KERNEL_PATH, "", "", .function = identity_keep(kernel->identity, name)};
   return part;
 }
 
@@ -136,14 +132,13 @@ LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t add
                                       is_module ? part->build_id : kernel_build_id(kernel),
                                       OBJECT_IS_SYSTEM | OBJECT_LACKS_LINES);
   if (part && part->function)
-    return place_rows_location(
-        rows, place_rows_named(rows, object, 0, str_from(part->function)),
-        address);
+    return place_rows_location(rows, place_rows_named(rows, object, 0, str_from(part->function)),
+                               address);
   if (part && !part->was_placed)
     place_part(kernel, part);
-  const KernelSymbol *symbol = part && part->has_symbols
-                                   ? kallsyms_find(&kernel->table, part->module, address + part->shift)
-                                   : NULL;
+  const KernelSymbol *symbol =
+      part && part->has_symbols ? kallsyms_find(&kernel->table, part->module, address + part->shift)
+                                : NULL;
   FunctionId function;
   if (symbol) {
     // "f.cold" belongs to "f". Few of the kernel's names are not unique.

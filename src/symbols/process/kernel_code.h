@@ -21,7 +21,6 @@ typedef struct {
 void kernel_code_free(KernelCode *kernel);
 
 KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping);
-KernelPart *kernel_code_add_function(KernelCode *kernel, Str name);
 
 // `part` is null for an address in no mapping.
 LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address);

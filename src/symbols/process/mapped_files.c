@@ -157,8 +157,10 @@ static void warn_of(const MappedFiles *files, FileVerdict verdict) {
   if (count > NAMED_IN_WARNING)
     g_string_append_printf(list, " and %zu more", count - NAMED_IN_WARNING);
   if (count)
-    profile_warn(files->rows->profile, "%s: %s; give the recorded program with --exe, or unpack "
-                 "what `perf archive` saves into ~/.debug", PROBLEMS[verdict], list->str);
+    profile_warn(files->rows->profile,
+                 "%s: %s; give the recorded program with --exe, or unpack "
+                 "what `perf archive` saves into ~/.debug",
+                 PROBLEMS[verdict], list->str);
 }
 
 static void warn_of_executable(const MappedFiles *files) {

@@ -11,7 +11,8 @@ void place_rows_free(PlaceRows *rows) {
   map_free(&rows->locations);
 }
 
-ObjectId place_rows_object(PlaceRows *rows, const char *path, const char *build_id, uint32_t flags) {
+ObjectId place_rows_object(PlaceRows *rows, const char *path, const char *build_id,
+                           uint32_t flags) {
   Object object = {.path = profile_intern(rows->profile, str_from(path)),
                    .build_id = profile_intern(rows->profile, str_from(build_id))};
   uint32_t *id = map_slot(&rows->objects, (MapKey){object.path, object.build_id});

@@ -72,7 +72,8 @@ static void split(const Editor *editor, RangeNode *node, uint64_t address, Range
   }
   *lower_link = *higher_link = NULL;
   if (last_below && last_below->last >= address) {
-    *higher = join(editor, new_range(editor, address, last_below->last, last_below->value), *higher);
+    *higher =
+        join(editor, new_range(editor, address, last_below->last, last_below->value), *higher);
     last_below->last = address - 1;
   }
 }

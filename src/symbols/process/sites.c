@@ -43,24 +43,14 @@ void sites_replace_space(Sites *sites, uint32_t process, RangeTree regions, bool
   note_change(sites, space);
 }
 
-static void add_region(Sites *sites, AddressSpace *space, uint64_t start, uint64_t size,
-                       Region region) {
-  uint32_t id = (uint32_t)VEC_PUSH(&sites->regions, region);
-  range_tree_set(&sites->forest, &space->regions, start, size, id);
-  note_change(sites, space);
-}
-
-void sites_map_kernel(Sites *sites, uint64_t start, uint64_t size, KernelPart *part) {
-  add_region(sites, sites_space(sites, KERNEL_PROCESS), start, size, (Region){.kernel_part = part});
-}
-
 static bool is_anonymous(Str path) {
-  static const char *const PREFIXES[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:",
-                                         "[heap]", "[stack",    "[anon"};
+  static const char *const PREFIXES[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
+                                         "/memfd:", "[heap]",    "[stack",         "[anon"};
   for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
     if (str_starts_with(path, str_from(PREFIXES[i])))
       return true;
-  return !path.size || (str_starts_with(path, STR("/tmp/perf-")) && str_ends_with(path, STR(".map")));
+  return !path.size ||
+         (str_starts_with(path, STR("/tmp/perf-")) && str_ends_with(path, STR(".map")));
 }
 
 void sites_map(Sites *sites, uint32_t process, const Mapping *mapping) {
@@ -71,12 +61,16 @@ void sites_map(Sites *sites, uint32_t process, const Mapping *mapping) {
     file.path = file.start <= UINT32_MAX ? STR(VDSO_32_PATH) : file.path;
   }
   Region region = {.bias = file.start - file.offset, .creator = process};
-  if (!is_anonymous(file.path)) {
+  if (process == KERNEL_PROCESS) {
+    region.kernel_part = kernel_code_add(&sites->kernel, mapping);
+  } else if (!is_anonymous(file.path)) {
     bool is_program = !space->has_program && !str_starts_with(file.path, STR("["));
     region.file = mapped_files_add(&sites->files, &file, is_program);
     space->has_program |= is_program;
   }
-  add_region(sites, space, file.start, file.size, region);
+  uint32_t id = (uint32_t)VEC_PUSH(&sites->regions, region);
+  range_tree_set(&sites->forest, &space->regions, file.start, file.size, id);
+  note_change(sites, space);
 }
 
 Site *sites_search(Sites *sites, const AddressSpace *space, uint64_t address,

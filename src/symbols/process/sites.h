@@ -1,5 +1,5 @@
-// The address spaces of a recording's processes, and what is known of each address that a stack had.
-// A site is shared by all processes that map its file.
+// The address spaces of a recording's processes, and what is known of each address that a stack
+// had. A site is shared by all processes that map its file.
 #pragma once
 #include "base/hash.h"
 #include "symbols/process/generated_code.h"
@@ -51,7 +51,6 @@ void sites_free(Sites *sites);
 AddressSpace *sites_space(Sites *sites, uint32_t process);
 
 void sites_map(Sites *sites, uint32_t process, const Mapping *mapping);
-void sites_map_kernel(Sites *sites, uint64_t start, uint64_t size, KernelPart *part);
 
 // Gives `process` these regions in place of its own.
 void sites_replace_space(Sites *sites, uint32_t process, RangeTree regions, bool has_program);

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 enum {
-  DEEPEST_STACK = 500000, // Leaves room for the kernel's and inlined frames below the model's limit.
+  DEEPEST_STACK =
+      500000, // Leaves room for the kernel's and inlined frames below the model's limit.
   FRAMES_WITHOUT_ROOM = 64,
   LARGEST_LIKELY_FRAME = 1024 * 1024,
   WORDS_OF_PROLOGUE = 2,
@@ -79,7 +80,8 @@ static UnwindEnd follow_guess(Walk *walk, const FrameRule *rule) {
   if (leave_frameless(walk))
     return UNWIND_GOES_ON;
   const FilePlace *place = &walk->site->place;
-  UnwindEnd failure = place->file && rule == walk->walker->guess ? UNWIND_NO_BINARY : UNWIND_NO_RULE;
+  UnwindEnd failure =
+      place->file && rule == walk->walker->guess ? UNWIND_NO_BINARY : UNWIND_NO_RULE;
   uint64_t frame_size = walk->registers.values[rule->machine->frame_pointer] - stack_pointer(walk);
   if (frame_size > LARGEST_LIKELY_FRAME)
     return failure;
@@ -103,7 +105,8 @@ static UnwindEnd walk_frames(Walk *walk, LocationIds *frames) {
   for (size_t depth = 0; depth < limit; depth++) {
     VEC_PUSH(frames, sites_location(sites, walk->site));
     const FrameRule *rule = rule_of(walk);
-    UnwindEnd end = rule->flags & RULE_IS_GUESS ? follow_guess(walk, rule) : follow_rule(walk, rule);
+    UnwindEnd end =
+        rule->flags & RULE_IS_GUESS ? follow_guess(walk, rule) : follow_rule(walk, rule);
     if (end != UNWIND_GOES_ON)
       return end;
   }

@@ -43,17 +43,7 @@ void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release) {
 }
 
 void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping) {
-  Sites *sites = &symbolizer->sites;
-  if (process == KERNEL_PROCESS)
-    sites_map_kernel(sites, mapping->start, mapping->size, kernel_code_add(&sites->kernel, mapping));
-  else
-    sites_map(sites, process, mapping);
-}
-
-void symbolizer_name_kernel_code(Symbolizer *symbolizer, uint64_t start, uint64_t size, Str name) {
-  Sites *sites = &symbolizer->sites;
-  if (name.size && name.data[0])
-    sites_map_kernel(sites, start, size, kernel_code_add_function(&sites->kernel, name));
+  sites_map(&symbolizer->sites, process, mapping);
 }
 
 void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child) {

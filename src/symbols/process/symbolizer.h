@@ -1,8 +1,9 @@
 // Turns the run-time addresses of a recording's processes into locations of a profile, and unwinds
 // their stacks. Tell it of mappings, forks and execs in the order in which they happened.
 //
-// It adds objects, functions and locations, one for each distinct instruction. A location's function
-// and address are set at once; names, lines, inlined calls and code follow in symbolizer_finish.
+// It adds objects, functions and locations, one for each distinct instruction. A location's
+// function and address are set at once; names, lines, inlined calls and code follow in
+// symbolizer_finish.
 #pragma once
 #include "model/profile.h"
 #include "symbols/process/mapping.h"
@@ -25,11 +26,9 @@ void symbolizer_expect_build_id(Symbolizer *symbolizer, Str path, Str build_id);
 // As `uname -r` prints it. Without a build id, it tells whether kernel and vDSO are this machine's.
 void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release);
 
-// Replaces whatever lay there. Leave out mappings that are not executable.
+// Replaces whatever lay there. Leave out mappings that are not executable. In the kernel, a path
+// that starts with neither "/" nor "[" names one function, such as a BPF program.
 void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping);
-
-// Code that the kernel made and named itself, such as a BPF program.
-void symbolizer_name_kernel_code(Symbolizer *symbolizer, uint64_t start, uint64_t size, Str name);
 
 // Both take constant time. The first file that is mapped after an exec is the program.
 void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child);

@@ -10,7 +10,7 @@ enum { REGISTER_COUNT = 32 };
 typedef struct {
   uint16_t elf_machine;
   uint8_t word_size, register_count, stack_pointer, frame_pointer;
-  bool calls_push;       // Otherwise they leave the return address in `link_register`.
+  bool calls_push; // Otherwise they leave the return address in `link_register`.
   uint8_t link_register;
   uint32_t preserved;    // A bit for each register that a function leaves as it found it.
   uint64_t address_mask; // Takes a signature off a return address.

@@ -75,7 +75,8 @@ void unwind_rules_close(UnwindRules *rules) {
   free(rules);
 }
 
-// Hides the other debug sections, all of which libdw would inflate. Our view of the file is private.
+// Hides the other debug sections, all of which libdw would inflate. Our view of the file is
+// private.
 static Dwarf *open_debug_frame(Elf *elf) {
   GElf_Shdr header;
   bool is_there = false;
@@ -157,7 +158,8 @@ static bool read_row(const Machine *machine, Dwarf_Frame *row, FrameRule *rule) 
     return false;
   *rule = (FrameRule){
       .machine = machine,
-      .frame_address = to_recipe(NO_TARGET, operations, count, true, operations->atom != DW_OP_bregx),
+      .frame_address =
+          to_recipe(NO_TARGET, operations, count, true, operations->atom != DW_OP_bregx),
       .return_address = read_recipe(row, (unsigned)column, NO_TARGET),
       .flags = is_signal_frame ? RULE_IS_SIGNAL_FRAME : 0,
   };
