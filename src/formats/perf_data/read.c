@@ -163,7 +163,9 @@ static bool read_all(Reader *reader, Input *input, Profile *profile) {
 
 bool perf_data_read(Input *input, Profile *profile, Error *error) {
   Symbolizer *symbolizer = symbolizer_new(profile, input_executable(input));
-  Reader reader = {.recording.symbolizer = symbolizer, .order = {receive, &reader}, .error = error};
+  Reader reader = {.recording.symbolizer = symbolizer,
+                   .order = {.receive = receive, .context = &reader},
+                   .error = error};
   reader.replay = replay_new(profile, &reader.recording.counters, symbolizer);
   bool is_read = read_all(&reader, input, profile);
   VEC_EACH (file, &reader.files) {
