@@ -12,6 +12,7 @@
 #include "formats/input.h"
 #include "formats/massif/read.h"
 #include "formats/output.h"
+#include "formats/perf_data/read.h"
 #include "formats/perf_script/read.h"
 #include "formats/pprof/read.h"
 #include "formats/quern/read.h"
@@ -44,6 +45,7 @@ const Format FORMATS[] = {
     {"pprof", "pprof", pprof_recognize, .read = pprof_read},
     {"massif", "Massif", massif_recognize, .read = massif_read},
     {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
+    {"perf-data", "perf.data", perf_data_recognize, .read = perf_data_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
