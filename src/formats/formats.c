@@ -15,8 +15,10 @@
 #include "formats/perf_data/read.h"
 #include "formats/perf_script/read.h"
 #include "formats/pprof/read.h"
+#include "formats/pprof/write.h"
 #include "formats/quern/read.h"
 #include "formats/quern/write.h"
+#include "formats/svg/write.h"
 #include "model/validate.h"
 
 #include <elf.h>
@@ -42,7 +44,8 @@ enum {
 
 const Format FORMATS[] = {
     {"quern", "quern", quern_recognize, quern_read, .write = quern_write, .holds = CONTENT_ALL},
-    {"pprof", "pprof", pprof_recognize, .read = pprof_read},
+    {"pprof", "pprof", pprof_recognize, pprof_read, .write = pprof_write, .holds_paths = true,
+     .holds = PPROF_HOLDS, .cannot_hold = pprof_cannot_hold},
     {"massif", "Massif", massif_recognize, .read = massif_read},
     {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
     {"perf-data", "perf.data", perf_data_recognize, .read = perf_data_read},
@@ -51,6 +54,8 @@ const Format FORMATS[] = {
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
      .holds = CACHEGRIND_HOLDS},
     {"perf-script", "perf script text", perf_script_recognize, .read = perf_script_read},
+    {"svg", "SVG", .write = svg_write, .holds_paths = true, .holds = SVG_HOLDS,
+     .cannot_hold = svg_cannot_hold},
     {"dot", "DOT", .write = dot_write, .holds = DOT_HOLDS, .cannot_hold = dot_cannot_hold},
     {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
     // Last, since much text could pass for it.

@@ -1,18 +1,16 @@
 #include "serve/html.h"
 
-#include "base/memory.h"
+#include "formats/gzip.h"
 #include "model/schema.h"
 #include "serve/page.h"
 
 #include <assert.h>
 #include <glib.h>
-#include <libdeflate.h>
 
 enum {
   MEBIBYTE = 1 << 20,
   // WebAssembly addresses 4 GiB, and the analysis needs room beside the tables.
   TABLES_LIMIT_MIB = 1024,
-  GZIP_LEVEL = 7,
   PIECE_BYTES = 3 << 18, // A multiple of three, so that no piece but the last is padded.
 };
 
@@ -35,15 +33,11 @@ bool html_can_hold(const Profile *profile, Error *error) {
 // Base64 has no "<", so nothing in a profile can end the element. Pieces keep each text far
 // below the longest string that a browser can make.
 static void write_data(FILE *stream, const char *name, Str bytes) {
-  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
-  if (!compressor)
-    memory_exhausted();
-  size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
-  AUTO_FREE uint8_t *gzip = memory_resize(NULL, room, 1);
-  size_t size = libdeflate_gzip_compress(compressor, bytes.data, bytes.size, gzip, room);
-  libdeflate_free_compressor(compressor);
-  for (size_t start = 0; start < size; start += PIECE_BYTES) {
-    g_autofree char *text = g_base64_encode(gzip + start, MIN(size - start, PIECE_BYTES));
+  AUTO_ARENA Arena arena = {0};
+  Str gzip = gzip_compress(&arena, bytes);
+  for (size_t start = 0; start < gzip.size; start += PIECE_BYTES) {
+    g_autofree char *text =
+        g_base64_encode((const guchar *)gzip.data + start, MIN(gzip.size - start, PIECE_BYTES));
     fprintf(stream, "<script type=\"text/plain\" data-%s>%s</script>\n", name, text);
   }
 }

@@ -72,12 +72,12 @@ static Callee read_function(PprofFrames *frames, Str message) {
   uint64_t numbers[FUNCTION_FIELDS];
   wire_numbers(message, numbers, FUNCTION_FIELDS);
   Str name = pprof_string(tables, numbers[FUNCTION_NAME], message);
-  Callee function = {
-      .name = choose_name(name, pprof_string(tables, numbers[FUNCTION_SYMBOL], message)),
-      .file = pprof_string(tables, numbers[FUNCTION_FILE], message),
-      .line = line_number(numbers[FUNCTION_LINE]),
-      .is_known = true,
-      .is_dropped = dropping_matches(&frames->dropping, name)};
+  Callee function = {.name =
+                         choose_name(name, pprof_string(tables, numbers[FUNCTION_SYMBOL], message)),
+                     .file = pprof_string(tables, numbers[FUNCTION_FILE], message),
+                     .line = line_number(numbers[FUNCTION_LINE]),
+                     .is_known = true,
+                     .is_dropped = dropping_matches(&frames->dropping, name)};
   if (!function.name.size && numbers[FUNCTION_NAME] >= tables->strings.count)
     function.name = str_format(&frames->arena, "[function %" PRIu64 "]", numbers[PPROF_ID]);
   return function;

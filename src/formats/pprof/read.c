@@ -106,7 +106,8 @@ static bool read_sample(Reader *reader, Str sample) {
   StackPlace place = {0};
   if (!pprof_frames_place(reader->frames, &reader->locations, sample, &place))
     return false;
-  uint32_t cost = stack_rows_cost(reader->rows, pprof_labels_thread(&reader->labels, sample), place);
+  uint32_t cost =
+      stack_rows_cost(reader->rows, pprof_labels_thread(&reader->labels, sample), place);
   Error cause;
   for (EventId event = 0; event < reader->values.count; event++)
     if (!stack_rows_add(reader->rows, cost, event, values[event], &cause))
@@ -145,17 +146,15 @@ static void describe(Reader *reader) {
       g_string_append_printf(text, "%.*s\n", STR_ARGS(comment));
   }
   PartId part = stack_rows_part(reader->rows, 0, STR(""));
-  profile->parts.items[part].description =
-      profile_intern(profile, str_from(g_strchomp(text->str)));
+  profile->parts.items[part].description = profile_intern(profile, str_from(g_strchomp(text->str)));
   profile->creator = profile_intern(profile, STR("pprof"));
   profile->recorded_s = value_max(0, (int64_t)tables->numbers[PPROF_TIME_NS] / NS_IN_S);
 }
 
 bool pprof_read(Input *input, Profile *profile, Error *error) {
-  __attribute__((cleanup(reader_free))) Reader reader = {
-      .tables = {.input = input, .error = error},
-      .profile = profile,
-      .rows = stack_rows_new(profile)};
+  __attribute__((cleanup(reader_free))) Reader reader = {.tables = {.input = input, .error = error},
+                                                         .profile = profile,
+                                                         .rows = stack_rows_new(profile)};
   PprofTables *tables = &reader.tables;
   reader.labels = (PprofLabels){.tables = tables, .profile = profile, .rows = reader.rows};
   if (!pprof_tables_read(tables))

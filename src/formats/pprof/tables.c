@@ -108,7 +108,8 @@ bool pprof_tables_read(PprofTables *tables) {
     tables->last_field = field.number;
     pprof_release(tables, &resident, rest.data);
   }
-  tables->is_cut_short = status == WIRE_CUT || !tables->strings.count || input_is_cut_short(tables->input);
+  tables->is_cut_short =
+      status == WIRE_CUT || !tables->strings.count || input_is_cut_short(tables->input);
   return status != WIRE_MALFORMED || pprof_fail(tables, rest.data, "no field begins here");
 }
 

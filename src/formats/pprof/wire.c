@@ -102,14 +102,18 @@ void wire_put_number(Encoded *out, uint32_t number, uint64_t value) {
   wire_put_varint(out, value);
 }
 
-void wire_put_bytes(Encoded *out, uint32_t number, Str bytes) {
-  wire_put_varint(out, number << TYPE_BITS | WIRE_BYTES);
-  wire_put_varint(out, bytes.size);
+void wire_append(Encoded *out, Str bytes) {
   if (!bytes.size)
     return;
   VEC_RESERVE(out, out->count + bytes.size);
   memcpy(out->items + out->count, bytes.data, bytes.size);
   out->count += bytes.size;
+}
+
+void wire_put_bytes(Encoded *out, uint32_t number, Str bytes) {
+  wire_put_varint(out, number << TYPE_BITS | WIRE_BYTES);
+  wire_put_varint(out, bytes.size);
+  wire_append(out, bytes);
 }
 
 void wire_put_message(Encoded *out, uint32_t number, Encoded *message) {

@@ -35,6 +35,7 @@ void wire_list(Str message, uint32_t number, size_t most, Varints *list);
 
 typedef VEC(char) Encoded;
 
+void wire_append(Encoded *out, Str bytes);
 void wire_put_varint(Encoded *out, uint64_t value);
 
 // Leaves out a 0, which readers assume.
