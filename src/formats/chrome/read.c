@@ -1,0 +1,104 @@
+#include "formats/chrome/read.h"
+
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "formats/chrome/document.h"
+#include "formats/chrome/nesting.h"
+#include "formats/chrome/pairing.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { MOST_BYTES_QUOTED = 80 };
+
+static bool take(Str *text, Str token) {
+  while (text->size && g_ascii_isspace(*text->data))
+    *text = (Str){text->data + 1, text->size - 1};
+  if (!str_starts_with(*text, token))
+    return false;
+  *text = (Str){text->data + token.size, text->size - token.size};
+  return true;
+}
+
+static bool has_key(Str text, const char *key) {
+  return memmem(text.data, text.size, key, strlen(key));
+}
+
+// What may be too long for the events to be seen behind it.
+static bool has_long_preamble(Str text) {
+  static const char *const KEYS[] = {"\"metadata\"", "\"otherData\"", "\"stackFrames\"",
+                                     "\"systemTraceEvents\"", "\"displayTimeUnit\""};
+  for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+    if (take(&text, str_from(KEYS[i])))
+      return true;
+  return false;
+}
+
+bool chrome_recognize(Str head) {
+  if (take(&head, STR("[")))
+    return take(&head, STR("{")) &&
+           (has_key(head, "\"ph\"") || (has_key(head, "\"pid\"") && has_key(head, "\"tid\"")));
+  return take(&head, STR("{")) && (has_key(head, "\"traceEvents\"") || has_long_preamble(head) ||
+                                   (has_key(head, "\"samples\"") && has_key(head, "\"sf\"")) ||
+                                   (has_key(head, "\"nodes\"") && has_key(head, "\"callFrame\"")));
+}
+
+static void warn_of(Trace *trace, Oddity oddity, const char *one, const char *several) {
+  Str name = oddity.first ? trace_text(trace, oddity.first) : STR("[unknown]");
+  name.size = MIN(name.size, MOST_BYTES_QUOTED);
+  if (oddity.count)
+    profile_warn(trace->profile, "%s %s (%s'%.*s')", decimal_grouped((int64_t)oddity.count, 0).text,
+                 oddity.count == 1 ? one : several, oddity.count == 1 ? "" : "such as ",
+                 STR_ARGS(name));
+}
+
+static void add_warnings(Trace *trace, bool has_spans, bool has_samples) {
+  warn_of(trace, trace->unmatched, "E event names no open span, and is ignored",
+          "E events name no open span, and are ignored");
+  warn_of(trace, trace->unclosed, "span never ends, and is counted until its thread's last",
+          "spans never end, and are counted until their thread's last");
+  warn_of(trace, trace->timeless, "event lacks its time or duration, and is ignored",
+          "events lack their time or duration, and are ignored");
+  warn_of(trace, trace->overlapping, "span outlasts one that it began in; shared time counts once",
+          "spans outlast one that they began in; shared time counts once");
+  warn_of(trace, trace->summaries,
+          "thread holds a sum of Clang's, which the total repeats; --thread 1 leaves it out",
+          "threads hold Clang's sums, which the total repeats; --thread 1 leaves them out");
+  if (has_spans && has_samples)
+    profile_warn(trace->profile, "the trace also has sampled stacks: see --event sampled_ns");
+  if (!has_spans && !has_samples)
+    profile_warn(trace->profile, "the trace has no B, E or X events and no samples%s",
+                 trace->other_events
+                     ? "; its async, instant, counter and flow events are not a thread's time"
+                     : "");
+}
+
+static bool add_stacks(Trace *trace, Sampled *sampled, Error *error) {
+  EventId event;
+  if (!stack_rows_event(trace->rows, STR("wall_ns"), STR("ns"), &event, error) ||
+      !pairing_run(trace, error) || !nesting_run(trace, event, error))
+    return false;
+  // Samples and spans tell of the same time, so one event cannot hold both.
+  bool has_spans = trace->profile->stack_costs.count, has_samples = sampled->samples.held.count;
+  if (has_spans && has_samples &&
+      !stack_rows_event(trace->rows, STR("sampled_ns"), STR("ns"), &event, error))
+    return false;
+  if (!sampled_run(sampled, event, has_spans, error))
+    return false;
+  stack_rows_finish(trace->rows);
+  timeline_finish(&trace->timeline);
+  add_warnings(trace, has_spans, has_samples);
+  return true;
+}
+
+bool chrome_read(Input *input, Profile *profile, Error *error) {
+  Trace trace;
+  trace_init(&trace, profile);
+  Sampled sampled = {.trace = &trace};
+  bool is_read =
+      document_read(input, &sampled, error) &&
+      (add_stacks(&trace, &sampled, error) || error_prefix(error, "%s: ", input_name(input)));
+  sampled_free(&sampled);
+  trace_free(&trace);
+  return is_read;
+}
