@@ -4,6 +4,7 @@
 #include "formats/cachegrind/write.h"
 #include "formats/callgrind/read.h"
 #include "formats/callgrind/write.h"
+#include "formats/chrome/read.h"
 #include "formats/csv/write.h"
 #include "formats/dot/write.h"
 #include "formats/folded/read.h"
@@ -49,6 +50,7 @@ const Format FORMATS[] = {
     {"massif", "Massif", massif_recognize, .read = massif_read},
     {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
     {"perf-data", "perf.data", perf_data_recognize, .read = perf_data_read},
+    {"chrome", "Chrome trace", chrome_recognize, .read = chrome_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
