@@ -26,6 +26,13 @@ bool whole_stacks_exist(const Profile *profile) {
   return profile_has_stacks(profile);
 }
 
+bool whole_stacks_lack_lines(const Profile *profile) {
+  VEC_EACH (location, &profile->locations)
+    if (location->line)
+      return false;
+  return whole_stacks_exist(profile);
+}
+
 static InlineId *find_first_copies(Arena *arena, const Profile *profile) {
   InlineId *firsts = arena_new(arena, profile->inlines.count, sizeof *firsts);
   AUTO_MAP Map seen = {0};

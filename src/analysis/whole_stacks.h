@@ -6,6 +6,9 @@
 // False without stacks, and if some are folded, merged or lack their locations.
 bool whole_stacks_exist(const Profile *profile);
 
+// Whether there are whole stacks that hold nothing but names, as some formats do.
+bool whole_stacks_lack_lines(const Profile *profile);
+
 // Where a function's id is expected, those past the last function stand for inlined calls.
 static inline FunctionId function_of_inline(const Profile *profile, InlineId id) {
   return (FunctionId)profile->functions.count + id;

@@ -139,6 +139,7 @@ void reply_row(const Query *query, const Row *row) {
   reply_count(query, "calls", row->calls);
   if (row->recursive_calls)
     reply_count(query, "recursive_calls", row->recursive_calls);
+  reply_flag(query, "recursive", row->recurses);
   write_cost_per_call(query, row);
   if (row->loop)
     write_loop(query, row);

@@ -1,4 +1,5 @@
 // quern annotate
+#include "analysis/whole_stacks.h"
 #include "cli/commands.h"
 #include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
@@ -48,7 +49,10 @@ static void explain_missing_lines(Reading *reading, const Scope *scope) {
       return;
     }
   }
-  view_warn(&reading->view, "this function has no source lines; build it with -g and record again");
+  view_warn(&reading->view, "%s",
+            whole_stacks_lack_lines(profile)
+                ? "the profile holds no source lines"
+                : "this function has no source lines; build it with -g and record again");
 }
 
 static void print_json(Reading *reading, const Options *options, const Answer *answer) {
@@ -112,8 +116,10 @@ static int annotate(Reading *reading, const Options *options, const char *name) 
     answer.listing = listing_new(arena, &scope, machine_code_decode, &machine);
   answer.marks = loop_marks_of_listing(arena, finder, answer.loops, answer.listing);
   if (options->wants_code && !answer.listing.count)
-    view_warn(&reading->view, "no machine code: the profile has no addresses (Callgrind records "
-                              "them with --dump-instr=yes)");
+    view_warn(&reading->view, "no machine code: the profile has no addresses%s",
+              whole_stacks_exist(reading->profile)
+                  ? ""
+                  : " (Callgrind records them with --dump-instr=yes)");
 
   progress_stop(&reading->progress);
   if (options->wants_json)

@@ -1,4 +1,5 @@
 // quern report
+#include "analysis/whole_stacks.h"
 #include "cli/commands.h"
 #include "cli/instruction_classes.h"
 #include "cli/messages.h"
@@ -254,6 +255,8 @@ static int run(Report *report, bool wants_json) {
     error_set(&error, "it does not say which data misses; record with 'quern count --data'");
     return reading_fail(reading, &error);
   }
+  if (report->breakdown == BY_LINE && whole_stacks_lack_lines(reading->profile))
+    view_warn(&reading->view, "the profile holds no source lines");
   if (report->breakdown == BY_LOOP && !loop_rows_check(reading->profile, &error))
     return reading_fail(reading, &error);
   if (report->breakdown == BY_LOOP) {
@@ -316,7 +319,7 @@ int report_main(int argc, char **argv) {
       .command = "report",
       .operands = "[FILE...]",
       .description =
-          "Shows where the cost is. Self cost is that of a row's own instructions, and\n"
+          "Shows where the cost is. Self cost is that of a row's own code, and\n"
           "inclusive cost adds all that they call. FILE is a profile of any supported\n"
           "format, and by default the newest .quern file in this folder. Several files,\n"
           "such as the threads and dumps of one run, are added up.\n",

@@ -193,6 +193,7 @@ void answer_calls(Json *json, const Graph *graph, const char *key, RowList rows)
     json_begin_object(json);
     write_function(json, row);
     json_bool(json_key(json, "inlined"), row->is_inlined);
+    json_bool(json_key(json, "recursive"), row->recurses);
     if (row->via.size)
       json_string(json_key(json, "via"), row->via);
     write_costs(json, graph, NULL, row->inclusive, row->estimates);

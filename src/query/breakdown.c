@@ -119,6 +119,9 @@ static Str describe_thread(Arena *arena, const Profile *profile, const Thread *t
   Str text = thread->number ? str_format(arena, "thread %u", thread->number) : STR("all threads");
   if (thread->name)
     text = str_format(arena, "%s (%s)", text.data, profile_string(profile, thread->name).data);
+  if (thread->system_id && thread->system_id != part->process_id)
+    text =
+        str_format(arena, "%s, id %u%s", text.data, thread->system_id, part->process_id ? "," : "");
   if (part->process_id)
     text = str_format(arena, "%s of process %u", text.data, part->process_id);
   if (profile->parts.count > 1)

@@ -23,6 +23,7 @@ typedef struct {
   const struct LoopFacts *loop;    // For rows of loops.
   uint8_t estimates;
   bool is_inlined; // Some of it is.
+  bool recurses;   // For a row of calls: some found the callee on the stack, counted or not.
 } Row;
 
 typedef struct {

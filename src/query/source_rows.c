@@ -136,7 +136,7 @@ static void add_lines(SourceRows *rows, SourceText *source, const LineNode *func
 static bool are_calls_slight(const LineNode *line, const LineNode *root) {
   uint64_t least = value_magnitude(root->cost) / SLIGHT_CALL_FRACTION;
   for (size_t i = 0; i < line->child_count; i++)
-    if (value_magnitude(line->children[i]->cost) >= least || line->children[i]->row.recursive_calls)
+    if (value_magnitude(line->children[i]->cost) >= least || line->children[i]->row.recurses)
       return false;
   return true;
 }

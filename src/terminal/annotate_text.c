@@ -23,7 +23,8 @@ Str annotate_describe_call(Figures *figures, const Row *call) {
   else if (call->calls != CALLS_UNKNOWN)
     count = str_format(arena, "%s to ", figures_plural(figures, call->calls, "call").data);
   Str recursion = STR("");
-  if (call->recursive_calls == call->calls && call->calls)
+  if (call->calls == CALLS_UNKNOWN ? call->recurses
+                                   : call->recursive_calls == call->calls && call->calls)
     recursion = STR(" (recursive)");
   else if (call->recursive_calls)
     recursion =
@@ -67,7 +68,7 @@ static void add_call(Printer *printer, const AnnotatedLine *line, const Row *cal
 }
 
 static bool is_worth_showing(const Printer *printer, const Row *call) {
-  return call->recursive_calls ||
+  return call->recurses ||
          (double)call->inclusive[printer->figures->event] >= printer->least_inlined;
 }
 

@@ -142,6 +142,12 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
   text_table_print(&table);
 }
 
+static Cell recursion_cell(Figures *figures, const Row *row) {
+  if (row->calls == CALLS_UNKNOWN && row->recurses)
+    return (Cell){STR("yes"), STR("yes"), STYLE_PLAIN};
+  return figures_count(figures, row->recursive_calls ? row->recursive_calls : CALLS_UNKNOWN);
+}
+
 void report_print_calls(Figures *figures, const char *title, RowList rows) {
   const TextColumn columns[] = {
       {"Inclusive", .brief_rank = 3}, {"Calls", .brief_rank = 1},  {"Recursive", .brief_rank = 1},
@@ -154,7 +160,7 @@ void report_print_calls(Figures *figures, const char *title, RowList rows) {
         figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
         row->is_inlined ? (Cell){STR("inlined"), STR("inlined"), STYLE_DIM}
                         : figures_count(figures, row->calls),
-        figures_count(figures, row->recursive_calls ? row->recursive_calls : CALLS_UNKNOWN),
+        recursion_cell(figures, row),
         {.text = row->name},
         report_place_cell(figures, row),
     };

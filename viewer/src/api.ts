@@ -7,6 +7,8 @@ export type Exact = string;
 export interface Figure {
   /** Absent for a ratio whose divisor is zero. */
   value?: Exact;
+  /** A time or a size, rounded and with its unit. */
+  text?: string;
   /** Of the total or of the selection, as asked. Absent for a ratio, or if that whole is zero. */
   percent?: number;
   estimate?: true;
@@ -33,7 +35,10 @@ export interface Row extends Name {
   inclusive: Cost;
   calls?: Exact;
   recursive_calls?: Exact;
+  /** Some of these calls found the callee on the stack, whether or not they were counted. */
+  recursive?: true;
   per_call?: Exact;
+  per_call_text?: string;
   /** These two are for rows of data. The size is in words. */
   kind?: string;
   size?: string;
@@ -93,6 +98,7 @@ export interface ProfileEvent {
 export interface Thread {
   id: number;
   number: number;
+  system_id?: number;
   name?: string;
   part: number;
   process: number;
@@ -120,6 +126,8 @@ export interface Profile {
   has_call_counts?: true;
   has_jumps?: true;
   has_inlines?: true;
+  has_whole_stacks?: true;
+  lacks_lines?: true;
   has_data?: true;
   has_stacks?: true;
   has_cycles?: true;

@@ -8,6 +8,9 @@ const OTHER = "#999999";
 /** The user's own objects come first, so their code is always the warm one. */
 export function objectColours(objects: ProfileObject[]): (object: string | undefined) => string {
   const ranked = [...objects].sort((a, b) => Number(!!a.system) - Number(!!b.system));
-  const colours = new Map(ranked.map(({ path }, rank) => [path, PALETTE[rank]]));
-  return (object) => colours.get(object ?? "") ?? (objects.length ? OTHER : `${PALETTE[0]}`);
+  const paths = ranked.map(({ path }) => path);
+  // Where no file is named, as in folded stacks, the user's code is what has no object.
+  if (paths.every((path) => path.startsWith("["))) paths.unshift("");
+  const colours = new Map(paths.map((path, rank) => [path, PALETTE[rank]]));
+  return (object) => colours.get(object ?? "") ?? OTHER;
 }

@@ -19,8 +19,12 @@ export function brief(number: Exact): string {
 
 const mark = (figure: Figure): string => (figure.estimate ? "~" : "");
 
-export function absoluteText(figure: Figure): string {
+export function exactText(figure: Figure): string {
   return figure.value === undefined ? "–" : mark(figure) + grouped(figure.value);
+}
+
+export function absoluteText(figure: Figure): string {
+  return figure.text ? mark(figure) + figure.text : exactText(figure);
 }
 
 /** Undefined for a ratio. */

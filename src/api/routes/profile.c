@@ -1,6 +1,7 @@
 // The profile as a whole: what was run, its events, threads and objects, and what it can show.
 #include "analysis/cycles.h"
 #include "analysis/own_code.h"
+#include "analysis/whole_stacks.h"
 #include "api/reply.h"
 #include "api/routes/routes.h"
 #include "query/derived.h"
@@ -37,6 +38,8 @@ static void write_thread(const Query *query, const Row *row) {
   json_integer(json_key(json, "id"), row->id);
   json_integer(json_key(json, "number"), thread->number);
   write_string(query, "name", thread->name);
+  if (thread->system_id)
+    json_integer(json_key(json, "system_id"), thread->system_id);
   json_integer(json_key(json, "part"), thread->part + 1);
   json_integer(json_key(json, "process"), part->process_id);
   json_integer(json_key(json, "dump"), part->dump);
@@ -106,6 +109,8 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
   reply_flag(query, "has_data", profile->data.count);
   reply_flag(query, "has_stacks", profile_has_stacks(profile));
+  reply_flag(query, "has_whole_stacks", whole_stacks_exist(profile));
+  reply_flag(query, "lacks_lines", whole_stacks_lack_lines(profile));
   reply_flag(query, "has_cycles", cycles_exist(&query->whole_profile->graph));
 }
 

@@ -1,9 +1,9 @@
 // Figures and names within tables.
 
 import type { JSX } from "preact";
-import type { Figure, Name } from "../api";
+import type { Figure, Name, Row } from "../api";
 import { useManner } from "../manner";
-import { fullText, nameDetails } from "../text";
+import { exactText, fullText, nameDetails } from "../text";
 
 export const ESTIMATE_HINT = "~ marks an estimate: a call graph cannot give this figure exactly.";
 
@@ -19,9 +19,11 @@ export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Elem
   if (!figure) return <td />;
   return (
     <td
-      class={figure.value === "0" ? "number figure faint" : "number figure"}
+      class={Number(figure.value) === 0 ? "number figure faint" : "number figure"}
       style={barStyle(figure)}
-      title={fullText(figure) + (figure.estimate ? `\n${ESTIMATE_HINT}` : "")}
+      title={[fullText(figure), figure.text && exactText(figure), figure.estimate && ESTIMATE_HINT]
+        .filter(Boolean)
+        .join("\n")}
     >
       {text(figure)}
     </td>
@@ -30,6 +32,16 @@ export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Elem
 
 export function Swatch({ object }: { object: string | undefined }): JSX.Element {
   return <span class="swatch" style={`color:${useManner().colour(object)}`} />;
+}
+
+/** Where calls are not counted, nothing else explains a call that has little cost or none. */
+export function RecursionTag({ row }: { row: Row }): JSX.Element | null {
+  if (!row.recursive || row.calls) return null;
+  return (
+    <span class="tag" title="Calls to a function that is already on the stack add no cost to it.">
+      recursive
+    </span>
+  );
 }
 
 export function NameLabel({ name }: { name: Name }): JSX.Element {

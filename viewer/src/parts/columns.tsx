@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Row } from "../api";
 import { useProfile, useShownEvents } from "../context";
 import { brief, countText, grouped, nameDetails, placeText } from "../text";
-import { FigureCell, NameLabel } from "./cells";
+import { FigureCell, NameLabel, RecursionTag } from "./cells";
 
 export interface Column {
   /** As the `sort` argument names it. */
@@ -49,9 +49,9 @@ export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
     id: "per_call",
     label: "Per call",
     hint: "The mean cost of a call, with all that it calls. Recursive calls count as part of the outer one.",
-    cell: ({ per_call, inclusive }) => (
+    cell: ({ per_call, per_call_text, inclusive }) => (
       <td class="number" title={per_call && grouped(per_call)}>
-        {per_call && (inclusive[0].estimate ? "~" : "") + brief(per_call)}
+        {per_call && (inclusive[0].estimate ? "~" : "") + (per_call_text ?? brief(per_call))}
       </td>
     ),
   };
@@ -68,6 +68,7 @@ export function nameColumn(label: string, hint: string): Column {
     cell: (row) => (
       <td class="text">
         <NameLabel name={row} />
+        <RecursionTag row={row} />
       </td>
     ),
   };

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { amend, useAddress } from "../address";
 import type { Profile, Subject } from "../api";
-import { ProfileContext, SubjectContext } from "../context";
+import { ProfileContext, SubjectContext, useProfile } from "../context";
 import { MannerContext, useChosenManner } from "../manner";
 import { Split } from "../parts/Split";
 import { useQuery } from "../query";
@@ -17,13 +17,19 @@ import { TopBar } from "./TopBar";
 import { DETAILS, VIEWS, ViewTabs } from "./ViewTabs";
 import "./shell.css";
 
+/** Without lines there is no source to begin with. */
+function Views(): JSX.Element {
+  const usual = useProfile().lacks_lines && "flame";
+  return <ViewTabs parameter="view" label="Views" views={VIEWS} usual={usual} />;
+}
+
 // The same elements every time, so that only the parts that a change concerns are drawn again.
 const LIST = <FlatProfile />;
 const MAIN = (
   <main class="pane">
     <SubjectHeading />
     <Split name="details" direction="column" percent={70}>
-      <ViewTabs parameter="view" label="Views" views={VIEWS} />
+      <Views />
       <ViewTabs parameter="detail" label="Details" views={DETAILS} />
     </Split>
   </main>

@@ -54,11 +54,7 @@ export function SubjectHeading(): JSX.Element {
           "Its own cost and that of all it calls, and the share of the total",
           subject.inclusive,
         )}
-        {costs(
-          "Self",
-          "The cost of its own instructions, and the share of the total",
-          subject.self,
-        )}
+        {costs("Self", "The cost of its own code, and the share of the total", subject.self)}
         {calls && (
           <Stat
             label="Calls"

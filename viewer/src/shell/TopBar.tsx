@@ -24,7 +24,7 @@ function EventChoice(): JSX.Element {
     <>
       <span title={`The total of ${first?.description ?? first?.name}`} class="total">
         <strong>{absoluteText(first?.total ?? {})}</strong>{" "}
-        {events.length === 1 && (first?.unit ?? first?.name)}
+        {events.length === 1 && ((!first?.total.text && first?.unit) || first?.name)}
       </span>
       {events.length > 1 && (
         <>

@@ -140,10 +140,12 @@ interface Props {
   parameter: string;
   label: string;
   views: Views;
+  /** What to show until one is chosen, if not the first. */
+  usual?: string;
 }
 
-export function ViewTabs({ parameter, label, views }: Props): JSX.Element {
-  const wanted = useAddress().get(parameter);
+export function ViewTabs({ parameter, label, views, usual }: Props): JSX.Element {
+  const wanted = useAddress().get(parameter) ?? usual;
   const view = views.find(({ value }) => value === wanted) ?? views[0];
   const { absent } = useSubject();
   return (

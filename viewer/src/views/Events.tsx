@@ -6,13 +6,13 @@ import type { Figure, ProfileEvent } from "../api";
 import { useProfile, useShownEvents, useSubject } from "../context";
 import { barStyle } from "../parts/cells";
 import { messageOf, request } from "../query";
-import { absoluteText, shareText } from "../text";
+import { absoluteText, exactText, shareText } from "../text";
 
 const HEADINGS = [
   ["Event", "Click a name to rank and size everything by that event.", "text"],
   ["Inclusive", "The selection's own cost and that of all it calls.", "number"],
   ["%", "Its inclusive cost as a share of the total.", "number"],
-  ["Self", "The cost of the selection's own instructions.", "number"],
+  ["Self", "The cost of the selection's own code.", "number"],
   ["%", "Its self cost as a share of the total.", "number"],
   ["Total", "The whole profile, or the chosen threads.", "number"],
   ["Meaning", "What the event counts, or its formula.", "text"],
@@ -39,7 +39,9 @@ function useCheckedChange(): [string, (changes: Changes) => Promise<boolean>] {
 function FigureCells({ figure = {} }: { figure: Figure | undefined }): JSX.Element {
   return (
     <>
-      <td class="number">{absoluteText(figure)}</td>
+      <td class="number" title={figure.text && exactText(figure)}>
+        {absoluteText(figure)}
+      </td>
       <td class="number figure" style={barStyle(figure)}>
         {shareText(figure)}
       </td>
@@ -108,7 +110,9 @@ export function Events(): JSX.Element {
                 </td>
                 <FigureCells figure={subject.events[index]?.inclusive} />
                 <FigureCells figure={subject.events[index]?.self} />
-                <td class="number">{absoluteText(event.total)}</td>
+                <td class="number" title={event.total.text && exactText(event.total)}>
+                  {absoluteText(event.total)}
+                </td>
                 <td class="text quiet">
                   {[event.description, event.formula && `= ${event.formula}`].join(" ")}{" "}
                   {event.defined_here && (

@@ -42,7 +42,7 @@ function Groups({ grouping }: { grouping: Exclude<Grouping, "none"> }): JSX.Elem
       "Incl.",
       "Inclusive cost: the group's code and all that it calls, counted once.",
     ),
-    ...useCostColumns("self", "Self", "Self cost: the group's own instructions."),
+    ...useCostColumns("self", "Self", "Self cost: the group's own code."),
     {
       ...name,
       cell: (row: Row) =>
@@ -108,9 +108,9 @@ function Functions({ unit, grouping }: { unit: Unit; grouping: Grouping }): JSX.
     ...useCostColumns(
       "inclusive",
       "Incl.",
-      "Inclusive cost: its own and that of all it calls, each instruction counted once.",
+      "Inclusive cost: its own and that of all it calls, with recursion counted once.",
     ),
-    ...useCostColumns("self", "Self", "Self cost: its own instructions, without what it calls."),
+    ...useCostColumns("self", "Self", "Self cost: its own code, without what it calls."),
     ...(unit === "inline" ? [] : calls),
     nameColumn("Function", "The function. Its colour stands for its program or library."),
     locationColumn(

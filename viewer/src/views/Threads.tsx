@@ -103,7 +103,13 @@ export function Threads(): JSX.Element {
               {events.map(({ name }, index) => (
                 <FigureCell key={name} figure={thread.cost[index]} />
               ))}
-              {only(thread, "id", [thread.number || "all", thread.name].join(" "))}
+              {only(
+                thread,
+                "id",
+                [thread.number || "all", thread.name, thread.system_id && `(${thread.system_id})`]
+                  .filter(Boolean)
+                  .join(" "),
+              )}
               {only(thread, "process", `${thread.process || "unknown"}`)}
               {only(thread, "part", `${thread.part}${thread.dump ? ` (dump ${thread.dump})` : ""}`)}
               <td class="text" title={[thread.command, thread.description].join("\n")}>

@@ -53,11 +53,18 @@ function withCommands(text: string): ComponentChild[] {
 
 export function NoLines(): JSX.Element {
   const { object } = useSubject();
-  const advice = useProfile().objects.find(({ path }) => path === object)?.debug_advice;
+  const { objects, lacks_lines } = useProfile();
+  const advice = objects.find(({ path }) => path === object)?.debug_advice;
   if (useIsCycle())
     return (
       <p class="caution" role="status">
         A cycle has no code of its own. It stands for these functions, which call one another.
+      </p>
+    );
+  if (lacks_lines && !advice)
+    return (
+      <p class="caution" role="status">
+        This profile holds no source lines, only the names of functions.
       </p>
     );
   return (
@@ -70,10 +77,10 @@ export function NoLines(): JSX.Element {
 }
 
 export function NoAddresses(): JSX.Element {
-  const { creator } = useProfile();
+  const { creator, has_whole_stacks } = useProfile();
   if (useIsCycle())
     return <Empty why="A cycle has no code of its own.">Select one of its functions.</Empty>;
-  if (creator?.startsWith("quern"))
+  if (has_whole_stacks || creator?.startsWith("quern"))
     return <Empty why="The profile has no instructions for this function." />;
   return (
     <Empty why="This profile does not record instructions." command="quern count -- PROGRAM">

@@ -24,7 +24,7 @@ const CALL_OPTIONS = [
 
 const HINTS = {
   inclusive: "The cost of the line or call, with all that it calls and all that was inlined there.",
-  self: "The cost of the line's own instructions. That of inlined code stands on its row below, or on its lines once it is unfolded.",
+  self: "The cost of the line's own code. That of inlined code stands on its row below, or on its lines once it is unfolded.",
 };
 
 export interface LoadedSource {

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import type { Row } from "../../api";
 import { useShownEvents, useSubject } from "../../context";
 import { useManner } from "../../manner";
-import { FigureCell, NameLabel } from "../../parts/cells";
+import { FigureCell, NameLabel, RecursionTag } from "../../parts/cells";
 import { countText, grouped } from "../../text";
 import type { ListedRow } from "./answers";
 
@@ -55,13 +55,15 @@ export function CostCells({ costs }: { costs: Pick<ListedRow, "self" | "inclusiv
 }
 
 export function CallLabel({ call }: { call: Row }): JSX.Element {
-  const { calls, recursive_calls, per_call, inclusive } = call;
-  const each = per_call && `, ${inclusive[0].estimate ? "~" : ""}${grouped(per_call)} each`;
+  const { calls, recursive_calls, per_call, per_call_text, inclusive } = call;
+  const each =
+    per_call && `, ${inclusive[0].estimate ? "~" : ""}${per_call_text ?? grouped(per_call)} each`;
   return (
     <>
       <span class="callee clipped">
         <NameLabel name={call} />
       </span>
+      <RecursionTag row={call} />
       {calls && calls !== "0" && (
         <span class="quiet">
           {` ${countText(calls, "call")}`}

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import type { Name } from "../../api";
 import { useManner } from "../../manner";
-import { type Branch, classesOf } from "../picture/tree";
+import { type Branch, classesOf, objectOf } from "../picture/tree";
 
 const ROW_HEIGHT = 19;
 const LEAST_NAMED = 0.028;
@@ -21,7 +21,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
 
   function sliver(branch: Branch): JSX.Element {
-    const { index, name, depth, start, size } = branch;
+    const { index, depth, start, size } = branch;
     return (
       <rect
         key={index}
@@ -31,7 +31,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
         y={depth * ROW_HEIGHT}
         width={`${100 * Math.max(size - SLIVER_GAP, size / 2)}%`}
         height={ROW_HEIGHT - 1}
-        fill={colour(name.object)}
+        fill={colour(objectOf(branch))}
       />
     );
   }
@@ -43,7 +43,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
         key={index}
         data-item={index}
         class={`patch${classesOf(branch)}${index < focus ? " above" : ""}`}
-        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(name.object) : "var(--faint)"};--tint:${tintOf(name)}`}
+        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(objectOf(branch)) : "var(--faint)"};--tint:${tintOf(name)}`}
       >
         <div class="clipped">{(isRecursive ? "↻ " : "") + nameText(name)}</div>
         <span>{figureText(cost[0])}</span>

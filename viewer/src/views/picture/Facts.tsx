@@ -25,6 +25,7 @@ export function Facts({ name, callee, costs, children }: Props): JSX.Element {
       <strong>
         {name.key && <Swatch object={name.object} />}
         {nameText(name)}
+        {name.inlined && <span class="tag">inlined</span>}
         {callee && ` → ${nameText(callee)}`}
       </strong>
       {!callee && <div class="quiet">{[...places].join(" · ")}</div>}

@@ -79,8 +79,15 @@ export function open(branch: Branch | undefined): void {
   if (branch?.name.key) select(branch.name.key);
 }
 
+/** Inlined code lies in the object of the function that holds it. */
+export function objectOf(branch: Branch): string | undefined {
+  let host = branch;
+  while (host.name.inlined && host.parent) host = host.parent;
+  return host.name.object;
+}
+
 export function classesOf({ name, kind }: Branch): string {
-  return `${kind.remainder || kind.merged ? " remainder" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
+  return `${kind.remainder || kind.merged ? " remainder" : ""}${name.inlined ? " inlined" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
 }
 
 interface Cursor {
