@@ -43,7 +43,8 @@ target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis:
 if(QUERN_SANITIZE)
   set(SANITIZERS -fsanitize=address,undefined -fno-sanitize=nonnull-attribute
       -fno-delete-null-pointer-checks -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_compile_options(quern-core PUBLIC ${SANITIZERS})
+  # At -O2 the checks take three times as long to compile.
+  target_compile_options(quern-core PUBLIC ${SANITIZERS} -Og -g1)
   target_link_options(quern-core PUBLIC ${SANITIZERS})
 endif()
 if(QUERN_FUZZ)
@@ -53,11 +54,11 @@ endif()
 
 add_subdirectory(src/vdso)
 
-# The viewer's page and its WebAssembly do not depend on the options, so a build can borrow them.
-set(QUERN_VIEWER_FROM "" CACHE PATH "Take the built viewer from this other build folder")
-if(QUERN_VIEWER_FROM)
-  set(VIEWER_PAGE ${QUERN_VIEWER_FROM}/viewer/page.html)
-  set(VIEWER_ANALYSIS ${QUERN_VIEWER_FROM}/viewer/analysis.wasm)
+# The viewer and the translator do not depend on the options, so a build can borrow them.
+set(QUERN_BORROW_FROM "" CACHE PATH "Take the viewer and the translator from this other build folder")
+if(QUERN_BORROW_FROM)
+  set(VIEWER_PAGE ${QUERN_BORROW_FROM}/viewer/page.html)
+  set(VIEWER_ANALYSIS ${QUERN_BORROW_FROM}/viewer/analysis.wasm)
   add_custom_target(viewer)
 else()
   set(VIEWER_PAGE ${CMAKE_BINARY_DIR}/viewer/page.html)
@@ -85,20 +86,12 @@ foreach(name valgrind callgrind_control)
   file(CREATE_LINK ../../../bin/quern ${CMAKE_BINARY_DIR}/libexec/quern/valgrind/${name} SYMBOLIC)
 endforeach()
 
-# Runs inside the profiled process, so it is never sanitized. Its signal handler runs on the
-# program's FS base, where there may be no stack canary and where lazy binding would fail.
-file(GLOB_RECURSE TRANSLATOR_SOURCES CONFIGURE_DEPENDS src/translator/*.c src/translator/*.S)
-add_executable(translator ${TRANSLATOR_SOURCES} src/symbols/arithmetic_class.c)
-target_compile_options(translator PRIVATE -fno-stack-protector -fcf-protection=none -fPIE)
-# These run between the program's instructions, with its vector registers in place.
-set_source_files_properties(src/translator/simulation/caches.c src/translator/simulation/replay.c
-                            src/translator/simulation/miss.c src/translator/data/misses.c
-                            src/translator/stacks/tree.c
-                            PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
-target_link_options(translator PRIVATE -pie -Wl,-z,now)
-target_link_libraries(translator PRIVATE Zydis::Zydis)
-set_target_properties(translator PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/quern)
+if(QUERN_BORROW_FROM)
+  add_custom_target(translator ${CMAKE_COMMAND} -E copy_if_different
+                    ${QUERN_BORROW_FROM}/libexec/quern/translator ${CMAKE_BINARY_DIR}/libexec/quern)
+else()
+  add_subdirectory(src/translator)
+endif()
 add_dependencies(quern translator)
 
 enable_testing()

@@ -1,17 +1,39 @@
-# Each unit/NAME_test.c is a GLib test program; each cli/NAME.bats drives the built quern.
+# Each unit/NAME_test.c is a GLib test program, each cli/NAME.bats drives the built quern, and each
+# viewer/tests/NAME.test.mjs drives Chromium.
 set(TEST_ENVIRONMENT
     "QUERN=$<TARGET_FILE:quern>"
     "QUERN_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
     "QUERN_PUBLIC_FILES=${PROJECT_SOURCE_DIR}/../shared/files/public")
 
+# A suite's labels say in which builds ./dev test runs it: "sanitized", unless it is listed here.
+# These test the translator, which no sanitizer sees.
+set(PLAIN_SUITES "^cli/count_(callgrind|generated|instructions|plt|random|repeatable|rules|signals\
+|simulation|stacks|threads|transparency|workloads)$")
+# These are cheap, and take the optimized build through the rest of the code.
+set(TWICE_RUN_SUITES "^unit/|^cli/(count_errors|fuzz_seeds|public_files|view)$")
+
+# Costly suites start first, so that no core is left waiting for the last.
+function(add_suite name cost)
+  set(labels sanitized)
+  if(name MATCHES "${PLAIN_SUITES}")
+    set(labels plain)
+  elseif(name MATCHES "${TWICE_RUN_SUITES}")
+    list(APPEND labels plain)
+  endif()
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 600
+                       LABELS "${labels}" COST ${cost})
+endfunction()
+
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS unit/support/*.c)
+add_library(test-support STATIC ${SUPPORT_SOURCES})
+target_link_libraries(test-support PUBLIC quern-core)
 file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source ${UNIT_TESTS})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source} ${SUPPORT_SOURCES})
-  target_link_libraries(${name} PRIVATE quern-core)
-  add_test(NAME unit/${name} COMMAND ${name})
-  set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 300)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test-support)
+  add_suite(unit/${name} 1 ${name})
 endforeach()
 
 file(GLOB X86_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/translator/x86/*.c)
@@ -20,18 +42,13 @@ target_sources(x86_instructions_test PRIVATE ${X86_SOURCES})
 file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats)
 foreach(source ${CLI_TESTS})
   get_filename_component(name ${source} NAME_WE)
-  add_test(NAME cli/${name} COMMAND bats --print-output-on-failure ${source})
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 600)
+  add_suite(cli/${name} 2 bats --print-output-on-failure ${source})
 endforeach()
 
-# Each viewer/tests/NAME.test.mjs drives Chromium. No sanitized code runs in the one-file report.
-if(QUERN_SANITIZE)
-  list(APPEND TEST_ENVIRONMENT QUERN_HOSTS=served)
-endif()
 file(GLOB VIEWER_TESTS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/tests/*.test.mjs)
 foreach(source ${VIEWER_TESTS})
   get_filename_component(name ${source} NAME_WE)
-  add_test(NAME viewer/${name} COMMAND ${NODE} ${source})
-  set_tests_properties(viewer/${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 600)
+  add_suite(viewer/${name} 3 ${NODE} ${source})
 endforeach()
+
 add_subdirectory(fuzz)
