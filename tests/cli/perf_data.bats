@@ -13,7 +13,7 @@ TOTALS='[.events[] | "\(.name) \(.total)"] | join(", ")'
 # costs self|inclusive EVENT: a filter for each function's object, or else its name, and its cost.
 costs() {
   echo "[.functions[] | select(.$1[\"$2\"] > 0)
-    | \"\(.object // .name | sub(\".*/\"; \"\")) \(.$1[\"$2\"])\"] | sort | join(\", \")"
+    | \"\(if .object > \"\" then .object else .name end | sub(\".*/\"; \"\")) \(.$1[\"$2\"])\"] | sort | join(\", \")"
 }
 
 # holds FILE FILTER TEXT
@@ -30,7 +30,7 @@ warns() {
   for file in "$BATS_FILE_TMPDIR"/story-*.data; do
     echo "$file"
     expect "[($TOTALS), ($(costs self cycles:u)), ($(costs self page-faults))]" \
-      '["samples 6, cycles:u 6237, page-faults 4","[kernel] 7, app 1000, liba.so 30, libb.so 200, tool 5000","libb.so 4"]' \
+      '["samples 6, cycles:u 6237, page-faults 4","[kernel.kallsyms] 7, app 1000, liba.so 30, libb.so 200, tool 5000","libb.so 4"]' \
       report "$file"
   done
 }
@@ -79,7 +79,7 @@ warns() {
 }
 
 @test "deferred user frames join the samples that carry their cookie" {
-  holds deferred "$(costs inclusive cycles:u)" "[kernel] 4321, app 320, liba.so 320"
+  holds deferred "$(costs inclusive cycles:u)" "[kernel.kallsyms] 4321, app 320, liba.so 320"
 }
 
 @test "a precise sample is not called by the kernel that its interrupt found" {
@@ -87,7 +87,8 @@ warns() {
 }
 
 @test "modules and the kernel's generated code have rows of their own" {
-  holds modules "$(costs self cycles:u)" "bpf_prog_1 20, disk.ko 1"
+  holds modules "$(costs self cycles:u)" "[kernel.kallsyms] 20, disk.ko 1"
+  holds modules '.functions[0].name' bpf_prog_1
 }
 
 @test "a guest's samples and those in no mapping are kept" {

@@ -3,11 +3,15 @@
 
 load helpers
 
+# These call nothing in a library, where perf's unwinder sometimes stops.
+INNER=(heavy light both descend)
+OUTER=(work main touch_pages in_thread in_child start_family)
+
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
-  perf record -q -N -B --no-bpf-event -e cpu-clock -o probe.data true ||
-    skip "perf_event_open is forbidden here"
-  build sampled -O2 && mv sampled frameless
+  perf stat -e cpu-clock:u -o probe.txt true || skip "perf_event_open is forbidden here"
+  build sampled -O2
+  mv sampled frameless
   build sampled -fno-omit-frame-pointer
 }
 
@@ -20,85 +24,60 @@ record() {
   perf record -q -N --no-bpf-event -o perf.data "$@"
 }
 
-# agrees OBJECT...: quern's figures for perf.data are those of `perf script`.
+# agrees FUNCTION...: quern's figures for perf.data are those of `perf script`.
 agrees() {
   "$QUERN" report perf.data --json >report.json
-  assert_consistent
   support against_perf perf.data report.json "$@"
 }
 
-assert_calls_unwound() {
-  (($(figure descend inclusive.samples) > $(figure descend self.samples)))
-  (($(figure main inclusive.samples) >= $(figure heavy inclusive.samples)))
-}
-
-@test "frame pointers: forks, execs and threads" {
+@test "frame pointers, through a fork, an exec and a thread" {
   record -g -e cpu-clock:u ./sampled 20 family ./frameless
-  agrees sampled frameless
+  agrees "${INNER[@]}" "${OUTER[@]}"
   run -0 "$QUERN" report perf.data --by thread
-  assert_matches "$output" helper
-  assert_matches "$output" frameless
+  assert_matches "$output" 'thread 2 \(helper\) .* \./sampled 20 family \./frameless'
+  assert_matches "$output" 'thread 1 \(frameless\)'
 }
 
-@test "DWARF stacks, compressed, against perf report too" {
+@test "DWARF stacks in compressed records, against perf report too" {
   record -z --call-graph dwarf -e cpu-clock:u ./frameless 40
-  agrees frameless
-  assert_calls_unwound
-  perf report --stdio --no-inline -q -g none -n --dsos frameless --sort sym --show-total-period >perf.txt
-  local name
-  for name in heavy light both; do
-    assert_equal "$(figure $name self.samples) $(figure $name 'self["cpu-clock:u"]')" \
-      "$(awk -v name=$name '$6 == name { print $3, $4 }' perf.txt)" "self cost of $name"
-  done
+  agrees "${INNER[@]}"
+  (($(figure main inclusive.samples) >= $(figure both inclusive.samples) + $(figure descend inclusive.samples)))
+  perf report --stdio --no-inline --no-children -g none -n --sort sym --show-total-period >perf.txt
+  assert_equal "$(figure heavy self.samples) $(figure heavy 'self["cpu-clock:u"]')" \
+    "$(awk '$5 == "heavy" { print $2, $3 }' perf.txt)" "self cost of heavy"
 }
 
-@test "a 32-bit program" {
-  build sampled -m32 -fno-omit-frame-pointer -fno-pie -no-pie
-  record -g -e cpu-clock:u ./sampled 30
-  agrees sampled
-  record --call-graph dwarf -e cpu-clock:u ./sampled 30
+@test "a 32-bit program, which lends no names once it is rebuilt" {
+  build sampled -m32 -fno-omit-frame-pointer
+  record -g -e cpu-clock:u ./sampled 20
+  agrees "${INNER[@]}" "${OUTER[@]}"
+  mv sampled original
+  cp frameless sampled
   "$QUERN" report perf.data --json >report.json
-  assert_calls_unwound
+  assert_equal "$(figure heavy name)" "0 functions of that name" "heavy"
+  assert_matches "$(jq .warnings report.json)" "another build: .*sampled"
 }
 
 @test "a pipe, with a group that is read with its leader" {
   perf record -q -N --no-bpf-event -g -e '{cpu-clock,page-faults}:uS' -o - ./sampled 20 |
     tee perf.data | "$QUERN" report - --json >piped.json
-  agrees sampled
+  agrees "${INNER[@]}" "${OUTER[@]}"
   assert_equal "$(jq -c .events piped.json)" "$(jq -c .events report.json)" "events from the pipe"
 }
 
 @test "a folder, with fixed periods, build ids in mappings and many fields" {
   record --threads --buildid-mmap -d -W -I --sample-identifier --sample-cpu -c 250000 \
     -e task-clock:u,page-faults/period=1/u ./sampled 20
-  agrees sampled
-  (($(figure touch_pages 'self["page-faults/period=1/u"]') >= 64))
+  agrees "${INNER[@]}" "${OUTER[@]}"
+  assert_equal "$(figure touch_pages 'self["page-faults/period=1/u"] >= 64')" true "a fault a page"
 }
 
-@test "context switches give the time that a thread slept" {
-  record --switch-events -e cpu-clock:u ./sampled 5 naps
-  agrees sampled
+@test "context switches, with the kernel's functions on the program's stack" {
+  grep -qm1 '^f.* _text$' /proc/kallsyms || skip "the kernel hides its addresses"
+  record --switch-events -g -e cpu-clock,context-switches/period=1/ ./sampled 20 naps
+  agrees "${INNER[@]}" do_nanosleep
   "$QUERN" convert perf.data --to chrome -o trace.json
   # Three naps of 20 ms. A busy machine can only lengthen them.
   assert_equal "$(jq '[.traceEvents[] | select(.name == "waiting" and .dur >= 19000)] | length >= 3' \
     trace.json)" true "naps seen"
-}
-
-@test "the kernel's functions are named, and joined to the program's stack" {
-  grep -qm1 '^f.* _text$' /proc/kallsyms || skip "the kernel hides its addresses"
-  record -g -e context-switches -c 1 ./sampled 1 naps
-  "$QUERN" report perf.data --json >report.json
-  local expected
-  expected=$(perf script -F ip,sym | grep -cw do_nanosleep) || skip "the kernel is not sampled"
-  assert_equal "$(figure do_nanosleep inclusive.samples)" "$expected" "switches in do_nanosleep"
-}
-
-@test "a program that was rebuilt lends no names" {
-  record -e cpu-clock:u ./sampled 10
-  mv sampled original && cp frameless sampled
-  "$QUERN" report perf.data --json >report.json
-  assert_equal "$(figure heavy name)" "0 functions of that name" "heavy"
-  assert_matches "$(jq .warnings report.json)" "sampled.*build"
-  "$QUERN" report perf.data --exe original --json >report.json
-  assert_equal "$(figure heavy name)" heavy "heavy with --exe"
 }

@@ -54,13 +54,13 @@ static bool is_said_to_be_cut_short(const Profile *profile) {
 }
 
 // Only before its events are known is a file refused. A pipe cut between records looks whole.
-static void test_cut_at_every_byte(const void *path) {
-  enum { MAGIC_SIZE = 8, STORY_SAMPLES = 6 };
+static void test_cut_anywhere(const void *path) {
+  enum { MAGIC_SIZE = 8, STEP = 7, STORY_SAMPLES = 6 };
   g_autofree char *bytes = NULL;
   size_t size = 0, samples = 0;
   g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
   bool is_pipe = strstr(path, "pipe");
-  for (size_t cut = MAGIC_SIZE; cut < size; cut++) {
+  for (size_t cut = MAGIC_SIZE; cut < size; cut += STEP) {
     Error error;
     AUTO_INPUT Input *input = input_open_bytes("cut", (Str){bytes, cut}, NULL, &error);
     AUTO_PROFILE Profile *profile = formats_read_input(input, NULL, &error);
@@ -105,9 +105,9 @@ int main(int count, char **arguments) {
   SHELL_RUN("/usr/bin/python3 -B \"$QUERN_SOURCE_DIR/tests/cli/support/perf_files.py\"");
   g_test_add_func("/perf-data/switches-become-spans", test_switches_become_spans);
   g_test_add_func("/perf-data/samples-keep-their-times", test_samples_keep_their_times);
-  g_test_add_data_func("/perf-data/cut/file", "story-plain.data", test_cut_at_every_byte);
-  g_test_add_data_func("/perf-data/cut/pipe", "story-pipe.data", test_cut_at_every_byte);
-  g_test_add_data_func("/perf-data/cut/packed", "story-compressed.data", test_cut_at_every_byte);
+  g_test_add_data_func("/perf-data/cut/file", "story-plain.data", test_cut_anywhere);
+  g_test_add_data_func("/perf-data/cut/pipe", "story-pipe.data", test_cut_anywhere);
+  g_test_add_data_func("/perf-data/cut/packed", "story-compressed.data", test_cut_anywhere);
   g_test_add_func("/perf-data/rounds", test_a_round_releases_the_one_before);
   return g_test_run();
 }

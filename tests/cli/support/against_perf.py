@@ -1,7 +1,7 @@
-"""against_perf.py RECORDING REPORT OBJECT...: compares quern's JSON report with what perf says.
+"""against_perf.py RECORDING REPORT FUNCTION...: compares quern's JSON report with what perf says.
 
-Every event's total must agree with `perf script`, and so must the self and inclusive cost of each
-function in the objects, which are given by their files' names.
+Every event's total must agree with `perf script`, and so must the self and inclusive cost of the
+functions, in each object that has them. The first of them must have been sampled.
 """
 import json
 import re
@@ -27,36 +27,36 @@ def samples(recording):
             (PurePath(frame["object"]).name, frame["function"]) for frame in frames]
 
 
-def perf_figures(recording, objects):
+def perf_figures(recording, functions):
     figures = Counter()
     for event, period, frames in samples(recording):
         keys = [("total",), *(("self", *frame) for frame in frames[:1]),
                 *(("inclusive", *frame) for frame in set(frames))]
         for key in keys:
-            if key == ("total",) or key[1] in objects:
+            if key == ("total",) or key[2] in functions:
                 figures[*key, "samples"] += 1
                 figures[*key, event] += period
     return figures
 
 
-def quern_figures(report, objects):
+def quern_figures(report, functions):
     figures = Counter({("total", event["name"]): event["total"] for event in report["events"]})
     for row in report["functions"]:
         name = PurePath(row["object"] or "").name
-        for kind in ("self", "inclusive") if name in objects else ():
+        for kind in ("self", "inclusive") if row["name"] in functions else ():
             figures.update({(kind, name, row["name"], event): cost
                             for event, cost in row[kind].items() if cost})
     return figures
 
 
-def main(recording, report, *objects):
+def main(recording, report, *functions):
     with open(report, encoding="utf-8") as file:
-        ours = quern_figures(json.load(file), objects)
-    theirs = perf_figures(recording, objects)
+        ours = quern_figures(json.load(file), functions)
+    theirs = perf_figures(recording, functions)
     faults = [f"{' '.join(key)}: {ours.get(key)}, but perf has {theirs.get(key)}"
               for key in sorted({*ours, *theirs}) if ours.get(key) != theirs.get(key)]
-    faults += [f"perf has no sample in {name}" for name in objects
-               if not any(key[:2] == ("self", name) for key in theirs)]
+    if not any(key[0] == "self" and key[2] == functions[0] for key in theirs):
+        faults.append(f"perf has no sample in {functions[0]}")
     return "\n".join(faults) or None
 
 

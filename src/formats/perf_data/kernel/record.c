@@ -138,12 +138,17 @@ bool record_decode_embedded_sample(SampleRecord *sample) {
   return !wire.bytes.failed;
 }
 
-// Without a build id, these bytes hold the device and the inode.
-static Str take_build_id(Wire *wire, uint16_t misc) {
+// The same bytes hold either a build id, or a device and an inode.
+static void read_file_identity(Wire *wire, uint16_t misc, MappingRecord *mapping) {
   Wire field = wire_take(wire, sizeof(uint32_t) + BUILD_ID_SIZE_LIMIT);
-  size_t size = (uint8_t)cursor_unsigned(&field.bytes, sizeof(uint32_t));
-  field = wire_take(&field, misc & PERF_RECORD_MISC_MMAP_BUILD_ID ? size : 0);
-  return wire_rest(&field);
+  if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+    size_t size = (uint8_t)cursor_unsigned(&field.bytes, sizeof(uint32_t));
+    field = wire_take(&field, size);
+    mapping->build_id = wire_rest(&field);
+  } else {
+    wire_u64(&field); // The device.
+    mapping->inode = wire_u64(&field);
+  }
 }
 
 bool record_decode_mapping(const Record *record, MappingRecord *mapping) {
@@ -155,7 +160,7 @@ bool record_decode_mapping(const Record *record, MappingRecord *mapping) {
   mapping->file_offset = wire_u64(&wire);
   mapping->is_code = !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
   if (record->type == PERF_RECORD_MMAP2) {
-    mapping->build_id = take_build_id(&wire, record->misc);
+    read_file_identity(&wire, record->misc, mapping);
     mapping->is_code |= (wire_u32(&wire) & PROT_EXEC) != 0;
     wire_u32(&wire); // The flags.
   }

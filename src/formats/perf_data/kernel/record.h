@@ -45,7 +45,8 @@ typedef struct {
   uint64_t start, size, file_offset;
   bool is_code;
   Str path;
-  Str build_id; // Its bytes, with `perf record --buildid-mmap`.
+  Str build_id;   // Its bytes, with `perf record --buildid-mmap`.
+  uint64_t inode; // Otherwise; 0 in the oldest form of the record.
 } MappingRecord;
 
 // A fork or an exit.
