@@ -88,7 +88,7 @@ warns() {
 
 @test "modules and the kernel's generated code have rows of their own" {
   holds modules "$(costs self cycles:u)" "[kernel.kallsyms] 20, disk.ko 1"
-  holds modules '.functions[0].name' bpf_prog_1
+  holds modules '.functions[] | select(.self["cycles:u"] == 20).name' bpf_prog_1
 }
 
 @test "a guest's samples and those in no mapping are kept" {

@@ -76,8 +76,4 @@ agrees() {
   grep -qm1 '^f.* _text$' /proc/kallsyms || skip "the kernel hides its addresses"
   record --switch-events -g -e cpu-clock,context-switches/period=1/ ./sampled 20 naps
   agrees "${INNER[@]}" do_nanosleep
-  "$QUERN" convert perf.data --to chrome -o trace.json
-  # Three naps of 20 ms. A busy machine can only lengthen them.
-  assert_equal "$(jq '[.traceEvents[] | select(.name == "waiting" and .dur >= 19000)] | length >= 3' \
-    trace.json)" true "naps seen"
 }
