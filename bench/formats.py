@@ -41,6 +41,26 @@ def callgrind_file(bench: Bench) -> list[Figure]:
                    highest=1)]
 
 
+def perf_data(bench: Bench) -> list[Figure]:
+    """perf is spared inlined frames, which quern does find: with them it is slower still."""
+    figures = []
+    for name, command in (("python", ["/usr/bin/python3", "words.py", "text.txt"]),
+                          ("index", ["./index", "text.txt"]),
+                          ("compiler", ["./cc1plus", *COMPILER_ARGUMENTS.split()])):
+        recording = bench.folder / f"{name}.perf.data"
+        try:
+            wall_time(["perf", "record", "-q", "-N", "--no-bpf-event", "--call-graph", "dwarf",
+                       "-o", recording.name, *command], bench.folder)
+            label = f"perf.data of {name}, DWARF stacks, {recording.stat().st_size / 1e6:.0f} MB"
+            quern_s, perf_s = beside_peer(bench, [recording.name], [
+                "perf", "report", "--stdio", "--no-inline", "-i", recording.name])
+        finally:
+            recording.unlink(missing_ok=True)
+        figures.append(Figure(f"{label}: times faster than perf report", perf_s / quern_s,
+                              lowest=3))
+    return figures
+
+
 def callgrind_text(rng: random.Random) -> Text:
     """As Xdebug writes it: a block for each call, so the same rows come again and again."""
     blocks, total = [], 0
@@ -97,5 +117,6 @@ def gigabyte(bench: Bench) -> list[Figure]:
 
 EXPERIMENTS: dict[str, Callable[[Bench], list[Figure]]] = {
     "callgrind-file": callgrind_file,
+    "perf-data": perf_data,
     "gigabyte": gigabyte,
 }
