@@ -64,6 +64,13 @@ static void sum_exact_inclusive_costs(Graph *graph) {
     }
 }
 
+static void mark_estimated_calls(Graph *graph) {
+  for (size_t row = 0; row < graph->profile->calls.count; row++)
+    graph->call_flags[row] |= CALL_IS_ESTIMATE;
+  for (FunctionId function = 0; function < graph->profile->functions.count; function++)
+    graph->estimates[function] |= ESTIMATE_INCLUSIVE;
+}
+
 static Graph measure(const View *view) {
   const Profile *profile = &view->profile;
   size_t width = profile->events.count, function_count = profile->functions.count;
@@ -87,6 +94,8 @@ static Graph measure(const View *view) {
     sum_exact_inclusive_costs(&graph);
   else
     imported_settle(&graph);
+  if (profile->flags & PROFILE_HAS_ESTIMATED_CALLS)
+    mark_estimated_calls(&graph);
   return graph;
 }
 

@@ -9,6 +9,7 @@
 #include "formats/dot/write.h"
 #include "formats/folded/read.h"
 #include "formats/folded/write.h"
+#include "formats/gmon/read.h"
 #include "formats/heaptrack/read.h"
 #include "formats/input.h"
 #include "formats/massif/read.h"
@@ -58,6 +59,7 @@ const Format FORMATS[] = {
     {"perf-script", "perf script text", perf_script_recognize, .read = perf_script_read},
     {"svg", "SVG", .write = svg_write, .holds_paths = true, .holds = SVG_HOLDS,
      .cannot_hold = svg_cannot_hold},
+    {"gmon", "gmon.out", gmon_recognize, gmon_read, .finish = gmon_finish},
     {"dot", "DOT", .write = dot_write, .holds = DOT_HOLDS, .cannot_hold = dot_cannot_hold},
     {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
     // Last, since much text could pass for it.

@@ -227,7 +227,8 @@ static void add_facts(const Addition *addition) {
   Merger *merger = addition->merger;
   Profile *into = merger->into;
   const Profile *from = addition->from;
-  uint32_t moot = PROFILE_HAS_JUMPS | (from->calls.count ? 0 : PROFILE_HAS_CALL_COUNTS);
+  uint32_t moot = PROFILE_HAS_JUMPS | PROFILE_HAS_ESTIMATED_CALLS |
+                  (from->calls.count ? 0 : PROFILE_HAS_CALL_COUNTS);
   if (from->costs.count || from->calls.count)
     merger->lacking_flags |= ~(from->flags | moot);
   into->flags |= from->flags;

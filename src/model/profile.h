@@ -295,6 +295,7 @@ typedef enum {
   PROFILE_HAS_JUMPS = 1 << 2,
   PROFILE_HAS_ARITHMETIC_CLASSES = 1 << 3, // See InstructionClass.
   PROFILE_IS_REPEATABLE = 1 << 4, // Made with --repeatable. Warnings say where that fell short.
+  PROFILE_HAS_ESTIMATED_CALLS = 1 << 5, // Their costs were worked out from their counts.
 } ProfileFlag;
 
 typedef VEC(int64_t) Values;

@@ -122,6 +122,11 @@ CodeRange binary_range_at(Binary *binary, uint64_t address) {
   return code_ranges_around(&binary->ranges, binary->file, address);
 }
 
+bool binary_owns_address(Binary *binary, uint64_t address) {
+  read_ranges(binary);
+  return code_ranges_find(&binary->ranges, address) != NULL;
+}
+
 const Symbol *binary_symbol_at(Binary *binary, uint64_t address) {
   read_ranges(binary);
   return symbol_table_best(&binary->symbols, address);

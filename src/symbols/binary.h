@@ -46,6 +46,9 @@ const CodeRange *binary_code_ranges(Binary *binary, size_t *count);
 // Returns the range that holds `address`, or else the gap around it, as a function of its own.
 CodeRange binary_range_at(Binary *binary, uint64_t address);
 
+// False in such a gap.
+bool binary_owns_address(Binary *binary, uint64_t address);
+
 // Returns null unless a symbol is at exactly `address`.
 const Symbol *binary_symbol_at(Binary *binary, uint64_t address);
 

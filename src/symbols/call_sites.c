@@ -32,18 +32,20 @@ static bool may_follow_indirect_call(const ElfFile *file, uint64_t return_addres
   return false;
 }
 
-static uint64_t instruction_before(Binary *binary, uint64_t end) {
-  uint64_t last_byte = end - 1;
-  uint64_t at = binary_range_at(binary, last_byte).start;
-  if (last_byte - at > RUN_UP_SIZE)
-    at = last_byte - RUN_UP_SIZE;
-  while (at < end) {
-    size_t size = disassemble_size(elf_file_bytes(binary_file(binary), at));
-    if (at + size == end)
-      return at;
+uint64_t instruction_holding(Binary *binary, uint64_t address) {
+  const ElfFile *file = binary_file(binary);
+  if (file->header.e_machine != EM_X86_64 || !elf_file_area(file, address))
+    return address;
+  uint64_t at = binary_range_at(binary, address).start;
+  if (address - at > RUN_UP_SIZE)
+    at = address - RUN_UP_SIZE;
+  while (at < address) {
+    size_t size = disassemble_size(elf_file_bytes(file, at));
+    if (size > address - at)
+      break;
     at += size ? size : 1;
   }
-  return last_byte;
+  return at;
 }
 
 CallSite call_site_before(Binary *binary, uint64_t return_address) {
@@ -59,6 +61,5 @@ CallSite call_site_before(Binary *binary, uint64_t return_address) {
     return (CallSite){return_address - DIRECT_CALL_SIZE, callee};
   if (!may_follow_indirect_call(file, return_address))
     return (CallSite){0};
-  return (CallSite){.address =
-                        machine == EM_386 ? last_byte : instruction_before(binary, return_address)};
+  return (CallSite){.address = instruction_holding(binary, last_byte)};
 }

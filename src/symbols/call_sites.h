@@ -8,3 +8,6 @@ typedef struct {
 } CallSite;
 
 CallSite call_site_before(Binary *binary, uint64_t return_address);
+
+// Returns the start of the x86-64 instruction that holds `address`; in other code, the address.
+uint64_t instruction_holding(Binary *binary, uint64_t address);
