@@ -1,0 +1,56 @@
+#include "query/heap_json.h"
+
+#include "query/heap_chart.h"
+#include "query/names.h"
+
+static void write_moment(Json *json, const HeapChart *chart, size_t at) {
+  const Moment *moment = &chart->moments[at];
+  json_begin_object(json);
+  json_integer(json_key(json, "time"), moment->time);
+  json_integer(json_key(json, "live_bytes"), moment->live_bytes);
+  json_integer(json_key(json, "overhead_bytes"), moment->overhead_bytes);
+  json_integer(json_key(json, "stack_bytes"), moment->stack_bytes);
+  json_integer(json_key(json, "resident_bytes"), moment->resident_bytes);
+  json_integer(json_key(json, "allocations"), moment->allocations);
+  json_integer(json_key(json, "temporary"), moment->temporaries);
+  json_key(json, "held_bytes");
+  if (moment->flags & MOMENT_IS_DETAILED) {
+    json_begin_array(json);
+    for (size_t band = 0; band < chart->band_count; band++)
+      json_integer(json, chart->divisions[at].bands[band]);
+    json_end_array(json);
+  } else {
+    json_null(json);
+  }
+  json_end_object(json);
+}
+
+static void write_chart(Json *json, const Profile *profile, const HeapChart *chart) {
+  json_begin_object(json);
+  json_integer(json_key(json, "part"), chart->part + 1);
+  json_string(json_key(json, "command"),
+              profile_string(profile, profile->parts.items[chart->part].command));
+  json_string(json_key(json, "time_unit"), str_from(HEAP_CLOCK_NAMES[chart->moments->clock]));
+  json_integer(json_key(json, "suppressed_bytes"), chart->moments[chart->count - 1].suppressed_bytes);
+  json_begin_array(json_key(json, "holders"));
+  for (size_t band = 0; band < chart->band_count; band++)
+    json_string(json, name_or_unknown(profile, profile->functions.items[chart->bands[band]].name));
+  json_end_array(json);
+  write_moment(json_key(json, "peak"), chart, chart->peak);
+  json_begin_array(json_key(json, "moments"));
+  for (size_t at = 0; at < chart->count; at++)
+    write_moment(json, chart, at);
+  json_end_array(json);
+  json_end_object(json);
+}
+
+void heap_json_write(Json *json, const Profile *profile) {
+  AUTO_ARENA Arena arena = {0};
+  HeapCharts charts = heap_charts(&arena, profile, HOLDER_OWN, NULL, SIZE_MAX);
+  if (!charts.count)
+    return;
+  json_begin_array(json_key(json, "heap"));
+  for (size_t i = 0; i < charts.count; i++)
+    write_chart(json, profile, &charts.items[i]);
+  json_end_array(json);
+}

@@ -1,0 +1,171 @@
+#include "terminal/heap_text.h"
+
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "query/data_rows.h"
+#include "query/heap_chart.h"
+#include "terminal/report_text.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum { HEIGHT = 8, MOST_COLUMNS = 68, LEAST_COLUMNS = 24, LABEL_WIDTH = 10, MOST_HOLDERS = 5 };
+
+// The highest that the heap gets within a column's stretch of time.
+typedef struct {
+  int64_t live_bytes, all_bytes;
+} Bar;
+
+static int64_t all_bytes(const Moment *moment) {
+  return moment->live_bytes + moment->overhead_bytes + moment->stack_bytes;
+}
+
+static const char *size_text(Arena *arena, int64_t bytes) {
+  return bytes ? data_describe_size(arena, &(Datum){.size = bytes}).data : "0 B";
+}
+
+static const char *time_text(Arena *arena, const Moment *moment) {
+  const double ns_per_ms = 1e6, ns_per_s = 1e9, time = (double)moment->time;
+  if (moment->clock == HEAP_CLOCK_BYTES)
+    return str_format(arena, "%s allocated and freed", size_text(arena, moment->time)).data;
+  if (moment->clock == HEAP_CLOCK_INSTRUCTIONS)
+    return str_format(arena, "%s instructions", decimal_grouped(moment->time, 0).text).data;
+  return (time < ns_per_s ? str_format(arena, "%.3g ms", time / ns_per_ms)
+                          : str_format(arena, "%.2f s", time / ns_per_s))
+      .data;
+}
+
+static size_t column_of(const HeapChart *chart, size_t at, size_t width) {
+  int64_t end = chart->moments[chart->count - 1].time;
+  double way = end ? (double)chart->moments[at].time / (double)end : (double)at / (double)chart->count;
+  return MIN((size_t)(way * (double)width), width - 1);
+}
+
+// A level holds until the next moment.
+static void measure_bars(const HeapChart *chart, Bar *bars, size_t width) {
+  for (size_t at = 0; at < chart->count; at++) {
+    size_t column = column_of(chart, at, width);
+    size_t end = at + 1 < chart->count ? column_of(chart, at + 1, width) : width;
+    do {
+      bars[column].live_bytes = MAX(bars[column].live_bytes, chart->moments[at].live_bytes);
+      bars[column].all_bytes = MAX(bars[column].all_bytes, all_bytes(&chart->moments[at]));
+    } while (++column < end);
+  }
+}
+
+static const char *glyph_of(const Glyphs *glyphs, Bar bar, int64_t top, int row) {
+  double live = (double)bar.live_bytes / (double)top * HEIGHT - row;
+  double all = (double)bar.all_bytes / (double)top * HEIGHT - row;
+  if (live >= 1)
+    return glyphs->levels[GLYPH_LEVELS - 1];
+  if (all - fmax(live, 0) >= 1.0 / 2 && live < 1.0 / 2)
+    return glyphs->shade;
+  return live > 0 ? glyphs->levels[(int)ceil(live * GLYPH_LEVELS) - 1] : " ";
+}
+
+// Returns whether any of it is shaded.
+static bool print_bars(Terminal *terminal, const Bar *bars, size_t width, int64_t top) {
+  const Glyphs *glyphs = terminal->glyphs;
+  bool is_shaded = false;
+  for (int row = HEIGHT; row--;) {
+    const char *label = row == HEIGHT - 1 ? size_text(&terminal->arena, top) : row ? "" : "0";
+    terminal_write(terminal, STYLE_DIM,
+                   str_format(&terminal->arena, "%*s %s", LABEL_WIDTH, label, glyphs->trunk));
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t column = 0; column < width; column++) {
+      const char *glyph = glyph_of(glyphs, bars[column], top, row);
+      is_shaded |= glyph == glyphs->shade;
+      g_string_append(line, glyph);
+    }
+    terminal_write(terminal, STYLE_WARM, str_from(g_strchomp(line->str)));
+    fputc('\n', terminal->stream);
+  }
+  return is_shaded;
+}
+
+static void print_axis(Terminal *terminal, const HeapChart *chart, size_t width) {
+  const int margin = LABEL_WIDTH + 2;
+  Arena *arena = &terminal->arena;
+  const char *arrow = terminal->glyphs->up;
+  int peak = (int)column_of(chart, chart->peak, width);
+  Str mark = peak < (int)width / 2 ? str_format(arena, "%*s%s peak\n", margin + peak, "", arrow)
+                                   : str_format(arena, "%*s%s\n", margin + peak, "peak ", arrow);
+  terminal_write(terminal, STYLE_PLAIN, mark);
+  terminal_write(terminal, STYLE_DIM,
+                 str_format(arena, "%*s0 %*s", margin, "", (int)width - 2,
+                            time_text(arena, &chart->moments[chart->count - 1])));
+  fputc('\n', terminal->stream);
+}
+
+static void print_chart(Terminal *terminal, const HeapChart *chart) {
+  Bar bars[MOST_COLUMNS] = {0};
+  size_t room = terminal->width - MIN(terminal->width, LABEL_WIDTH + 2);
+  size_t width = CLAMP(room, LEAST_COLUMNS, MOST_COLUMNS);
+  measure_bars(chart, bars, width);
+  int64_t top = 0;
+  for (size_t column = 0; column < width; column++)
+    top = MAX(top, bars[column].all_bytes);
+  if (!top || chart->count < 2)
+    return;
+  bool is_shaded = print_bars(terminal, bars, width, top);
+  print_axis(terminal, chart, width);
+  if (is_shaded)
+    terminal_say(terminal, STYLE_DIM, "%s is stacks and the allocator's overhead.",
+                 terminal->glyphs->shade);
+}
+
+static void print_levels(Terminal *terminal, const HeapChart *chart) {
+  Arena *arena = &terminal->arena;
+  const Moment *peak = &chart->moments[chart->peak], *last = &chart->moments[chart->count - 1];
+  Str text = str_format(arena, "Heap: %s at its peak, after %s", size_text(arena, peak->live_bytes),
+                        time_text(arena, peak));
+  // Only a tool that sees every allocation knows the very end.
+  if (last->allocations)
+    text = str_format(arena, "%s; %s leaked", text.data,
+                      size_text(arena, last->live_bytes - last->suppressed_bytes));
+  if (last->suppressed_bytes)
+    text = str_format(arena, "%s, and %s more that is suppressed", text.data,
+                      size_text(arena, last->suppressed_bytes));
+  terminal_say(terminal, STYLE_BOLD, "%s", text.data);
+}
+
+static void print_holders(Figures *figures, const HeapChart *chart) {
+  const Moment *peak = &chart->moments[chart->peak];
+  const int64_t *held = chart->divisions[chart->peak].bands;
+  if (!(peak->flags & MOMENT_IS_DETAILED)) {
+    if (peak->live_bytes)
+      terminal_say(figures->terminal, STYLE_PLAIN,
+                   "The file does not say who held the peak. Massif does with --detailed-freq=1.");
+    return;
+  }
+  const TextColumn columns[] = {{"At the peak", .brief_rank = 1},
+                                {"Allocated by or for", CUT_NAME, LEAST_COLUMNS},
+                                {"Where", CUT_START, .brief_rank = 2}};
+  TextTable table = {figures->terminal, columns, COUNT_OF(columns)};
+  for (size_t band = 0; band < MIN(chart->band_count, MOST_HOLDERS) && held[band]; band++) {
+    Row row = row_of_function(figures->graph, chart->bands[band]);
+    Cell cells[] = {figures_part(figures, held[band], peak->live_bytes),
+                    {.text = row.name},
+                    report_place_cell(figures, &row)};
+    text_table_add(&table, cells);
+  }
+  if (table.cells.count)
+    text_table_print(&table);
+}
+
+void heap_print(Figures *figures) {
+  const Profile *profile = figures->graph->profile;
+  Terminal *terminal = figures->terminal;
+  HeapCharts charts = heap_charts(&terminal->arena, profile, HOLDER_OWN, NULL, 1);
+  if (!charts.count)
+    return;
+  size_t count = heap_chart_count(profile);
+  if (count > 1)
+    terminal_say(terminal, STYLE_PLAIN, "Of %zu heaps, that of part %u has the highest peak: %s",
+                 count, charts.items->part + 1,
+                 profile_string(profile, profile->parts.items[charts.items->part].command).data);
+  print_levels(terminal, charts.items);
+  print_chart(terminal, charts.items);
+  print_holders(figures, charts.items);
+  fputc('\n', terminal->stream);
+}

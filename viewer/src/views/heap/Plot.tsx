@@ -1,0 +1,146 @@
+// The bands over time, with the peak, the selection's share and a cursor.
+import type { JSX } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import { select } from "../../address";
+import { useSize } from "../picture/Picture";
+import { type Band, type Chart, sizeText, timeText } from "./chart";
+import { type Geometry, geometryOf, MARGIN, momentAt, steps } from "./geometry";
+
+export interface Pointing {
+  moment?: number;
+  band?: number;
+}
+
+interface Props {
+  chart: Chart;
+  bands: Band[];
+  pointing: Pointing;
+  onPoint: (pointing: Pointing) => void;
+}
+
+function Axes({ chart, geometry }: { chart: Chart; geometry: Geometry }): JSX.Element {
+  const ROOM_FOR_LABEL = 14;
+  const { sizeTicks, timeTicks, xs, floor } = geometry;
+  const right = xs.at(-1) ?? 0;
+  return (
+    <g class="heap-axes">
+      {sizeTicks.map(({ value, at }) => (
+        <g key={value}>
+          <path d={`M${MARGIN.left},${at}H${right}`} />
+          <text x={MARGIN.left - 6} y={at + 4} text-anchor="end">
+            {sizeText(value)}
+          </text>
+        </g>
+      ))}
+      {timeTicks.map(({ value, at }) => (
+        <g key={value}>
+          <path d={`M${at},${floor}v4`} />
+          <text x={at} y={floor + 15} text-anchor={right - at < ROOM_FOR_LABEL ? "end" : "middle"}>
+            {value ? timeText(chart.clock, value) : 0}
+          </text>
+        </g>
+      ))}
+    </g>
+  );
+}
+
+function Peak({ chart, geometry }: { chart: Chart; geometry: Geometry }): JSX.Element {
+  const { xs, floor } = geometry;
+  const x = xs[chart.peak] ?? 0;
+  const isOnRight = x > (xs.at(-1) ?? 0) / 2;
+  return (
+    <g class="heap-peak">
+      <path d={`M${x},4V${floor}`} />
+      <text x={isOnRight ? x - 5 : x + 5} y={14} text-anchor={isOnRight ? "end" : "start"}>
+        Peak {sizeText(chart.moments[chart.peak]?.live)}
+      </text>
+    </g>
+  );
+}
+
+/** Each band is drawn down to the floor, the highest first, so that no seam shows between them. */
+function areasOf({ xs, tops, floor }: Geometry): string[] {
+  return tops.map((ys) => `${steps(xs, ys)}V${floor}H${xs[0]}Z`);
+}
+
+function Drawing({ chart, bands, pointing, geometry }: Props & { geometry: Geometry }): JSX.Element {
+  const { xs, y, floor } = geometry;
+  const areas = useMemo(() => areasOf(geometry), [geometry]);
+  const selection = chart.moments.map(({ selected }) => y(Number(selected ?? 0)));
+  const detailed = chart.moments.flatMap(({ estimate }, at) => (estimate ? [] : [xs[at]]));
+  const isDimmed = (band: number): boolean => (pointing.band ?? band) !== band;
+  return (
+    <svg aria-hidden="true">
+      <Axes chart={chart} geometry={geometry} />
+      {bands
+        .map(({ colour }, band) => (
+          <path
+            key={colour}
+            class={isDimmed(band) ? "heap-band dimmed" : "heap-band"}
+            data-band={band}
+            style={`--band:${colour}`}
+            d={areas[band]}
+          />
+        ))
+        .reverse()}
+      {chart.moments.some(({ selected }) => selected) && (
+        <path class="heap-selection" d={steps(xs, selection)} />
+      )}
+      {detailed.length < chart.moments.length && (
+        <path class="heap-detailed" d={detailed.map((x) => `M${x},${floor}v-5`).join("")} />
+      )}
+      <Peak chart={chart} geometry={geometry} />
+      {pointing.moment !== undefined && (
+        <path class="heap-cursor" d={`M${xs[pointing.moment]},${MARGIN.top}V${floor}`} />
+      )}
+    </svg>
+  );
+}
+
+function bandAt(event: Event): number | undefined {
+  const band = (event.target as Element).getAttribute("data-band");
+  return band ? Number(band) : undefined;
+}
+
+export function Plot(props: Props): JSX.Element {
+  const { chart, bands, pointing, onPoint } = props;
+  const element = useRef<HTMLDivElement>(null);
+  const size = useSize(element);
+  const geometry = useMemo(() => size && geometryOf(chart, bands, size), [chart, bands, size]);
+
+  function onPointerMove(event: PointerEvent): void {
+    const x = event.clientX - (element.current?.getBoundingClientRect().left ?? 0);
+    onPoint({ moment: geometry && momentAt(geometry.xs, chart.peak, x), band: bandAt(event) });
+  }
+
+  function onClick(event: MouseEvent): void {
+    const key = bands[bandAt(event) ?? -1]?.name.key;
+    if (key) select(key);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const here = pointing.moment ?? chart.peak;
+    const last = chart.moments.length - 1;
+    const next = { ArrowLeft: here - 1, ArrowRight: here + 1, Home: 0, End: last, Escape: chart.peak }[event.key];
+    if (next === undefined || event.altKey) return;
+    event.preventDefault();
+    onPoint({ moment: Math.max(0, Math.min(last, next)) });
+  }
+
+  return (
+    <div
+      ref={element}
+      class="picture heap-plot"
+      role="application"
+      aria-label="Heap over time"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it is driven by the keyboard
+      tabIndex={0}
+      onPointerMove={onPointerMove}
+      onPointerLeave={() => onPoint({})}
+      onClick={onClick}
+      onKeyDown={onKeyDown}
+    >
+      {geometry && <Drawing {...props} geometry={geometry} />}
+    </div>
+  );
+}
