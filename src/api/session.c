@@ -24,6 +24,7 @@ static const struct {
     {"code", route_code},
     {"loops", route_loops},
     {"findings", route_findings},
+    {"heap", route_heap},
 };
 
 struct Session {

@@ -8,9 +8,11 @@
 #include "cli/report_tree.h"
 #include "query/answer_json.h"
 #include "query/data_rows.h"
+#include "query/heap_json.h"
 #include "query/relatives.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
+#include "terminal/heap_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/report_text.h"
 #include "terminal/tree_text.h"
@@ -180,6 +182,7 @@ static void print_json(const Report *report) {
     answer_calls(&json, graph, "callees", report->callees.page.rows);
   if (report->has_tree)
     answer_tree(&json, graph, &report->tree);
+  heap_json_write(&json, graph->profile);
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
   answer_warnings(&json, graph);
@@ -233,6 +236,8 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     loop_print_page(figures, page, &report->reading->source);
     return;
   }
+  if (report->breakdown == BY_FUNCTION && !report->paging.filters)
+    heap_print(figures);
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
   if (inlined.rows.count) {

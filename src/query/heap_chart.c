@@ -18,8 +18,8 @@ typedef struct {
 
 // Massif names a header without its folder, so the standard libraries are also known by name.
 static bool is_standard(Str name) {
-  static const char *const prefixes[] = {"std::",   "__gnu_cxx::", "alloc::",    "core::",
-                                         "<alloc::", "<core::",    "hashbrown::", "__rust_", "("};
+  static const char *const prefixes[] = {"std::",   "__gnu_cxx::", "alloc::", "core::", "<alloc::",
+                                         "<core::", "hashbrown::", "__rust_", "("};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(name, str_from(prefixes[i])))
       return true;

@@ -31,7 +31,8 @@ static void write_chart(Json *json, const Profile *profile, const HeapChart *cha
   json_string(json_key(json, "command"),
               profile_string(profile, profile->parts.items[chart->part].command));
   json_string(json_key(json, "time_unit"), str_from(HEAP_CLOCK_NAMES[chart->moments->clock]));
-  json_integer(json_key(json, "suppressed_bytes"), chart->moments[chart->count - 1].suppressed_bytes);
+  json_integer(json_key(json, "suppressed_bytes"),
+               chart->moments[chart->count - 1].suppressed_bytes);
   json_begin_array(json_key(json, "holders"));
   for (size_t band = 0; band < chart->band_count; band++)
     json_string(json, name_or_unknown(profile, profile->functions.items[chart->bands[band]].name));

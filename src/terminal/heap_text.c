@@ -1,8 +1,8 @@
 #include "terminal/heap_text.h"
 
+#include "base/amount.h"
 #include "base/decimal.h"
 #include "base/memory.h"
-#include "query/data_rows.h"
 #include "query/heap_chart.h"
 #include "terminal/report_text.h"
 
@@ -21,23 +21,21 @@ static int64_t all_bytes(const Moment *moment) {
 }
 
 static const char *size_text(Arena *arena, int64_t bytes) {
-  return bytes ? data_describe_size(arena, &(Datum){.size = bytes}).data : "0 B";
+  return str_copy(arena, str_from(amount_text(bytes, 0, STR("bytes")).text)).data;
 }
 
 static const char *time_text(Arena *arena, const Moment *moment) {
-  const double ns_per_ms = 1e6, ns_per_s = 1e9, time = (double)moment->time;
   if (moment->clock == HEAP_CLOCK_BYTES)
     return str_format(arena, "%s allocated and freed", size_text(arena, moment->time)).data;
   if (moment->clock == HEAP_CLOCK_INSTRUCTIONS)
     return str_format(arena, "%s instructions", decimal_grouped(moment->time, 0).text).data;
-  return (time < ns_per_s ? str_format(arena, "%.3g ms", time / ns_per_ms)
-                          : str_format(arena, "%.2f s", time / ns_per_s))
-      .data;
+  return str_copy(arena, str_from(amount_text(moment->time, 0, STR("ns")).text)).data;
 }
 
 static size_t column_of(const HeapChart *chart, size_t at, size_t width) {
   int64_t end = chart->moments[chart->count - 1].time;
-  double way = end ? (double)chart->moments[at].time / (double)end : (double)at / (double)chart->count;
+  double way =
+      end ? (double)chart->moments[at].time / (double)end : (double)at / (double)chart->count;
   return MIN((size_t)(way * (double)width), width - 1);
 }
 
@@ -139,9 +137,9 @@ static void print_holders(Figures *figures, const HeapChart *chart) {
     return;
   }
   const TextColumn columns[] = {{"At the peak", .brief_rank = 1},
-                                {"Allocated by or for", CUT_NAME, LEAST_COLUMNS},
+                                {"Allocated by or for", CUT_NAME, .least_width = LEAST_COLUMNS},
                                 {"Where", CUT_START, .brief_rank = 2}};
-  TextTable table = {figures->terminal, columns, COUNT_OF(columns)};
+  TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
   for (size_t band = 0; band < MIN(chart->band_count, MOST_HOLDERS) && held[band]; band++) {
     Row row = row_of_function(figures->graph, chart->bands[band]);
     Cell cells[] = {figures_part(figures, held[band], peak->live_bytes),

@@ -11,10 +11,13 @@
 
 typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARM, STYLE_HOT, STYLE_ACCENT } Style;
 
+enum { GLYPH_LEVELS = 8 };
+
 typedef struct {
   const char *ellipsis, *call, *up, *down;
   const char *trunk, *branch, *last_branch, *recursion; // For trees.
   const char *loop_first, *loop_within, *loop_last, *loop_only;
+  const char *shade, *levels[GLYPH_LEVELS]; // For charts: from nearly empty to full.
 } Glyphs;
 
 typedef struct {

@@ -129,6 +129,7 @@ export interface Profile {
   has_whole_stacks?: true;
   lacks_lines?: true;
   has_data?: true;
+  has_heap?: true;
   has_stacks?: true;
   has_cycles?: true;
   events: ProfileEvent[];

@@ -2,7 +2,15 @@
 import type { ProfileObject } from "./api";
 
 // Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-const PALETTE = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00"];
+export const PALETTE = [
+  "#e69f00",
+  "#56b4e9",
+  "#009e73",
+  "#cc79a7",
+  "#f0e442",
+  "#0072b2",
+  "#d55e00",
+];
 const OTHER = "#999999";
 
 /** The user's own objects come first, so their code is always the warm one. */

@@ -108,6 +108,7 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_jumps", profile->flags & PROFILE_HAS_JUMPS);
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
   reply_flag(query, "has_data", profile->data.count);
+  reply_flag(query, "has_heap", profile->moments.count);
   reply_flag(query, "has_stacks", profile_has_stacks(profile));
   reply_flag(query, "has_whole_stacks", whole_stacks_exist(profile));
   reply_flag(query, "lacks_lines", whole_stacks_lack_lines(profile));

@@ -14,3 +14,4 @@ Route route_source;
 Route route_code;
 Route route_loops;
 Route route_findings;
+Route route_heap;

@@ -73,7 +73,7 @@ MassifLabel massif_label_parse(Str text) {
   MassifLabel label = {0};
   if (!take_address(&text, &label.address) && str_starts_with(text, STR("in ")) &&
       memmem(text.data, text.size, " threshold", strlen(" threshold")))
-    return (MassifLabel){.name = STR("(below threshold)")};
+    return (MassifLabel){.is_below_threshold = true};
   const char *open = find_place(text);
   if (open && parse_place((Str){open + 1, (size_t)(text.data + text.size - open) - 2}, &label))
     text.size = open == text.data ? 0 : (size_t)(open - text.data) - 1;

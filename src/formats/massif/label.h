@@ -9,6 +9,7 @@ typedef struct {
   uint64_t address;
   Str name, object, file;
   uint32_t line;
+  bool is_below_threshold;
 } MassifLabel;
 
 // Takes "0x4005DB: main (a.c:31)", "0x4C2: f(int) (in /lib/b.so)", "0x4C2: (within /lib/b.so)",

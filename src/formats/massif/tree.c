@@ -72,11 +72,18 @@ bool massif_trees_overflowed(const MassifTrees *trees) {
   return trees->overflowed;
 }
 
-// Inlined calls are nodes of one address. So is recursion, but there the labels come round again.
-static NodeId find_node(MassifTrees *trees, NodeId callee, Str text) {
+static StringId find_label(MassifTrees *trees, Str text) {
   StringId label = strings_intern(&trees->label_texts, text);
   if (label == trees->labels.count)
     VEC_PUSH(&trees->labels, massif_label_parse(strings_get(&trees->label_texts, label)));
+  return label;
+}
+
+// Inlined calls are nodes of one address. So is recursion, but there the labels come round again.
+static NodeId find_node(MassifTrees *trees, NodeId callee, Str text) {
+  StringId label = find_label(trees, text);
+  if (trees->labels.items[label].is_below_threshold) // Whatever their number.
+    label = find_label(trees, callee ? STR("(callers below threshold)") : STR("(below threshold)"));
   uint32_t *id = map_slot(&trees->node_ids, (MapKey){callee, label});
   if (*id == MAP_ABSENT) {
     const Node *inner = &trees->nodes.items[callee];

@@ -14,7 +14,7 @@ import { Misfit } from "./Misfit";
 import { SubjectHeading } from "./SubjectHeading";
 import { useShortcuts } from "./shortcuts";
 import { TopBar } from "./TopBar";
-import { DETAILS, VIEWS, ViewTabs } from "./ViewTabs";
+import { detailsOf, VIEWS, ViewTabs } from "./ViewTabs";
 import "./shell.css";
 
 /** Without lines there is no source to begin with. */
@@ -23,15 +23,24 @@ function Views(): JSX.Element {
   return <ViewTabs parameter="view" label="Views" views={VIEWS} usual={usual} />;
 }
 
+/** A chart needs more height than a list of callers. */
+function Panes(): JSX.Element {
+  const profile = useProfile();
+  const room = profile.has_heap ? { variant: "-heap", percent: 54 } : { percent: 70 };
+  return (
+    <Split name="details" direction="column" {...room}>
+      <Views />
+      <ViewTabs parameter="detail" label="Details" views={detailsOf(profile)} />
+    </Split>
+  );
+}
+
 // The same elements every time, so that only the parts that a change concerns are drawn again.
 const LIST = <FlatProfile />;
 const MAIN = (
   <main class="pane">
     <SubjectHeading />
-    <Split name="details" direction="column" percent={70}>
-      <Views />
-      <ViewTabs parameter="detail" label="Details" views={DETAILS} />
-    </Split>
+    <Panes />
   </main>
 );
 
@@ -44,9 +53,9 @@ function listRoom(address: URLSearchParams): { variant?: string; percent: number
 
 export function App(): JSX.Element {
   const address = useAddress();
-  useShortcuts();
   const profile = useQuery<Profile>("profile", { select: "f0", relative: "" });
   const subject = useQuery<Subject>("subject", { relative: "" });
+  useShortcuts(profile.answer);
   const manner = useChosenManner(profile.answer?.objects);
 
   // The first selection is made for us. Once in the address, it stays when the event changes.

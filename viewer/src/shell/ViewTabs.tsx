@@ -1,6 +1,7 @@
 // The table of views, and the tabs that choose among them.
 import type { JSX } from "preact";
 import { go, useAddress } from "../address";
+import type { Profile } from "../api";
 import { useSubject } from "../context";
 import { type Option, Tabs } from "../parts/controls";
 import { Empty } from "../parts/Empty";
@@ -10,6 +11,7 @@ import { Data } from "../views/Data";
 import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
+import { Heap } from "../views/heap";
 import { Loops } from "../views/Loops";
 import { CalleeMap, CallerMap } from "../views/map";
 import { Threads } from "../views/Threads";
@@ -71,7 +73,7 @@ export const VIEWS: Views = [
   },
 ];
 
-export const DETAILS: Views = [
+const DETAILS: Views = [
   {
     value: "calls",
     label: "Callers and callees",
@@ -113,6 +115,19 @@ export const DETAILS: Views = [
     standsAlone: true,
   },
 ];
+
+const HEAP_DETAILS: Views = [
+  {
+    value: "heap",
+    label: "Heap",
+    hint: "The heap over time, and who holds it",
+    Content: Heap,
+    standsAlone: true,
+  },
+  ...DETAILS,
+];
+
+export const detailsOf = (profile?: Profile): Views => (profile?.has_heap ? HEAP_DETAILS : DETAILS);
 
 function Absence(): JSX.Element {
   const { name, absent } = useSubject();

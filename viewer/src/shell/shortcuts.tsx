@@ -2,10 +2,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { go, select, useAddress } from "../address";
-import type { Page } from "../api";
+import type { Page, Profile } from "../api";
 import { request } from "../query";
 import { NUMBER_MODES } from "../text";
-import { DETAILS, VIEWS } from "./ViewTabs";
+import { detailsOf, VIEWS } from "./ViewTabs";
 
 const EXPLANATIONS: [string, string][] = [
   ["/", "Search the flat profile"],
@@ -38,7 +38,7 @@ function after(values: readonly string[], value: string | null): string {
   return values[(Math.max(0, values.indexOf(value ?? "")) + 1) % values.length] ?? "";
 }
 
-function actions(address: URLSearchParams): Record<string, () => unknown> {
+function actions(address: URLSearchParams, profile?: Profile): Record<string, () => unknown> {
   return {
     ...Object.fromEntries(VIEWS.map(({ value }, index) => [index + 1, () => go({ view: value })])),
     "/": () => document.getElementById("search")?.focus(),
@@ -47,7 +47,7 @@ function actions(address: URLSearchParams): Record<string, () => unknown> {
     t: () =>
       go({
         detail: after(
-          DETAILS.map(({ value }) => value),
+          detailsOf(profile).map(({ value }) => value),
           address.get("detail"),
         ),
       }),
@@ -58,19 +58,19 @@ function actions(address: URLSearchParams): Record<string, () => unknown> {
   };
 }
 
-export function useShortcuts(): void {
+export function useShortcuts(profile?: Profile): void {
   const address = useAddress();
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).matches("input:not([type=checkbox]), select");
-      const action = actions(address)[event.key];
+      const action = actions(address, profile)[event.key];
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action();
     }
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
-  }, [address]);
+  }, [address, profile]);
 }
 
 export function ShortcutList(): JSX.Element {

@@ -63,7 +63,12 @@ function areasOf({ xs, tops, floor }: Geometry): string[] {
   return tops.map((ys) => `${steps(xs, ys)}V${floor}H${xs[0]}Z`);
 }
 
-function Drawing({ chart, bands, pointing, geometry }: Props & { geometry: Geometry }): JSX.Element {
+function Drawing({
+  chart,
+  bands,
+  pointing,
+  geometry,
+}: Props & { geometry: Geometry }): JSX.Element {
   const { xs, y, floor } = geometry;
   const areas = useMemo(() => areasOf(geometry), [geometry]);
   const selection = chart.moments.map(({ selected }) => y(Number(selected ?? 0)));
@@ -121,7 +126,13 @@ export function Plot(props: Props): JSX.Element {
   function onKeyDown(event: KeyboardEvent): void {
     const here = pointing.moment ?? chart.peak;
     const last = chart.moments.length - 1;
-    const next = { ArrowLeft: here - 1, ArrowRight: here + 1, Home: 0, End: last, Escape: chart.peak }[event.key];
+    const next = {
+      ArrowLeft: here - 1,
+      ArrowRight: here + 1,
+      Home: 0,
+      End: last,
+      Escape: chart.peak,
+    }[event.key];
     if (next === undefined || event.altKey) return;
     event.preventDefault();
     onPoint({ moment: Math.max(0, Math.min(last, next)) });

@@ -45,7 +45,11 @@ export function bandsOf({ holders, moments }: Chart): Band[] {
     }),
   );
   bands.push(
-    { name: { name: "Allocator's overhead" }, colour: "var(--line-strong)", bytes: (at) => at.overhead },
+    {
+      name: { name: "Allocator's overhead" },
+      colour: "var(--line-strong)",
+      bytes: (at) => at.overhead,
+    },
     { name: { name: "Stacks" }, colour: "var(--stacks)", bytes: (at) => at.stacks },
   );
   return bands.filter(({ bytes }) => moments.some((moment) => Number(bytes(moment) ?? 0)));
@@ -53,7 +57,8 @@ export function bandsOf({ holders, moments }: Chart): Band[] {
 
 const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
-const rounded = (number: number): string => grouped(`${Number(number.toPrecision(number < 1000 ? 3 : 4))}`);
+const rounded = (number: number): string =>
+  grouped(`${Number(number.toPrecision(number < 1000 ? 3 : 4))}`);
 
 /** The largest of the binary units that fits. */
 export function sizeUnit(bytes: number): number {

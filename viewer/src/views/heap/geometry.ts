@@ -72,5 +72,8 @@ export function steps(xs: number[], ys: number[]): string {
 export function momentAt(xs: number[], peak: number, x: number): number {
   const SNAP = 3;
   if (Math.abs(x - (xs[peak] ?? 0)) <= SNAP) return peak;
-  return Math.max(0, xs.slice(0, -1).findLastIndex((start) => start <= x));
+  return Math.max(
+    0,
+    xs.slice(0, -1).findLastIndex((start) => start <= x),
+  );
 }

@@ -39,7 +39,8 @@ function Readout({ chart, moment }: { chart: Chart; moment: Moment }): JSX.Eleme
   return (
     <output class="heap-readout clipped" aria-label="Moment">
       <strong>
-        {countText(moment.live, "byte")} {moment === chart.moments[chart.peak] ? "at the peak" : "live"}
+        {countText(moment.live, "byte")}{" "}
+        {moment === chart.moments[chart.peak] ? "at the peak" : "live"}
       </strong>
       <span class="quiet"> {facts.filter(Boolean).join(" · ")}</span>
     </output>
@@ -66,7 +67,11 @@ function Remarks({ chart, heaps }: { chart: Chart; heaps: number }): JSX.Element
   );
 }
 
-function History({ chart, heaps, controls }: Required<Answer> & { controls: JSX.Element }): JSX.Element {
+function History({
+  chart,
+  heaps,
+  controls,
+}: Required<Answer> & { controls: JSX.Element }): JSX.Element {
   const [pointing, setPointing] = useState<Pointing>({});
   const bands = useMemo(() => bandsOf(chart), [chart]);
   const moment = (chart.moments[pointing.moment ?? -1] ?? chart.moments[chart.peak]) as Moment;
@@ -79,7 +84,12 @@ function History({ chart, heaps, controls }: Required<Answer> & { controls: JSX.
       </div>
       <div class="heap">
         <Plot chart={chart} bands={bands} pointing={pointing} onPoint={setPointing} />
-        <Legend bands={bands} moment={moment} pointed={pointing.band} onPoint={(band) => setPointing({ band })} />
+        <Legend
+          bands={bands}
+          moment={moment}
+          pointed={pointing.band}
+          onPoint={(band) => setPointing({ band })}
+        />
       </div>
     </>
   );
