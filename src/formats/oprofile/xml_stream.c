@@ -1,0 +1,122 @@
+#include "formats/oprofile/xml_stream.h"
+
+#include "base/memory.h"
+
+#include <expat.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { CHUNK_SIZE = 256 << 10, TEXT_SIZE = 40 };
+
+#define TOO_LONG "a tag is longer than the limit of 16 MiB"
+
+typedef struct {
+  const XmlVisitor *visitor;
+  void *context;
+  Error *error;
+  XML_Parser parser;
+  size_t depth, text_size, bytes_since_token;
+  char text[TEXT_SIZE];
+  bool follows_blank, has_failed, is_whole;
+} Stream;
+
+Str xml_attribute(XmlAttributes attributes, const char *name) {
+  for (; *attributes; attributes += 2)
+    if (strcmp(attributes[0], name) == 0)
+      return str_from(attributes[1]);
+  return STR("");
+}
+
+static void end_token(Stream *stream, bool is_accepted) {
+  stream->text_size = stream->bytes_since_token = 0;
+  stream->has_failed = !is_accepted;
+  if (!is_accepted)
+    XML_StopParser(stream->parser, false);
+}
+
+static void on_open(void *context, const char *name, const char **attributes) {
+  Stream *stream = context;
+  if (XML_GetCurrentByteCount(stream->parser) > INPUT_LINE_LIMIT)
+    end_token(stream, error_set(stream->error, TOO_LONG));
+  else if (++stream->depth > XML_DEPTH_LIMIT)
+    end_token(stream, error_set(stream->error, "XML is nested deeper than the limit of %d",
+                                XML_DEPTH_LIMIT));
+  else
+    end_token(stream, stream->visitor->open(stream->context, name, attributes));
+}
+
+// A stopped parser still ends an empty element.
+static void on_close(void *context, const char *name) {
+  (void)name;
+  Stream *stream = context;
+  if (stream->has_failed)
+    return;
+  stream->is_whole = !--stream->depth;
+  end_token(stream,
+            stream->visitor->close(stream->context, (Str){stream->text, stream->text_size}));
+}
+
+static void on_text(void *context, const char *text, int size) {
+  Stream *stream = context;
+  stream->bytes_since_token = 0;
+  for (int i = 0; i < size && stream->text_size + 1 < TEXT_SIZE; i++) {
+    bool is_blank = g_ascii_isspace(text[i]);
+    if (!is_blank && stream->follows_blank && stream->text_size)
+      stream->text[stream->text_size++] = ' ';
+    if (!is_blank)
+      stream->text[stream->text_size++] = text[i];
+    stream->follows_blank = is_blank;
+  }
+}
+
+// Only there can entities, or long default attributes, be declared.
+static void on_doctype(void *context, const char *name, const char *system_id,
+                       const char *public_id, int has_internal_subset) {
+  (void)name, (void)system_id, (void)public_id;
+  Stream *stream = context;
+  end_token(stream, !has_internal_subset ||
+                        error_set(stream->error, "declarations of XML entities are refused"));
+}
+
+// XML allows nothing before its declaration.
+static uint64_t skip_blank_lines(Input *input) {
+  uint64_t lines = 0;
+  for (Str next; (next = input_peek(input, 1)).size && g_ascii_isspace(*next.data);)
+    lines += *input_take(input, 1).data == '\n';
+  return lines;
+}
+
+static bool parse(Stream *stream, Str chunk, bool is_last) {
+  stream->bytes_since_token += chunk.size;
+  if (XML_Parse(stream->parser, chunk.data, (int)chunk.size, is_last) == XML_STATUS_OK)
+    return stream->bytes_since_token <= INPUT_LINE_LIMIT + CHUNK_SIZE ||
+           error_set(stream->error, TOO_LONG);
+  enum XML_Error code = XML_GetErrorCode(stream->parser);
+  if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
+      code == XML_ERROR_PARTIAL_CHAR || code == XML_ERROR_UNCLOSED_CDATA_SECTION)
+    return true;
+  return !stream->has_failed && error_set(stream->error, "invalid XML: %s", XML_ErrorString(code));
+}
+
+bool xml_stream_read(Input *input, const XmlVisitor *visitor, void *context, Error *error) {
+  Stream stream = {visitor, context, error, .parser = XML_ParserCreate(NULL)};
+  if (!stream.parser)
+    memory_exhausted();
+  XML_SetUserData(stream.parser, &stream);
+  XML_SetElementHandler(stream.parser, on_open, on_close);
+  XML_SetCharacterDataHandler(stream.parser, on_text);
+  XML_SetStartDoctypeDeclHandler(stream.parser, on_doctype);
+  uint64_t line = skip_blank_lines(input);
+  bool is_read;
+  Str chunk;
+  do { // expat scans an unfinished tag anew with each chunk, so chunks grow with it.
+    chunk = input_take(input, CHUNK_SIZE + stream.bytes_since_token / 2);
+    is_read = parse(&stream, chunk, !chunk.size);
+  } while (is_read && chunk.size);
+  line += XML_GetCurrentLineNumber(stream.parser);
+  XML_ParserFree(stream.parser);
+  if (!stream.is_whole)
+    input_note_cut_short(input);
+  return is_read || error_prefix(error, "%s: line %" PRIu64 ": ", input_name(input), line);
+}
