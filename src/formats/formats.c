@@ -13,6 +13,7 @@
 #include "formats/heaptrack/read.h"
 #include "formats/input.h"
 #include "formats/massif/read.h"
+#include "formats/oprofile/read.h"
 #include "formats/output.h"
 #include "formats/perf_data/read.h"
 #include "formats/perf_script/read.h"
@@ -20,6 +21,7 @@
 #include "formats/pprof/write.h"
 #include "formats/quern/read.h"
 #include "formats/quern/write.h"
+#include "formats/sleepy/read.h"
 #include "formats/svg/write.h"
 #include "model/validate.h"
 
@@ -52,6 +54,8 @@ const Format FORMATS[] = {
     {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
     {"perf-data", "perf.data", perf_data_recognize, .read = perf_data_read},
     {"chrome", "Chrome trace", chrome_recognize, .read = chrome_read},
+    {"sleepy", "Very Sleepy", sleepy_recognize, .read = sleepy_read},
+    {"oprofile", "OProfile XML", oprofile_recognize, .read = oprofile_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},
     {"cachegrind", "Cachegrind", callgrind_recognize, callgrind_read, .write = cachegrind_write,
