@@ -3,9 +3,7 @@
 #include "base/memory.h"
 #include "formats/input.h"
 #include "query/formula.h"
-#include "symbols/demangle.h"
-#include "symbols/jitdump.h"
-#include "symbols/perf_map.h"
+#include "symbols/foreign_names.h"
 
 #include <string.h>
 
@@ -48,52 +46,7 @@ void fuzz_names(const Target *target, Str data) {
   Str name = demangle_shorten(&arena, data);
   if (data.size && !str_copy(&arena, name).size)
     harness_fault("a name is shortened to nothing");
-}
-
-enum { QUERY_COUNT = 8, FIRST_ADDRESS = 0x1000, ADDRESS_STEP = 0x38, TIME_STEP = 3 };
-
-static void make_queries(JitQuery queries[QUERY_COUNT]) {
-  for (uint64_t i = 0; i < QUERY_COUNT; i++)
-    queries[i] = (JitQuery){.address = FIRST_ADDRESS + i * ADDRESS_STEP,
-                            .time_ns = i * TIME_STEP,
-                            .time_ticks = (QUERY_COUNT - i) * TIME_STEP};
-}
-
-static bool is_answered(const JitQuery *query) {
-  if (query->range.size && query->address - query->range.start >= query->range.size)
-    harness_fault("an address lies outside the code that was found for it");
-  return query->range.size;
-}
-
-void fuzz_perf_map(const Target *target, Str data) {
-  (void)target;
-  AUTO_MEMORY_FILE MemoryFile file = memory_file_of(data);
-  AUTO_ARENA Arena arena = {0};
-  JitQuery queries[QUERY_COUNT];
-  make_queries(queries);
-  FILE *map = fopen(file.path, "re");
-  perf_map_find(map, 0, queries, QUERY_COUNT);
-  for (size_t i = 0; i < QUERY_COUNT; i++)
-    if (is_answered(&queries[i]))
-      perf_map_name(map, &queries[i].range, &arena);
-  fclose(map);
-}
-
-void fuzz_jitdump(const Target *target, Str data) {
-  (void)target;
-  AUTO_MEMORY_FILE MemoryFile file = memory_file_of(data);
-  AUTO_ARENA Arena arena = {0};
-  JitQuery queries[QUERY_COUNT];
-  make_queries(queries);
-  const uint64_t fork_time = 20;
-  Jitdump dump = {file.descriptor, .process_id = 1, .until_ns = fork_time,
-                  .until_ticks = fork_time};
-  jitdump_find(&dump, 0, queries, QUERY_COUNT);
-  for (size_t i = 0; i < QUERY_COUNT; i++) {
-    if (!is_answered(&queries[i]))
-      continue;
-    jitdump_code(&dump, &queries[i].range, &arena);
-    JitLines lines = jitdump_lines(&dump, &queries[i].range, &arena);
-    VEC_FREE(&lines);
-  }
+  FunctionNames names = foreign_names(&arena, data);
+  str_copy(&arena, names.name);
+  str_copy(&arena, names.full_name);
 }

@@ -9,10 +9,10 @@ folder=$(realpath "$4")
 rm -rf "$folder/seeds"
 "$(dirname "$0")/gather_seeds.sh" "$target" "$folder/seeds"
 cd "$folder/seeds"
-# A quick unwinder and a small quarantine double the runs. A fault's own stack is still whole.
+# Short stacks for allocations, a small quarantine and the plain schedule each add many runs.
 ASAN_OPTIONS=${ASAN_OPTIONS-handle_abort=1:malloc_context_size=4:quarantine_size_mb=16} \
   UBSAN_OPTIONS=print_stacktrace=1 G_SLICE=always-malloc \
-  "$fuzzer" --target="$target" --seconds="$seconds" -max_len=16384 -len_control=100 \
+  "$fuzzer" --target="$target" --seconds="$seconds" -max_len=16384 -len_control=100 -entropic=0 \
   -malloc_limit_mb=512 -rss_limit_mb=2048 -print_final_stats=1 \
   -artifact_prefix="$folder/faults/" "${@:5}" "$folder/corpus" "$folder/seeds" 2>"$folder/log" && status=0 || status=$?
 

@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "parsers.h"
 #include "profiles.h"
+#include "symbols.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 static const Target OTHER_TARGETS[] = {
     {.name = "input", .run = fuzz_input},     {.name = "formula", .run = fuzz_formula},
     {.name = "names", .run = fuzz_names},     {.name = "perf-map", .run = fuzz_perf_map},
-    {.name = "jitdump", .run = fuzz_jitdump},
+    {.name = "jitdump", .run = fuzz_jitdump}, {.name = "kallsyms", .run = fuzz_kallsyms},
+    {.name = "elf", .run = fuzz_elf},
 };
 
 static bool has_own_reader(const Format *format) {

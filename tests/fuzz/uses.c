@@ -9,9 +9,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-// FUNCTION stands for the name of the profile's last function.
+// FUNCTION stands for the name of the profile's last function, and FILE for its file once more.
 static const char *const COMMANDS[] = {
     "report",
+    "report FILE",
     "report --json --by line",
     "report --by inline --sort inclusive",
     "report --by file --hide-system",
@@ -77,8 +78,10 @@ static void run_command(const char *command, const Profile *profile, const char 
   const char *name = profile_string(profile, last->name).data;
   AUTO_VEC VEC(char *) words = {0};
   for (char **word = pattern; *word; word++) {
-    bool is_name = g_str_equal(*word, "FUNCTION");
-    VEC_PUSH(&words, !is_name ? *word : (char *)(name[0] == '-' ? "main" : name));
+    const char *meant = g_str_equal(*word, "FILE") ? path : *word;
+    if (g_str_equal(*word, "FUNCTION"))
+      meant = name[0] == '-' ? "main" : name;
+    VEC_PUSH(&words, (char *)meant);
     if (word == pattern)
       VEC_PUSH(&words, (char *)path);
   }
