@@ -51,8 +51,10 @@ static uint64_t time_to_order_by(const Counters *counters, const Record *record)
 }
 
 static bool take_record(Reader *reader, RecordFile *file, const Record *record) {
-  TimedRecord timed = {
-      .file = file - reader->files.items, .offset = file->stream.position, .record = *record};
+  TimedRecord timed = {.file = file - reader->files.items,
+                       .offset = file->stream.position,
+                       .record = *record,
+                       .is_lasting = file->stream.is_record_lasting};
   if (record->type < RECORD_ATTRIBUTE) {
     timed.time_ns = time_to_order_by(&reader->recording.counters, record);
     file->time_ns = MAX(file->time_ns, timed.time_ns);

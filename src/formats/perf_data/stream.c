@@ -4,6 +4,9 @@
 
 enum { UNPACK_STEP = 256 * 1024, RELEASE_STEP = 4 << 20 };
 
+// Records wait to be put in order, so pages are kept for a while after they were passed.
+enum { RELEASE_LAG = 8 << 20 };
+
 static Str peek(const RecordStream *stream, size_t size) {
   if (!stream->whole.size)
     return input_peek(stream->input, size);
@@ -15,10 +18,10 @@ static bool skip(RecordStream *stream, uint64_t size) {
   if (stream->whole.size ? size > stream->whole.size - stream->offset
                          : !input_skip(stream->input, size))
     return false;
-  if (stream->whole.size && stream->offset - stream->released_offset >= RELEASE_STEP) {
-    input_release(stream->input, (Str){stream->whole.data + stream->released_offset,
-                                       stream->offset - stream->released_offset});
-    stream->released_offset = stream->offset;
+  if (stream->whole.size &&
+      stream->offset - stream->released_offset >= RELEASE_LAG + RELEASE_STEP) {
+    input_release(stream->input, (Str){stream->whole.data + stream->released_offset, RELEASE_STEP});
+    stream->released_offset += RELEASE_STEP;
   }
   stream->offset += size;
   return true;
@@ -150,6 +153,7 @@ static bool start_unpacking(RecordStream *stream, Record *record) {
 StreamStep record_stream_next(RecordStream *stream, Record *record, Error *error) {
   for (;;) {
     StreamStep step = next_unpacked(stream, record, error);
+    stream->is_record_lasting = step == STREAM_ENDED && stream->whole.size;
     if (step != STREAM_ENDED)
       return step;
     step = next_stored(stream, record, error);

@@ -30,8 +30,9 @@ typedef struct {
 
   uint64_t released_offset;
   bool is_cut_short;
-  uint64_t position;     // Of the last record read from the file.
-  uint64_t payload_size; // Bytes after that record which its size does not count.
+  bool is_record_lasting; // The last record lies in `whole`.
+  uint64_t position;      // Of the last record read from the file.
+  uint64_t payload_size;  // Bytes after that record which its size does not count.
   // All compressed records continue one zstd stream, and a record may straddle them.
   ZSTD_DStream *decompressor;
   ZSTD_inBuffer packed;
@@ -43,7 +44,7 @@ typedef struct {
 
 typedef enum { STREAM_RECORD, STREAM_ENDED, STREAM_DAMAGED } StreamStep;
 
-// The record holds until the next call.
+// The record holds until the next call, unless it is lasting.
 StreamStep record_stream_next(RecordStream *stream, Record *record, Error *error);
 
 void record_stream_free(RecordStream *stream);

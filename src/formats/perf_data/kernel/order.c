@@ -56,11 +56,12 @@ bool order_add(Order *order, const TimedRecord *timed) {
   if (!timed->time_ns || timed->time_ns == UINT64_MAX)
     return order->receive(order->context, timed);
   Str body = wire_rest(&timed->record.body);
-  HeldRecord *held = memory_resize(NULL, 1, held_size(&timed->record));
+  HeldRecord *held = memory_resize(NULL, 1, sizeof *held + (timed->is_lasting ? 0 : body.size));
   held->timed = *timed;
   held->arrival = order->arrivals++;
-  memcpy(held->body, body.data, body.size);
-  held->timed.record.body.bytes = cursor_over(held->body, body.size);
+  if (!timed->is_lasting)
+    held->timed.record.body.bytes =
+        cursor_over(memcpy(held->body, body.data, body.size), body.size);
   push(order, held);
   order->held_bytes += held_size(&timed->record);
   if (timed->time_ns > order->newest_ns)

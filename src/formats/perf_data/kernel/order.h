@@ -15,6 +15,7 @@ typedef struct {
   uint32_t file; // With the offset, the caller's way to say where a damaged record was.
   uint64_t offset;
   Record record;
+  bool is_lasting; // Its bytes stay where they are, so they need no copy.
 } TimedRecord;
 
 typedef struct HeldRecord HeldRecord;
