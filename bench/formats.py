@@ -42,7 +42,7 @@ def callgrind_file(bench: Bench) -> list[Figure]:
 
 
 def perf_data(bench: Bench) -> list[Figure]:
-    """perf is spared inlined frames, which quern does find: with them it is slower still."""
+    """Both tools unwind every stack and find its inlined frames."""
     figures = []
     for name, command in (("python", ["/usr/bin/python3", "words.py", "text.txt"]),
                           ("index", ["./index", "text.txt"]),
@@ -52,8 +52,8 @@ def perf_data(bench: Bench) -> list[Figure]:
             wall_time(["perf", "record", "-q", "-N", "--no-bpf-event", "--call-graph", "dwarf",
                        "-o", recording.name, *command], bench.folder)
             label = f"perf.data of {name}, DWARF stacks, {recording.stat().st_size / 1e6:.0f} MB"
-            quern_s, perf_s = beside_peer(bench, [recording.name], [
-                "perf", "report", "--stdio", "--no-inline", "-i", recording.name])
+            quern_s, perf_s = beside_peer(bench, [recording.name],
+                                          ["perf", "report", "--stdio", "-i", recording.name])
         finally:
             recording.unlink(missing_ok=True)
         figures.append(Figure(f"{label}: times faster than perf report", perf_s / quern_s,
