@@ -42,6 +42,16 @@ static bool is_blank_or_comment(Str line) {
   return !line.size || line.data[0] == '#';
 }
 
+// What is left of "width = 80", "Total: 7" or "1 2 3" without its last number.
+static bool is_setting_or_figures(Str text) {
+  if (!text.size || memchr(text.data, ';', text.size))
+    return false;
+  size_t figures = 0;
+  while (figures < text.size && strchr("0123456789.,+- \t", text.data[figures]))
+    figures++;
+  return figures == text.size || strchr("=:,", text.data[text.size - 1]);
+}
+
 // The file may be cut short in a line that is unfinished, so that one speaks against nothing.
 static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   enum { LINES_THAT_SHOW_COLUMNS = 3 };
@@ -49,7 +59,7 @@ static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   line = trim_end(line);
   if (is_blank_or_comment(line))
     return;
-  if (!count_cut(&line, &count)) {
+  if (!count_cut(&line, &count) || is_setting_or_figures(line)) {
     survey->uncounted += !is_unfinished || !survey->counted;
     return;
   }

@@ -260,6 +260,8 @@ static Str drop_offset(Str name) {
 
 FrameText perf_line_frame(Str text) {
   text = trim(text);
+  if (str_equal(text, trim(INLINED_MARK)))
+    return (FrameText){.is_inlined = true};
   FrameText frame = {.is_inlined = cut_suffix(&text, INLINED_MARK)};
   const char *open = frame.is_inlined ? NULL : find_object(text);
   const char *close = open ? memrchr(open, ')', between(open, end_of(text)).size) : NULL;

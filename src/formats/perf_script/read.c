@@ -20,7 +20,7 @@ typedef struct {
   bool is_open;       // There is a sample that has not been added.
   bool follows_blank; // These three are about the line before.
   bool follows_frame, follows_record;
-  bool has_objects, has_chains; // Earlier samples had.
+  bool has_objects, has_chains, has_tabs; // Earlier samples had.
   int64_t lost_count;
   Str facts; // From the header.
   Arena arena;
@@ -48,10 +48,17 @@ static bool is_indented_frame(Str line) {
 static bool is_telling(Str line) {
   const unsigned usual = FIELD_THREAD | FIELD_TIME | FIELD_EVENT;
   Heading heading = perf_line_heading(line);
-  return (heading.fields & usual) == usual || heading.record.size || is_frame_with_object(line) ||
-         (heading.fields & FIELD_FRAME &&
-          (is_certain(&heading) || is_frame_with_object(heading.frame) ||
-           (!heading.command.size && memchr(heading.frame.data, ' ', heading.frame.size))));
+  if ((heading.fields & usual) == usual || heading.record.size || is_frame_with_object(line))
+    return true;
+  Str text = heading.frame;
+  uint64_t address;
+  if (!perf_line_cut_address(&text, &address))
+    return false;
+  // A table may have a wide column of numbers, but hardly of such.
+  bool is_plainly_address = address > UINT32_MAX || is_indented_frame(line);
+  return is_certain(&heading) || perf_line_frame(text).has_object ||
+         (text.size && (is_plainly_address || !heading.command.size) &&
+          heading.frame.data[0] != '0');
 }
 
 bool perf_script_recognize(Str head) {
@@ -133,6 +140,10 @@ static bool read_chain_frame(Reader *reader, Str line, bool follows_blank, Error
   if ((!reader->is_open || (follows_blank && !reader->fields)) &&
       !open_sample(reader, &(Heading){0}, error))
     return false;
+  if (reader->fields & FIELD_FRAME) { // That was the address of the data.
+    reader->fields &= ~(unsigned)FIELD_FRAME;
+    reader->chain.frames.count = 0;
+  }
   return read_frame(reader, line, error);
 }
 
@@ -160,18 +171,39 @@ static bool continues_chain(const Reader *reader, Str line, const Heading *headi
   if (!reader->is_open || reader->fields & FIELD_FRAME || heading->fields & FIELD_TIME ||
       !perf_line_cut_address(&(Str){line.data, line.size}, &(uint64_t){0}))
     return false;
-  return is_frame_with_object(line) || (!follows_blank && !is_certain(heading));
+  return is_frame_with_object(line) ||
+         (!reader->has_tabs && !follows_blank && !is_certain(heading));
 }
 
-// A command alone could be any text, so it must come where a heading is due.
-static bool is_heading(const Reader *reader, const Heading *heading, bool follows_blank) {
+// The fields that come after a chain, such as registers, stand in the place of its blank line.
+static bool trails_chain(const Reader *reader, Str line, const Heading *heading,
+                         bool follows_blank) {
+  return reader->has_tabs && reader->chain.frames.count && !follows_blank && line.data[0] == ' ' &&
+         !(heading->fields & FIELD_TIME) && !(reader->fields & FIELD_FRAME);
+}
+
+static bool is_heading(const Reader *reader, const Heading *heading) {
   const unsigned marks = FIELD_TIME | FIELD_EVENT;
-  if (is_certain(heading))
+  if (heading->fields & FIELD_TIME)
     return true;
-  if (reader->fields & marks & ~heading->fields)
-    return false;
-  return heading->fields & (FIELD_FRAME | FIELD_THREAD | FIELD_PERIOD) ||
-         (reader->has_chains && follows_blank);
+  return !(reader->fields & marks & ~heading->fields) &&
+         (is_certain(heading) || heading->fields & FIELD_FRAME ||
+          (heading->fields && heading->fields == reader->fields));
+}
+
+// A heading of few fields could be any text, but for the chain that follows it.
+static bool read_doubtful_line(Reader *reader, Str line, bool follows_record, Error *error) {
+  if (input_line_is_unfinished(reader->input))
+    return note_cut_short(reader);
+  // The field `srccode`, and the further lines of a record.
+  reader->follows_record = follows_record && line.data[0] == '\t';
+  if (line.data[0] == '|' || reader->follows_record)
+    return true;
+  AUTO_ARENA Arena arena = {0};
+  Heading heading = perf_line_heading(str_copy(&arena, line));
+  if (!(reader->fields & ~heading.fields) && str_equal(input_peek(reader->input, 1), STR("\t")))
+    return read_heading(reader, &heading, error);
+  return input_skip_line(reader->input, "neither a sample nor a frame of perf script");
 }
 
 static bool read_line(Reader *reader, Str line, Error *error) {
@@ -181,8 +213,10 @@ static bool read_line(Reader *reader, Str line, Error *error) {
     return true;
   bool follows_frame = reader->follows_frame, follows_record = reader->follows_record;
   reader->follows_frame = reader->follows_record = false;
-  if (is_indented_frame(line) && !follows_record)
+  if (is_indented_frame(line) && !follows_record) {
+    reader->has_tabs = true;
     return read_chain_frame(reader, line, follows_blank, error);
+  }
   if (memchr(line.data, '\0', line.size))
     return error_set(error, "the line holds a NUL byte, which perf script never prints");
   if (is_comment(line)) {
@@ -196,18 +230,16 @@ static bool read_line(Reader *reader, Str line, Error *error) {
     return read_chain_frame(reader, line, follows_blank, error);
   SourceLine source;
   if (follows_frame && !is_certain(&heading) && !heading.frame.size &&
-      perf_line_source(line, &source)) {
+      (!follows_blank || reader->fields & FIELD_TIME) && perf_line_source(line, &source)) {
     script_chain_place_last(&reader->chain, source);
     return true;
   }
-  if (is_heading(reader, &heading, follows_blank))
-    return read_heading(reader, &heading, error);
-  if (input_line_is_unfinished(reader->input))
-    return note_cut_short(reader);
-  // The field `srccode`, and the further lines of a record.
-  reader->follows_record = follows_record && line.data[0] == '\t';
-  return line.data[0] == '|' || reader->follows_record ||
-         input_skip_line(reader->input, "neither a sample nor a frame of perf script");
+  if (trails_chain(reader, line, &heading, follows_blank)) {
+    reader->follows_blank = true;
+    return true;
+  }
+  return is_heading(reader, &heading) ? read_heading(reader, &heading, error)
+                                      : read_doubtful_line(reader, line, follows_record, error);
 }
 
 static void describe(Reader *reader) {
