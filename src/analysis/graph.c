@@ -160,15 +160,22 @@ Buckets graph_jumps_by_function(Arena *arena, const Profile *profile) {
   return buckets_new(arena, functions, profile->jumps.count, profile->functions.count);
 }
 
-static GraphIndex index_new(Arena *arena, const Profile *profile) {
-  Digraph links = find_links(arena, profile);
+static GraphIndex index_new(Arena *arena, const Profile *profile, Digraph links) {
   return (GraphIndex){links, buckets_new(arena, links.targets, links.edge_count, links.node_count),
                       graph_costs_by_function(arena, profile),
                       graph_jumps_by_function(arena, profile)};
 }
 
+const Digraph *graph_links(const Graph *graph) {
+  LazyIndex *lazy = graph->index;
+  if (!lazy->arena.chunks)
+    lazy->index.links = find_links(&lazy->arena, graph->profile);
+  return &lazy->index.links;
+}
+
 const GraphIndex *graph_index(const Graph *graph) {
-  if (!graph->index->arena.chunks)
-    graph->index->index = index_new(&graph->index->arena, graph->profile);
-  return &graph->index->index;
+  LazyIndex *lazy = graph->index;
+  if (!lazy->index.costs.starts)
+    lazy->index = index_new(&lazy->arena, graph->profile, *graph_links(graph));
+  return &lazy->index;
 }

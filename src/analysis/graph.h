@@ -58,6 +58,7 @@ Buckets graph_jumps_by_function(Arena *arena, const Profile *profile);
 
 // Built when it is first wanted.
 const GraphIndex *graph_index(const Graph *graph);
+const Digraph *graph_links(const Graph *graph); // That part alone, which is far quicker to make.
 
 // Loops with `row` pointing at each row that one of the index's Buckets has for a list of
 // functions.

@@ -169,7 +169,7 @@ static void root_the_unreached(Arena *arena, Settler *settler) {
 
 void imported_settle(Graph *graph) {
   AUTO_ARENA Arena scratch = {0};
-  Settler settler = {.graph = graph, .links = graph_index(graph)->links};
+  Settler settler = {.graph = graph, .links = *graph_links(graph)};
   const Digraph *links = &settler.links;
   settler.functions = arena_new(&scratch, links->node_count, sizeof(Flow));
   settler.cycles = arena_new(&scratch, links->component_count, sizeof(Flow));

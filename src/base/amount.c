@@ -29,7 +29,7 @@ static const Unit UNITS[] = {
 };
 
 static const Unit *find_unit(Str name) {
-  for (const Unit *unit = UNITS; unit < UNITS + COUNT_OF(UNITS); unit++) {
+  for (const Unit *unit = UNITS; name.size && unit < UNITS + COUNT_OF(UNITS); unit++) {
     Str plural = str_from(unit->word), singular = {plural.data, plural.size - 1};
     if (str_equal(name, str_from(unit->symbol)) || str_equal(name, plural) ||
         str_equal(name, singular))

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { USUAL_TEXT_SIZE = 256 };
+
 Str str_from(const char *text) {
   return text ? (Str){text, strlen(text)} : STR("");
 }
@@ -50,10 +52,13 @@ Str str_copy(Arena *arena, Str str) {
 Str str_format_list(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  int size = vsnprintf(NULL, 0, format, again);
+  char usual[USUAL_TEXT_SIZE];
+  int size = vsnprintf(usual, sizeof usual, format, again);
   va_end(again);
   if (size < 0)
     return STR("");
+  if (size < USUAL_TEXT_SIZE)
+    return str_copy(arena, (Str){usual, (size_t)size});
   char *text = arena_new(arena, (size_t)size + 1, 1);
   vsnprintf(text, (size_t)size + 1, format, arguments);
   return (Str){text, (size_t)size};

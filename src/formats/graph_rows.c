@@ -1,9 +1,12 @@
 #include "formats/graph_rows.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
 
-enum { LEAST_CAPACITY = 8, GROWTH = 4 };
+#include <sys/mman.h>
+#include <sys/param.h>
+
+enum { LEAST_CAPACITY = 8, GROWTH = 4, LOCATIONS_AHEAD = 256 };
+enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_BLOCK_SIZE = 32 << 20 };
 
 void graph_rows_free(GraphRows *rows) {
   map_free(&rows->context_ids);
@@ -16,31 +19,25 @@ void graph_rows_free(GraphRows *rows) {
   map_free(&rows->later_jumps);
 }
 
-static bool same_context(const Location *a, const Location *b) {
-  return a->function == b->function && a->file == b->file && a->inlined == b->inlined;
-}
+// A large file fills tens of megabytes of rows, and faulting them in by small pages takes a quarter
+// of the time to read it.
+#define RESERVE_ROWS(vec, wanted)                                                                  \
+  ((wanted) > (vec)->capacity ? (void)((vec)->items = grow_rows((vec)->items, &(vec)->capacity,    \
+                                                                (wanted), sizeof *(vec)->items))   \
+                              : (void)0)
 
-static bool same_position(const Location *a, const Location *b) {
-  return a->address == b->address && a->line == b->line;
-}
-
-static uint32_t find_context(GraphRows *rows, const Location *location) {
-  MapKey key = {map_pack(location->function, location->file), location->inlined};
-  uint32_t *id = map_slot(&rows->context_ids, key);
-  if (*id == MAP_ABSENT)
-    *id = (uint32_t)VEC_PUSH(&rows->contexts, (ContextIndex){0});
-  return *id;
-}
-
-// Returns the location's slot, or the free one where it belongs.
-static LocationId *find_slot(const ContextIndex *index, const Location *known,
-                             const Location *wanted) {
-  size_t mask = index->capacity - 1;
-  for (size_t at = hash_word(wanted->address ^ map_pack(wanted->line, 0));; at++) {
-    LocationId *slot = &index->slots[at & mask];
-    if (*slot == LOCATION_UNKNOWN || same_position(&known[*slot], wanted))
-      return slot;
-  }
+static void *grow_rows(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+  size_t size = *capacity * item_size;
+  if (size < HUGE_PAGE_SIZE / 8 || MAX(size * 2, wanted * item_size) > HUGE_BLOCK_SIZE)
+    return vec_grow(items, capacity, wanted, item_size);
+  char *block = aligned_alloc(HUGE_PAGE_SIZE, HUGE_BLOCK_SIZE);
+  if (!block)
+    memory_exhausted();
+  madvise(block, HUGE_BLOCK_SIZE, MADV_HUGEPAGE);
+  memcpy(block, items, size);
+  free(items);
+  *capacity = HUGE_BLOCK_SIZE / item_size;
+  return block;
 }
 
 static void grow(ContextIndex *index, const Location *known) {
@@ -49,36 +46,40 @@ static void grow(ContextIndex *index, const Location *known) {
     memory_exhausted();
   index->capacity = old.capacity ? old.capacity * GROWTH : LEAST_CAPACITY;
   index->slots = memory_new(index->capacity, sizeof *index->slots);
-  for (size_t i = 0; i < old.capacity; i++)
-    if (old.slots[i] != LOCATION_UNKNOWN)
-      *find_slot(index, known, &known[old.slots[i]]) = old.slots[i];
+  for (const LocationId *id = old.slots; old.slots && id < old.slots + old.capacity; id++)
+    if (*id != LOCATION_UNKNOWN)
+      *context_index_slot(index, known, known[*id].address, known[*id].line) = *id;
   free(old.slots);
 }
 
-LocationId graph_rows_location(GraphRows *rows, Location location) {
+void graph_rows_prepare_location(GraphRows *rows, FunctionId function, StringId file,
+                                 InlineId inlined) {
   __auto_type known = &rows->profile->locations;
-  if (same_position(known->items, &location) && same_context(known->items, &location))
-    return LOCATION_UNKNOWN;
-  const Location *last = &known->items[rows->last_location];
-  if (rows->last_location == LOCATION_UNKNOWN || !same_context(last, &location))
-    rows->last_context = find_context(rows, &location);
-  else if (same_position(last, &location))
-    return rows->last_location;
+  RESERVE_ROWS(known, known->count + 1);
+  uint32_t *id = map_slot(&rows->context_ids, (MapKey){map_pack(function, file), inlined});
+  if (*id == MAP_ABSENT)
+    *id = (uint32_t)VEC_PUSH(
+        &rows->contexts, (ContextIndex){.function = function, .file = file, .inlined = inlined});
+  rows->context = &rows->contexts.items[*id];
+  if (rows->context->count >= rows->context->capacity / 2)
+    grow(rows->context, known->items);
+}
 
-  ContextIndex *index = &rows->contexts.items[rows->last_context];
-  if (index->count >= index->capacity / 2)
-    grow(index, known->items);
-  LocationId *slot = find_slot(index, known->items, &location);
-  if (*slot == LOCATION_UNKNOWN) {
-    *slot = (LocationId)VEC_PUSH(known, location);
-    index->count++;
-  }
-  return rows->last_location = *slot;
+LocationId graph_rows_location(GraphRows *rows, Location location) {
+  size_t known_count = rows->profile->locations.count;
+  LocationId id = graph_rows_place(rows, location.function, location.file, location.inlined,
+                                   location.address, location.line);
+  if (id == known_count)
+    rows->profile->locations.items[id].instruction_class = location.instruction_class;
+  return id;
 }
 
 static LocationRows *rows_of(GraphRows *rows, LocationId location) {
-  while (location >= rows->by_location.count)
-    VEC_PUSH(&rows->by_location, (LocationRows){0});
+  if (location >= rows->by_location.count) {
+    size_t count = (size_t)location + LOCATIONS_AHEAD;
+    RESERVE_ROWS(&rows->by_location, count);
+    VEC_RESIZE(&rows->by_location, count);
+  }
   return &rows->by_location.items[location];
 }
 
@@ -86,7 +87,7 @@ static uint32_t *cost_slot(GraphRows *rows, Cost cost) {
   return map_slot(&rows->costs, (MapKey){cost.thread, cost.location});
 }
 
-size_t graph_rows_cost(GraphRows *rows, Cost cost) {
+size_t graph_rows_find_cost(GraphRows *rows, Cost cost) {
   Profile *profile = rows->profile;
   uint32_t *latest = &rows_of(rows, cost.location)->latest_cost;
   if (*latest && profile->costs.items[*latest - 1].thread == cost.thread)
@@ -102,6 +103,8 @@ size_t graph_rows_cost(GraphRows *rows, Cost cost) {
   uint32_t *row = rows->costs.count ? cost_slot(rows, cost) : &unindexed;
   if (*row == MAP_ABSENT) {
     *row = (uint32_t)profile->costs.count;
+    RESERVE_ROWS(&profile->costs, profile->costs.count + 1);
+    RESERVE_ROWS(&profile->cost_values, profile->cost_values.count + profile->events.count);
     profile_add_cost(profile, cost);
   }
   *latest = *row + 1;

@@ -1,14 +1,20 @@
 // Finds or adds the rows of a profile's graph by their keys, so that a reader's
 // memory follows the distinct rows, however often a file repeats them.
 #pragma once
+#include "base/hash.h"
 #include "base/map.h"
 #include "model/profile.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 // A hash table of the locations in one function, file and inlined call. A file names these
 // together, so a small table for each stays in the cache where one for all would not.
 typedef struct {
   LocationId *slots; // LOCATION_UNKNOWN marks a free one.
   uint32_t count, capacity;
+  FunctionId function;
+  StringId file;
+  InlineId inlined;
 } ContextIndex;
 
 // Rows that have this location, each plus one, or 0. They spare most look-ups in a map.
@@ -22,8 +28,7 @@ typedef struct {
   Profile *profile;
   Map context_ids;
   VEC(ContextIndex) contexts;
-  uint32_t last_context;
-  LocationId last_location;
+  ContextIndex *context; // The last one used, or null.
   VEC(LocationRows) by_location;
   ThreadId newest_thread;
   Map costs; // Empty as long as threads come one after another.
@@ -32,11 +37,63 @@ typedef struct {
 
 void graph_rows_free(GraphRows *rows);
 
-// The instruction's class is not part of the key.
-LocationId graph_rows_location(GraphRows *rows, Location location);
-
 // Each returns a row's index. A new row's figures are zero.
-size_t graph_rows_cost(GraphRows *rows, Cost cost);
 size_t graph_rows_call(GraphRows *rows, ThreadId thread, LocationId site, FunctionId callee);
 size_t graph_rows_jump(GraphRows *rows, ThreadId thread, LocationId from, LocationId to,
                        bool is_conditional);
+
+// The next two run for every line of a file, so their usual cases are inline. These are the rest.
+void graph_rows_prepare_location(GraphRows *rows, FunctionId function, StringId file,
+                                 InlineId inlined);
+size_t graph_rows_find_cost(GraphRows *rows, Cost cost);
+
+// Returns the position's slot, or the free one where it belongs.
+static inline LocationId *context_index_slot(const ContextIndex *index, const Location *known,
+                                             uint64_t address, uint32_t line) {
+  for (uint32_t at = hash_quickly(address ^ address >> 32 ^ (uint64_t)line << 8);; at++) {
+    LocationId *slot = &index->slots[at & (index->capacity - 1)];
+    if (*slot == LOCATION_UNKNOWN || (known[*slot].address == address && known[*slot].line == line))
+      return slot;
+  }
+}
+
+static ALWAYS_INLINE LocationId graph_rows_place(GraphRows *rows, FunctionId function,
+                                                 StringId file, InlineId inlined, uint64_t address,
+                                                 uint32_t line) {
+  if (!function && !file && !inlined && !address && !line)
+    return LOCATION_UNKNOWN;
+  __auto_type known = &rows->profile->locations;
+  const ContextIndex *last = rows->context;
+  if (!last || last->function != function || last->file != file || last->inlined != inlined ||
+      last->count >= last->capacity / 2 || known->count == known->capacity)
+    graph_rows_prepare_location(rows, function, file, inlined);
+  LocationId *slot = context_index_slot(rows->context, known->items, address, line);
+  if (*slot == LOCATION_UNKNOWN) {
+    known->items[known->count] = (Location){address, function, file, line, .inlined = inlined};
+    *slot = (LocationId)known->count++;
+    rows->context->count++;
+  }
+  return *slot;
+}
+
+// The instruction's class is not part of the key.
+LocationId graph_rows_location(GraphRows *rows, Location location);
+
+static ALWAYS_INLINE size_t graph_rows_cost(GraphRows *rows, Cost cost) {
+  Profile *profile = rows->profile;
+  Values *values = &profile->cost_values;
+  size_t row = profile->costs.count, width = profile->events.count;
+  bool is_first = cost.location < rows->by_location.count &&
+                  !rows->by_location.items[cost.location].latest_cost;
+  if (!is_first || cost.thread != rows->newest_thread || rows->costs.count ||
+      row == profile->costs.capacity || values->count + width > values->capacity)
+    return graph_rows_find_cost(rows, cost);
+  profile->costs.items[profile->costs.count++] = cost;
+  if (width == 1)
+    values->items[values->count] = 0;
+  else
+    memset(values->items + values->count, 0, width * sizeof *values->items);
+  values->count += width;
+  rows->by_location.items[cost.location].latest_cost = (uint32_t)row + 1;
+  return row;
+}

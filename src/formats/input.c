@@ -295,6 +295,16 @@ bool input_next_line(Input *input, Str *line) {
   return true;
 }
 
+const char *input_at_hand(Input *input) {
+  input->buffer.items[input->buffer.count] = '\0';
+  return input->buffer.items + input->next;
+}
+
+void input_take_lines(Input *input, size_t size, uint64_t line_count) {
+  input->next += size;
+  input->line_number += line_count;
+}
+
 uint64_t input_line_number(const Input *input) {
   return input->line_number;
 }

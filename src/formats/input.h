@@ -55,6 +55,11 @@ void input_release(const Input *input, Str part);
 // given as a shorter one.
 bool input_next_line(Input *input, Str *line);
 
+// For a reader that is quicker at finding the ends of its commonest lines. The first gives whatever
+// is at hand, perhaps nothing, up to a NUL; the second consumes whole lines of that.
+const char *input_at_hand(Input *input);
+void input_take_lines(Input *input, size_t size, uint64_t line_count);
+
 // The number of the last line read, from 1.
 uint64_t input_line_number(const Input *input);
 

@@ -7,8 +7,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+// So many rows stay in the cache from one column to the next.
+enum { ROWS_AT_ONCE = 4096 };
+
 static bool check_column(const Profile *profile, const Table *table, const Column *column,
-                         Error *error) {
+                         size_t first_row, Error *error) {
   Rows rows = table_rows(table, profile);
   if (table->has_unknown_row && (!rows.count || column_get(column, rows.first)))
     return error_set(error, "the first row of %s is not empty", table->name);
@@ -17,10 +20,11 @@ static bool check_column(const Profile *profile, const Table *table, const Colum
 
   const Table *target = column->kind == COLUMN_ID ? &TABLES[column->target] : NULL;
   size_t limit = target ? table_rows(target, profile).count : profile->strings.by_id.count;
-  for (size_t row = 0; row < rows.count; row++) {
-    uint64_t id = column_get(column, rows.first + row * table->row_size);
+  size_t end = rows.count - first_row < ROWS_AT_ONCE ? rows.count : first_row + ROWS_AT_ONCE;
+  for (size_t row = first_row; row < end; row++) {
+    uint32_t id = *(const uint32_t *)(rows.first + row * table->row_size + column->offset);
     if (id >= limit)
-      return error_set(error, "%s.%s is %" PRIu64 " in row %zu, but there are only %zu %s",
+      return error_set(error, "%s.%s is %" PRIu32 " in row %zu, but there are only %zu %s",
                        table->name, column->name, id, row, limit,
                        target ? target->name : "strings");
   }
@@ -35,9 +39,10 @@ static bool check_table(const Profile *profile, const Table *table, Error *error
   if (values && values->count != (uint64_t)row_count * profile->events.count)
     return error_set(error, "%zu %s of %zu events have %zu values", row_count, table->name,
                      profile->events.count, values->count);
-  for (size_t i = 0; i < table->column_count; i++)
-    if (!check_column(profile, table, &table->columns[i], error))
-      return false;
+  for (size_t row = 0; row == 0 || row < row_count; row += ROWS_AT_ONCE)
+    for (size_t i = 0; i < table->column_count; i++)
+      if (!check_column(profile, table, &table->columns[i], row, error))
+        return false;
   return true;
 }
 

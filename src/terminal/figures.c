@@ -1,8 +1,10 @@
 #include "terminal/figures.h"
 
 #include "base/amount.h"
+#include "base/memory.h"
 #include "query/names.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double HOT_SHARE = 0.10, WARM_SHARE = 0.01;
@@ -37,11 +39,32 @@ static const char *mark(Figures *figures, bool is_estimate) {
   return is_estimate ? "~" : "";
 }
 
+static Str join(Arena *arena, const Str *pieces, size_t count) {
+  size_t size = 0;
+  for (size_t i = 0; i < count; i++)
+    size += pieces[i].size;
+  char *text = arena_new(arena, size + 1, 1), *end = text;
+  for (size_t i = 0; i < count; i++)
+    end = mempcpy(end, pieces[i].data, pieces[i].size);
+  return (Str){text, size};
+}
+
+// As "%.1f%%" prints it, which would take a tenth of the time of a long report.
+static Str percent_of(Arena *arena, double share) {
+  const long double tenths = 10;
+  double percent = 100 * share;
+  if (signbit(percent) || percent > INT32_MAX)
+    return str_format(arena, "%.1f%%", percent);
+  Decimal digits = decimal_plain(llrintl(percent * tenths), 1);
+  return join(arena, (Str[]){str_from(digits.text), STR("%")}, 2);
+}
+
 Str figures_percent(Figures *figures, int64_t cost, bool is_estimate) {
+  Arena *arena = &figures->terminal->arena;
   if (!figures->graph->total[figures->event])
     return STR("-");
-  return str_format(&figures->terminal->arena, "%s%.1f%%", mark(figures, is_estimate),
-                    100 * figures_share(figures, cost));
+  Str percent = percent_of(arena, figures_share(figures, cost));
+  return is_estimate ? str_format(arena, "%s%s", mark(figures, true), percent.data) : percent;
 }
 
 static Decimal format_cost(const Figures *figures, EventId id, int64_t cost) {
@@ -57,11 +80,13 @@ static Style style_of(double share) {
 Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   int64_t cost = values[figures->event];
   double share = figures_share(figures, cost);
+  Decimal amount = format_cost(figures, figures->event, cost);
+  Str percent = figures_percent(figures, cost, false), gap = STR("       ");
+  gap.size = percent.size < gap.size ? gap.size - percent.size : 1;
+  const Str pieces[] = {str_from(mark(figures, is_estimate)), str_from(amount.text), gap, percent};
   return (Cell){
-      .text = str_format(&figures->terminal->arena, "%s%s %6s", mark(figures, is_estimate),
-                         format_cost(figures, figures->event, cost).text,
-                         figures_percent(figures, cost, false).data),
-      .brief = figures_percent(figures, cost, is_estimate),
+      .text = join(&figures->terminal->arena, pieces, COUNT_OF(pieces)),
+      .brief = is_estimate ? figures_percent(figures, cost, true) : percent,
       .style = style_of(share),
   };
 }
@@ -69,7 +94,7 @@ Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
 Cell figures_part(Figures *figures, int64_t part, int64_t whole) {
   Arena *arena = &figures->terminal->arena;
   double share = whole ? (double)part / (double)whole : 0;
-  Str percent = str_format(arena, "%.1f%%", 100 * share);
+  Str percent = percent_of(arena, share);
   return (Cell){str_format(arena, "%s %6s", decimal_grouped(part, 0).text, percent.data), percent,
                 style_of(share)};
 }

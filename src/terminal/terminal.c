@@ -55,7 +55,16 @@ static bool is_unprintable(uint32_t character) {
   return character == UTF8_INVALID || utf8_is_control(character);
 }
 
+// The common case needs no decoding.
+static Str skip_plain_ascii(Str text) {
+  size_t size = 0;
+  while (size < text.size && text.data[size] >= ' ' && text.data[size] <= '~')
+    size++;
+  return size ? (Str){text.data + size, text.size - size} : text;
+}
+
 static bool is_printable(Str text) {
+  text = skip_plain_ascii(text);
   while (text.size)
     if (is_unprintable(utf8_next(&text)))
       return false;
@@ -94,9 +103,10 @@ Str terminal_clean(Arena *arena, Str text) {
 }
 
 size_t terminal_width(Str text) {
-  size_t width = 0;
-  while (text.size)
-    width += character_width(utf8_next(&text));
+  Str rest = skip_plain_ascii(text);
+  size_t width = text.size - rest.size;
+  while (rest.size)
+    width += character_width(utf8_next(&rest));
   return width;
 }
 

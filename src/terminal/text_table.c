@@ -120,9 +120,9 @@ static void print_row(const TextTable *table, const Layout *layouts, const Cell 
     if (cut == CUT_NEVER)
       spaces += padding;
     if (text.size) {
-      fprintf(terminal->stream, "%*s", (int)spaces, "");
+      for (; spaces; spaces--)
+        putc_unlocked(' ', terminal->stream);
       terminal_write(terminal, cells[i].style, text);
-      spaces = 0;
     }
     spaces += GAP + (cut == CUT_NEVER ? 0 : padding);
   }
@@ -140,9 +140,11 @@ void text_table_print(TextTable *table) {
     titles[i] = (Cell){title, title, STYLE_BOLD};
     has_titles |= title.size && layouts[i].width;
   }
+  flockfile(table->terminal->stream);
   if (has_titles)
     print_row(table, layouts, titles);
   for (size_t i = 0; i < table->cells.count; i += table->column_count)
     print_row(table, layouts, &table->cells.items[i]);
+  funlockfile(table->terminal->stream);
   VEC_FREE(&table->cells);
 }

@@ -140,8 +140,7 @@ static void test_every_cut_gives_a_warning(void) {
 }
 
 static void test_damage(void) {
-  assert_refused("events: A\nfn=f\n1 2x\n",
-                 "line 3: expected a cost, as a whole number, but found '2x'");
+  assert_refused("events: A\nfn=f\n1 2x\n", "line 3: expected a cost, but found '2x'");
   assert_refused("events: A\nfn=f\n1 2 3\n", "line 3: there are more costs than the 1");
   assert_refused("events: A\n\nfn=(4)\n",
                  "line 3: expected a name, or an id that is already defined, but found '(4)'");

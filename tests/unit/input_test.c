@@ -82,8 +82,8 @@ static void test_long_file_has_progress_and_few_rows(void) {
   g_assert_true(g_file_set_contents(path, text->str, (gssize)text->len, NULL));
   uint64_t last = 0;
   Error error;
-  AUTO_PROFILE Profile *profile =
-      formats_read_files(&path, 1, &(ReadOptions){.progress = {note_progress, &last}}, &error);
+  AUTO_PROFILE Profile *profile = formats_read_files(
+      (const char *[]){path}, 1, &(ReadOptions){.progress = {note_progress, &last}}, &error);
   g_assert_cmpuint(last, >, text->len / 2);
   g_assert_cmpuint(profile->costs.count, ==, 2);
   g_autofree char *graph = profile_describe_graph(profile);

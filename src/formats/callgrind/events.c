@@ -1,6 +1,7 @@
 #include "formats/callgrind/events.h"
 
 #include "base/memory.h"
+#include "model/merge_events.h"
 
 #include <string.h>
 
@@ -34,24 +35,6 @@ static bool add_event(EventList *list, Event event, Error *error) {
   return true;
 }
 
-static void widen_values(Values *values, size_t row_count, size_t old_width, size_t width) {
-  VEC_RESIZE(values, row_count * width);
-  for (size_t row = row_count; row--;) {
-    int64_t *cells = values->items + row * width;
-    memmove(cells, values->items + row * old_width, old_width * sizeof *cells);
-    memset(cells + old_width, 0, (width - old_width) * sizeof *cells);
-  }
-}
-
-// Gives the rows that are already there a zero for each event that was added since.
-static void widen_rows(Profile *profile, size_t old_event_count) {
-  size_t event_count = profile->events.count;
-  if (event_count == old_event_count)
-    return;
-  widen_values(&profile->cost_values, profile->costs.count, old_event_count, event_count);
-  widen_values(&profile->call_values, profile->calls.count, old_event_count, event_count);
-}
-
 static bool add_columns(EventList *list, Cursor at, Error *error) {
   bool is_listed[PROFILE_EVENT_LIMIT] = {false};
   list->columns.count = 0;
@@ -71,7 +54,7 @@ static bool add_columns(EventList *list, Cursor at, Error *error) {
 bool event_list_read_columns(EventList *list, Cursor at, Error *error) {
   size_t old_event_count = list->profile->events.count;
   bool is_read = add_columns(list, at, error);
-  widen_rows(list->profile, old_event_count);
+  merge_widen_values(list->profile, old_event_count);
   return is_read;
 }
 
@@ -198,7 +181,7 @@ static bool derive(EventList *list, Derivations *derivations, Error *error) {
     return true;
   if (!add_derived(list, derivations, order, error))
     return false;
-  widen_rows(profile, stored_count);
+  merge_widen_values(profile, stored_count);
   for (EventId event = (EventId)stored_count; event < profile->events.count; event++)
     if (!compute(list, event, &derivations->items[order[event]].terms))
       return error_set(error, "the derived event %s overflows 64 bits",

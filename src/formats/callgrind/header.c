@@ -1,5 +1,6 @@
 #include "formats/callgrind/reader.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -50,9 +51,11 @@ static void compare_total(Reader *reader, StatedTotal *total, const char *key) {
       continue;
     StringId event = reader->profile->events.items[reader->events.columns.items[i]].name;
     profile_warn(reader->profile,
-                 "the file's %s: line gives %" PRId64 " %s, but its costs add up to %" PRId64
-                 "; totals here are the sums of the costs",
-                 key, total->costs[i], profile_string(reader->profile, event).data, sum);
+                 "the file's %s: line gives %s %s, but its costs add up to %s; totals here are the "
+                 "sums of the costs",
+                 key, decimal_plain(total->costs[i], reader->decimals).text,
+                 profile_string(reader->profile, event).data,
+                 decimal_plain(sum, reader->decimals).text);
     total->has_warned = true;
   }
   total->count = 0;
@@ -143,7 +146,7 @@ static bool read_positions(Header *header, Cursor at, Error *error) {
 static bool read_total(Reader *reader, StatedTotal *total, Cursor at, Error *error) {
   Header *header = &reader->header;
   total->count = 0;
-  if (!scan_costs(&at, total->costs, PROFILE_EVENT_LIMIT, &total->count, error))
+  if (!odd_costs_scan(reader, at, total->costs, PROFILE_EVENT_LIMIT, &total->count, error))
     return false;
   total->is_given = header->is_open = true;
   header->has_last_line |= total == &header->totals || header->has_body;

@@ -5,7 +5,6 @@
 #include "formats/callgrind/reader.h"
 
 #include <glib.h>
-#include <inttypes.h>
 #include <string.h>
 
 // Xdebug puts this between the runs that it appends to one file.
@@ -81,7 +80,7 @@ static bool read_line(Reader *reader, Str line, Error *error) {
 // make a number too large or a list too long, so those stay errors. A crash can leave zeroes.
 static bool read_lines(Reader *reader, bool *is_cut_short, Error *error) {
   for (Str line; input_next_line(reader->input, &line);) {
-    if (read_line(reader, line, error))
+    if (read_line(reader, line, error) && body_read_plain_costs(reader, error))
       continue;
     *is_cut_short = input_line_is_unfinished(reader->input) && reader->events.columns.count &&
                     (scan_error_is_syntax(error) || strlen(line.data) < line.size);
@@ -92,8 +91,7 @@ static bool read_lines(Reader *reader, bool *is_cut_short, Error *error) {
 
 static void note_cut(Reader *reader) {
   Profile *profile = reader->profile;
-  profile_warn(profile, "the file is cut short at line %" PRIu64 ", so costs are missing",
-               input_line_number(reader->input));
+  input_note_cut_short(reader->input);
   profile->flags &= ~(uint32_t)PROFILE_HAS_EXACT_INCLUSIVE;
   if (reader->header.thread < profile->threads.count) {
     PartId part = profile->threads.items[reader->header.thread].part;
@@ -124,7 +122,7 @@ static bool read_profile(Reader *reader, Error *error) {
   else if (!body_settle_pending(reader, error))
     return input_fail(reader->input, error, "%s", error->message);
   header_close_part(reader);
-  if (is_cut_short)
+  if (is_cut_short || input_is_cut_short(reader->input))
     note_cut(reader);
 
   if (!reader->notes.are_active) {
@@ -133,8 +131,10 @@ static bool read_profile(Reader *reader, Error *error) {
     names_join_callees(&reader->names);
     clear_lone_dump(profile);
   }
-  return event_list_finish(&reader->events, error) ||
-         error_prefix(error, "%s: ", input_name(reader->input));
+  if (!event_list_finish(&reader->events, error))
+    return error_prefix(error, "%s: ", input_name(reader->input));
+  odd_costs_finish(reader);
+  return true;
 }
 
 bool callgrind_read(Input *input, Profile *profile, Error *error) {

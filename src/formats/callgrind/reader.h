@@ -12,6 +12,16 @@ typedef struct {
   uint64_t of[POSITION_KIND_COUNT];
 } Position;
 
+// Writers give lines below zero, or -1 as unsigned, for code that has none.
+static inline uint32_t position_line(const Position *position) {
+  return position->of[POSITION_LINE] <= UINT32_MAX ? (uint32_t)position->of[POSITION_LINE] : 0;
+}
+
+static inline uint64_t position_address(const Position *position) {
+  return position->of[POSITION_ADDRESS] ? position->of[POSITION_ADDRESS]
+                                        : position->of[POSITION_BLOCK];
+}
+
 // A `summary:` or `totals:` line.
 typedef struct {
   int64_t costs[PROFILE_EVENT_LIMIT];
@@ -53,8 +63,9 @@ typedef struct {
 } Target;
 
 typedef struct {
-  FunctionName name; // From the last `ob=`, `fl=` and `fn=`.
-  Name file;         // Also from `fi=` and `fe=`.
+  FunctionName name;      // From the last `ob=`, `fl=` and `fn=`.
+  Name file;              // Also from `fi=` and `fe=`.
+  bool has_function_file; // There was an `fl=`.
   FunctionId function;
   bool function_is_known; // Looked up only when needed: `fn=` may just define an id.
   Position position;
@@ -91,6 +102,8 @@ typedef struct {
   Body body;
   Notes notes;
   bool has_call_counts, has_jumps;
+  bool has_wrapped_costs, has_rounded_costs;
+  uint32_t decimals;                  // Of every cost so far.
   int64_t costs[PROFILE_EVENT_LIMIT]; // Of the current line.
 } Reader;
 
@@ -102,12 +115,22 @@ bool header_lacks_last_line(const Reader *reader);
 void header_close_part(Reader *reader);
 void header_free(Header *header);
 
-// body.c: cost lines and "key=value" lines.
-bool body_read_costs(Reader *reader, Cursor at, Error *error);
+// body.c
 bool body_read_line(Reader *reader, Str key, Cursor value, Error *error);
+
+// costs.c
+bool body_read_costs(Reader *reader, Cursor at, Error *error);
+bool body_read_plain_costs(Reader *reader, Error *error); // All that follow; see plain_line.h.
+bool body_read_position(const Reader *reader, Cursor *cursor, Position *position, Error *error);
 bool body_settle_pending(Reader *reader, Error *error); // Before any line that is not of costs.
 bool body_add_call(Reader *reader, LocationId site, FunctionId callee, CallShare share,
                    const int64_t *costs, size_t cost_count, Error *error);
+FunctionId body_function(Reader *reader);
+
+// odd_costs.c: like scan_costs(), and for fractions and wrapped negatives too.
+bool odd_costs_scan(Reader *reader, Cursor at, int64_t *costs, size_t limit, size_t *count,
+                    Error *error);
+void odd_costs_finish(Reader *reader);
 
 // notes_read.c
 bool notes_read_line(Reader *reader, Cursor at, Error *error);

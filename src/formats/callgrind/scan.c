@@ -36,15 +36,22 @@ bool scan_error_is_syntax(const Error *error) {
   return g_str_has_prefix(error->message, SYNTAX_ERROR);
 }
 
+// 16 or more for what is no digit. Without branches, since digits and letters come in no order.
+static unsigned digit_value(char c) {
+  const unsigned ten = 10, lower_case = 'a' - 'A';
+  unsigned digit = (uint8_t)(c - '0'), letter = (uint8_t)((c | lower_case) - 'a') + ten;
+  return digit < ten ? digit : letter;
+}
+
 bool scan_long_number(Cursor *at, uint64_t *number) {
   Cursor digits = *at;
   bool is_hexadecimal = digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X');
   if (is_hexadecimal)
     digits += strlen("0x");
-  const int base = is_hexadecimal ? 16 : 10;
+  const unsigned base = is_hexadecimal ? 16 : 10;
   Cursor end = digits;
   uint64_t value = 0;
-  for (int digit; (digit = g_ascii_xdigit_value(*end)) >= 0 && digit < base; end++)
+  for (unsigned digit; (digit = digit_value(*end)) < base; end++)
     if (__builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
       return false;
   if (end == digits)
@@ -54,13 +61,17 @@ bool scan_long_number(Cursor *at, uint64_t *number) {
   return true;
 }
 
-static bool fail_number(Cursor at, const char *expected, Error *error) {
+bool scan_fail_number(Cursor at, const char *expected, Error *error) {
   Cursor digits = at + (*at == '-');
   size_t size = strspn(digits, "0123456789");
   if (size && is_field_end(digits[size]))
     return error_set(error, "the number %.*s overflows 64 bits", MIN((int)size, QUOTE_LIMIT),
                      digits);
   return scan_fail(at, expected, error);
+}
+
+bool scan_fail_surplus(size_t limit, Error *error) {
+  return error_set(error, "there are more costs than the %zu that the events: line names", limit);
 }
 
 bool scan_count(Cursor *at, int64_t *count, Error *error) {
@@ -70,7 +81,7 @@ bool scan_count(Cursor *at, int64_t *count, Error *error) {
   if (*start == '-')
     return scan_fail(start, "a count", error);
   if (!scan_number(at, &number) || number > INT64_MAX || !(is_field_end(**at) || **at == '/'))
-    return fail_number(start, "a count", error);
+    return scan_fail_number(start, "a count", error);
   *count = (int64_t)number;
   return true;
 }
@@ -84,10 +95,9 @@ bool scan_costs(Cursor *cursor, int64_t *costs, size_t limit, size_t *count, Err
     uint64_t number = 0;
     if (!(scan_number(&at, &number) || scan_char(&at, '.')) || number > INT64_MAX ||
         !is_field_end(*at))
-      return fail_number(start, "a cost, as a whole number", error);
+      return scan_fail_number(start, "a cost", error);
     if (found == limit)
-      return error_set(error, "there are more costs than the %zu that the events: line names",
-                       limit);
+      return scan_fail_surplus(limit, error);
     costs[found] = is_negative ? -(int64_t)number : (int64_t)number;
   }
   *cursor = at;

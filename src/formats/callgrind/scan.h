@@ -43,6 +43,10 @@ Str scan_rest(Cursor *at);
 // Sets an error that says what was expected and quotes what is there; returns false.
 bool scan_fail(Cursor at, const char *expected, Error *error);
 
+// Likewise, but says so where a number is only too large.
+bool scan_fail_number(Cursor at, const char *expected, Error *error);
+bool scan_fail_surplus(size_t limit, Error *error);
+
 // Whether the error came from scan_fail().
 bool scan_error_is_syntax(const Error *error);
 
@@ -57,8 +61,15 @@ static inline bool scan_number(Cursor *at, uint64_t *number) {
     value = value * BASE + (uint64_t)(*end - '0');
   if (end == *at)
     return false;
-  if (*end == 'x' || *end == 'X' || end - *at > DIGITS_THAT_ALWAYS_FIT)
-    return scan_long_number(at, number);
+  if (__builtin_expect(*end == 'x' || *end == 'X' || end - *at > DIGITS_THAT_ALWAYS_FIT, 0)) {
+    // Copies, so that the caller's variables can stay in registers.
+    Cursor long_end = *at;
+    uint64_t long_value;
+    if (!scan_long_number(&long_end, &long_value))
+      return false;
+    end = long_end;
+    value = long_value;
+  }
   *at = end;
   *number = value;
   return true;
