@@ -45,7 +45,7 @@ static void test_unreadable_inputs(void) {
   g_autofree char *folder = profile_files_path(".");
   assert_path_refused(missing, "No such file");
   assert_path_refused(folder, "it is a folder");
-  profile_files_assert_refused(STR("Dear reader,\nevents: none\n"), "quern, Callgrind, Cachegrind");
+  profile_files_assert_refused(STR("Dear reader,\nevents: none\n"), "Callgrind, Cachegrind");
   profile_files_assert_refused(STR("desc: (none)\ncmd: ./a\ntime_unit: i\n"), "known format");
 }
 
