@@ -10,6 +10,7 @@
 #include <math.h>
 
 enum { HEIGHT = 8, MOST_COLUMNS = 68, LEAST_COLUMNS = 24, LABEL_WIDTH = 10, MOST_HOLDERS = 5 };
+enum { LATE_PART = 10 }; // In the last tenth of a run, a chart shows next to nothing.
 
 // The highest that the heap gets within a column's stretch of time.
 typedef struct {
@@ -21,12 +22,14 @@ static int64_t all_bytes(const Moment *moment) {
 }
 
 static const char *size_text(Arena *arena, int64_t bytes) {
-  return str_copy(arena, str_from(amount_text(bytes, 0, STR("bytes")).text)).data;
+  return bytes ? str_copy(arena, str_from(amount_text(bytes, 0, STR("bytes")).text)).data : "0 B";
 }
 
 static const char *time_text(Arena *arena, const Moment *moment) {
   if (moment->clock == HEAP_CLOCK_BYTES)
     return str_format(arena, "%s allocated and freed", size_text(arena, moment->time)).data;
+  if (moment->clock == HEAP_CLOCK_NS && !moment->time)
+    return "0 ms";
   if (moment->clock == HEAP_CLOCK_INSTRUCTIONS)
     return str_format(arena, "%s instructions", decimal_grouped(moment->time, 0).text).data;
   return str_copy(arena, str_from(amount_text(moment->time, 0, STR("ns")).text)).data;
@@ -107,6 +110,10 @@ static void print_chart(Terminal *terminal, const HeapChart *chart) {
     return;
   bool is_shaded = print_bars(terminal, bars, width, top);
   print_axis(terminal, chart, width);
+  if (chart->moments->clock == HEAP_CLOCK_INSTRUCTIONS &&
+      !bars[width - width / LATE_PART].all_bytes &&
+      column_of(chart, chart->peak, width) > width - width / LATE_PART)
+    terminal_say(terminal, STYLE_DIM, "Massif spreads out a short run with --time-unit=B.");
   if (is_shaded)
     terminal_say(terminal, STYLE_DIM, "%s is stacks and the allocator's overhead.",
                  terminal->glyphs->shade);
@@ -115,8 +122,11 @@ static void print_chart(Terminal *terminal, const HeapChart *chart) {
 static void print_levels(Terminal *terminal, const HeapChart *chart) {
   Arena *arena = &terminal->arena;
   const Moment *peak = &chart->moments[chart->peak], *last = &chart->moments[chart->count - 1];
-  Str text = str_format(arena, "Heap: %s at its peak, after %s", size_text(arena, peak->live_bytes),
-                        time_text(arena, peak));
+  Str text = str_format(arena, "Heap: %s at its peak", size_text(arena, peak->live_bytes));
+  if (!peak->live_bytes)
+    text = STR("Heap: empty throughout");
+  else if (peak->time)
+    text = str_format(arena, "%s, after %s", text.data, time_text(arena, peak));
   // Only a tool that sees every allocation knows the very end.
   if (last->allocations)
     text = str_format(arena, "%s; %s leaked", text.data,
@@ -129,6 +139,7 @@ static void print_levels(Terminal *terminal, const HeapChart *chart) {
 
 static void print_holders(Figures *figures, const HeapChart *chart) {
   const Moment *peak = &chart->moments[chart->peak];
+  Arena *arena = &figures->terminal->arena;
   const int64_t *held = chart->divisions[chart->peak].bands;
   if (!(peak->flags & MOMENT_IS_DETAILED)) {
     if (peak->live_bytes)
@@ -136,19 +147,23 @@ static void print_holders(Figures *figures, const HeapChart *chart) {
                    "The file does not say who held the peak. Massif does with --detailed-freq=1.");
     return;
   }
-  const TextColumn columns[] = {{"At the peak", .brief_rank = 1},
-                                {"Allocated by or for", CUT_NAME, .least_width = LEAST_COLUMNS},
-                                {"Where", CUT_START, .brief_rank = 2}};
+  const TextColumn columns[] = {{.title = "At the peak"},
+                                {"Held for", CUT_NAME, .least_width = LEAST_COLUMNS},
+                                {"Where", CUT_START, .brief_rank = 1}};
   TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
   for (size_t band = 0; band < MIN(chart->band_count, MOST_HOLDERS) && held[band]; band++) {
     Row row = row_of_function(figures->graph, chart->bands[band]);
-    Cell cells[] = {figures_part(figures, held[band], peak->live_bytes),
-                    {.text = row.name},
-                    report_place_cell(figures, &row)};
+    double percent = 100 * (double)held[band] / (double)peak->live_bytes;
+    Cell cells[] = {
+        {.text = str_format(arena, "%s %5.1f%%", size_text(arena, held[band]), percent)},
+        {.text = row.name},
+        report_place_cell(figures, &row)};
     text_table_add(&table, cells);
   }
-  if (table.cells.count)
-    text_table_print(&table);
+  if (!table.cells.count)
+    return;
+  fputc('\n', figures->terminal->stream);
+  text_table_print(&table);
 }
 
 void heap_print(Figures *figures) {

@@ -17,6 +17,7 @@ enum {
   RELEASE_OF_VERSION_1 = 0x10200, // Which gave no version.
   NS_PER_MS = 1000000,
   HEXADECIMAL = 16,
+  LONGEST_COMMAND = 64 * 1024,
 };
 
 // The blocks of one size from one trace.
@@ -175,18 +176,30 @@ static bool read_measure(Reader *reader, const char *at, uint64_t unit,
   return true;
 }
 
+// Arguments are written with their line breaks, so the command goes on up to the "I" line.
 static bool read_command(Reader *reader, Str line, Error *error) {
   if (reader->has_command)
     return error_set(error, "a second recording begins; give each as a file of its own");
   reader->has_command = true;
+  Str first = text_from(line, line.data + 1);
+  g_autoptr(GString) command = g_string_new_len(first.data, (gssize)first.size);
+  Str ahead = input_peek(reader->input, LONGEST_COMMAND), rest = ahead;
+  for (Str more; str_next_line(&rest, &more);)
+    if (str_starts_with(more, STR("I ")) && is_line_of(more, "^I [0-9a-f]+ [0-9a-f]+\\s*$")) {
+      uint64_t end = input_offset(reader->input) + (uint64_t)(more.data - ahead.data);
+      while (input_offset(reader->input) < end && input_next_line(reader->input, &more))
+        if (more.size)
+          g_string_append_printf(command, " %s", more.data);
+      break;
+    }
   reader->profile->parts.items->command =
-      profile_intern(reader->profile, text_from(line, line.data + 1));
+      profile_intern(reader->profile, (Str){command->str, command->len});
   return true;
 }
 
 static bool read_suppression(Reader *reader, Str line) {
   const Str kind = STR("leak:");
-  Str text = text_from(line, line.data + 1 + strspn(line.data + 1, " \t") - 1);
+  Str text = text_from(line, line.data + MAX(1, strspn(line.data + 1, " \t")));
   if (text.size <= kind.size || !str_starts_with(text, kind))
     return true;
   if (reader->suppressions.count == SUPPRESSION_LIMIT)
@@ -200,14 +213,6 @@ static bool refuse_raw(Error *error) {
   return error_set(error, "this is a raw heaptrack file, which has no names yet. Where the program "
                           "was recorded, run: zstd -dcf FILE | "
                           "/usr/lib/heaptrack/libexec/heaptrack_interpret | zstd >NEW.zst");
-}
-
-static bool read_other(Reader *reader, Str line, bool follows_command, Error *error) {
-  if (fields_are_over(line.data) && line.size == strlen(line.data))
-    return true;
-  if (follows_command) // An argument may hold line breaks.
-    return input_skip_line(reader->input, "not a record of heaptrack's");
-  return error_set(error, "the line does not begin with a letter of heaptrack's and a space");
 }
 
 static bool read_record(Reader *reader, Str line, Error *error) {
@@ -253,7 +258,8 @@ static bool read_record(Reader *reader, Str line, Error *error) {
   case 'm':
     return refuse_raw(error);
   default:
-    return read_other(reader, line, reader->has_command && !reader->traces.strings.count, error);
+    return strspn(line.data, " \t") == line.size ||
+           error_set(error, "the line does not begin with one of heaptrack's letters and a space");
   }
 }
 
