@@ -61,6 +61,21 @@ def perf_data(bench: Bench) -> list[Figure]:
     return figures
 
 
+def heaptrack_file(bench: Bench) -> list[Figure]:
+    """Lua allocates most often, and the compiler from the most stacks."""
+    figures = []
+    for name, command in (("lua", ["lua5.4", "trees.lua", "20"]),
+                          ("compiler", ["./cc1plus", *COMPILER_ARGUMENTS.split()])):
+        recording = bench.folder / f"{name}.heaptrack.zst"
+        if not recording.exists():
+            wall_time(["env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "heaptrack", "-o",
+                       recording.stem, *command], bench.folder)
+        quern_s, print_s = beside_peer(bench, [recording.name], ["heaptrack_print", recording.name])
+        figures.append(Figure(f"heaptrack file of {name}: times faster than heaptrack_print",
+                              print_s / quern_s, lowest=1))
+    return figures
+
+
 def callgrind_text(rng: random.Random) -> Text:
     """As Xdebug writes it: a block for each call, so the same rows come again and again."""
     blocks, total = [], 0
@@ -118,5 +133,6 @@ def gigabyte(bench: Bench) -> list[Figure]:
 EXPERIMENTS: dict[str, Callable[[Bench], list[Figure]]] = {
     "callgrind-file": callgrind_file,
     "perf-data": perf_data,
+    "heaptrack-file": heaptrack_file,
     "gigabyte": gigabyte,
 }
