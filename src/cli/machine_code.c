@@ -33,6 +33,8 @@ static bool is_executable_for(const MachineCode *machine, const Object *object) 
 // Returns why the file's code would be the wrong code, or null.
 static const char *find_fault(const MachineCode *machine, const Object *object,
                               const ElfFile *file) {
+  if (!file && str_starts_with(profile_string(&machine->view->profile, object->path), STR("[")))
+    return "is not a file";
   if (!file || (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN))
     return "cannot be read as a program; --exe says where it is";
   if (file->header.e_machine != EM_X86_64)
@@ -75,15 +77,15 @@ Str machine_code_bytes(MachineCode *machine, FunctionId function, uint64_t addre
   const Profile *profile = &machine->view->profile;
   if (!machine->files)
     index_code(machine);
-  if (!buckets_size(&machine->code, function))
+  if (!buckets_size(&machine->code, function) ||
+      !disassemble_supports(profile_string(profile, profile->architecture)))
     return bytes_from_file(machine, profile->functions.items[function].object, address);
-  if (disassemble_supports(profile_string(profile, profile->architecture)))
-    BUCKET_EACH (index, &machine->code, function) {
-      const Code *code = &profile->code.items[*index];
-      uint64_t offset = address - code->address;
-      if (address >= code->address && offset < code->bytes.size)
-        return (Str){code->bytes.data + offset, code->bytes.size - offset};
-    }
+  BUCKET_EACH (index, &machine->code, function) {
+    const Code *code = &profile->code.items[*index];
+    uint64_t offset = address - code->address;
+    if (address >= code->address && offset < code->bytes.size)
+      return (Str){code->bytes.data + offset, code->bytes.size - offset};
+  }
   return (Str){0};
 }
 

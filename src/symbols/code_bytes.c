@@ -101,8 +101,12 @@ static void add_strays(Profile *profile, const ElfFile *file, const Strays *stra
 }
 
 void code_bytes_embed(const ElfFile *file, const CodeRanges *ranges, const ObjectRows *rows) {
+  StringId architecture = profile_intern(rows->profile, str_from(architecture_of(file)));
   if (!rows->profile->architecture)
-    rows->profile->architecture = profile_intern(rows->profile, str_from(architecture_of(file)));
+    rows->profile->architecture = architecture;
+  // A recording may mix 32-bit and 64-bit programs, but all stored code is decoded one way.
+  if (architecture != rows->profile->architecture)
+    return;
   add_ranges(file, ranges, rows);
   AUTO_VEC Strays strays = find_strays(ranges, rows);
   add_strays(rows->profile, file, &strays);

@@ -34,7 +34,7 @@ agrees() {
   record -g -e cpu-clock:u ./sampled 20 family ./frameless
   agrees "${INNER[@]}" "${OUTER[@]}"
   run -0 "$QUERN" report perf.data --by thread
-  assert_matches "$output" 'thread 2 \(helper\) .* \./sampled 20 family \./frameless'
+  assert_matches "$output" 'thread 2 \(helper\).* \./sampled 20 family \./frameless'
   assert_matches "$output" 'thread 1 \(frameless\)'
 }
 
@@ -47,14 +47,16 @@ agrees() {
     "$(awk '$5 == "heavy" { print $2, $3 }' perf.txt)" "self cost of heavy"
 }
 
-@test "a 32-bit program, which lends no names once it is rebuilt" {
+@test "a 32-bit program among others, which lends no names once it is rebuilt" {
   build sampled -m32 -fno-omit-frame-pointer
-  record -g -e cpu-clock:u ./sampled 20
+  record -g -e cpu-clock:u sh -c './frameless 5; ./sampled 20'
   agrees "${INNER[@]}" "${OUTER[@]}"
+  assert_matches "$("$QUERN" convert perf.data --to html -o page.html 2>&1)" "sampled is not for x86-64"
   mv sampled original
   cp frameless sampled
   "$QUERN" report perf.data --json >report.json
-  assert_equal "$(figure heavy name)" "0 functions of that name" "heavy"
+  assert_equal "$(jq '[.functions[] | select(.object | endswith("/sampled")).name]' -c report.json)" \
+    '["(sampled)"]' "functions"
   assert_matches "$(jq .warnings report.json)" "another build: .*sampled"
 }
 
@@ -72,8 +74,17 @@ agrees() {
   assert_equal "$(figure touch_pages 'self["page-faults/period=1/u"] >= 64')" true "a fault a page"
 }
 
-@test "context switches, with the kernel's functions on the program's stack" {
+@test "context switches, with the kernel's functions on the program's stack, even if perf is killed" {
   grep -qm1 '^f.* _text$' /proc/kallsyms || skip "the kernel hides its addresses"
   record --switch-events -g -e cpu-clock,context-switches/period=1/ ./sampled 20 naps
   agrees "${INNER[@]}" do_nanosleep
+
+  # As if perf had been killed: the size of the data is 0, and nothing follows them.
+  local offset size
+  read -r offset size < <(od -An -t u8 -j 40 -N 16 perf.data)
+  { head -c 48 perf.data && head -c 8 /dev/zero && tail -c +57 perf.data; } >whole.data
+  head -c $((offset + size)) whole.data >killed.data
+  "$QUERN" report killed.data --json >killed.json
+  local filter='[.functions[] | select(.name | IN("heavy", "do_nanosleep")).inclusive.samples]'
+  assert_equal "$(jq -c "$filter" killed.json)" "$(jq -c "$filter" report.json)" "killed"
 }

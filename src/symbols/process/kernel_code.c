@@ -42,6 +42,8 @@ KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping) {
     *part = (KernelPart){KERNEL_PATH, build_id, "", *anchor ? anchor : "_text",
                          .anchor_address = mapping->offset};
     kernel->build_id = build_id;
+    kernel->start = mapping->start;
+    kernel->end = mapping->start + mapping->size;
   } else if (*path && *path != '/' && *path != '[') {
     *part = (KernelPart){KERNEL_PATH, "", "", .function = path};
   } else {
@@ -79,9 +81,28 @@ static const char *kernel_build_id(const KernelCode *kernel) {
   return identity_build_id(kernel->identity, KERNEL_PATH, kernel->build_id ? kernel->build_id : "");
 }
 
+// perf ends the kernel's mapping at one of two symbols, depending on its version.
+static bool has_recorded_bounds(const KernelCode *kernel) {
+  const Kallsyms *table = &kernel->table;
+  return kernel->start == kallsyms_address(table, "", "_text") &&
+         (kernel->end == kallsyms_address(table, "", "_etext") ||
+          kernel->end == kallsyms_address(table, "", "_edata"));
+}
+
+// A recorder that was killed has named neither the kernel's build nor its release.
+static void seek_unnamed_kernel(KernelCode *kernel) {
+  kernel->is_live = kallsyms_read(&kernel->table, "/proc/kallsyms") && has_recorded_bounds(kernel);
+  if (!kernel->is_live)
+    kernel->problem = "the recording does not say which kernel it ran on";
+}
+
 static void seek_symbols(KernelCode *kernel) {
   kernel->was_sought = true;
   const char *build_id = kernel_build_id(kernel);
+  if (!*build_id && identity_host(kernel->identity) == HOST_UNKNOWN) {
+    seek_unnamed_kernel(kernel);
+    return;
+  }
   bool is_ours = *build_id ? notes_have_build_id("/sys/kernel/notes", build_id)
                            : identity_host(kernel->identity) == HOST_SAME_RELEASE;
   kernel->is_live = is_ours && kallsyms_read(&kernel->table, "/proc/kallsyms");

@@ -12,6 +12,7 @@ typedef struct {
   PlaceRows *rows;
   Identity *identity;
   const char *build_id; // That the kernel's mapping gave; null without one.
+  uint64_t start, end;  // Of that mapping.
   bool was_sought, is_live;
   const char *problem; // Why there are no symbols.
   Kallsyms table;
