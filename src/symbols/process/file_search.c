@@ -65,6 +65,18 @@ static ElfFile *find_executable(const FileSearch *search, const WantedFile *want
              : NULL;
 }
 
+// Linkers make ids of 8, 16 or 20 bytes, and an old perf does not say which it padded.
+static ElfFile *find_debug_file(const char *build_id) {
+  enum { DIGITS_OF_XXHASH = 16, DIGITS_OF_MD5 = 32 };
+  const size_t sizes[] = {strlen(build_id), DIGITS_OF_MD5, DIGITS_OF_XXHASH};
+  ElfFile *file = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !file; i++) {
+    g_autofree char *start = g_strndup(build_id, sizes[i]);
+    file = keep_if_of_build(debug_file_find_by_build_id(start), build_id);
+  }
+  return file;
+}
+
 static ElfFile *find_by_build_id(const char *path, const char *build_id, FileVerdict *verdict) {
   ElfFile *file = elf_file_try(path);
   FileVerdict failure = file ? FILE_OF_OTHER_BUILD : FILE_MISSING;
@@ -72,7 +84,7 @@ static ElfFile *find_by_build_id(const char *path, const char *build_id, FileVer
   if (!file)
     file = find_in_cache(build_id, "elf");
   if (!file)
-    file = debug_file_find_by_build_id(build_id);
+    file = find_debug_file(build_id);
   *verdict = file ? FILE_FOUND : failure;
   if (file) {
     // Its folder tells whether it is the system's, and leads to its debug file.

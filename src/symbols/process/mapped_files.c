@@ -77,7 +77,8 @@ FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offs
     CallSite call = call_site_before(file->binary, address + 1);
     place.lacks_call = !call.address;
     place.address = call.address ? call.address : address + 1;
-    place.callee = call.callee;
+    bool is_stub = call.callee && binary_range_at(file->binary, call.callee).kind == RANGE_STUBS;
+    place.callee = is_stub ? 0 : call.callee;
   }
   place.entry = binary_range_at(file->binary, place.address).entry;
   return place;

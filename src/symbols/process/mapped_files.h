@@ -20,7 +20,7 @@ typedef struct {
   MappedFile *file;
   uint64_t address; // Of the instruction. Without `is_known`, an offset in the file.
   uint64_t entry;   // Of its function.
-  uint64_t callee;  // For a direct call; otherwise 0.
+  uint64_t callee;  // For a direct call of a function in this file; otherwise 0.
   bool is_known;
   bool lacks_call; // It was given as a return address, but follows no call.
 } FilePlace;

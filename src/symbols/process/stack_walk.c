@@ -9,7 +9,7 @@ enum {
       500000, // Leaves room for the kernel's and inlined frames below the model's limit.
   FRAMES_WITHOUT_ROOM = 64,
   LARGEST_LIKELY_FRAME = 1024 * 1024,
-  WORDS_OF_PROLOGUE = 2,
+  MOST_PUSHES = 2,
 };
 
 typedef struct {
@@ -39,28 +39,9 @@ static uint64_t stack_pointer(const Walk *walk) {
   return walk->registers.values[walk->registers.machine->stack_pointer];
 }
 
-// A function that has not set the frame pointer has its return address at the top of the stack, or
-// one word on. That is believed if it follows a call of this very function.
-static bool leave_frameless(Walk *walk) {
-  const Machine *machine = walk->registers.machine;
-  const FilePlace *place = &walk->site->place;
-  if (!walk->is_interrupted || !place->is_known || !machine->calls_push)
-    return false;
-  uint64_t at = stack_pointer(walk), word;
-  for (int i = 0; i < WORDS_OF_PROLOGUE; i++) {
-    if (!stack_memory_read(walk->stack, at, machine->word_size, &word))
-      return false;
-    at += machine->word_size;
-    Site *caller = sites_find(walk->walker->sites, walk->space, word, true);
-    if (caller && caller->place.file == place->file && caller->place.callee == place->entry) {
-      registers_set(&walk->registers, machine->stack_pointer, at);
-      walk->registers.pc = word;
-      walk->site = caller;
-      walk->is_interrupted = false;
-      return true;
-    }
-  }
-  return false;
+// If the frame pointer is one.
+static uint64_t frame_size(const Walk *walk) {
+  return walk->registers.values[walk->registers.machine->frame_pointer] - stack_pointer(walk);
 }
 
 static UnwindEnd follow_rule(Walk *walk, const FrameRule *rule) {
@@ -75,21 +56,64 @@ static UnwindEnd follow_rule(Walk *walk, const FrameRule *rule) {
   return walk->site && !is_stuck ? UNWIND_GOES_ON : UNWIND_ASTRAY;
 }
 
-static UnwindEnd follow_guess(Walk *walk, const FrameRule *rule) {
-  walk->has_guessed = true;
-  if (leave_frameless(walk))
-    return UNWIND_GOES_ON;
-  const FilePlace *place = &walk->site->place;
-  UnwindEnd failure =
-      place->file && rule == walk->walker->guess ? UNWIND_NO_BINARY : UNWIND_NO_RULE;
-  uint64_t frame_size = walk->registers.values[rule->machine->frame_pointer] - stack_pointer(walk);
-  if (frame_size > LARGEST_LIKELY_FRAME)
+// Whether the call at `site` could have led to `callee`.
+static bool may_call(const Site *site, const FilePlace *callee, bool must_name_it) {
+  const FilePlace *call = &site->place;
+  if (call->callee)
+    return call->file == callee->file && call->callee == callee->entry;
+  return !must_name_it && call->is_known && !call->lacks_call;
+}
+
+// Tries `rule` as if the code had pushed a few words that it does not tell of.
+static bool follow_past_pushes(Walk *walk, const FrameRule *rule, bool must_name_it) {
+  if (!walk->site->place.is_known || !rule->machine->calls_push)
+    return false;
+  // A frame pointer among those words shows that the frame is built.
+  uint64_t most = (uint64_t)MOST_PUSHES * rule->machine->word_size;
+  for (uint64_t pushed = 0; pushed <= most && pushed <= frame_size(walk);
+       pushed += rule->machine->word_size) {
+    Walk attempt = *walk;
+    attempt.registers.values[rule->machine->stack_pointer] += pushed;
+    if (follow_rule(&attempt, rule) == UNWIND_GOES_ON &&
+        may_call(attempt.site, &walk->site->place, must_name_it)) {
+      *walk = attempt;
+      walk->has_guessed = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+static UnwindEnd follow_frame_pointer(Walk *walk, const FrameRule *rule) {
+  bool lacks_binary = walk->site->place.file && rule == walk->walker->guess;
+  UnwindEnd failure = lacks_binary ? UNWIND_NO_BINARY : UNWIND_NO_RULE;
+  if (frame_size(walk) > LARGEST_LIKELY_FRAME)
     return failure;
+  walk->has_guessed = true;
   UnwindEnd end = follow_rule(walk, rule);
   if (end != UNWIND_GOES_ON)
     return end == UNWIND_PAST_COPY ? end : failure;
   bool is_caller = !walk->site->place.lacks_call || rule_of(walk)->flags & RULE_IS_SIGNAL_FRAME;
   return is_caller ? UNWIND_GOES_ON : failure;
+}
+
+static UnwindEnd leave_caller(Walk *walk, const FrameRule *rule) {
+  return rule->flags & RULE_IS_GUESS ? follow_frame_pointer(walk, rule) : follow_rule(walk, rule);
+}
+
+// Without unwind data, the function may not have set the frame pointer yet. With it, hand-written
+// assembly may still have pushed something in silence, as the 32-bit glibc's memcpy does.
+static UnwindEnd leave_interrupted(Walk *walk, const FrameRule *rule) {
+  bool is_guess = rule->flags & RULE_IS_GUESS;
+  const FrameRule frameless = unwind_rule_frameless(rule->machine);
+  if (is_guess && follow_past_pushes(walk, &frameless, true))
+    return UNWIND_GOES_ON;
+  Walk before = *walk;
+  UnwindEnd end = leave_caller(walk, rule);
+  if (end != UNWIND_ASTRAY && end != UNWIND_NO_RULE)
+    return end;
+  *walk = before;
+  return follow_past_pushes(walk, is_guess ? &frameless : rule, false) ? UNWIND_GOES_ON : end;
 }
 
 static UnwindEnd walk_frames(Walk *walk, LocationIds *frames) {
@@ -105,8 +129,7 @@ static UnwindEnd walk_frames(Walk *walk, LocationIds *frames) {
   for (size_t depth = 0; depth < limit; depth++) {
     VEC_PUSH(frames, sites_location(sites, walk->site));
     const FrameRule *rule = rule_of(walk);
-    UnwindEnd end =
-        rule->flags & RULE_IS_GUESS ? follow_guess(walk, rule) : follow_rule(walk, rule);
+    UnwindEnd end = walk->is_interrupted ? leave_interrupted(walk, rule) : leave_caller(walk, rule);
     if (end != UNWIND_GOES_ON)
       return end;
   }
@@ -134,7 +157,7 @@ void stack_walk_warn(const StackWalker *walker, Profile *profile) {
                    walker->ends[end], total, unwind_end_reason(end));
   if (walker->guessed_count)
     profile_warn(profile,
-                 "%" PRIu64 " of %" PRIu64 " stacks may skip a caller: they were followed by frame "
-                 "pointers through code that has no unwind data",
+                 "%" PRIu64 " of %" PRIu64 " stacks may skip a caller: they pass through code "
+                 "whose unwind data is missing or wrong",
                  walker->guessed_count, total);
 }

@@ -48,6 +48,16 @@ const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine) {
   return rule;
 }
 
+FrameRule unwind_rule_frameless(const Machine *machine) {
+  int pushed = machine->calls_push ? machine->word_size : 0;
+  return (FrameRule){
+      .machine = machine,
+      .frame_address = in_register(NO_TARGET, machine->stack_pointer, pushed),
+      .return_address =
+          pushed ? at_frame(NO_TARGET, -pushed) : in_register(NO_TARGET, machine->link_register, 0),
+  };
+}
+
 UnwindRules *unwind_rules_open(Binary *binary) {
   const ElfFile *file = binary_file(binary);
   const Machine *machine = machine_of_elf(file->header.e_machine);
@@ -179,16 +189,9 @@ static bool read_row(const Machine *machine, Dwarf_Frame *row, FrameRule *rule) 
   return true;
 }
 
-// Where no frame has been built, the return address is as the call left it.
+// Stubs and a function's first instruction have no frame, and the program's entry has no caller.
 static bool deduce_rule(UnwindRules *rules, uint64_t address, FrameRule *rule) {
-  const Machine *machine = rules->machine;
-  int pushed = machine->calls_push ? machine->word_size : 0;
-  *rule = (FrameRule){
-      .machine = machine,
-      .frame_address = in_register(NO_TARGET, machine->stack_pointer, pushed),
-      .return_address =
-          pushed ? at_frame(NO_TARGET, -pushed) : in_register(NO_TARGET, machine->link_register, 0),
-  };
+  *rule = unwind_rule_frameless(rules->machine);
   CodeRange range = binary_range_at(rules->binary, address);
   const Symbol *symbol = binary_symbol_at(rules->binary, range.entry);
   uint64_t entry = binary_file(rules->binary)->header.e_entry;

@@ -16,3 +16,6 @@ const FrameRule *unwind_rules_find(UnwindRules *rules, uint64_t address);
 
 // The rule of code that keeps a frame pointer.
 const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine);
+
+// The rule of code that has left the stack as its call did.
+FrameRule unwind_rule_frameless(const Machine *machine);
