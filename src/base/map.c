@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_CAPACITY = 16 };
 
@@ -27,7 +28,9 @@ static MapEntry *find(const Map *map, MapKey key) {
 static void grow(Map *map) {
   Map old = *map;
   map->capacity = old.capacity ? old.capacity * 2 : LEAST_CAPACITY;
-  map->entries = memory_new(map->capacity, sizeof *map->entries);
+  // Not memory_new(): a fresh page that is read before it is written faults twice.
+  map->entries = memory_resize(NULL, map->capacity, sizeof *map->entries);
+  memset(map->entries, 0, map->capacity * sizeof *map->entries);
   for (size_t i = 0; i < old.capacity; i++)
     if (old.entries[i].used)
       *find(map, old.entries[i].key) = old.entries[i];

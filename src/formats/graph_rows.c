@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { LEAST_CAPACITY = 8, GROWTH = 4, LOCATIONS_AHEAD = 256 };
+enum { LEAST_CAPACITY = 16, GROWTH = 4, LOCATIONS_AHEAD = 256 };
 enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_BLOCK_SIZE = 32 << 20 };
 
 void graph_rows_free(GraphRows *rows) {

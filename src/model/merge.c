@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "model/merge_dumps.h"
 #include "model/merge_events.h"
 
 #include <assert.h>
@@ -291,17 +292,6 @@ static void complete_stacks(Merger *merger) {
   profile_warn(into, "only some of the files have stacks, so the others' cost has no call path");
 }
 
-// A first dump, read alone, looks like a run that was not split.
-static void number_first_dumps(Profile *profile) {
-  AUTO_MAP Map split = {0};
-  VEC_EACH (part, &profile->parts)
-    if (part->dump > 1)
-      *map_slot(&split, (MapKey){part->process_id, part->command}) = part->dump;
-  VEC_EACH (part, &profile->parts)
-    if (!part->dump && map_get(&split, (MapKey){part->process_id, part->command}) != MAP_ABSENT)
-      part->dump = 1;
-}
-
 static int compare_forms(const void *a, const void *b) {
   LocationId first = ((const Form *)a)->location, second = ((const Form *)b)->location;
   return (first > second) - (first < second);
@@ -311,7 +301,7 @@ Profile *merger_finish(Merger *merger) {
   Profile *profile = merger->into;
   profile->flags &= ~merger->lacking_flags;
   complete_stacks(merger);
-  number_first_dumps(profile);
+  merge_order_dumps(profile);
   VEC_SORT(&profile->forms, compare_forms);
   if (merger->events_differ)
     profile_warn(profile, "the files do not all have the same events; one that a file lacks "

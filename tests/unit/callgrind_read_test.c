@@ -80,6 +80,39 @@ static void test_callee_without_its_file(void) {
   g_assert_cmpuint(profile->functions.count, ==, 3);
 }
 
+// As lsprofcalltree and hotshot2calltree write it.
+static void test_files_named_out_of_turn(void) {
+  const char *graph = "call T0 |a.py|f a.py:1@0 > |b.py|g = 2 0 7\n"
+                      "cost T0 |a.py|f a.py:1@0 = 3\n"
+                      "cost T0 |b.py|g b.py:4@0 = 7\n";
+  assert_graph("events: Ticks\nfi=a.py\nfn=f\n1 3\ncfi=b.py\ncfn=g\ncalls=2 4\n1 7\n\n"
+               "fi=b.py\nfn=g\n4 7\n",
+               graph);
+  assert_graph("events: Tick\nfn=f\nfl=a.py\n1 3\nfn=g\nfl=b.py\n4 7\n"
+               "fn=f\nfl=a.py\ncfn=g\ncfl=b.py\ncalls=2\n1 7\n",
+               graph);
+}
+
+static void test_fractions(void) {
+  AUTO_PROFILE Profile *profile = profile_files_read(
+      STR("event: Sum = A + B\nevents: A B\nsummary: 103.75 15\n1 3 4\n1 0.5 5\n1 1e2 6\n1 .25\n"));
+  const int64_t values[] = {10375, 15, 11875};
+  const uint32_t decimals[] = {2, 0, 2};
+  g_assert_cmpmem(profile->cost_values.items, profile->cost_values.count * sizeof *values, values,
+                  sizeof values);
+  for (size_t i = 0; i < G_N_ELEMENTS(decimals); i++)
+    g_assert_cmpuint(profile->events.items[i].decimals, ==, decimals[i]);
+  g_assert_cmpuint(profile->warnings.count, ==, 0);
+  assert_graph_of(STR("events: A\n1 0.12345678\n"), "cost T0 || :1@0 = 123457\n", 1);
+  assert_refused("events: A\n1 9223372036854775807\n2 0.5\n", "line 3: with its decimals");
+}
+
+static void test_negative_costs(void) {
+  assert_graph("events: A\nfn=f\n1 -5\n1 2\n", "cost T0 ||f :1@0 = -3\n");
+  assert_graph_of(STR("events: A\nfn=f\n1 2\n1 18446744073709551611\n"), "cost T0 ||f :1@0 = -3\n",
+                  1);
+}
+
 static void test_calls_without_counts(void) {
   const char *file = "events: ms\nfn=f\n1 2\ncfn=g\ncalls=0 9\n1 50\n";
   assert_graph(file, "call T0 ||f :1 > ||g = 0 0 50\ncost T0 ||f :1 = 2\n");
@@ -258,6 +291,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/callgrind/names", test_names);
   g_test_add_func("/callgrind/callee-without-its-file", test_callee_without_its_file);
   g_test_add_func("/callgrind/calls-without-counts", test_calls_without_counts);
+  g_test_add_func("/callgrind/files-named-out-of-turn", test_files_named_out_of_turn);
+  g_test_add_func("/callgrind/fractions", test_fractions);
+  g_test_add_func("/callgrind/negative-costs", test_negative_costs);
   g_test_add_func("/callgrind/jumps", test_jumps);
   g_test_add_func("/callgrind/parts-and-threads", test_parts_and_threads);
   g_test_add_func("/callgrind/derived-events", test_derived_events);

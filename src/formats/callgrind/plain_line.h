@@ -3,6 +3,14 @@
 #pragma once
 #include "formats/callgrind/scan.h"
 
+// Most are of one digit.
+static inline bool plain_line_number(Cursor *at, uint64_t *number) {
+  if (!is_digit(**at) || (*at)[1] > ' ')
+    return scan_number(at, number);
+  *number = (uint64_t)(*(*at)++ - '0');
+  return true;
+}
+
 // One field of a position, and the space after it.
 static inline bool plain_line_position(Cursor *at, uint64_t *value) {
   char sign = **at;
@@ -10,7 +18,7 @@ static inline bool plain_line_position(Cursor *at, uint64_t *value) {
   if (!scan_char(at, '*')) {
     *at += is_relative;
     uint64_t number;
-    if (!scan_number(at, &number))
+    if (!plain_line_number(at, &number))
       return false;
     *value = (is_relative ? *value : 0) + (sign == '-' ? -number : number);
   }
@@ -20,7 +28,7 @@ static inline bool plain_line_position(Cursor *at, uint64_t *value) {
 // The costs, and the line's end.
 static inline bool plain_line_costs(Cursor *at, int64_t *costs, size_t limit, size_t *count) {
   *count = 0;
-  for (uint64_t cost; *count < limit && scan_number(at, &cost);) {
+  for (uint64_t cost; *count < limit && plain_line_number(at, &cost);) {
     if (cost > INT64_MAX)
       return false;
     costs[(*count)++] = (int64_t)cost;
