@@ -52,6 +52,8 @@ static bool *find_inlines_that_ran(Arena *arena, const Profile *profile) {
   bool *ran = arena_new(arena, profile->inlines.count, sizeof *ran);
   VEC_EACH (cost, &profile->costs)
     ran[profile->locations.items[cost->location].inlined] = true;
+  VEC_EACH (call, &profile->calls) // A sampler may never have met it but on the way to a callee.
+    ran[profile->locations.items[call->site].inlined] = true;
   for (InlineId id = (InlineId)profile->inlines.count; --id;)
     ran[profile->inlines.items[id].parent] |= ran[id];
   ran[INLINE_NONE] = false;

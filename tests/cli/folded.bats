@@ -8,8 +8,8 @@ COSTS='[.functions[] | "\(.name) \(.self.samples) \(.inclusive.samples)"] | sort
 @test "costs add up, recursion counts once, and there are no call counts" {
   printf '%s\n' 'main;walk;walk;visit 5' 'main;walk 2' 'main 1' 'main;walk;walk;visit 10' >stacks
   expect "$COSTS" '"main 1 18, visit 15 15, walk 2 17"' report stacks
-  expect '[.events, ([.functions[].calls] | unique), .warnings]' \
-    '[[{"name":"samples","unit":"samples","total":18}],[null],[]]' report stacks
+  expect '[(.events[] | .name, .unit, .total), ([.functions[].calls] | unique), .warnings]' \
+    '["samples","samples",18,[null],[]]' report stacks
   run -0 "$QUERN" report stacks --callees walk
   [[ $output == *"yes  walk"* && $output != *Calls* ]]
   run -0 "$QUERN" annotate stacks walk

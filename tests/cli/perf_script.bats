@@ -49,7 +49,7 @@ inlined_samples() {
 
 @test "times are rounded for people, and exact in JSON" {
   inlined_samples >script
-  expect '.events[1]' '{"name":"cpu-clock","unit":"ns","total":1500000}' report script
+  expect '.events[1] | [.unit, .total]' '["ns",1500000]' report script
   run -0 "$QUERN" report script --event cpu-clock
   [[ $output == *"Total: 1.50 ms (cpu-clock: 1,500,000 ns)"* && $output == *"1.00 ms  66.7%"* ]]
 }
@@ -126,16 +126,15 @@ __attribute__((noinline)) void walk(int depth) { WORK(5000000); depth ? walk(dep
 int main(void) { walk(3); }
 END
   cc -g -O0 work.c -o 'my work 2'
-  perf record -q -N -e cpu-clock:u -c 500000 -g -o data './my work 2' || skip "perf cannot sample here"
+  perf record -q -N -e cpu-clock:u -c 500000 -g -d -o data './my work 2' || skip "perf cannot sample here"
   # shellcheck disable=SC2016 # these are awk's fields
   expected=$(perf report -i data --stdio -n --no-children -g none --sort symbol |
     awk '$4 == "leaf" || $4 == "walk" { print $4, $2 }' | sort | paste -s)
   [[ $expected == leaf*walk* ]]
   own='[.functions[] | select(.name == "leaf" or .name == "walk")] | sort_by(.name)'
-  for fields in +pid +srcline +misc +addr +insn,+insnlen comm,tid,event,ip,sym,dso period,ip,sym \
+  for fields in +pid +srcline +misc -addr +insn,+insnlen comm,tid,event,ip,sym,dso period,ip,sym \
     event,ip,sym comm,ip,sym ip,sym; do
-    perf script -i data -F "$fields" --ns --header --show-task-events --show-mmap-events \
-      >script 2>/dev/null || continue
+    perf script -i data -F "$fields" --ns --header --show-task-events --show-mmap-events >script
     expect "$own"' | map("\(.name) \(.self.samples)") | join("\t")' \
       "$(printf %s "$expected" | jq --raw-input .)" report script
   done

@@ -213,7 +213,7 @@ static bool read_line(Reader *reader, Str line, Error *error) {
     return true;
   bool follows_frame = reader->follows_frame, follows_record = reader->follows_record;
   reader->follows_frame = reader->follows_record = false;
-  if (is_indented_frame(line) && !follows_record) {
+  if (is_indented_frame(line)) {
     reader->has_tabs = true;
     return read_chain_frame(reader, line, follows_blank, error);
   }
