@@ -71,6 +71,7 @@ static Str list_dropped(Arena *arena, const Profile *profile, Contents held) {
       {CONTENT_TIMES, profile->samples.count || profile->spans.count, "times"},
       {CONTENT_TRACKS, profile->track_points.count, "counters"},
       {CONTENT_HEAP_OVER_TIME, profile->moments.count, "the heap over time"},
+      {CONTENT_BASE, profile->base_costs.count, "the base column"},
       {CONTENT_SOURCE, profile->sources.count, "source"},
       {CONTENT_CODE, profile->code.count, "machine code"},
   };
@@ -93,6 +94,12 @@ Losses losses_describe(Arena *arena, const Profile *profile, Contents held, cons
                str_format(arena, "the %s export has no fractions, so %s is written times 10^%u",
                           title, name_of_event(profile, i).data,
                           profile->events.items[i].decimals));
+  if (held & CONTENT_NEEDS_COUNTS && !(profile->flags & PROFILE_HAS_CALL_COUNTS) &&
+      has_calls(profile))
+    VEC_PUSH(&losses, str_format(arena,
+                                 "the %s export needs call counts, which the profile lacks, so "
+                                 "each call site says 1",
+                                 title));
   if (!(held & CONTENT_NEGATIVES) && has_negatives(profile))
     VEC_PUSH(&losses, str_format(arena,
                                  "the %s export has negative costs, which some of its readers "

@@ -1,7 +1,7 @@
 #include "formats/picture.h"
 
 #include "analysis/own_code.h"
-#include "base/decimal.h"
+#include "base/amount.h"
 #include "base/memory.h"
 #include "base/utf8.h"
 
@@ -38,12 +38,16 @@ Str picture_text(Arena *arena, Str text, size_t most_columns) {
 
 Str picture_subject(const Profile *profile) {
   StringId command = profile->parts.count ? profile->parts.items->command : STRING_EMPTY;
-  return profile_string(profile, command ? command : profile->creator);
+  VEC_EACH (object, &profile->objects)
+    if (!command && object->flags & OBJECT_IS_PROGRAM)
+      command = object->path;
+  return profile_string(profile, command);
 }
 
 Str picture_cost(Arena *arena, const Graph *graph, int64_t cost, bool is_estimate) {
-  Str figure = str_format(arena, "%s%s", is_estimate ? "~" : "",
-                          decimal_grouped(cost, graph->profile->events.items->decimals).text);
+  const Event *event = graph->profile->events.items;
+  Decimal amount = amount_text(cost, event->decimals, profile_string(graph->profile, event->unit));
+  Str figure = str_format(arena, "%s%s", is_estimate ? "~" : "", amount.text);
   if (!*graph->total)
     return figure;
   char percent[G_ASCII_DTOSTR_BUF_SIZE];
@@ -53,9 +57,11 @@ Str picture_cost(Arena *arena, const Graph *graph, int64_t cost, bool is_estimat
 
 Str picture_total(Arena *arena, const Graph *graph) {
   const Event *event = graph->profile->events.items;
-  Decimal total = decimal_grouped(*graph->total, event->decimals);
   Str name = profile_string(graph->profile, event->name);
   Str unit = profile_string(graph->profile, event->unit);
+  Decimal total = amount_text(*graph->total, event->decimals, unit);
+  if (amount_has_scale(unit))
+    return str_format(arena, "%s (%s)", total.text, name.data);
   if (!unit.size || str_equal(unit, name) || str_equal(unit, STR("count")))
     return str_format(arena, "%s %s", total.text, name.data);
   return str_format(arena, "%s %s (%s)", total.text, unit.data, name.data);

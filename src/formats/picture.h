@@ -8,7 +8,7 @@ enum { PICTURE_MOST_WARNINGS = 4 };
 // `most_columns` wide, its end gives way to an ellipsis.
 Str picture_text(Arena *arena, Str text, size_t most_columns);
 
-// The program that was run, or else the profile's creator. May be empty.
+// The command or program that was run. May be empty.
 Str picture_subject(const Profile *profile);
 
 // Both are in the first event: "1,234 (12.3%)", with a "~" before an estimate, and

@@ -137,11 +137,14 @@ static void describe(Reader *reader) {
     g_string_append_printf(text, "Period: %" PRId64 " %.*s\n",
                            (int64_t)tables->numbers[PPROF_PERIOD],
                            STR_ARGS(read_value_type(tables, tables->period_type).unit));
-  const Str mark = STR(PPROF_WARNING_MARK);
+  const Str mark = STR(PPROF_WARNING_MARK), command = STR(PPROF_COMMAND_MARK);
   for (size_t i = 0; i < tables->comments.count && i < MOST_COMMENTS; i++) {
     Str comment = pprof_string(tables, tables->comments.items[i], tables->bytes);
     if (str_starts_with(comment, mark))
       profile_warn(profile, "%.*s", (int)(comment.size - mark.size), comment.data + mark.size);
+    else if (str_starts_with(comment, command))
+      stack_rows_part(reader->rows, 0,
+                      (Str){comment.data + command.size, comment.size - command.size});
     else if (comment.size && text->len < INPUT_LINE_LIMIT)
       g_string_append_printf(text, "%.*s\n", STR_ARGS(comment));
   }

@@ -45,7 +45,8 @@ enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FIELDS };
 enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 enum { FUNCTION_NAME = 2, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE, FUNCTION_FIELDS };
 
-// Comments that begin so are a profile's warnings.
+// Comments that begin so are a profile's command and its warnings.
+#define PPROF_COMMAND_MARK "Command: "
 #define PPROF_WARNING_MARK "Warning: "
 
 typedef struct {

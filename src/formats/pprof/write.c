@@ -1,6 +1,7 @@
 #include "formats/pprof/write.h"
 
 #include "analysis/paths.h"
+#include "base/amount.h"
 #include "base/buckets.h"
 #include "formats/gzip.h"
 #include "formats/pprof/export_paths.h"
@@ -28,8 +29,11 @@ static Str text_of(const Writer *writer, StringId id) {
   return profile_string(writer->profile, id);
 }
 
+// pprof joins to each figure any unit but "count".
 static Str name_unit(Writer *writer, const Event *event) {
-  Str unit = event->unit ? text_of(writer, event->unit) : STR("count");
+  Str unit = text_of(writer, event->unit);
+  if (!amount_has_scale(unit))
+    unit = STR("count");
   if (event->decimals)
     return str_format(&writer->arena, "10^-%" PRIu32 " %s", event->decimals, unit.data);
   return str_equal(unit, STR("ns")) ? STR("nanoseconds") : unit;
@@ -59,7 +63,7 @@ static void write_notes(Writer *writer) {
   if (profile->recorded_s > 0 && profile->recorded_s <= INT64_MAX / NS_IN_S)
     wire_put_number(&writer->tables.out, PPROF_TIME_NS, (uint64_t)profile->recorded_s * NS_IN_S);
   if (profile->parts.count)
-    write_comment(writer, "Command: ", text_of(writer, profile->parts.items->command));
+    write_comment(writer, PPROF_COMMAND_MARK, text_of(writer, profile->parts.items->command));
   VEC_EACH (warning, &profile->warnings)
     write_comment(writer, PPROF_WARNING_MARK, text_of(writer, *warning));
   if (!profile_has_stacks(profile) && profile->calls.count)

@@ -36,14 +36,19 @@ static void measure_widths(Flames *flames) {
 
 static void place_boxes(Flames *flames) {
   const CallTree *tree = &flames->tree;
+  const Profile *profile = flames->graph.profile;
   double *next_left = arena_new(&flames->arena, tree->count, sizeof *next_left);
   double whole = flames->boxes[0].width;
   flames->boxes[0].width = 1;
   for (size_t i = 1; i < tree->count && whole > 0; i++) {
     Box *box = &flames->boxes[i];
-    *box = (Box){next_left[tree->nodes[i].parent], box->width / whole};
+    const TreeNode *node = &tree->nodes[i];
+    ObjectId object = node->function < profile->functions.count
+                          ? profile->functions.items[node->function].object
+                          : flames->boxes[node->parent].object;
+    *box = (Box){next_left[node->parent], box->width / whole, object};
     next_left[i] = box->left;
-    next_left[tree->nodes[i].parent] += box->width;
+    next_left[node->parent] += box->width;
   }
 }
 

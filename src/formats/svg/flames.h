@@ -2,9 +2,9 @@
 #pragma once
 #include "analysis/call_tree.h"
 
-// Both are shares of the picture's width. A box without width is not drawn.
 typedef struct {
-  double left, width;
+  double left, width; // As shares of the picture's. A box without width is not drawn.
+  ObjectId object;    // For an inlined call, that of its host.
 } Box;
 
 typedef struct {

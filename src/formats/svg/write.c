@@ -93,15 +93,13 @@ static void write_caption(const char *class, size_t line, Str text, FILE *stream
 }
 
 // Shades tell neighbours apart.
-static uint32_t choose_colour(const Flames *flames, const TreeNode *node, const Row *row,
-                              const uint32_t *colours) {
+static uint32_t choose_colour(const TreeNode *node, const Row *row, uint32_t of_object) {
   const double palest = 0.42, step = 0.07;
   if (*node->cost < 0)
     return NEGATIVE_COLOUR;
   if (node->function >= MERGED_FUNCTION)
     return NO_FUNCTION_COLOUR;
-  ObjectId object = flames->graph.profile->functions.items[row->function].object;
-  return picture_tint(colours[object], palest + step * (g_str_hash(row->name.data) % SHADES));
+  return picture_tint(of_object, palest + step * (row->name.size % SHADES));
 }
 
 static void write_title(const Graph *graph, const Row *row, FILE *stream) {
@@ -138,7 +136,7 @@ static void write_box(Flames *flames, size_t index, const uint32_t *colours, FIL
   fprintf(stream, " y=\"%u\" height=\"%d\">", node->depth * ROW_HEIGHT, ROW_HEIGHT);
   write_title(&flames->graph, &row, stream);
   fprintf(stream, "<rect width=\"100%%\" height=\"100%%\" rx=\"2\" fill=\"#%06x\"/>",
-          choose_colour(flames, node, &row, colours));
+          choose_colour(node, &row, colours[box.object]));
   fputs("<text x=\"4\" y=\"13\">", stream);
   write_text(row.name, LABEL_COLUMNS, stream);
   fputs("</text></svg>\n", stream);

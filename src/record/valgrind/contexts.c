@@ -24,7 +24,8 @@ static StringId name_of(Profile *profile, const Stack *stack, int64_t callers) {
   return profile_intern(profile, (Str){text->str, text->len});
 }
 
-// Each context has one location.
+// Each context has one location. It is its function's first line, since callgrind_annotate trips
+// over a source file whose costs are all on line 0.
 static LocationId context_of(Profile *profile, Map *contexts, StackId id, int64_t callers) {
   const Stack *stack = &profile->stacks.items[id];
   StringId name = name_of(profile, stack, callers);
@@ -33,8 +34,9 @@ static LocationId context_of(Profile *profile, Map *contexts, StackId id, int64_
     Function function = profile->functions.items[stack->function];
     function.name = function.full_name = name;
     FunctionId row = (FunctionId)VEC_PUSH(&profile->functions, function);
-    *location = (LocationId)VEC_PUSH(&profile->locations,
-                                     (Location){.function = row, .file = function.file});
+    *location = (LocationId)VEC_PUSH(
+        &profile->locations,
+        (Location){.function = row, .file = function.file, .line = function.line});
   }
   return *location;
 }
