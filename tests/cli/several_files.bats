@@ -29,7 +29,7 @@ END
   expect '[.functions[] | select(.name == "leaf") | .calls]' '[123]' report out*
   grep -q 'out: the file is empty' answer.json
   expect '[.functions[] | select(.name == "leaf") | .calls]' '[100]' report out* --thread 2
-  expect '[.functions[] | select(.name == "leaf") | .calls]' '[23]' report out* --part 2
+  expect '[.functions[] | select(.name == "leaf") | .calls]' '[23]' report out* --part 2 --thread 1
   expect '[.lines[] | select(.line == 3)] | length' 1 annotate out* leaf
 }
 

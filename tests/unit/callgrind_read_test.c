@@ -82,9 +82,9 @@ static void test_callee_without_its_file(void) {
 
 // As lsprofcalltree and hotshot2calltree write it.
 static void test_files_named_out_of_turn(void) {
-  const char *graph = "call T0 |a.py|f a.py:1@0 > |b.py|g = 2 0 7\n"
-                      "cost T0 |a.py|f a.py:1@0 = 3\n"
-                      "cost T0 |b.py|g b.py:4@0 = 7\n";
+  const char *graph = "call T0 |a.py|f a.py:1 > |b.py|g = 2 0 7\n"
+                      "cost T0 |a.py|f a.py:1 = 3\n"
+                      "cost T0 |b.py|g b.py:4 = 7\n";
   assert_graph("events: Ticks\nfi=a.py\nfn=f\n1 3\ncfi=b.py\ncfn=g\ncalls=2 4\n1 7\n\n"
                "fi=b.py\nfn=g\n4 7\n",
                graph);
@@ -103,13 +103,13 @@ static void test_fractions(void) {
   for (size_t i = 0; i < G_N_ELEMENTS(decimals); i++)
     g_assert_cmpuint(profile->events.items[i].decimals, ==, decimals[i]);
   g_assert_cmpuint(profile->warnings.count, ==, 0);
-  assert_graph_of(STR("events: A\n1 0.12345678\n"), "cost T0 || :1@0 = 123457\n", 1);
+  assert_graph_of(STR("events: A\n1 0.12345678\n"), "cost T0 || :1 = 123457\n", 1);
   assert_refused("events: A\n1 9223372036854775807\n2 0.5\n", "line 3: with its decimals");
 }
 
 static void test_negative_costs(void) {
-  assert_graph("events: A\nfn=f\n1 -5\n1 2\n", "cost T0 ||f :1@0 = -3\n");
-  assert_graph_of(STR("events: A\nfn=f\n1 2\n1 18446744073709551611\n"), "cost T0 ||f :1@0 = -3\n",
+  assert_graph("events: A\nfn=f\n1 -5\n1 2\n", "cost T0 ||f :1 = -3\n");
+  assert_graph_of(STR("events: A\nfn=f\n1 2\n1 18446744073709551611\n"), "cost T0 ||f :1 = -3\n",
                   1);
 }
 

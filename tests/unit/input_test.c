@@ -46,7 +46,7 @@ static void test_unreadable_inputs(void) {
   assert_path_refused(missing, "No such file");
   assert_path_refused(folder, "it is a folder");
   profile_files_assert_refused(STR("Dear reader,\nevents: none\n"), "Callgrind, Cachegrind");
-  profile_files_assert_refused(STR("desc: (none)\ncmd: ./a\ntime_unit: i\n"), "known format");
+  profile_files_assert_refused(STR("desc: (none)\ncmd: ./a\nother: i\n"), "known format");
 }
 
 static void test_size_limit(void) {
