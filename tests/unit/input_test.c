@@ -93,7 +93,7 @@ static void test_long_file_has_progress_and_few_rows(void) {
 static void test_unknown_writer(void) {
   Error error;
   g_assert_null(formats_find_writer("memcheck", &error));
-  profile_files_assert_contains(error.message, "quern, callgrind");
+  profile_files_assert_contains(error.message, "callgrind, cachegrind");
 }
 
 int main(int argc, char **argv) {
