@@ -106,3 +106,10 @@ setup_file() {
   sed '/^time=20/d' "$ODD" >file
   refuses "line 16: expected a line that begins with 'time='" report file
 }
+
+@test "a file with no header, or with CR alone, is refused with the way out" {
+  sed '1,/^time_unit/d' "$ODD" >file
+  refuses "line 2: no 'time_unit:' line" report file
+  tr '\n' '\r' <"$ODD" >file
+  refuses 'CR alone' report file
+}
