@@ -288,6 +288,9 @@ bool input_next_line(Input *input, Str *line) {
     input->has_ended = true;
     return input_fail(input, &input->failure, "the line is longer than the limit of 16 MiB");
   }
+  if (input->line_is_unfinished && memchr(start, '\r', size))
+    return input_fail(input, &input->failure,
+                      "lines end in CR alone; save the file with LF or CRLF");
   if (input->line_is_unfinished && input->is_cut_short)
     return false; // It may make sense, but with half of a number.
   start[size] = '\0';

@@ -161,8 +161,6 @@ static bool skip_uncounted(Reader *reader) {
 static bool read_sample(Reader *reader, Str line, Error *error) {
   if (is_blank_or_comment(line))
     return true;
-  if (input_line_is_unfinished(reader->input) && memchr(line.data, '\r', line.size))
-    return error_set(error, "lines end in CR alone; save the file with LF or CRLF");
   Count count, base = {0};
   line = trim_end(line);
   if (!count_cut(&line, &count))

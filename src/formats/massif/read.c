@@ -94,7 +94,8 @@ static bool read_header(Reader *reader, Str line, Error *error) {
   if (has_key(line, "time_unit:", &value))
     return read_time_unit(reader, value, error);
   if (has_key(line, FIELD_KEYS[SNAPSHOT], &value))
-    return error_set(error, "no 'time_unit:' line comes before the first snapshot. If heaptrack_print wrote this file, open heaptrack's own instead");
+    return error_set(error, "no 'time_unit:' line comes before the first snapshot. If "
+                            "heaptrack_print wrote this file, open heaptrack's own instead");
   if (has_key(line, "desc:", &value)) {
     if (!str_equal(value, STR("(none)")))
       append(reader->description, '\n', value);
