@@ -38,7 +38,7 @@ static void count_calls(Graph *graph) {
     const Call *call = &graph->profile->calls.items[row];
     graph->calls[call->callee] += call->count;
     graph->recursive_calls[call->callee] += call->recursive_count;
-    graph->is_root[call->callee] |= call_is_root(call);
+    graph->is_root[call->callee] |= call_is_root(graph->profile, call);
     if (call->recursive_count)
       graph->call_flags[row] |= CALL_REENTERS;
     if (apportioned && apportioned[call->site])
@@ -140,7 +140,7 @@ static Digraph find_links(Arena *arena, const Profile *profile) {
   uint32_t *callees = arena_new(arena, profile->calls.count, sizeof *callees);
   for (size_t row = 0; row < profile->calls.count; row++) {
     const Call *call = &profile->calls.items[row];
-    callers[row] = call_is_root(call) ? BUCKET_NONE : call_caller(profile, call);
+    callers[row] = call_is_root(profile, call) ? BUCKET_NONE : call_caller(profile, call);
     callees[row] = call->callee;
   }
   return digraph_new(arena, profile->functions.count, callers, callees, profile->calls.count);

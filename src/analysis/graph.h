@@ -66,8 +66,10 @@ const Digraph *graph_links(const Graph *graph); // That part alone, which is far
   for (size_t row##_at = 0; row##_at < (functions).count; row##_at++)                              \
     BUCKET_EACH (row, buckets, (functions).items[row##_at])
 
-static inline bool call_is_root(const Call *call) {
-  return call->site == LOCATION_UNKNOWN && !call->count;
+// In an imported graph, a counted call from nowhere is one from a function without a name.
+static inline bool call_is_root(const Profile *profile, const Call *call) {
+  return call->site == LOCATION_UNKNOWN &&
+         (!call->count || profile->flags & PROFILE_HAS_EXACT_INCLUSIVE);
 }
 
 static inline FunctionId call_caller(const Profile *profile, const Call *call) {

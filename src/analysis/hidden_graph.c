@@ -46,7 +46,7 @@ static void find_nodes(Nodes *nodes, HiddenGraph *graph) {
     const Call *call = &profile->calls.items[row];
     graph->targets[row] = node_of_function(nodes, call->thread, call->callee);
     graph->sources[row] = KNOT_NONE;
-    if (!call_is_root(call) && is_hidden(nodes, call->site))
+    if (!call_is_root(profile, call) && is_hidden(nodes, call->site))
       graph->sources[row] = node_of_function(nodes, call->thread, call_caller(profile, call));
   }
 }
@@ -57,7 +57,7 @@ static uint32_t *tie_knots(Arena *arena, const Nodes *nodes, HiddenGraph *graph)
   size_t call_count = profile->calls.count;
   bool *is_root = arena_new(arena, nodes->ids.count, sizeof *is_root);
   for (size_t row = 0; row < call_count; row++)
-    if (graph->targets[row] != KNOT_NONE && call_is_root(&profile->calls.items[row]))
+    if (graph->targets[row] != KNOT_NONE && call_is_root(profile, &profile->calls.items[row]))
       is_root[graph->targets[row]] = true;
 
   uint32_t *sources = arena_new(arena, call_count, sizeof *sources);

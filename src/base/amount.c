@@ -42,6 +42,14 @@ bool amount_has_scale(Str unit) {
   return find_unit(unit);
 }
 
+int64_t amount_unit_ns(Str unit_name) {
+  const Unit *unit = find_unit(unit_name);
+  int64_t size = unit && unit->scale == &TIME;
+  for (size_t level = 0; size && level < unit->level; level++)
+    size *= THOUSAND;
+  return size;
+}
+
 Decimal amount_text(int64_t value, uint32_t decimals, Str unit_name) {
   const Unit *unit = find_unit(unit_name);
   if (!unit || !value)

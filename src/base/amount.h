@@ -7,6 +7,9 @@
 // Whether it is a unit of time or of bytes, however a profiler spells it.
 bool amount_has_scale(Str unit);
 
+// The nanoseconds in a unit of time, and 0 for any other.
+int64_t amount_unit_ns(Str unit);
+
 // `value` is divided by ten to the power `decimals`. In any other unit it is exact and bare, as
 // from decimal_grouped().
 Decimal amount_text(int64_t value, uint32_t decimals, Str unit);

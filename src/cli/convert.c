@@ -117,6 +117,9 @@ static void print_losses(Arena *arena, const Profile *profile, const Format *for
   AUTO_VEC Losses losses = losses_describe(arena, profile, held, format->title);
   VEC_EACH (loss, &losses)
     cli_note("%s", loss->data);
+  Str remark = format->remark ? format->remark(arena, profile) : STR("");
+  if (remark.size)
+    cli_note("%s", remark.data);
 }
 
 static int convert(Reading *reading, const Options *options) {

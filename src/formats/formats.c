@@ -5,6 +5,7 @@
 #include "formats/callgrind/read.h"
 #include "formats/callgrind/write.h"
 #include "formats/chrome/read.h"
+#include "formats/chrome/write.h"
 #include "formats/csv/write.h"
 #include "formats/dot/write.h"
 #include "formats/folded/read.h"
@@ -41,6 +42,8 @@ enum {
   PPROF_HOLDS = LISTS_ALL | PATHS | CONTENT_EVENTS | CONTENT_LINES | CONTENT_THREADS |
                 CONTENT_LABELS | CONTENT_NEGATIVES,
   FOLDED_HOLDS = LISTS_ALL | PATHS | CONTENT_FRACTIONS,
+  CHROME_HOLDS = LISTS_ALL | PATHS | REAL_NUMBERS | CONTENT_CALL_COUNTS | CONTENT_THREADS |
+                 CONTENT_TIMES | CONTENT_TRACKS,
   SVG_HOLDS = LISTS_ALL | PATHS | REAL_NUMBERS,
   DOT_HOLDS = LISTS_ALL | GRAPH | REAL_NUMBERS,
   CSV_HOLDS = LISTS_ALL | REAL_NUMBERS | CONTENT_EVENTS | CONTENT_CALL_COUNTS,
@@ -53,7 +56,9 @@ const Format FORMATS[] = {
     {"massif", "Massif", massif_recognize, .read = massif_read},
     {"heaptrack", "heaptrack", heaptrack_recognize, .read = heaptrack_read},
     {"perf-data", "perf.data", perf_data_recognize, .read = perf_data_read},
-    {"chrome", "Chrome trace", chrome_recognize, .read = chrome_read},
+    {"chrome", "Chrome trace", chrome_recognize, chrome_read, .write = chrome_write,
+     .holds_paths = true, .holds = CHROME_HOLDS, .cannot_hold = chrome_cannot_hold,
+     .remark = chrome_remark},
     {"sleepy", "Very Sleepy", sleepy_recognize, .read = sleepy_read},
     {"oprofile", "OProfile XML", oprofile_recognize, .read = oprofile_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,

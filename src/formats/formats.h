@@ -34,6 +34,8 @@ typedef struct {
   Contents holds;   // The user is told of whatever else the profile has.
   // Optional. What it holds of some profiles, but not of this one.
   Contents (*cannot_hold)(const Profile *profile);
+  // Optional. What else the user must know of this profile's export; may be empty.
+  Str (*remark)(Arena *arena, const Profile *profile);
   // Optional. Runs once on the valid profile, after all files that are read together were joined.
   bool (*finish)(Profile *profile, Error *error);
 } Format;

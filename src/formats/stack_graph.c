@@ -55,8 +55,6 @@ static void count_calls(Deriver *deriver, const StackCost *cost) {
   if (!cost->calls || !cost->stack)
     return;
   Call *call = &deriver->profile->calls.items[deriver->call[cost->stack]];
-  if (call->site == LOCATION_UNKNOWN)
-    return;
   call->count += cost->calls;
   if (deriver->is_recursive[cost->stack])
     call->recursive_count += cost->calls;

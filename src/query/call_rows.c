@@ -15,7 +15,8 @@ void call_rows_add(Arena *arena, CallRows *rows, MapKey key, Row first, size_t c
   Row *row = &rows->rows.items[*id];
   const Call *call = &graph->profile->calls.items[call_row];
   values_add((int64_t *)row->inclusive, graph_call_values(graph, call_row), graph->width);
-  bool calls_itself = !call_is_root(call) && call_caller(graph->profile, call) == call->callee;
+  bool calls_itself =
+      !call_is_root(graph->profile, call) && call_caller(graph->profile, call) == call->callee;
   row->recurses |= calls_itself || call->recursive_count;
   if (has_counts) {
     row->calls += call->count;

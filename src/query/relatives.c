@@ -51,7 +51,7 @@ RowList relatives_callers(Arena *arena, const Scope *scope) {
     const Location *site = &profile->locations.items[call->site];
     MapKey key = {UINT64_MAX, 0};
     Row first = {.name = STR("(start of a thread)"), .full_name = STR("(start of a thread)")};
-    if (!call_is_root(call)) {
+    if (!call_is_root(profile, call)) {
       key = calling_line_key(profile, site);
       first = calling_line_row(graph, site);
     }

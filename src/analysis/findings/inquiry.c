@@ -47,7 +47,7 @@ double inquiry_share_of_count(const Inquiry *inquiry, double count) {
 
 double inquiry_call_weight(const Inquiry *inquiry, size_t row) {
   const Call *call = &inquiry->profile->calls.items[row];
-  if (call_is_root(call) || call_caller(inquiry->profile, call) == call->callee)
+  if (call_is_root(inquiry->profile, call) || call_caller(inquiry->profile, call) == call->callee)
     return 0;
   return fmax(0, inquiry_share(inquiry, graph_call_values(inquiry->graph, row)));
 }

@@ -91,7 +91,8 @@ Str plan_describe(Arena *arena, const Profile *profile, Plan plan) {
   char pace[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(pace, sizeof pace, "%.9g",
                   (double)(plan.ns_per_value * powl(BASE, event->decimals)));
-  Str scale = plan.is_time ? STR("") : str_format(arena, ", with %s ns for 1 in %s", pace, name.data);
+  Str scale =
+      plan.is_time ? STR("") : str_format(arena, ", with %s ns for 1 in %s", pace, name.data);
   if (plan.layout == LAYOUT_FLAME)
     text = str_format(arena, "the trace is a flame graph of %s, not a timeline%s", name.data,
                       scale.data);

@@ -208,7 +208,8 @@ static bool holds_counters(const Profile *profile, Plan plan) {
 
 bool chrome_write(const Profile *profile, FILE *stream, Error *error) {
   (void)error;
-  Writer writer = {profile, plan_choose(profile), .emitter = {.profile = profile, .stream = stream}};
+  Writer writer = {profile, plan_choose(profile),
+                   .emitter = {.profile = profile, .stream = stream}};
   VEC_RESIZE(&writer.nodes, 1);
   if (writer.plan.layout == LAYOUT_FLAME) {
     (profile_has_stacks(profile) ? gather_stacks : gather_estimate)(&writer);
