@@ -11,13 +11,14 @@
 #include "symbols/source_paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 // Debug data that is inflated ahead of time takes memory beside the program's own.
-enum { PREPARED_SIZE_LIMIT = 16 * 1024 * 1024 };
+enum { PREPARED_SIZE_LIMIT = 16 * 1024 * 1024, SIZE_WORTH_A_THREAD = 256 * 1024 };
 
 struct Binary {
   ElfFile *file;
@@ -30,7 +31,8 @@ struct Binary {
   Symbols symbols;
   CodeRanges ranges;
 
-  DwarfFile *dwarf; // From binary_prepare until binary_symbolize ends.
+  DwarfFile *dwarf;  // From binary_prepare until binary_symbolize ends.
+  GThread *inflater; // Its result becomes `dwarf`.
 };
 
 Binary *binary_from_file(ElfFile *file) {
@@ -58,9 +60,15 @@ Binary *binary_open_image(Str image, const char *name, Error *error) {
   return binary;
 }
 
+static void await_inflater(Binary *binary) {
+  if (binary->inflater)
+    binary->dwarf = g_thread_join(g_steal_pointer(&binary->inflater));
+}
+
 void binary_close(Binary *binary) {
   if (!binary)
     return;
+  await_inflater(binary);
   dwarf_file_close(binary->dwarf);
   VEC_FREE(&binary->ranges);
   VEC_FREE(&binary->symbols);
@@ -199,6 +207,26 @@ void binary_prepare(Binary *binary) {
     binary->dwarf = dwarf_file_open(file, &ignored);
 }
 
+static void *inflate_dwarf(void *file) {
+  Error ignored; // binary_symbolize meets it again, and warns.
+  DwarfFile *dwarf = dwarf_file_open(file, &ignored);
+  elf_file_close(file);
+  return dwarf;
+}
+
+void binary_prepare_aside(Binary *binary, uint64_t *room) {
+  read_ranges(binary);
+  const ElfFile *file = file_with_dwarf(binary);
+  uint64_t size = file ? dwarf_file_inflated_size(file) : 0;
+  if (size < SIZE_WORTH_A_THREAD || size > *room)
+    return;
+  *room -= size;
+  Error ignored;
+  ElfFile *own = elf_file_open(fcntl(file->fd, F_DUPFD_CLOEXEC, 0), file->path, &ignored);
+  if (own)
+    binary->inflater = g_thread_new("inflate", inflate_dwarf, own);
+}
+
 void binary_keep_debug_data(Binary *binary) {
   binary->keeps_dwarf = true;
 }
@@ -244,6 +272,7 @@ static void describe_object(const Binary *binary, const ObjectRows *rows, uint32
 }
 
 void binary_symbolize(Binary *binary, Profile *profile, ObjectId object) {
+  await_inflater(binary);
   ObjectRows rows = object_rows_find(profile, object);
   uint32_t flags = rows.functions.count ? OBJECT_LACKS_LINES : 0;
   if (rows.functions.count && has_changed(binary)) {

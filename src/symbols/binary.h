@@ -81,6 +81,10 @@ BinaryData binary_data(const Binary *binary);
 // Optional: a recorder calls it while the program runs.
 void binary_prepare(Binary *binary);
 
+// In its place, and only once: inflates the debug data on another thread, if it fits into `room`
+// bytes, from which it is taken. Meanwhile the binary answers questions about addresses.
+void binary_prepare_aside(Binary *binary, uint64_t *room);
+
 // Makes later calls of binary_symbolize quick, at the price of memory.
 void binary_keep_debug_data(Binary *binary);
 

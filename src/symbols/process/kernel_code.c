@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+#define LIVE_SYMBOLS "/proc/kallsyms"
 
 enum { MODULE_ALIGNMENT = 4096, NOTE_ALIGNMENT = 4 };
 
@@ -16,12 +17,14 @@ struct KernelPart {
   const char *anchor;   // The symbol that lay at `anchor_address`; null for a module's start.
   const char *function; // Set if the part is just this one.
   uint64_t anchor_address;
-  bool was_placed, has_symbols;
-  uint64_t shift; // From an address of the recording to the same in the list.
+  bool was_placed;
+  const Kallsyms *table; // Null if none has its symbols.
+  uint64_t shift;        // From an address of the recording to the same in the list.
 };
 
 void kernel_code_free(KernelCode *kernel) {
-  kallsyms_free(&kernel->table);
+  kallsyms_free(&kernel->live);
+  kallsyms_free(&kernel->copy);
   arena_free(&kernel->arena);
 }
 
@@ -83,64 +86,77 @@ static const char *kernel_build_id(const KernelCode *kernel) {
 
 // perf ends the kernel's mapping at one of two symbols, depending on its version.
 static bool has_recorded_bounds(const KernelCode *kernel) {
-  const Kallsyms *table = &kernel->table;
+  const Kallsyms *table = &kernel->live;
   return kernel->start == kallsyms_address(table, "", "_text") &&
          (kernel->end == kallsyms_address(table, "", "_etext") ||
           kernel->end == kallsyms_address(table, "", "_edata"));
 }
 
-// A recorder that was killed has named neither the kernel's build nor its release.
-static void seek_unnamed_kernel(KernelCode *kernel) {
-  kernel->is_live = kallsyms_read(&kernel->table, "/proc/kallsyms") && has_recorded_bounds(kernel);
-  if (!kernel->is_live)
-    kernel->problem = "the recording does not say which kernel it ran on";
+// Returns null, and sets `live_problem`, unless the recorded kernel runs here and shows its
+// symbols.
+static const Kallsyms *live_symbols(KernelCode *kernel) {
+  if (kernel->live.text || kernel->live_problem)
+    return kernel->live_problem ? NULL : &kernel->live;
+  const char *build_id = kernel_build_id(kernel);
+  Host host = identity_host(kernel->identity);
+  // A recorder that was killed has named neither the kernel's build nor its release.
+  if (!*build_id && host == HOST_UNKNOWN) {
+    if (!kallsyms_read(&kernel->live, LIVE_SYMBOLS) || !has_recorded_bounds(kernel))
+      kernel->live_problem = "the recording does not say which kernel it ran on";
+  } else if (*build_id ? !notes_have_build_id("/sys/kernel/notes", build_id)
+                       : host == HOST_OTHER_RELEASE) {
+    kernel->live_problem =
+        "another kernel was recorded; unpack what `perf archive` saves there into ~/.debug";
+  } else if (!kallsyms_read(&kernel->live, LIVE_SYMBOLS)) {
+    kernel->live_problem =
+        LIVE_SYMBOLS " hides its addresses from this user; run quern as root, or "
+                     "set the sysctl kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1";
+  }
+  return kernel->live_problem ? NULL : &kernel->live;
 }
 
-static void seek_symbols(KernelCode *kernel) {
-  kernel->was_sought = true;
+static const Kallsyms *cached_symbols(KernelCode *kernel) {
   const char *build_id = kernel_build_id(kernel);
-  if (!*build_id && identity_host(kernel->identity) == HOST_UNKNOWN) {
-    seek_unnamed_kernel(kernel);
-    return;
+  if (!kernel->has_sought_copy && *build_id) {
+    g_autofree char *path = build_id_cache_path(build_id, "kallsyms");
+    kernel->has_sought_copy = true;
+    kernel->has_copy = kallsyms_read(&kernel->copy, path);
   }
-  bool is_ours = *build_id ? notes_have_build_id("/sys/kernel/notes", build_id)
-                           : identity_host(kernel->identity) == HOST_SAME_RELEASE;
-  kernel->is_live = is_ours && kallsyms_read(&kernel->table, "/proc/kallsyms");
-  g_autofree char *copy = build_id_cache_path(build_id, "kallsyms");
-  if (kernel->is_live || (*build_id && kallsyms_read(&kernel->table, copy)))
-    return;
-  kernel->problem = is_ours ? "/proc/kallsyms hides its addresses from this user; run quern as "
-                              "root, or set the sysctl kernel.kptr_restrict to 0 and "
-                              "kernel.perf_event_paranoid to 1"
-                            : "another kernel was recorded; unpack what `perf archive` saves there "
-                              "into ~/.debug";
+  return kernel->has_copy ? &kernel->copy : NULL;
 }
 
 // A module can be replaced while the kernel runs.
-static bool is_same_module(const KernelCode *kernel, const KernelPart *part) {
+static bool is_loaded_module(const KernelCode *kernel, const KernelPart *part) {
   const char *build_id = identity_build_id(kernel->identity, part->path, part->build_id);
   g_autofree char *notes = g_strdup_printf("/sys/module/%.*s/notes/.note.gnu.build-id",
                                            (int)strcspn(part->module + 1, "]/"), part->module + 1);
-  return !kernel->is_live || !*build_id || notes_have_build_id(notes, build_id);
+  return !*build_id || notes_have_build_id(notes, build_id);
+}
+
+// perf's copy is quicker to read, but its modules may be older than the recorded ones.
+static const Kallsyms *choose_symbols(KernelCode *kernel, const KernelPart *part) {
+  const Kallsyms *first = part->anchor ? cached_symbols(kernel) : live_symbols(kernel);
+  if (first)
+    return first;
+  return part->anchor ? live_symbols(kernel) : cached_symbols(kernel);
 }
 
 // Each boot puts the kernel and its modules at other addresses.
 static void place_part(KernelCode *kernel, KernelPart *part) {
   part->was_placed = true;
-  if (!kernel->was_sought)
-    seek_symbols(kernel);
-  const char *problem = kernel->problem;
-  if (!problem && !part->anchor_address)
-    problem = "its address was hidden from the recorder; record as root, or with the sysctl "
-              "kernel.kptr_restrict at 0";
-  if (problem) {
-    profile_warn(kernel->rows->profile, "the kernel's code has no names: %s", problem);
+  const Kallsyms *table = choose_symbols(kernel, part);
+  if (!table || !part->anchor_address) {
+    profile_warn(kernel->rows->profile, "the kernel's code has no names: %s",
+                 table ? "its address was hidden from the recorder; record as root, or with the "
+                         "sysctl kernel.kptr_restrict at 0"
+                       : kernel->live_problem);
     return;
   }
-  uint64_t listed = kallsyms_address(&kernel->table, part->module, part->anchor);
-  part->has_symbols = listed && (part->anchor || is_same_module(kernel, part));
+  uint64_t listed = kallsyms_address(table, part->module, part->anchor);
   part->shift = (part->anchor ? listed : listed - listed % MODULE_ALIGNMENT) - part->anchor_address;
-  if (!part->has_symbols)
+  if (listed && (part->anchor || table == &kernel->copy || is_loaded_module(kernel, part)))
+    part->table = table;
+  else
     profile_warn(kernel->rows->profile,
                  "some of the kernel's code has no names: its module is not loaded now, or is of "
                  "another build");
@@ -158,8 +174,7 @@ LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t add
   if (part && !part->was_placed)
     place_part(kernel, part);
   const KernelSymbol *symbol =
-      part && part->has_symbols ? kallsyms_find(&kernel->table, part->module, address + part->shift)
-                                : NULL;
+      part && part->table ? kallsyms_find(part->table, part->module, address + part->shift) : NULL;
   FunctionId function;
   if (symbol) {
     // "f.cold" belongs to "f". Few of the kernel's names are not unique.

@@ -13,9 +13,9 @@ typedef struct {
   Identity *identity;
   const char *build_id; // That the kernel's mapping gave; null without one.
   uint64_t start, end;  // Of that mapping.
-  bool was_sought, is_live;
-  const char *problem; // Why there are no symbols.
-  Kallsyms table;
+  Kallsyms live, copy;  // The running kernel's list, and that in perf's cache.
+  const char *live_problem;
+  bool has_sought_copy, has_copy;
   Arena arena;
 } KernelCode;
 

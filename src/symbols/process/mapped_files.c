@@ -103,6 +103,8 @@ LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place) {
     bool is_system = wanted->path[0] == '[' || path_is_system(wanted->path);
     file->object = place_rows_object(files->rows, wanted->path, wanted->build_id,
                                      is_system ? OBJECT_IS_SYSTEM : 0);
+    if (file->binary)
+      binary_prepare_aside(file->binary, &files->debug_room);
   }
   if (!place->is_known)
     return place_rows_location(files->rows, place_rows_rest(files->rows, file->object),

@@ -7,10 +7,11 @@
 
 typedef struct MappedFile MappedFile;
 
-// Set `rows` and `search`, and zero the rest.
+// Set the first three, and zero the rest.
 typedef struct {
   PlaceRows *rows;
   FileSearch search;
+  uint64_t debug_room; // For debug data that is inflated ahead of time, in bytes.
   VEC(MappedFile *) all;
   Map by_name;
 } MappedFiles;

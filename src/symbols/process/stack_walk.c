@@ -10,6 +10,7 @@ enum {
   FRAMES_WITHOUT_ROOM = 64,
   LARGEST_LIKELY_FRAME = 1024 * 1024,
   MOST_PUSHES = 2,
+  NEGLIGIBLE_ONE_IN = 100,
 };
 
 typedef struct {
@@ -155,7 +156,8 @@ void stack_walk_warn(const StackWalker *walker, Profile *profile) {
     if (walker->ends[end])
       profile_warn(profile, "%" PRIu64 " of %" PRIu64 " stacks lack their outer frames: %s",
                    walker->ends[end], total, unwind_end_reason(end));
-  if (walker->guessed_count)
+  // Most programs run a few instructions of start-up code that has none.
+  if (walker->guessed_count > total / NEGLIGIBLE_ONE_IN)
     profile_warn(profile,
                  "%" PRIu64 " of %" PRIu64 " stacks may skip a caller: they pass through code "
                  "whose unwind data is missing or wrong",

@@ -4,6 +4,8 @@
 #include "symbols/process/stack_walk.h"
 #include "symbols/sources.h"
 
+enum { DEBUG_ROOM = 64 * 1024 * 1024 };
+
 struct Symbolizer {
   PlaceRows rows;
   Identity identity;
@@ -18,7 +20,8 @@ Symbolizer *symbolizer_new(Profile *profile, const char *executable) {
   rows->profile = profile;
   strings_init(&identity->strings);
   symbolizer->walker.sites = &symbolizer->sites;
-  symbolizer->sites.files = (MappedFiles){.rows = rows, .search = {identity, executable, false}};
+  symbolizer->sites.files =
+      (MappedFiles){rows, {identity, executable, false}, .debug_room = DEBUG_ROOM};
   symbolizer->sites.kernel = (KernelCode){.rows = rows, .identity = identity};
   symbolizer->sites.generated.rows = rows;
   return symbolizer;
