@@ -85,6 +85,15 @@ assert_ms() {
   done
 }
 
+@test "calls into a library that was built with -pg have a row" {
+  echo 'int one(void) { return 1; }' | gcc -pg -shared -fPIC -xc - -o libone.so
+  echo 'int one(void); int main(void) { return one() - one(); }' |
+    gcc -pg -xc - -xnone ./libone.so -o profiled
+  ./profiled
+  report gmon.out
+  assert_calls "(shared libraries)" 2
+}
+
 @test "basic blocks are an event, and the rate is the file's" {
   report blocks.out
   assert_equal "$(figure helper self.block_runs)" 11 "blocks"

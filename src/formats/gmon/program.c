@@ -95,8 +95,12 @@ static bool histogram_fits(const ElfFile *file, const GmonRecords *records) {
   return false;
 }
 
-// A callee's address follows its call of mcount, or in gmon.sum is its entry.
+// A callee's address follows its call of mcount, or in gmon.sum is its entry. It may also lie in
+// a shared library that was built with -pg.
 static bool arc_fits(Binary *program, const GmonCount *arc) {
+  Extent image = extent_of(binary_file(program));
+  if (arc->to < image.start || arc->to >= image.end)
+    return elf_file_area(binary_file(program), arc->from) != NULL;
   return elf_file_area(binary_file(program), arc->to) &&
          (binary_range_at(program, arc->to).start == arc->to ||
           call_site_before(program, arc->to).address);

@@ -84,16 +84,22 @@ static uint64_t find_site(Binary *program, const GmonCount *arc, const Map *coun
   return other ? other : instruction_holding(program, arc->from);
 }
 
+static FunctionId find_callee(Builder *builder, uint64_t address) {
+  if (!elf_file_area(binary_file(builder->program), address))
+    return place_rows_named(&builder->rows, OBJECT_UNKNOWN, 0, STR("(shared libraries)"));
+  return place_rows_function(&builder->rows, builder->object,
+                             binary_range_at(builder->program, address).entry);
+}
+
 static void add_arcs(Builder *builder, const GmonCounts *arcs) {
   Profile *profile = builder->rows.profile;
   AUTO_MAP Map counting_points = {0};
   VEC_EACH (arc, &arcs->all)
     *map_slot(&counting_points, (MapKey){.first = arc->to}) = true;
   VEC_EACH (arc, &arcs->all) {
-    uint64_t entry = binary_range_at(builder->program, arc->to).entry;
     Call call = {.count = arc->value,
                  .site = locate(builder, find_site(builder->program, arc, &counting_points)),
-                 .callee = place_rows_function(&builder->rows, builder->object, entry)};
+                 .callee = find_callee(builder, arc->to)};
     profile_add_call(profile, call);
   }
 }
