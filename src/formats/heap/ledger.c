@@ -100,8 +100,8 @@ HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows) {
                          rows,
                          .now.flags = MOMENT_IS_DETAILED,
                          .peak.flags = MOMENT_IS_DETAILED,
-                         .by_time = {{.most = MOST_MOMENTS}, HEAP_CLOCK_NS},
-                         .by_bytes = {{.most = MOST_MOMENTS}, HEAP_CLOCK_BYTES}};
+                         .by_time = {{.most = MOST_MOMENTS}, .clock = HEAP_CLOCK_NS},
+                         .by_bytes = {{.most = MOST_MOMENTS}, .clock = HEAP_CLOCK_BYTES}};
   offer_moment(ledger, &ledger->by_time);
   offer_moment(ledger, &ledger->by_bytes);
   return ledger;

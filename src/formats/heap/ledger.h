@@ -16,10 +16,10 @@ void heap_ledger_free(HeapLedger *ledger);
 AccountId heap_ledger_account(HeapLedger *ledger, StackPlace place, LocationId own_site);
 
 // Fails if the sum of all sizes overflows.
-bool heap_ledger_allocate(HeapLedger *ledger, AccountId account, int64_t size, Error *error);
+bool heap_ledger_allocate(HeapLedger *ledger, AccountId id, int64_t size, Error *error);
 
 // The block must be live.
-void heap_ledger_release(HeapLedger *ledger, AccountId account, int64_t size, bool is_temporary);
+void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, bool is_temporary);
 
 // Time never goes back.
 void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns);

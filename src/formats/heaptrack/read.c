@@ -285,7 +285,7 @@ bool heaptrack_read(Input *input, Profile *profile, Error *error) {
   AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
   stack_rows_only_thread(rows);
   g_autoptr(GHashTable) blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  Reader reader = {input, profile, .traces = {.frames = {profile, rows}},
+  Reader reader = {input, profile, .traces = {.frames = {profile, .rows = rows}},
                    .ledger = heap_ledger_new(profile, rows), .blocks = blocks};
   bool is_read = read_all(&reader, error) || input_fail(input, error, "%s", error->message);
   traces_free(&reader.traces);

@@ -286,7 +286,7 @@ bool massif_read(Input *input, Profile *profile, Error *error) {
   g_autoptr(GString) command = g_string_new(NULL);
   Reader reader = {input,
                    profile,
-                   .frames = {profile, rows},
+                   .frames = {profile, .rows = rows},
                    .description = description,
                    .command = command,
                    .history = {.most = MOST_MOMENTS}};
