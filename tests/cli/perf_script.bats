@@ -101,6 +101,8 @@ inlined_samples() {
   sed 's/$/\r/' script | "$QUERN" report - --by line --json | diff - clean
   sed G script | "$QUERN" report - --by line --json | diff - clean
   printf %s "$(cat script)" | "$QUERN" report - --by line --json | diff - clean
+  tr '\n' '\r' <script >old_mac
+  refuses "lines end in CR alone" report old_mac
 }
 
 @test "a cut line is left out, and a stray one skipped, each with a warning" {

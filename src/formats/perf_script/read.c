@@ -219,6 +219,8 @@ static bool read_line(Reader *reader, Str line, Error *error) {
   }
   if (memchr(line.data, '\0', line.size))
     return error_set(error, "the line holds a NUL byte, which perf script never prints");
+  if (input_line_is_unfinished(reader->input) && memchr(line.data, '\r', line.size))
+    return error_set(error, "lines end in CR alone; save the file with LF or CRLF");
   if (is_comment(line)) {
     read_comment(reader, line);
     return true;
