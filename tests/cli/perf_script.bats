@@ -136,13 +136,13 @@ END
   own='[.functions[] | select(.name == "leaf" or .name == "walk")] | sort_by(.name)'
   for fields in +pid +srcline +misc -addr +insn,+insnlen comm,tid,event,ip,sym,dso period,ip,sym \
     event,ip,sym comm,ip,sym ip,sym; do
-    perf script -i data -F "$fields" --ns --header --show-task-events --show-mmap-events >script
+    perf script -i data -F "$fields" --ns --header --show-task-events --show-mmap-events >text
     expect "$own"' | map("\(.name) \(.self.samples)") | join("\t")' \
-      "$(printf %s "$expected" | jq --raw-input .)" report script
+      "$(printf %s "$expected" | jq --raw-input .)" report text
   done
   figures="[.events, ($own | map([.self, .inclusive]))]"
-  perf script -i data >script
-  expect "$figures" "$("$QUERN" report data --json | jq --compact-output "$figures")" report script
-  perf script -i data -G >script
-  expect "$own"' | map(.self == .inclusive)' '[true,true]' report script
+  perf script -i data >text
+  expect "$figures" "$("$QUERN" report data --json | jq --compact-output "$figures")" report text
+  perf script -i data -G >text
+  expect "$own"' | map(.self == .inclusive)' '[true,true]' report text
 }

@@ -187,7 +187,7 @@ static void read_sample(Str text, Heading *heading) {
 static const char *find_sample(Str line) {
   const char *start = NULL;
   Str rest = line;
-  Word previous = {0}, word;
+  Word previous = {STR(""), 0}, word;
   for (; (word = cut_first_word(&rest)).text.size; previous = word) {
     if (is_padded_address(word) || str_starts_with(word.text, STR("PERF_RECORD_")))
       break;

@@ -276,7 +276,7 @@ static bool read_lines(Reader *reader, Error *error) {
 bool perf_script_read(Input *input, Profile *profile, Error *error) {
   AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
   Reader reader = {input, profile, script_chain_new(profile, rows),
-                   .samples = {rows, {.profile = profile}}, .facts = STR("")};
+                   .samples = {rows, .timeline = {.profile = profile}}, .facts = STR("")};
   bool is_read = read_lines(&reader, error) || input_fail(input, error, "%s", error->message);
   script_chain_free(&reader.chain);
   VEC_FREE(&reader.samples.values);
