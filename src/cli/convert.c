@@ -206,14 +206,20 @@ int convert_main(int argc, char **argv) {
       .command = "convert",
       .operands = "[FILE...] --to FORMAT -o FILE",
       .description =
-          "Writes a profile in another format. An existing file is replaced only once the\n"
-          "new one is whole. HTML is the viewer as one file, with source and machine code.\n"
+          "Writes a profile in another format, and says what that format had to drop. One\n"
+          "that holds a single event gets --event's. An existing file is replaced only once\n"
+          "the new one is whole.\n"
+          "\n"
+          "HTML is the viewer as one file, with source and machine code.\n"
           "What the profile lacks of those is taken only from this folder, from\n"
           "--source-dir, and from the system's headers and programs.\n",
       .examples =
           "  quern convert run.quern --to html -o run.html               To send to others\n"
           "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"
-          "  quern convert run.quern --to folded -o run.folded           For flame graphs\n"
+          "  quern convert run.quern --to pprof -o run.pb.gz             For go tool pprof\n"
+          "  quern convert run.quern --to folded -o run.folded           For speedscope\n"
+          "  quern convert perf.data --to svg -o flames.svg              A flame graph\n"
+          "  quern convert run.quern --to dot -o - | dot -Tpdf >run.pdf  A call graph\n"
           "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
       .options = entries,
       .shared_options = reading_options(&reading),

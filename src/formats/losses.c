@@ -1,5 +1,6 @@
 #include "formats/losses.h"
 
+#include "analysis/whole_stacks.h"
 #include "base/memory.h"
 
 enum { MOST_EVENTS_NAMED = 4 };
@@ -80,6 +81,10 @@ static Str list_dropped(Arena *arena, const Profile *profile, Contents held) {
     if (kinds[i].is_present && !(held & kinds[i].content))
       list = str_format(arena, "%s%s%s", list.data, list.size ? "; " : "", kinds[i].name);
   return list;
+}
+
+Contents losses_of_paths(const Profile *profile) {
+  return whole_stacks_exist(profile) ? 0 : CONTENT_INLINES;
 }
 
 Losses losses_describe(Arena *arena, const Profile *profile, Contents held, const char *title) {

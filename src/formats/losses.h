@@ -29,5 +29,8 @@ typedef enum {
 typedef uint32_t Contents;
 typedef VEC(Str) Losses;
 
+// What a format of bare paths lacks: only a sampler's stacks have inlined calls on them.
+Contents losses_of_paths(const Profile *profile);
+
 // Returns sentences for the user, which live in `arena`. `title` is the format's.
 Losses losses_describe(Arena *arena, const Profile *profile, Contents held, const char *title);

@@ -55,8 +55,7 @@ typedef VEC(Str) Lines;
 Contents svg_cannot_hold(const Profile *profile) {
   AUTO_FLAMES Flames flames;
   flames_init(&flames, profile);
-  return (flames.is_pruned ? CONTENT_SMALL_FUNCTIONS : 0) |
-         (whole_stacks_exist(profile) ? 0 : CONTENT_INLINES);
+  return (flames.is_pruned ? CONTENT_SMALL_FUNCTIONS : 0) | losses_of_paths(profile);
 }
 
 static void write_text(Str text, size_t most_columns, FILE *stream) {
