@@ -73,7 +73,7 @@ const Format FORMATS[] = {
     {"csv", "CSV", .write = csv_write, .holds = CSV_HOLDS},
     // Last, since much text could pass for it.
     {"folded", "folded stacks", folded_recognize, folded_read, .write = folded_write,
-     .holds_paths = true, .holds = FOLDED_HOLDS},
+     .holds_paths = true, .holds = FOLDED_HOLDS, .cannot_hold = losses_of_paths},
 };
 const size_t FORMAT_COUNT = COUNT_OF(FORMATS);
 
