@@ -119,7 +119,7 @@ void groups_settle_by_stacks(GroupCosts costs, const Graph *graph, FunctionList 
   VEC_EACH (cost, &costs)
     if (is_estimate(cost))
       memset(cost->inclusive, 0, graph->width * sizeof *cost->inclusive);
-  VEC_RESERVE(&walker.groups, costs.count);
+  VEC_RESERVE(&walker.groups, 1);
   walk(&arena, &walker);
   VEC_EACH (cost, &costs)
     cost->estimates &= ~ESTIMATE_INCLUSIVE;
