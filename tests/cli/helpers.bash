@@ -65,10 +65,10 @@ assemble() {
 
 # Counting
 
-# What holds for every profile.
+# What holds for every profile. jq is slow to start, so this run also lists the usual figures.
 assert_consistent() {
-  local faults
-  faults=$(jq --raw-output '
+  jq --raw-output '
+    (.functions[] | ["figures", .name, .calls, .self.Ir, .inclusive.Ir] | map(tostring) | @tsv),
     (select(.events[0].total <= 0) | "the total is \(.events[0].total)"),
     (.events[] as {name: $event, $total}
      | ([.functions[].self[$event]] | add) as $sum
@@ -77,8 +77,8 @@ assert_consistent() {
         | select($self < 0 or $inclusive < $self or $inclusive > $total)
         | "\(.name) has self \($self) and inclusive \($inclusive) of \($total) \($event)")),
     (.functions[] | select(.name | test("\u0027[0-9]+$|<cycle|@plt|[.]cold$"))
-     | "\(.name) should not be a function")' report.json)
-  [[ -s report.json && -z $faults ]] || fail "$faults"
+     | "\(.name) should not be a function")' report.json >figures.tsv
+  [[ -s report.json ]] && ! grep --text --invert-match ^figures figures.tsv >&2
 }
 
 # With --stacks: in every event, the paths that end in a function add up to its self cost.
@@ -154,8 +154,14 @@ total() {
   jq '.events[] | select(.name == "Ir").total' report.json
 }
 
-# figure FUNCTION calls|self.Ir|inclusive.Ir
+# figure FUNCTION FIELD, such as calls or self.Ir
 figure() {
+  local -A columns=([calls]=3 [self.Ir]=4 [inclusive.Ir]=5)
+  if [[ ${columns[$2]-} && figures.tsv -nt report.json ]]; then
+    NAME=$1 awk -F '\t' -v column="${columns[$2]}" '$2 "" == ENVIRON["NAME"] { count++; found = $column }
+      END { print count == 1 ? found : count + 0 " functions of that name" }' figures.tsv
+    return
+  fi
   jq --raw-output --arg name "$1" "[.functions[] | select(.name == \$name)]
     | if length == 1 then .[0].$2 else \"\(length) functions of that name\" end" report.json
 }
