@@ -158,7 +158,8 @@ count_pattern() {
   build patterns -Wl,-rpath,"$PWD/lib/gcc"
   count ./patterns shift_down
   assert_finding copying "$PROGRAMS/patterns.c" 'memmove(from' shift_down
-  assert_matches "$(jq --raw-output '.functions[0].name' report.json)" '^mem(cpy|move)$'
+  assert_matches "$(jq --raw-output 'first(.functions[] | select(.object // "" | test("libc"))).name' \
+    report.json)" '^mem(cpy|move)$'
 }
 
 @test "nothing is said of code that is not the user's" {
