@@ -29,12 +29,16 @@ static int step_bits(int64_t step_ns) {
   return bit_length((uint64_t)step_ns >> 1);
 }
 
-// `joins` counts pairs of neighbours by bits_to_join. Returns the finest step that joins `excess`.
+// `joins` counts pairs of neighbours by bits_to_join. Returns the finest step that joins `excess`,
+// or all that can be joined.
 static int choose_bits(const size_t *joins, size_t excess, int least) {
   int bits = 0;
-  for (size_t joined = joins[0]; bits < WIDEST_STEP_BITS && (joined < excess || bits < least);)
-    joined += joins[++bits];
-  return bits;
+  size_t joined = joins[0];
+  for (int wider = 1; wider <= WIDEST_STEP_BITS && joined < excess; wider++) {
+    joined += joins[wider];
+    bits = joins[wider] ? wider : bits;
+  }
+  return bits > least ? bits : least;
 }
 
 // Validation refuses a sum that has stuck at either end.
@@ -102,6 +106,8 @@ static void merge_samples(Profile *profile, size_t wanted) {
     if (!order_places(&samples[row - 1], &samples[row]))
       joins[bits_to_join(samples[row - 1].time_ns, samples[row].time_ns)]++;
   int bits = choose_bits(joins, count - wanted, step_bits(profile->sample_step_ns));
+  if (!bits && !joins[0] && wanted < count)
+    return;
   profile->sample_step_ns = INT64_C(1) << bits;
 
   size_t last = 0;

@@ -49,6 +49,10 @@ static void enter_part(Emitter *emitter, PartId part) {
   emitter->tid = 0;
 }
 
+static uint32_t tid_of(const Thread *thread) {
+  return thread->system_id ?: MAX(thread->number, 1);
+}
+
 void emit_start(Emitter *emitter, Str remark) {
   const Profile *profile = emitter->profile;
   fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"event\":", emitter->stream);
@@ -76,7 +80,7 @@ void emit_finish(Emitter *emitter) {
 void emit_thread(Emitter *emitter, ThreadId id) {
   const Thread *thread = &emitter->profile->threads.items[id];
   enter_part(emitter, thread->part);
-  emitter->tid = thread->system_id ?: MAX(thread->number, 1);
+  emitter->tid = tid_of(thread);
   // Dumps, labels and an exec give one of the system's threads several rows.
   for (uint32_t spare = FIRST_SPARE_ID + id;
        map_get(&emitter->taken_tids, (MapKey){emitter->pid, emitter->tid}) != MAP_ABSENT;)
@@ -97,6 +101,23 @@ void emit_end(Emitter *emitter, int64_t time_ns) {
     write_endings(emitter, STR(""));
   emitter->ending_ns = time_ns;
   VEC_PUSH(&emitter->ending, emitter->open.items[--emitter->open.count]);
+}
+
+void emit_state(Emitter *emitter, const Span *span) {
+  const char *name = span->kind == SPAN_RUNNING    ? "running"
+                     : span->kind == SPAN_RUNNABLE ? "runnable"
+                     : span->kind == SPAN_WAITING  ? "waiting"
+                                                   : NULL;
+  if (!name)
+    return;
+  const Thread *thread = &emitter->profile->threads.items[span->thread];
+  enter_part(emitter, thread->part);
+  emitter->tid = tid_of(thread);
+  for (int is_end = 0; is_end <= 1; is_end++) {
+    open_event(emitter, is_end ? 'e' : 'b', str_from(name),
+               span->start_ns + (is_end ? span->duration_ns : 0));
+    fprintf(emitter->stream, ",\"cat\":\"state\",\"id\":%" PRIu32 "}", emitter->tid);
+  }
 }
 
 void emit_counter(Emitter *emitter, const TrackPoint *point) {

@@ -29,4 +29,7 @@ void emit_thread(Emitter *emitter, ThreadId thread);
 void emit_begin(Emitter *emitter, Str name, int64_t time_ns);
 void emit_end(Emitter *emitter, int64_t time_ns);
 
+// An async span, which viewers draw apart from the calls. Other kinds than states are passed over.
+void emit_state(Emitter *emitter, const Span *span);
+
 void emit_counter(Emitter *emitter, const TrackPoint *point);

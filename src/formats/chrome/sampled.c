@@ -1,8 +1,14 @@
 #include "formats/chrome/sampled.h"
 
+#include <glib.h>
+
 enum { MOST_EVENTS = 2 };
 
 #define NO_NODE UINT32_MAX
+
+typedef struct {
+  int64_t start_ns, end_ns;
+} Stretch;
 
 struct SampleNode {
   StringId id;
@@ -89,14 +95,12 @@ static bool place_node(Sampled *sampled, uint32_t row, Error *error) {
 static bool add_sample(Sampled *sampled, Record record, ThreadId thread, EventId event,
                        Error *error) {
   Trace *trace = sampled->trace;
-  if (!place_node(sampled, record.name, error) ||
-      !trace_add_time(&record.time_ns, sampled->series.items[record.group].start_ns, error))
+  if (!place_node(sampled, record.name, error))
     return false;
   StackPlace place = sampled->nodes.items[record.name].place;
-  int64_t values[MOST_EVENTS] = {0}, end_ns = record.time_ns;
+  int64_t values[MOST_EVENTS] = {0};
   values[event] = record.duration_ns;
-  if (!trace_add_time(&end_ns, record.duration_ns, error) ||
-      !stack_rows_add(trace->rows, stack_rows_cost(trace->rows, thread, place), event,
+  if (!stack_rows_add(trace->rows, stack_rows_cost(trace->rows, thread, place), event,
                       record.duration_ns, error))
     return false;
   timeline_add_sample(
@@ -105,18 +109,38 @@ static bool add_sample(Sampled *sampled, Record record, ThreadId thread, EventId
   return true;
 }
 
-bool sampled_run(Sampled *sampled, EventId event, bool is_beside_spans, Error *error) {
-  records_start(&sampled->samples);
-  for (const Record *first; (first = records_peek(&sampled->samples));) {
-    SeriesId series = first->group;
-    ThreadId thread =
-        trace_thread(sampled->trace, sampled->series.items[series].lane, is_beside_spans);
-    for (Record sample; records_take(&sampled->samples, series, &sample);) {
-      const Record *next = records_peek(&sampled->samples);
-      sample.duration_ns = next && next->group == series ? next->time_ns - sample.time_ns : 0;
-      if (!add_sample(sampled, sample, thread, event, error))
-        return false;
-    }
+// Two profilers may sample a thread at once. What an earlier series covered is left to that.
+static bool add_series(Sampled *sampled, SeriesId id, Stretch *covered, EventId event,
+                       bool is_beside_spans, Error *error) {
+  const Series *series = &sampled->series.items[id];
+  ThreadId thread = trace_thread(sampled->trace, series->lane, is_beside_spans);
+  const Stretch before = *covered;
+  for (Record sample; records_take(&sampled->samples, id, &sample);) {
+    const Record *next = records_peek(&sampled->samples);
+    int64_t end_ns = next && next->group == id ? next->time_ns : sample.time_ns;
+    if (!trace_add_time(&sample.time_ns, series->start_ns, error) ||
+        !trace_add_time(&end_ns, series->start_ns, error))
+      return false;
+    *covered = (Stretch){MIN(covered->start_ns, sample.time_ns), MAX(covered->end_ns, end_ns)};
+    if (sample.time_ns < before.start_ns)
+      end_ns = MIN(end_ns, before.start_ns);
+    else
+      sample.time_ns = MAX(sample.time_ns, before.end_ns);
+    sample.duration_ns = end_ns - sample.time_ns;
+    if (sample.duration_ns >= 0 && !add_sample(sampled, sample, thread, event, error))
+      return false;
   }
+  return true;
+}
+
+bool sampled_run(Sampled *sampled, EventId event, bool is_beside_spans, Error *error) {
+  AUTO_VEC VEC(Stretch) covered = {0}; // By lane.
+  while (covered.count < sampled->trace->lanes.count)
+    VEC_PUSH(&covered, (Stretch){INT64_MAX, INT64_MIN});
+  records_start(&sampled->samples);
+  for (const Record *first; (first = records_peek(&sampled->samples));)
+    if (!add_series(sampled, first->group, &covered.items[sampled->series.items[first->group].lane],
+                    event, is_beside_spans, error))
+      return false;
   return records_check(&sampled->samples, error);
 }

@@ -201,8 +201,17 @@ static void write_threads(Writer *writer) {
   }
 }
 
-// Beside a flame graph their times would mean nothing.
-static bool holds_counters(const Profile *profile, Plan plan) {
+static void write_states_and_counters(Writer *writer) {
+  VEC_EACH (span, &writer->profile->spans)
+    if (plan_holds_time(span->start_ns) && plan_holds_time(span->duration_ns))
+      emit_state(&writer->emitter, span);
+  VEC_EACH (point, &writer->profile->track_points)
+    if (plan_holds_time(point->time_ns))
+      emit_counter(&writer->emitter, point);
+}
+
+// Beside a flame graph, real times would mean nothing.
+static bool has_clock(const Profile *profile, Plan plan) {
   return plan.layout != LAYOUT_FLAME || !profile->costs.count;
 }
 
@@ -219,9 +228,8 @@ bool chrome_write(const Profile *profile, FILE *stream, Error *error) {
   }
   emit_start(&writer.emitter, plan_describe(&writer.arena, profile, writer.plan));
   write_threads(&writer);
-  VEC_EACH (point, &profile->track_points)
-    if (holds_counters(profile, writer.plan) && plan_holds_time(point->time_ns))
-      emit_counter(&writer.emitter, point);
+  if (has_clock(profile, writer.plan))
+    write_states_and_counters(&writer);
   emit_finish(&writer.emitter);
   VEC_FREE(&writer.nodes);
   map_free(&writer.node_ids);
@@ -244,7 +252,7 @@ Contents chrome_cannot_hold(const Profile *profile) {
   Plan plan = plan_choose(profile);
   return (keeps_every_call(profile, plan) ? 0 : CONTENT_CALL_COUNTS) |
          (plan.layout == LAYOUT_FLAME ? CONTENT_TIMES : 0) |
-         (holds_counters(profile, plan) ? 0 : CONTENT_TRACKS);
+         (has_clock(profile, plan) ? 0 : CONTENT_TRACKS);
 }
 
 Str chrome_remark(Arena *arena, const Profile *profile) {
