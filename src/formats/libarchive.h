@@ -8,8 +8,9 @@
 
 #define LIBARCHIVE_FUNCTIONS(EACH)                                                                 \
   EACH(entry_filetype)                                                                             \
-  EACH(entry_pathname) EACH(entry_size) EACH(error_string) EACH(read_data) EACH(read_free)         \
-      EACH(read_new) EACH(read_next_header) EACH(read_open_memory) EACH(read_set_format_option)    \
+  EACH(entry_pathname)                                                                             \
+  EACH(entry_size) EACH(error_string) EACH(read_data_block) EACH(read_free) EACH(read_new)         \
+      EACH(read_next_header) EACH(read_open_memory) EACH(read_set_format_option)                   \
           EACH(read_support_format_zip)
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here

@@ -22,6 +22,8 @@ struct Zip {
 typedef struct {
   struct archive *archive;
   bool may_be_cut_short;
+  const void *block;
+  size_t left;
 } MemberReader;
 
 bool zip_recognize(Str head) {
@@ -115,12 +117,22 @@ bool zip_find_member(const Zip *zip, const char *name, size_t *member) {
   return false;
 }
 
+// archive_read_data() would drop what it had gathered before a cut.
 static SourceState read_member(void *context, char *to, size_t *size, Error *cause) {
   MemberReader *reader = context;
-  la_ssize_t count = libarchive()->read_data(reader->archive, to, *size);
-  *size = count < 0 ? 0 : (size_t)count;
-  if (count >= 0)
-    return count ? SOURCE_HAS_MORE : SOURCE_HAS_ENDED;
+  int status = ARCHIVE_OK;
+  for (la_int64_t offset; status == ARCHIVE_OK && !reader->left;)
+    status = libarchive()->read_data_block(reader->archive, &reader->block, &reader->left, &offset);
+  if (status == ARCHIVE_OK) {
+    *size = *size < reader->left ? *size : reader->left;
+    memcpy(to, reader->block, *size);
+    reader->block = (const char *)reader->block + *size;
+    reader->left -= *size;
+    return SOURCE_HAS_MORE;
+  }
+  *size = 0;
+  if (status == ARCHIVE_EOF)
+    return SOURCE_HAS_ENDED;
   fail_damaged(reader->archive, cause);
   return reader->may_be_cut_short ? SOURCE_IS_CUT_SHORT : SOURCE_HAS_FAILED;
 }
@@ -144,7 +156,8 @@ Input *zip_open_member(Zip *zip, size_t member, Error *error) {
       str_format(&zip->arena, "%s (%s)", input_name(zip->input), zip_member_name(zip, member).data);
   MemberReader *reader = memory_new(1, sizeof *reader);
   *reader =
-      (MemberReader){start_archive(zip), zip->is_cut_short && member + 1 == zip->members.count};
+      (MemberReader){start_archive(zip),
+                     .may_be_cut_short = zip->is_cut_short && member + 1 == zip->members.count};
   if (!seek_entry(reader->archive, zip->members.items[member].entry, error)) {
     error_prefix(error, "cannot read %s: ", name.data);
     close_member(reader);
