@@ -168,6 +168,7 @@ static void test_every_cut_gives_a_warning(void) {
     g_assert_cmpuint(profile->parts.items[0].flags, ==, PART_IS_CUT_SHORT);
   }
   assert_graph_of(STR("events: A\nfn=f\n1 2\ncfn=g\ncalls=1 1\n"), "cost T0 ||f :1 = 2\n", 1);
+  assert_graph_of(STR("events: A\nfn=f\n1 2\nfn=half a na"), "cost T0 ||f :1 = 2\n", 1);
   assert_graph_of(STR("desc: I1 cache:\ncmd: a\nevents: A\nfn=f\n1 2\n"), "cost T0 ||f :1 = 2\n",
                   1);
 }

@@ -68,8 +68,10 @@ static bool read_line(Reader *reader, Str line, Error *error) {
   if (!body_settle_pending(reader, error))
     return false;
   Str key = {at, key_size(line)};
-  if (key.size && at[key.size] == '=')
-    return body_read_line(reader, key, at + key.size + 1, error);
+  if (key.size && at[key.size] == '=') // No whole file ends with a name, a call or a jump.
+    return input_line_is_unfinished(reader->input)
+               ? scan_fail(line.data + line.size, "more lines", error)
+               : body_read_line(reader, key, at + key.size + 1, error);
   if (key.size && at[key.size] == ':')
     return header_read_line(reader, key, at + key.size + 1, error);
   return str_starts_with(line, APPEND_BANNER) ||
