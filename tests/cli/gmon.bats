@@ -67,6 +67,11 @@ assert_ms() {
   diff <(jq .functions expected.json) <(jq .functions report.json)
 }
 
+@test "a bin that two functions share is divided as gprof does" {
+  report edges.out
+  support against_gprof report.json profiled edges.out
+}
+
 @test "inclusive time is marked as an estimate, also once saved" {
   mv profiled a.out
   "$QUERN" convert made.out --to quern -o saved.quern

@@ -52,11 +52,11 @@ static uint64_t skip_padding_back(Binary *program, uint64_t address) {
   return is_padding ? range.start - 1 : address;
 }
 
-// Each function gets the part of a bin that it covers.
+// Each function gets the part of a bin that it covers, which gprof measures in pairs of bytes.
 static void add_bin(Builder *builder, GmonCount bin) {
-  uint64_t end = MAX(bin.to, bin.from + 1), size_left = end - bin.from;
+  uint64_t end = bin.to > bin.from ? bin.to : bin.from + 2, size_left = end - bin.from;
   for (int count = 1; bin.value; count++) {
-    uint64_t stop = MIN(binary_range_at(builder->program, bin.from).end, end);
+    uint64_t stop = MIN(binary_range_at(builder->program, bin.from + 1).end & ~UINT64_C(1), end);
     if (stop <= bin.from || count == MOST_FUNCTIONS_IN_BIN)
       stop = end;
     int64_t share = value_take_share(&bin.value, stop - bin.from, &size_left);

@@ -17,11 +17,11 @@ def addresses(program):
     return {name: int(address, 16) for address, _, name in map(str.split, table.splitlines())}
 
 
-def records(at, bias=0, rate=100):
+def records(at, bias=0, rate=100, bin_offset=2):
     low, count = at["__executable_start"], (at["etext"] - at["__executable_start"] + 3) // 4
     bins = [0] * count
     for name, ticks in TICKS.items():
-        bins[(at[name] - low) // 4 + 2] = ticks
+        bins[(at[name] - low) // 4 + bin_offset] = ticks
     histogram = struct.pack(f"<BQQII15sc{count}H", 0, low + bias, low + bias + 4 * count, count,
                             rate, b"seconds", b"s", *bins)
     return histogram + b"".join(struct.pack("<BQQI", 1, at[caller] + bias, at[callee] + bias, calls)
@@ -34,6 +34,7 @@ def main(program):
     files = {"made.out": HEADER + records(at),
              "blocks.out": HEADER + records(at, rate=1000) + blocks,
              "loaded.out": HEADER + records(at, bias=0x5555_5555_4000),
+             "edges.out": HEADER + records(at, bin_offset=0),
              "no-rate.bad": HEADER + records(at, rate=0),
              "tag.bad": HEADER + b"\7",
              "version.bad": b"gmon" + struct.pack("<I12x", 2)}
