@@ -5,14 +5,15 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { LEAST_CAPACITY = 16, GROWTH = 4, LOCATIONS_AHEAD = 256 };
+enum { LEAST_CAPACITY = 8, LENT_CAPACITY = 8192, GROWTH = 4, LOCATIONS_AHEAD = 256 };
 enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_BLOCK_SIZE = 32 << 20 };
 
 void graph_rows_free(GraphRows *rows) {
-  map_free(&rows->context_ids);
-  VEC_EACH (context, &rows->contexts)
-    free(context->slots);
-  VEC_FREE(&rows->contexts);
+  VEC_EACH (index, &rows->indexes)
+    if (index->slots != rows->lent_slots)
+      free(index->slots);
+  VEC_FREE(&rows->indexes);
+  free(rows->lent_slots);
   VEC_FREE(&rows->by_location);
   map_free(&rows->costs);
   map_free(&rows->later_calls);
@@ -40,29 +41,45 @@ static void *grow_rows(void *items, size_t *capacity, size_t wanted, size_t item
   return block;
 }
 
-static void grow(ContextIndex *index, const Location *known) {
-  ContextIndex old = *index;
-  if (old.capacity > UINT32_MAX / GROWTH)
+static void insert(FunctionIndex *index, const Location *known, LocationId id) {
+  const Location *place = &known[id];
+  *function_index_slot(index, known, place->file, place->inlined, place->address, place->line) = id;
+}
+
+static void give_own_table(GraphRows *rows, FunctionIndex *index) {
+  const Location *known = rows->profile->locations.items;
+  FunctionIndex old = *index;
+  if (old.count > UINT32_MAX / GROWTH / 2)
     memory_exhausted();
-  index->capacity = old.capacity ? old.capacity * GROWTH : LEAST_CAPACITY;
+  for (index->capacity = LEAST_CAPACITY; index->capacity < old.count * GROWTH;)
+    index->capacity *= 2;
   index->slots = memory_new(index->capacity, sizeof *index->slots);
-  for (const LocationId *id = old.slots; old.slots && id < old.slots + old.capacity; id++)
-    if (*id != LOCATION_UNKNOWN)
-      *context_index_slot(index, known, known[*id].address, known[*id].line) = *id;
+  if (old.slots == rows->lent_slots) {
+    for (LocationId id = old.first; id < old.first + old.count; id++)
+      insert(index, known, id);
+    return;
+  }
+  for (size_t i = 0; i < old.capacity; i++)
+    if (old.slots[i] != LOCATION_UNKNOWN)
+      insert(index, known, old.slots[i]);
   free(old.slots);
 }
 
-void graph_rows_prepare_location(GraphRows *rows, FunctionId function, StringId file,
-                                 InlineId inlined) {
+void graph_rows_prepare_location(GraphRows *rows, FunctionId function) {
   __auto_type known = &rows->profile->locations;
   RESERVE_ROWS(known, known->count + 1);
-  uint32_t *id = map_slot(&rows->context_ids, (MapKey){map_pack(function, file), inlined});
-  if (*id == MAP_ABSENT)
-    *id = (uint32_t)VEC_PUSH(
-        &rows->contexts, (ContextIndex){.function = function, .file = file, .inlined = inlined});
-  rows->context = &rows->contexts.items[*id];
-  if (rows->context->count >= rows->context->capacity / 2)
-    grow(rows->context, known->items);
+  if (!rows->lent_slots)
+    rows->lent_slots = memory_new(LENT_CAPACITY, sizeof *rows->lent_slots);
+  if (function >= rows->indexes.count)
+    VEC_RESIZE(&rows->indexes, (size_t)function + 1);
+  FunctionIndex *index = rows->index = &rows->indexes.items[function];
+  rows->function = function;
+  bool has_lost_table =
+      index->slots == rows->lent_slots && index->first + index->count != known->count;
+  if (!index->slots)
+    *index = (FunctionIndex){rows->lent_slots, (LocationId)known->count, .capacity = LENT_CAPACITY};
+  else if (has_lost_table || index->count >= index->capacity / 2)
+    give_own_table(rows, index);
 }
 
 LocationId graph_rows_location(GraphRows *rows, Location location) {

@@ -7,15 +7,14 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-// A hash table of the locations in one function, file and inlined call. A file names these
-// together, so a small table for each stays in the cache where one for all would not.
+// A hash table of the locations in one function. A file names these together, so a small table for
+// each stays in the cache where one for all would not. Most functions come only once, and so borrow
+// one table in turn; one that comes back, or is large, gets its own.
 typedef struct {
-  LocationId *slots; // LOCATION_UNKNOWN marks a free one.
+  LocationId *slots; // An id below `first` marks a free one.
+  LocationId first;  // While the table is borrowed, the function's locations follow this one.
   uint32_t count, capacity;
-  FunctionId function;
-  StringId file;
-  InlineId inlined;
-} ContextIndex;
+} FunctionIndex;
 
 // Rows that have this location, each plus one, or 0. They spare most look-ups in a map.
 typedef struct {
@@ -26,9 +25,10 @@ typedef struct {
 // calls and jumps.
 typedef struct {
   Profile *profile;
-  Map context_ids;
-  VEC(ContextIndex) contexts;
-  ContextIndex *context; // The last one used, or null.
+  VEC(FunctionIndex) indexes; // By function.
+  FunctionIndex *index;       // That of `function`, the last one used; or null.
+  FunctionId function;
+  LocationId *lent_slots;
   VEC(LocationRows) by_location;
   ThreadId newest_thread;
   Map costs; // Empty as long as threads come one after another.
@@ -43,16 +43,22 @@ size_t graph_rows_jump(GraphRows *rows, ThreadId thread, LocationId from, Locati
                        bool is_conditional);
 
 // The next two run for every line of a file, so their usual cases are inline. These are the rest.
-void graph_rows_prepare_location(GraphRows *rows, FunctionId function, StringId file,
-                                 InlineId inlined);
+void graph_rows_prepare_location(GraphRows *rows, FunctionId function);
 size_t graph_rows_find_cost(GraphRows *rows, Cost cost);
 
-// Returns the position's slot, or the free one where it belongs.
-static inline LocationId *context_index_slot(const ContextIndex *index, const Location *known,
-                                             uint64_t address, uint32_t line) {
-  for (uint32_t at = hash_quickly(address ^ address >> 32 ^ (uint64_t)line << 8);; at++) {
+// Returns the place's slot, or the free one where it belongs.
+static ALWAYS_INLINE LocationId *function_index_slot(const FunctionIndex *index,
+                                                     const Location *known, StringId file,
+                                                     InlineId inlined, uint64_t address,
+                                                     uint32_t line) {
+  uint64_t source = (uint64_t)(line + hash_quickly(map_pack(file, inlined))) << 8;
+  for (uint32_t at = hash_quickly(address ^ address >> 32 ^ source);; at++) {
     LocationId *slot = &index->slots[at & (index->capacity - 1)];
-    if (*slot == LOCATION_UNKNOWN || (known[*slot].address == address && known[*slot].line == line))
+    if (*slot < index->first)
+      return slot;
+    const Location *other = &known[*slot];
+    if (other->address == address && other->line == line && other->file == file &&
+        other->inlined == inlined)
       return slot;
   }
 }
@@ -63,17 +69,16 @@ static ALWAYS_INLINE LocationId graph_rows_place(GraphRows *rows, FunctionId fun
   if (!function && !file && !inlined && !address && !line)
     return LOCATION_UNKNOWN;
   __auto_type known = &rows->profile->locations;
-  const ContextIndex *last = rows->context;
-  if (!last || last->function != function || last->file != file || last->inlined != inlined ||
-      last->count >= last->capacity / 2 || known->count == known->capacity)
-    graph_rows_prepare_location(rows, function, file, inlined);
-  LocationId *slot = context_index_slot(rows->context, known->items, address, line);
-  if (*slot == LOCATION_UNKNOWN) {
-    known->items[known->count] = (Location){address, function, file, line, .inlined = inlined};
-    *slot = (LocationId)known->count++;
-    rows->context->count++;
-  }
-  return *slot;
+  if (!rows->index || rows->function != function ||
+      rows->index->count >= rows->index->capacity / 2 || known->count == known->capacity)
+    graph_rows_prepare_location(rows, function);
+  FunctionIndex *index = rows->index;
+  LocationId *slot = function_index_slot(index, known->items, file, inlined, address, line);
+  if (*slot >= index->first)
+    return *slot;
+  known->items[known->count] = (Location){address, function, file, line, .inlined = inlined};
+  index->count++;
+  return *slot = (LocationId)known->count++;
 }
 
 // The instruction's class is not part of the key.

@@ -8,7 +8,12 @@
 // A key in `by_id` beside the kinds of names.
 enum { DECLARED_FILE = NAME_OF_FUNCTION + 1 };
 
+enum { SMALL_ID_LIMIT = 1 << 20 };
+
 void names_free(Names *names) {
+  for (size_t kind = 0; kind < COUNT_OF(names->small_ids); kind++)
+    VEC_FREE(&names->small_ids[kind]);
+  VEC_FREE(&names->first_functions);
   map_free(&names->by_id);
   map_free(&names->objects);
   map_free(&names->functions);
@@ -23,6 +28,16 @@ static StringId intern_name(Names *names, NameKind kind, Str text) {
   if (kind != NAME_OF_FUNCTION && str_equal(text, UNKNOWN_NAME))
     return STRING_EMPTY;
   return profile_intern(names->profile, text);
+}
+
+// Like map_slot().
+static StringId *id_slot(Names *names, NameKind kind, uint64_t id) {
+  if (id >= SMALL_ID_LIMIT)
+    return map_slot(&names->by_id, (MapKey){kind, id});
+  __auto_type ids = &names->small_ids[kind];
+  while (ids->count <= id)
+    VEC_PUSH(ids, MAP_ABSENT);
+  return &ids->items[id];
 }
 
 bool names_read(Names *names, NameKind kind, Cursor at, Name *name, Error *error) {
@@ -41,7 +56,7 @@ bool names_read(Names *names, NameKind kind, Cursor at, Name *name, Error *error
   StringId declared = kind == NAME_OF_FILE && names->ids_are_rows && text.size
                           ? map_get(&names->by_id, (MapKey){DECLARED_FILE, id})
                           : MAP_ABSENT;
-  uint32_t *known = map_slot(&names->by_id, (MapKey){kind, id});
+  uint32_t *known = id_slot(names, kind, id);
   if (declared != MAP_ABSENT)
     *known = declared;
   else if (text.size || (*known == MAP_ABSENT && has_blank)) // "(7) " defines an empty name.
@@ -78,9 +93,21 @@ static FunctionId add_function(Names *names, const FunctionName *name) {
   return (FunctionId)VEC_PUSH(&profile->functions, function);
 }
 
-FunctionId names_function(Names *names, const FunctionName *name) {
+// Like map_slot(). Most names are those of one function.
+static FunctionId *function_slot(Names *names, const FunctionName *name) {
+  while (names->first_functions.count <= name->function.text)
+    VEC_PUSH(&names->first_functions, (FirstFunction){.id = MAP_ABSENT});
+  FirstFunction *first = &names->first_functions.items[name->function.text];
+  if (first->id == MAP_ABSENT)
+    *first = (FirstFunction){name->object.text, name->file.text, MAP_ABSENT};
+  if (first->object == name->object.text && first->file == name->file.text)
+    return &first->id;
   MapKey key = {map_pack(name->object.text, name->file.text), name->function.text};
-  uint32_t *id = map_slot(&names->functions, key);
+  return map_slot(&names->functions, key);
+}
+
+FunctionId names_function(Names *names, const FunctionName *name) {
+  FunctionId *id = function_slot(names, name);
   if (names->ids_are_rows && name->function.id < names->profile->functions.count)
     *id = name->function.id;
   else if (*id == MAP_ABSENT)

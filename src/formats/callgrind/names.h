@@ -25,10 +25,17 @@ typedef struct {
   bool has_entry_line;  // Its line came from a call's target.
 } FunctionFacts;
 
+typedef struct {
+  StringId object, file;
+  FunctionId id;
+} FirstFunction;
+
 // Zeroed, with `profile` set, it is ready.
 typedef struct {
   Profile *profile;
+  VEC(uint32_t) small_ids[NAME_OF_FUNCTION + 1]; // Ids are mostly dense, and need no hashing.
   Map by_id, objects, functions;
+  VEC(FirstFunction) first_functions; // By name. Only later ones of a name are in `functions`.
   VEC(FunctionFacts) facts;
   // The profile's functions were declared by notes, and ids are their rows.
   bool ids_are_rows;
