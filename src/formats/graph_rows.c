@@ -4,9 +4,10 @@
 
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum { LEAST_CAPACITY = 8, LENT_CAPACITY = 8192, GROWTH = 4, LOCATIONS_AHEAD = 256 };
-enum { HUGE_PAGE_SIZE = 2 << 20, HUGE_BLOCK_SIZE = 32 << 20 };
+enum { LEAST_BATCHED_SIZE = 256 << 10, BATCHES_TO_DOUBLE = 8 };
 
 void graph_rows_free(GraphRows *rows) {
   VEC_EACH (index, &rows->indexes)
@@ -20,8 +21,8 @@ void graph_rows_free(GraphRows *rows) {
   map_free(&rows->later_jumps);
 }
 
-// A large file fills tens of megabytes of rows, and faulting them in by small pages takes a quarter
-// of the time to read it.
+// A large file fills tens of megabytes of rows. Their pages are asked for in batches, since a fault
+// for each would take a third of the time. Huge pages can be slower still in a virtual machine.
 #define RESERVE_ROWS(vec, wanted)                                                                  \
   ((wanted) > (vec)->capacity ? (void)((vec)->items = grow_rows((vec)->items, &(vec)->capacity,    \
                                                                 (wanted), sizeof *(vec)->items))   \
@@ -29,15 +30,12 @@ void graph_rows_free(GraphRows *rows) {
 
 static void *grow_rows(void *items, size_t *capacity, size_t wanted, size_t item_size) {
   size_t size = *capacity * item_size;
-  if (size < HUGE_PAGE_SIZE / 8 || MAX(size * 2, wanted * item_size) > HUGE_BLOCK_SIZE)
+  if (size < LEAST_BATCHED_SIZE)
     return vec_grow(items, capacity, wanted, item_size);
-  char *block = aligned_alloc(HUGE_PAGE_SIZE, HUGE_BLOCK_SIZE);
-  if (!block)
-    memory_exhausted();
-  madvise(block, HUGE_BLOCK_SIZE, MADV_HUGEPAGE);
-  memcpy(block, items, size);
-  free(items);
-  *capacity = HUGE_BLOCK_SIZE / item_size;
+  *capacity = MAX(wanted, *capacity + *capacity / BATCHES_TO_DOUBLE);
+  char *block = memory_resize(items, *capacity, item_size), *fresh = block + size;
+  fresh -= (uintptr_t)fresh % (size_t)getpagesize();
+  madvise(fresh, (size_t)(block + *capacity * item_size - fresh), MADV_POPULATE_WRITE);
   return block;
 }
 
@@ -129,6 +127,7 @@ size_t graph_rows_find_cost(GraphRows *rows, Cost cost) {
 }
 
 static uint32_t add_call(Profile *profile, Call call) {
+  RESERVE_ROWS(&profile->calls, profile->calls.count + 1);
   profile_add_call(profile, call);
   return (uint32_t)profile->calls.count - 1;
 }
@@ -152,6 +151,7 @@ size_t graph_rows_jump(GraphRows *rows, ThreadId thread, LocationId from, Locati
   __auto_type jumps = &rows->profile->jumps;
   Jump jump = {.thread = thread, .from = from, .to = to};
   uint32_t *first = &rows_of(rows, from)->first_jump;
+  RESERVE_ROWS(jumps, jumps->count + 1);
   if (!*first) {
     *first = (uint32_t)VEC_PUSH(jumps, jump) + 1;
     return *first - 1;

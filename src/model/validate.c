@@ -21,6 +21,7 @@ static bool check_column(const Profile *profile, const Table *table, const Colum
   const Table *target = column->kind == COLUMN_ID ? &TABLES[column->target] : NULL;
   size_t limit = target ? table_rows(target, profile).count : profile->strings.by_id.count;
   size_t end = rows.count - first_row < ROWS_AT_ONCE ? rows.count : first_row + ROWS_AT_ONCE;
+#pragma GCC unroll 8
   for (size_t row = first_row; row < end; row++) {
     uint32_t id = *(const uint32_t *)(rows.first + row * table->row_size + column->offset);
     if (id >= limit)
