@@ -22,8 +22,7 @@ class File:
     def __init__(self, *types, packed=True):
         self.fields, self.strings, self.packed = [], [""], packed
         self.functions, self.location_count = {}, 0
-        for name, unit in types:
-            self.add(1, self.message(name, unit))
+        self.fields.append(b"".join(field(1, self.message(*pair)) for pair in types))
 
     def encode(self, number, value):
         if isinstance(value, str):
