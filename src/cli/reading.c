@@ -25,7 +25,7 @@ const GOptionEntry *reading_options(Reading *reading) {
       {"part", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->parts,
        "Keep only this part; --by thread lists them all", "N"},
       {"exe", 0, 0, G_OPTION_ARG_FILENAME, &reading->executable,
-       "Take the symbols and code that the profile lacks from here", "PROGRAM"},
+       "Take the symbols and code that are lacking from here", "PROGRAM"},
       {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->source_files.folders,
        "Look here for source that the profile lacks", "DIR"},
       G_OPTION_ENTRY_NULL,

@@ -42,18 +42,18 @@ overwrite() {
 
 @test "a stream cut short gives its whole lines, with a warning" {
   for packer in gzip bzip2 xz; do
-    head -c $(($(stat -c %s "$BATS_FILE_TMPDIR/$packer") * 9 / 10)) "$BATS_FILE_TMPDIR/$packer" >cut
-    lines=$({ "$packer" -d <cut 2>/dev/null || true; } | wc -l)
+    head -c $(($(stat -c %s "$BATS_FILE_TMPDIR/$packer") * 9 / 10)) "$BATS_FILE_TMPDIR/$packer" >short
+    line_count=$({ "$packer" -d <short 2>/dev/null || true; } | wc -l)
     # bzip2 keeps back the last of what it has unpacked.
-    expect ".events[0].total / 7 | . >= $lines - 1 and . < $lines + 1000" true report cut
+    expect ".events[0].total / 7 | . >= $line_count - 1 and . < $line_count + 1000" true report short
     grep -q 'cut short' answer.json
   done
   for packer in zstd lz4; do
-    head -c -1 "$BATS_FILE_TMPDIR/$packer" >cut
-    expect '[.events[0].total, (.warnings[0] | contains("cut short"))]' '[700000,true]' report cut
+    head -c -1 "$BATS_FILE_TMPDIR/$packer" >short
+    expect '[.events[0].total, (.warnings[0] | contains("cut short"))]' '[700000,true]' report short
   done
-  head -c 20 "$BATS_FILE_TMPDIR/bzip2" >cut
-  refuses 'cut: the compressed file is cut short' report cut
+  head -c 20 "$BATS_FILE_TMPDIR/bzip2" >short
+  refuses 'short: the compressed file is cut short' report short
 }
 
 @test "damage is named, also where it makes a line unreadable first" {
