@@ -2,10 +2,10 @@
 import json
 import random
 from collections.abc import Callable
-from pathlib import Path
+from statistics import median
 
 from bench import CALLGRIND, MEBIBYTE, Bench, Figure, medians
-from measure import Failure, wall_time
+from measure import Failure, peak_memory, wall_time
 from viewer import COMPILER_ARGUMENTS, kcachegrind_s
 
 GIGABYTE = 1000 ** 3
@@ -101,20 +101,22 @@ def folded_text(rng: random.Random) -> Text:
     return "", "".join(f"{stack} {count}\n" for stack, count in zip(stacks, counts)), sum(counts)
 
 
-def read_repeated(bench: Bench, text: Text, repeats: int) -> list[float]:
-    """Median seconds and resident bytes."""
+def read_repeated(bench: Bench, text: Text, repeats: int) -> tuple[float, int]:
+    """Median seconds, and peak memory."""
     header, piece, total = text
-    path: Path = bench.folder / "repeated.txt"
+    path = bench.folder / "repeated.txt"
     try:
         with path.open("w") as file:
             file.writelines([header, *[piece] * repeats])
         command = [bench.quern[0], "report", path.name, "--top", "1", "--json"]
-        timings = [wall_time(command, bench.folder) for _ in range(min(bench.repetitions, 3))]
+        seconds = median(wall_time(command, bench.folder).seconds
+                         for _ in range(min(bench.repetitions, 3)))
+        peak = peak_memory(command, bench.folder)
     finally:
         path.unlink()
     if json.loads((bench.folder / "stdout").read_text())["events"][0]["total"] != total * repeats:
         raise Failure(f"{repeats} repeats do not give {repeats} times the total")
-    return medians([[timing.seconds, timing.resident_bytes] for timing in timings])
+    return seconds, peak
 
 
 def gigabyte(bench: Bench) -> list[Figure]:
