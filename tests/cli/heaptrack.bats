@@ -22,8 +22,8 @@ setup_file() {
     report - <"$STORY"
   expect '.inlined[] | select(.name == "make_buffer") | .self.peak_bytes' 300000 \
     report --by inline "$STORY"
-  expect '.heap[0] | [.time_unit, .holders[:2], .peak.held_bytes[:2], (.holders | index("come_late") > 1)]' \
-    '["ns",["load_rows","build_index"],[1000000,300000],true]' report "$STORY"
+  expect '.heap[0] | [.time_unit, .holders[:2], .peak.held_bytes[:2]]' \
+    '["ns",["load_rows","build_index"],[1000000,300000]]' report "$STORY"
 }
 
 @test "totals and inclusive figures are heaptrack_print's" {

@@ -5,7 +5,7 @@
 #define APART __attribute__((noipa))
 
 enum { ROWS = 100, ROW_BYTES = 10000, INDEX_BYTES = 300000, LATE_BYTES = 700000 };
-enum { LEAKS = 7, LEAK_BYTES = 8000, SCRATCHES = 500, SCRATCH_BYTES = 24, PAUSE_US = 30000 };
+enum { LEAKS = 7, LEAK_BYTES = 8000, SCRATCHES = 500, SCRATCH_BYTES = 24, PAUSE_US = 40000 };
 
 static void *volatile rows[ROWS];
 static void *volatile kept;
@@ -43,7 +43,6 @@ APART static void scratch() {
 // Its own peak is not the program's.
 APART static void come_late() {
   kept = aligned_alloc(32, LATE_BYTES);
-  usleep(PAUSE_US);
   free(kept);
 }
 

@@ -52,7 +52,7 @@ function Peak({ chart, geometry }: { chart: Chart; geometry: Geometry }): JSX.El
     <g class="heap-peak">
       <path d={`M${x},4V${floor}`} />
       <text x={isOnRight ? x - 5 : x + 5} y={14} text-anchor={isOnRight ? "end" : "start"}>
-        Peak {sizeText(chart.moments[chart.peak]?.live)}
+        Heap's peak: {sizeText(chart.moments[chart.peak]?.live)}
       </text>
     </g>
   );
