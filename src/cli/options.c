@@ -6,7 +6,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTION_COLUMN_WIDTH = 22 };
+enum { OPTION_COLUMN_WIDTH = 22, DESCRIPTION_WIDTH = 56 };
+
+static void print_option(const char *form, const char *description) {
+  do {
+    size_t size = strlen(description);
+    const char *space =
+        size > DESCRIPTION_WIDTH ? memrchr(description, ' ', DESCRIPTION_WIDTH + 1) : NULL;
+    size = space ? (size_t)(space - description) : size;
+    printf("  %-*s %.*s\n", OPTION_COLUMN_WIDTH - 1, form, (int)size, description);
+    description += size + (space != NULL);
+    form = "";
+  } while (*description);
+}
 
 static void print_options(const GOptionEntry *options) {
   for (const GOptionEntry *option = options; option && option->long_name; option++) {
@@ -18,7 +30,7 @@ static void print_options(const GOptionEntry *options) {
     g_string_append_printf(form, "--%s", option->long_name);
     if (option->arg_description)
       g_string_append_printf(form, " %s", option->arg_description);
-    printf("  %-*s %s\n", OPTION_COLUMN_WIDTH - 1, form->str, option->description);
+    print_option(form->str, option->description);
   }
 }
 
