@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header) {
@@ -120,6 +121,12 @@ ElfFile *elf_file_open_path(const char *path, Error *error) {
 ElfFile *elf_file_try(const char *path) {
   Error ignored;
   return elf_file_open_path(path, &ignored);
+}
+
+void elf_file_allow_many(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 void elf_file_close(ElfFile *file) {

@@ -33,6 +33,9 @@ ElfFile *elf_file_open(int fd, const char *path, Error *error);
 ElfFile *elf_file_open_path(const char *path, Error *error);
 ElfFile *elf_file_try(const char *path);
 
+// Each open file holds a descriptor. This raises our limit on them, which later children inherit.
+void elf_file_allow_many(void);
+
 void elf_file_close(ElfFile *file);
 
 // Whether it was written in place since it was opened. Reading it is then unsafe.

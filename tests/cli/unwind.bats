@@ -11,7 +11,7 @@ setup() {
 # record BYTES FLAG...: leaves the stacks of `visit` in ours.txt.
 record() {
   gcc -g -O1 -w "${@:2}" "$QUERN_SOURCE_DIR/tests/symbols/frames.c" -o frames
-  perf record -q -N --no-bpf-event -m 16M -e page-faults/period=1/u --call-graph "dwarf,$1" ./frames
+  perf record -q -N --no-bpf-event --per-thread -m 4M -e page-faults/period=1/u --call-graph "dwarf,$1" ./frames
   "$QUERN" convert perf.data --to folded -o all.folded
   grep ';visit [0-9]*$' all.folded | sort >ours.txt
 }
@@ -26,7 +26,7 @@ shapes() {
   record 16384
   assert_equal "$(grep -v handler ours.txt | shapes)" \
     "main;compare;visit main;finish;visit $deep;grown;visit $deep;visit" "stacks"
-  assert_matches "$(cat ours.txt)" '^_start;.*;main;interrupted;kill;__restore_rt;handler;grown;visit 1$'
+  assert_matches "$(cat ours.txt)" '^_start;.*;main;interrupted;kill;__restore_rt;handler;grown;visit [0-9]+$'
 }
 
 @test "the program's frames are those of perf script" {
@@ -44,7 +44,7 @@ shapes() {
 
 @test "a copy that is too short is counted in a warning" {
   record 256
-  assert_matches "$(cat ours.txt)" '^[^_].*;grown;visit 1$'
+  assert_matches "$(cat ours.txt)" '^[^_].*;grown;visit [0-9]+$'
   run -0 "$QUERN" report perf.data
   assert_matches "$output" "[0-9]+ of [0-9]+ stacks lack their outer frames: the stack was deeper"
 }

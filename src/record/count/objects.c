@@ -10,7 +10,6 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -127,20 +126,13 @@ static int open_if_same(const char *path, const Request *request, struct stat *s
   return -1;
 }
 
-// The program's limit on descriptors should not be ours too: it is running by now.
-static void allow_many_files(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 static bool is_elf(int fd) {
   char magic[SELFMAG];
   return pread(fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
 int objects_open_file(const Request *request, struct stat *status) {
-  allow_many_files();
+  elf_file_allow_many(); // The program is running by now, and keeps its own limit.
   // The path fails for a deleted file, and the descriptor for a process that hides from /proc.
   g_autofree char *by_descriptor =
       g_strdup_printf("/proc/%" PRIu32 "/fd/%" PRId32, request->process_id, request->fd);

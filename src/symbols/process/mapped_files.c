@@ -62,6 +62,7 @@ FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offs
                              bool is_return_address) {
   if (!file->was_sought) {
     file->was_sought = true;
+    elf_file_allow_many();
     file->wanted.build_id = expected_build_id(files, file);
     file->binary = file_search_find(&files->search, &file->wanted, &file->verdict);
     file->stubs.binary = file->binary;
