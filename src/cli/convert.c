@@ -165,7 +165,7 @@ static char *list_writers(void) {
   GString *list = g_string_new(NULL);
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].write)
-      g_string_append_printf(list, "%s, ", FORMATS[i].name);
+      g_string_append_printf(list, "%s ", FORMATS[i].name);
   return g_string_free(g_string_append(list, HTML), false);
 }
 
@@ -192,8 +192,20 @@ int convert_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
   __attribute__((cleanup(options_free))) Options options = {0};
   g_autofree char *writers = list_writers();
+  g_autofree char *description = g_strdup_printf(
+      "Writes a profile in another format, and says what that format had to drop. One\n"
+      "that holds a single event gets --event's. An existing file is replaced only once\n"
+      "the new one is whole.\n"
+      "\n"
+      "Formats: %s\n"
+      "\n"
+      "HTML is the viewer as one file, with source and machine code.\n"
+      "What the profile lacks of those is taken only from this folder, from\n"
+      "--source-dir, and from the system's headers and programs.\n",
+      writers);
   const GOptionEntry entries[] = {
-      {"to", 0, 0, G_OPTION_ARG_FILENAME, &options.format_name, writers, "FORMAT"},
+      {"to", 0, 0, G_OPTION_ARG_FILENAME, &options.format_name, "One of the formats above",
+       "FORMAT"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
        "Where to write it; - is standard output", "FILE"},
       {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.has_no_source, "Leave all source code out",
@@ -205,14 +217,7 @@ int convert_main(int argc, char **argv) {
   const Usage usage = {
       .command = "convert",
       .operands = "[FILE...] --to FORMAT -o FILE",
-      .description =
-          "Writes a profile in another format, and says what that format had to drop. One\n"
-          "that holds a single event gets --event's. An existing file is replaced only once\n"
-          "the new one is whole.\n"
-          "\n"
-          "HTML is the viewer as one file, with source and machine code.\n"
-          "What the profile lacks of those is taken only from this folder, from\n"
-          "--source-dir, and from the system's headers and programs.\n",
+      .description = description,
       .examples =
           "  quern convert run.quern --to html -o run.html               To send to others\n"
           "  quern convert run.quern --to callgrind -o callgrind.out.1   For KCachegrind\n"

@@ -31,7 +31,7 @@ folded() {
 
 @test "folded stacks are the recorded ones, by name" {
   run --separate-stderr -0 folded "$NOTES"
-  [[ -z $stderr ]]
+  [[ $stderr == *'drops: the event Dr'* && $stderr != *warning* ]]
   diff - <(echo "$output") <<'END'
 [merged calls];compare 50
 main 10

@@ -21,10 +21,11 @@ figures() {
   [[ ! -s said ]]
   gzip --test <out
   local choice
-  for choice in --tree --by=line --by=inline --by=thread; do
+  for choice in --by=function --by=line --by=inline --by=thread; do
     diff <("$QUERN" report "$BATS_FILE_TMPDIR/shop.pb" "$choice" | tail -n +2) \
       <("$QUERN" report out "$choice" | tail -n +2)
   done
+  [[ $("$QUERN" convert out --to folded -o - 2>/dev/null) == *$'main;pay;add;round 5\nmain;pay;pay 3' ]]
 }
 
 @test "pprof from a graph keeps each function's self costs, and says that paths are estimates" {

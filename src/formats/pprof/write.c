@@ -128,8 +128,8 @@ static uint64_t locate(Writer *writer, StackId stack, LocationId location) {
 static void write_sample(Writer *writer, size_t row) {
   const StackCost *cost = &writer->paths.costs.items[row];
   const Stack *stacks = writer->paths.stacks;
-  if (cost->stack || cost->location)
-    wire_put_varint(&writer->part, locate(writer, cost->stack, cost->location));
+  // Even an empty stack gets a frame, or speedscope would leave its cost out.
+  wire_put_varint(&writer->part, locate(writer, cost->stack, cost->location));
   for (StackId id = cost->stack; stacks[id].parent; id = stacks[id].parent) {
     if (!writer->callers[id])
       writer->callers[id] = locate(writer, stacks[id].parent, stacks[id].site);
