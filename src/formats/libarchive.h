@@ -9,9 +9,15 @@
 #define LIBARCHIVE_FUNCTIONS(EACH)                                                                 \
   EACH(entry_filetype)                                                                             \
   EACH(entry_pathname)                                                                             \
-  EACH(entry_size) EACH(error_string) EACH(read_data_block) EACH(read_free) EACH(read_new)         \
-      EACH(read_next_header) EACH(read_open_memory) EACH(read_set_format_option)                   \
-          EACH(read_support_format_zip)
+  EACH(entry_size)                                                                                 \
+  EACH(error_string)                                                                               \
+  EACH(read_data_block)                                                                            \
+  EACH(read_free)                                                                                  \
+  EACH(read_new)                                                                                   \
+  EACH(read_next_header)                                                                           \
+  EACH(read_open_memory)                                                                           \
+  EACH(read_set_format_option)                                                                     \
+  EACH(read_support_format_zip)
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here
 #define LIBARCHIVE_MEMBER(name) __typeof__(archive_##name) *name;
