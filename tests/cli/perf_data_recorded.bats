@@ -79,6 +79,11 @@ agrees() {
   record --switch-events -g -e cpu-clock,context-switches/period=1/ ./sampled 20 naps
   agrees "${INNER[@]}" do_nanosleep
 
+  # Three naps of 20 ms. A busy machine can only lengthen them.
+  "$QUERN" convert perf.data --to chrome -o trace.json
+  jq --exit-status '[.traceEvents[] | select(.name == "waiting").ts]
+    | [range(0; length; 2) as $i | select(.[$i + 1] - .[$i] >= 15000)] | length >= 3' trace.json
+
   # As if perf had been killed: the size of the data is 0, and nothing follows them.
   local offset size
   read -r offset size < <(od -An -t u8 -j 40 -N 16 perf.data)

@@ -101,7 +101,8 @@ static const Kallsyms *live_symbols(KernelCode *kernel) {
   Host host = identity_host(kernel->identity);
   // A recorder that was killed has named neither the kernel's build nor its release.
   if (!*build_id && host == HOST_UNKNOWN) {
-    if (!kallsyms_read(&kernel->live, LIVE_SYMBOLS) || !has_recorded_bounds(kernel))
+    bool is_64_bit = kernel->start > UINT32_MAX; // The list is slow to read.
+    if (!is_64_bit || !kallsyms_read(&kernel->live, LIVE_SYMBOLS) || !has_recorded_bounds(kernel))
       kernel->live_problem = "the recording does not say which kernel it ran on";
   } else if (*build_id ? !notes_have_build_id("/sys/kernel/notes", build_id)
                        : host == HOST_OTHER_RELEASE) {
