@@ -34,6 +34,11 @@ COSTS='[.functions[] | "\(.name) \(.self.samples) \(.inclusive.samples)"] | sort
     '["42","7","Index::add","Thread 1","run (app.py:12)","stage 2"]' report stacks
 }
 
+@test "a name that could be an address does not make it the output of perf script" {
+  printf '%s\n' 'add (a.py:3) 15' 'main (a.py:9);face (a.py:5) 4' >stacks
+  expect '.events | map([.name, .total])' '[["samples",19]]' report stacks
+}
+
 @test "marked frames are inlined or in the kernel, and are written back as they came" {
   printf '%s\n' 'main_[j];get_[i] 2' 'main_[j];get_[i];sys_read_[k] 3' >stacks
   expect "$COSTS" '"main_[j] 2 5, sys_read_[k] 3 3"' report stacks

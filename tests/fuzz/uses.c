@@ -3,6 +3,7 @@
 #include "api/session.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "formats/input.h"
 #include "harness.h"
 
 #include <glib.h>
@@ -124,7 +125,10 @@ static void export_and_read_back(const Format *format, const Profile *profile, c
       fstat(file.descriptor, &written) != 0 || !written.st_size)
     return;
   Error error;
-  AUTO_PROFILE Profile *again = formats_read(file.path, &error);
+  // Folded stacks have no signature, so their names can make them pass for another format.
+  const Format *known = g_str_equal(format->name, "folded") ? format : NULL;
+  AUTO_INPUT Input *input = input_open(file.path, NULL, &error);
+  AUTO_PROFILE Profile *again = input ? formats_read_input(input, known, &error) : NULL;
   if (!again)
     harness_fault("our %s export is refused: %s", format->name, error.message);
   bool is_lossless = g_str_equal(format->name, "quern") || g_str_equal(format->name, "callgrind");

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "formats/folded/counts.h"
 #include "formats/input.h"
 #include "formats/perf_script/chain.h"
 #include "formats/perf_script/samples.h"
@@ -44,11 +45,20 @@ static bool is_indented_frame(Str line) {
   return str_starts_with(line, STR("\t")) && perf_line_cut_address(&line, &(uint64_t){0});
 }
 
+// In "add (a.py:3) 15", the name is a hexadecimal number and the position passes for an object.
+static bool could_be_folded(Str line) {
+  return !strchr(" \t", line.data[0]) && count_cut(&line, &(Count){0});
+}
+
 // Logs have times, numbers and labels too, so only a frame or all of the usual fields will do.
 static bool is_telling(Str line) {
   const unsigned usual = FIELD_THREAD | FIELD_TIME | FIELD_EVENT;
   Heading heading = perf_line_heading(line);
-  if ((heading.fields & usual) == usual || heading.record.size || is_frame_with_object(line))
+  if ((heading.fields & usual) == usual || heading.record.size)
+    return true;
+  if (!is_certain(&heading) && could_be_folded(line))
+    return false;
+  if (is_frame_with_object(line))
     return true;
   Str text = heading.frame;
   uint64_t address;
