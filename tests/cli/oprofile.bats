@@ -14,10 +14,10 @@ SEEDS=$QUERN_SOURCE_DIR/tests/fuzz/seeds/oprofile
 }
 
 @test "details give each thread its own lines" {
-  lines='[.lines[] | select(.self.samples > 0) | [.file, .line, .self.samples]] | sort'
-  expect "$lines" '[["/src/hash.h",3,3],["/src/set.cc",11,6],["/src/set.cc",12,1]]' \
+  costs='[.lines[] | select(.self.samples > 0) | [.file, .line, .self.samples]] | sort'
+  expect "$costs" '[["/src/hash.h",3,3],["/src/set.cc",11,6],["/src/set.cc",12,1]]' \
     annotate "$SEEDS/threads.xml" 'Set<int>::add'
-  expect "$lines" '[["/src/set.cc",12,1]]' annotate "$SEEDS/threads.xml" 'Set<int>::add' --thread 2
+  expect "$costs" '[["/src/set.cc",12,1]]' annotate "$SEEDS/threads.xml" 'Set<int>::add' --thread 2
 }
 
 @test "a call that both ends list counts once, and so does recursion" {

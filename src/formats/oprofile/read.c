@@ -350,7 +350,7 @@ static void drop_only_event(Opreport *report) {
 bool oprofile_read(Input *input, Profile *profile, Error *error) {
   static const XmlVisitor VISITOR = {on_open, on_close};
   AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
-  Reader reader = {.report = {profile, rows}, .error = error};
+  Reader reader = {.report = {.profile = profile, .rows = rows}, .error = error};
   reader.scope = reader.scopes;
   VEC_RESIZE(&reader.report.classes, 1);
   profile->creator = profile_intern(profile, STR("OProfile"));

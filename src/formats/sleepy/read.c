@@ -155,7 +155,8 @@ bool sleepy_read(Input *input, Profile *profile, Error *error) {
     return error_set(error, "%s: the archive has no Callstacks.txt, as Very Sleepy's do",
                      input_name(input));
   AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
-  Capture capture = {.symbols = {profile, rows}, .part = stack_rows_part(rows, 0, STR(""))};
+  Capture capture = {.symbols = {.profile = profile, .rows = rows},
+                     .part = stack_rows_part(rows, 0, STR(""))};
   strings_init(&capture.symbols.ids);
   profile->creator = profile_intern(profile, STR("Very Sleepy"));
   bool is_read = stack_rows_event(rows, STR("wall_ns"), STR("ns"), &capture.event, error) &&
