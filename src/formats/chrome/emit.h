@@ -23,7 +23,7 @@ void emit_start(Emitter *emitter, Str remark);
 void emit_finish(Emitter *emitter);
 
 // Nothing may be open. Each thread comes once.
-void emit_thread(Emitter *emitter, ThreadId thread);
+void emit_thread(Emitter *emitter, ThreadId id);
 
 // A thread's times must not fall. The name must last until the emitter is finished.
 void emit_begin(Emitter *emitter, Str name, int64_t time_ns);

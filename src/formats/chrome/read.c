@@ -20,8 +20,8 @@ static bool take(Str *text, Str token) {
   return true;
 }
 
-static bool has_key(Str text, const char *key) {
-  return memmem(text.data, text.size, key, strlen(key));
+static bool contains(Str text, const char *part) {
+  return memmem(text.data, text.size, part, strlen(part));
 }
 
 // What may be too long for the events to be seen behind it.
@@ -34,13 +34,14 @@ static bool has_long_preamble(Str text) {
   return false;
 }
 
+// A first event that does not end within `head` is given the benefit of the doubt.
 bool chrome_recognize(Str head) {
   if (take(&head, STR("[")))
-    return take(&head, STR("{")) &&
-           (has_key(head, "\"ph\"") || (has_key(head, "\"pid\"") && has_key(head, "\"tid\"")));
-  return take(&head, STR("{")) && (has_key(head, "\"traceEvents\"") || has_long_preamble(head) ||
-                                   (has_key(head, "\"samples\"") && has_key(head, "\"sf\"")) ||
-                                   (has_key(head, "\"nodes\"") && has_key(head, "\"callFrame\"")));
+    return take(&head, STR("{")) && (contains(head, "\"ph\"") || !contains(head, "}"));
+  return take(&head, STR("{")) &&
+         (contains(head, "\"traceEvents\"") || has_long_preamble(head) ||
+          (contains(head, "\"samples\"") && contains(head, "\"sf\"")) ||
+          (contains(head, "\"nodes\"") && contains(head, "\"callFrame\"")));
 }
 
 static void warn_of(Trace *trace, Oddity oddity, const char *one, const char *several) {
@@ -55,8 +56,8 @@ static void warn_of(Trace *trace, Oddity oddity, const char *one, const char *se
 static void add_warnings(Trace *trace, bool has_spans, bool has_samples) {
   warn_of(trace, trace->unmatched, "E event names no open span, and is ignored",
           "E events name no open span, and are ignored");
-  warn_of(trace, trace->unclosed, "span never ends, and is counted until its thread's last",
-          "spans never end, and are counted until their thread's last");
+  warn_of(trace, trace->unclosed, "span never ends, and is counted to the end of its thread",
+          "spans never end, and are counted to the end of their threads");
   warn_of(trace, trace->timeless, "event lacks its time or duration, and is ignored",
           "events lack their time or duration, and are ignored");
   warn_of(trace, trace->overlapping, "span outlasts one that it began in; shared time counts once",

@@ -1,5 +1,7 @@
 #include "formats/chrome/sampled.h"
 
+#include "base/memory.h"
+
 #include <glib.h>
 
 enum { MOST_EVENTS = 2 };
@@ -134,12 +136,12 @@ static bool add_series(Sampled *sampled, SeriesId id, Stretch *covered, EventId 
 }
 
 bool sampled_run(Sampled *sampled, EventId event, bool is_beside_spans, Error *error) {
-  AUTO_VEC VEC(Stretch) covered = {0}; // By lane.
-  while (covered.count < sampled->trace->lanes.count)
-    VEC_PUSH(&covered, (Stretch){INT64_MAX, INT64_MIN});
+  AUTO_FREE Stretch *covered = memory_new(sampled->trace->lanes.count, sizeof *covered);
+  for (LaneId lane = 0; lane < sampled->trace->lanes.count; lane++)
+    covered[lane] = (Stretch){INT64_MAX, INT64_MIN};
   records_start(&sampled->samples);
   for (const Record *first; (first = records_peek(&sampled->samples));)
-    if (!add_series(sampled, first->group, &covered.items[sampled->series.items[first->group].lane],
+    if (!add_series(sampled, first->group, &covered[sampled->series.items[first->group].lane],
                     event, is_beside_spans, error))
       return false;
   return records_check(&sampled->samples, error);

@@ -52,7 +52,7 @@ PartId trace_part(Trace *trace, Str pid);
 LaneId trace_lane(Trace *trace, Str pid, Str tid);
 
 // A lane has one thread for its spans, and beside that may have one for its samples.
-ThreadId trace_thread(Trace *trace, LaneId lane, bool is_beside_spans);
+ThreadId trace_thread(Trace *trace, LaneId id, bool is_beside_spans);
 
 TrackId trace_track(Trace *trace, PartId part, Str name, Str series);
 
