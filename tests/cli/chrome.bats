@@ -108,6 +108,13 @@ spans() {
     report out.json
 }
 
+@test "names with a place, as VizTracer's, have lines and read back from folded stacks" {
+  echo '[{"ph": "X", "name": "add (/app.py:3)", "ts": 0, "dur": 2}]' >t.json
+  expect '.functions[0] | [.file, .line]' '["/app.py",3]' report t.json
+  "$QUERN" convert t.json --to folded -o folded
+  expect "$TOTAL" 2000 report folded
+}
+
 @test "samples are exported at their times, and joined where they follow on" {
   printf 'app 7 %s: 1000000 cpu-clock:\n\t1 %s (/app)\n\t2 main (/app)\n\n' \
     1.000000 f 1.001100 f 1.002000 g 5.000000 g >script.txt
