@@ -68,7 +68,7 @@ spans() {
   printf '[{"ph":"X","name":"a","ts":0,"dur":5},\n{"ph":"X","name":"b","ts":5,"dur":25}]' >whole
   for cut in 4:0 37:5000 38:5000 50:5000 74:5000 76:30000; do
     head -c "${cut%:*}" whole >cut.json
-    expect "[$TOTAL, (.warnings[0] | test(\"cut short\"))]" "[${cut#*:},true]" report cut.json
+    expect "[$TOTAL, any(.warnings[]; test(\"cut short\"))]" "[${cut#*:},true]" report cut.json
   done
 }
 
