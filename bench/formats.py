@@ -44,17 +44,17 @@ def callgrind_file(bench: Bench) -> list[Figure]:
 def perf_data(bench: Bench) -> list[Figure]:
     """perf is spared the compiler's inlined frames, over which it would take minutes."""
     figures = []
-    for name, command, options in (
-            ("python", ["/usr/bin/python3", "words.py", "text.txt"], []),
-            ("index", ["./index", "text.txt"], []),
-            ("compiler", ["./cc1plus", *COMPILER_ARGUMENTS.split()], ["--no-inline"])):
+    for name, command, inlining in (
+            ("python", ["/usr/bin/python3", "words.py", "text.txt"], "--inline"),
+            ("index", ["./index", "text.txt"], "--inline"),
+            ("compiler", ["./cc1plus", *COMPILER_ARGUMENTS.split()], "--no-inline")):
         recording = bench.folder / f"{name}.perf.data"
         try:
             wall_time(["perf", "record", "-q", "-N", "--no-bpf-event", "--call-graph", "dwarf",
                        "-o", recording.name, *command], bench.folder)
             label = f"perf.data of {name}, DWARF stacks, {recording.stat().st_size / 1e6:.0f} MB"
             quern_s, perf_s = beside_peer(bench, [recording.name], [
-                "perf", "report", "--stdio", *options, "-i", recording.name])
+                "perf", "report", "--stdio", inlining, "-i", recording.name])
         finally:
             recording.unlink(missing_ok=True)
         figures.append(Figure(f"{label}: times faster than perf report", perf_s / quern_s,

@@ -8,7 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
 #define APART __attribute__((noipa))
+#endif
 
 enum { ROUND = 20000, DEPTH = 6, PAGES = 64, PAGE_BYTES = 4096, NAP_US = 20000, NAPS = 3 };
 
