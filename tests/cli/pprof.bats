@@ -81,10 +81,10 @@ END
 @test "a file that is cut gives the samples that it holds, with a warning" {
   local size whole=$BATS_FILE_TMPDIR/shop.pb
   for size in $(seq 20 13 "$(($(stat -c %s "$whole") - 12))"); do
-    head -c "$size" "$whole" >cut
-    expect '.warnings | any(contains("cut short"))' true report cut
+    head -c "$size" "$whole" >short
+    expect '.warnings | any(contains("cut short"))' true report short
   done
-  expect '.events[0].total' 11 report cut
+  expect '.events[0].total' 11 report short
 }
 
 @test "a damaged file gives the byte and the cause" {

@@ -91,7 +91,8 @@ static void choose_edges(Drawing *drawing) {
 
 static void drawing_init(Drawing *drawing, const Profile *profile) {
   *drawing = (Drawing){.view = {.profile = *profile}};
-  drawing->graph = graph_new(&drawing->view);
+  Graph graph = graph_new(&drawing->view);
+  drawing->graph = graph;
   drawing->flow = flow_new(&drawing->arena, &drawing->graph);
   choose_nodes(drawing);
   choose_edges(drawing);

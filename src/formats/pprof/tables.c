@@ -4,12 +4,15 @@
 
 enum { RELEASE_STEP = 4 << 20 };
 
+static void table_free(PprofTable *table) {
+  VEC_FREE(&table->messages);
+  map_free(&table->by_id);
+}
+
 void pprof_tables_free(PprofTables *tables) {
-  PprofTable *all[] = {&tables->mappings, &tables->locations, &tables->functions, NULL};
-  for (PprofTable **table = all; *table; table++) {
-    VEC_FREE(&(*table)->messages);
-    map_free(&(*table)->by_id);
-  }
+  table_free(&tables->mappings);
+  table_free(&tables->locations);
+  table_free(&tables->functions);
   VEC_FREE(&tables->strings);
   VEC_FREE(&tables->sample_types);
   VEC_FREE(&tables->comments);
