@@ -68,7 +68,7 @@ static void assert_sums(const Profile *profile, Sums sums) {
   }
   for (size_t row = 0; row < profile->calls.count; row++) {
     const Call *call = &profile->calls.items[row];
-    if (!call_is_root(call))
+    if (!call_is_root(profile, call))
       sums.first_calls[letter_of(profile, call_caller(profile, call))]
                       [letter_of(profile, call->callee)] -= *graph_call_values(&graph, row);
   }
