@@ -13,6 +13,7 @@ struct Target {
   const Format *format; // Null unless it reads profiles.
   // A replay puts each profile to every use. Fuzzing picks one, to keep its runs short.
   bool is_thorough;
+  uint32_t salt; // Changes that pick, so that the corpus meets other uses in each run.
 };
 
 // The names: one for each reader in the table of formats, and then those of the other parsers.

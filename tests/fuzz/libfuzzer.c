@@ -1,4 +1,5 @@
-// libFuzzer's way in: quern-fuzz --target=NAME [--seconds=N] [OPTION...] FOLDER or FILE...
+// libFuzzer's way in: quern-fuzz --target=NAME --seconds=N [OPTION...] FOLDER; or, to replay,
+// quern-fuzz --target=NAME FILE...
 // libFuzzer ignores options with "--". Its clocks measure wall time, so ours replace them: a busy
 // machine must neither cause time-outs nor shorten a run.
 #include "harness.h"
@@ -51,6 +52,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     exit(0);
   }
   target = targets_find(name);
+  target.is_thorough = !seconds;
+  target.salt = (uint32_t)time(NULL);
   signal(SIGXCPU, report_time_out);
   input_timer = new_cpu_timer(SIGXCPU);
   if (seconds)

@@ -64,7 +64,7 @@ void fuzz_profile(const Target *target, Str data) {
     check_refusal(target->format, data, file.path, &error);
     return;
   }
-  uint32_t choice = libdeflate_crc32(0, data.data, data.size);
+  uint32_t choice = libdeflate_crc32(target->salt, data.data, data.size);
   check_sums(profile, target->is_thorough, choice / uses_count());
   for (size_t use = 0; use < uses_count(); use++)
     if (target->is_thorough || use == choice % uses_count())
