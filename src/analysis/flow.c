@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SWEEPS = 40, UNNOTICED_PART = 500 };
+enum { MOST_SWEEPS = 40, UNNOTICED_PART = 500, NOTABLE_PART = 20 };
 
 int64_t flow_scale(int64_t value, int64_t part, int64_t whole) {
   const double largest = 0x1p62, half = 0.5;
@@ -209,6 +209,20 @@ const Flow *flow_new(Arena *arena, const Graph *graph) {
   for (FunctionId id = 0; id < count; id++)
     find_started(flow, id);
   return flow;
+}
+
+FunctionId flow_most_folded(const Flow *flow, EventId event) {
+  FunctionId found = NO_FUNCTION;
+  int64_t most = flow->graph->total[event] / NOTABLE_PART;
+  for (FunctionId id = 0; id < flow->function_count && !flow->graph->is_signed[event]; id++) {
+    int64_t lacking = value_difference(graph_inclusive(flow->graph, id)[event],
+                                       flow->functions[id].folded[event]);
+    if (lacking > most) {
+      most = lacking;
+      found = id;
+    }
+  }
+  return found;
 }
 
 Anchor flow_anchor(Arena *arena, const Flow *flow, FunctionId function) {

@@ -56,6 +56,10 @@ typedef struct {
 const Flow *flow_new(Arena *arena, const Graph *graph);
 Anchor flow_anchor(Arena *arena, const Flow *flow, FunctionId function);
 
+// The function that has most of its inclusive cost in loops, which estimated paths lack; or
+// NO_FUNCTION if that is not much of the total for any.
+FunctionId flow_most_folded(const Flow *flow, EventId event);
+
 // Works out a function's figures from its neighbours', and says whether they moved noticeably.
 typedef bool Settle(void *context, FunctionId function);
 

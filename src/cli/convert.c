@@ -122,6 +122,13 @@ static void print_losses(Arena *arena, const Profile *profile, const Format *for
     cli_note("%s", remark.data);
 }
 
+static void warn_of_estimate(Reading *reading) {
+  reading_warn_of_no_stacks(reading);
+  AUTO_ARENA Arena arena = {0};
+  AUTO_GRAPH Graph graph = graph_new(&reading->view);
+  reading_warn_of_folding(reading, flow_new(&arena, &graph));
+}
+
 static int convert(Reading *reading, const Options *options) {
   AUTO_SHARING Sharing sharing = sharing_new(reading->source_files.folders, options->allowed);
   reading->source_files.sharing = &sharing;
@@ -135,7 +142,7 @@ static int convert(Reading *reading, const Options *options) {
   if (reading->view.apportioned_locations)
     note_apportioning(reading);
   if (options->format && options->format->holds_paths && !profile_has_stacks(profile))
-    reading_warn_of_no_stacks(reading);
+    warn_of_estimate(reading);
   if (reading->event)
     put_event_first(profile, reading->event);
   if (!strcmp(options->output, "-"))

@@ -3,8 +3,10 @@
 #include "cli/messages.h"
 #include "formats/formats.h"
 #include "query/derived.h"
+#include "query/rows.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -138,6 +140,21 @@ void reading_warn_of_no_stacks(Reading *reading) {
                 ? "the profile has no stacks, so these paths are estimated from its call graph, "
                   "and some may never have run"
                 : "the profile has no calls, so each path is one function");
+}
+
+void reading_warn_of_folding(Reading *reading, const Flow *flow) {
+  const Graph *graph = flow->graph;
+  EventId event = reading->event;
+  FunctionId id = flow_most_folded(flow, event);
+  if (id == NO_FUNCTION)
+    return;
+  double percent = fmax(1, (double)graph->total[event]) / 100;
+  view_warn(&reading->view,
+            "estimated paths skip the rounds of a recursion, so the functions in it can look "
+            "too small: %.*s has about %.0f%% of the total on them, and %.0f%% in the flat profile",
+            STR_ARGS(row_of_function(graph, id).name),
+            (double)flow->functions[id].folded[event] / percent,
+            (double)graph_inclusive(graph, id)[event] / percent);
 }
 
 void reading_print_warnings(const Reading *reading) {

@@ -1,7 +1,7 @@
 // What the commands that read a profile share: their options, finding and loading the file, and
 // the view of it that the options ask for.
 #pragma once
-#include "analysis/graph.h"
+#include "analysis/flow.h"
 #include "cli/source_files.h"
 #include "query/choice.h"
 #include "query/source_text.h"
@@ -41,6 +41,9 @@ int reading_fail(Reading *reading, const Error *error);
 
 // For a command that is about to show call paths from the graph alone.
 void reading_warn_of_no_stacks(Reading *reading);
+
+// Likewise, where they are those of the whole profile: names what recursion distorts most.
+void reading_warn_of_folding(Reading *reading, const Flow *flow);
 
 void reading_print_warnings(const Reading *reading);
 

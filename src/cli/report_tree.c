@@ -97,6 +97,8 @@ bool report_tree_find(Reading *reading, const Graph *graph, TreeChoice choice, C
   } else {
     paths->tree = call_tree_estimate(arena, flow, &request);
     warn_of_estimate(reading, choice.root);
+    if (!choice.root)
+      reading_warn_of_folding(reading, flow);
   }
   if (request.most_nodes < choice.top && count_whole_nodes(&paths->tree) > request.most_nodes)
     view_warn(&reading->view,

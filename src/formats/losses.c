@@ -33,6 +33,13 @@ static bool has_negatives(const Profile *profile) {
   return false;
 }
 
+static bool has_first_event(const Profile *profile) {
+  for (size_t row = 0; row < profile->costs.count; row++)
+    if (*profile_cost_values(profile, row))
+      return true;
+  return false;
+}
+
 static Str name_of_event(const Profile *profile, size_t event) {
   return profile_string(profile, profile->events.items[event].name);
 }
@@ -92,6 +99,10 @@ Losses losses_describe(Arena *arena, const Profile *profile, Contents held, cons
   Str dropped = list_dropped(arena, profile, held);
   if (dropped.size)
     VEC_PUSH(&losses, str_format(arena, "the %s export drops: %s", title, dropped.data));
+  if (!(held & (CONTENT_EVENTS | CONTENT_CALL_COUNTS | CONTENT_TRACKS)) &&
+      !has_first_event(profile))
+    VEC_PUSH(&losses, str_format(arena, "the %s export is empty, since no cost is in %s", title,
+                                 name_of_event(profile, 0).data));
   size_t written = held & CONTENT_EVENTS ? profile->events.count : 1;
   for (size_t i = 0; !(held & CONTENT_FRACTIONS) && i < written; i++)
     if (profile->events.items[i].decimals)

@@ -63,8 +63,57 @@ int main(void) { often(); add(100); }' >add.c
   echo 'a;b 1.5' >fractions
   run -0 "$QUERN" convert fractions --to pprof -o out
   [[ $output == *'samples is written times 10^1' ]]
+  expect '.events[0].total' 1.5 report out
   run -0 "$QUERN" convert fractions --to folded -o out
   [[ -z $output ]]
+}
+
+@test "an export with no cost in it says so" {
+  printf '%s\n' 'events: Ir Dr' 'fn=main' '1 0 5' >idle
+  run -0 "$QUERN" convert idle --to folded -o out
+  [[ $output == *'is empty, since no cost is in Ir'* ]]
+  run -0 "$QUERN" convert idle --to folded -o out --event Dr
+  [[ $output != *empty* ]]
+}
+
+@test "a graph with more paths than are written keeps each function's self cost" {
+  python3 - >ladder <<'END'
+def inclusive(level):
+    return 2 * (20 - level)
+print("events: Ir")
+for level in range(20):
+    for side in "ab":
+        print(f"fn={side}{level}\n1 2")
+        for callee in ("ab" if level < 19 else ""):
+            print(f"cfn={callee}{level + 1}\ncalls=1 1\n1 {inclusive(level + 1) // 2}")
+END
+  sed -Ei 's/^1 [0-9]+$/&000003/' ladder
+  local format
+  for format in folded pprof chrome; do
+    "$QUERN" convert ladder --to "$format" -o out
+    expect '[.functions[].self[]] | [length, unique]' '[40,[2000003]]' report out
+  done
+}
+
+@test "estimated paths name the function that a recursion makes too small" {
+  cat >rounds.c <<'END'
+void run(int depth);
+void between(int depth) { run(depth); }
+void run(int depth) {
+  if (depth)
+    between(depth - 1);
+  for (volatile int i = 0; !depth && i < 20000000; i++);
+}
+int main(void) { run(1); }
+END
+  cc rounds.c -o rounds
+  "$QUERN" count -q -o rounds.quern -- ./rounds
+  local said='between has about 0% of the total on them, and 100% in the flat profile'
+  run -0 "$QUERN" convert rounds.quern --to pprof -o out
+  [[ $output == *"$said"* ]]
+  expect ".warnings | any(endswith(\"$said\"))" true report rounds.quern --tree
+  run -0 "$QUERN" convert "$SHOP" --to pprof -o out
+  [[ $output != *'too small'* ]]
 }
 
 @test "no name in a CSV is a formula, and figures stay numbers" {

@@ -4,7 +4,7 @@
 #include "analysis/whole_stacks.h"
 #include "formats/chrome/emit.h"
 #include "formats/chrome/plan.h"
-#include "formats/pprof/export_paths.h"
+#include "formats/export_paths.h"
 
 #include <glib.h>
 #include <math.h>

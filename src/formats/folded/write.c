@@ -1,6 +1,9 @@
 #include "formats/folded/write.h"
 
-#include "analysis/call_tree.h"
+#include "analysis/estimated_stacks.h"
+#include "analysis/paths.h"
+#include "analysis/values.h"
+#include "base/buckets.h"
 #include "base/decimal.h"
 #include "base/map.h"
 #include "base/utf8.h"
@@ -9,11 +12,6 @@
 
 #include <ctype.h>
 #include <string.h>
-
-// A graph has more paths than could ever be listed.
-enum { MOST_ESTIMATED_NODES = 100000 };
-
-#define LEFT_OUT_NAME STR("[smaller calls]")
 
 // The paths that read the same. Line 0 has no frames.
 typedef struct {
@@ -75,8 +73,8 @@ static Str given_name(const Profile *profile, FunctionId function) {
 }
 
 static StringId name_of(Folder *folder, FunctionId function) {
-  if (function >= MERGED_FUNCTION)
-    return strings_intern(&folder->names, function == NO_FUNCTION ? LEFT_OUT_NAME : MERGED_NAME);
+  if (function == MERGED_FUNCTION)
+    return strings_intern(&folder->names, MERGED_NAME);
   if (!folder->name_of[function])
     folder->name_of[function] = intern_safely(folder, given_name(folder->profile, function));
   return folder->name_of[function];
@@ -89,37 +87,29 @@ static uint32_t line_under(Folder *folder, uint32_t parent, StringId name) {
   return *id;
 }
 
+// Returns the line of each stack.
+static const uint32_t *add_lines(Folder *folder, const Stack *stacks, size_t count) {
+  uint32_t *lines = arena_new(&folder->arena, count, sizeof *lines);
+  for (StackId id = 1; id < count; id++)
+    lines[id] = line_under(folder, lines[stacks[id].parent],
+                           name_of(folder, paths_function_of(&stacks[id])));
+  return lines;
+}
+
 static void add_stacks(Folder *folder) {
   const Profile *profile = folder->profile;
   Unfolded unfolded = whole_stacks_unfold(&folder->arena, profile);
-  uint32_t *lines = arena_new(&folder->arena, unfolded.count, sizeof *lines);
-  for (StackId id = 1; id < unfolded.count; id++) {
-    const Stack *stack = &unfolded.stacks[id];
-    lines[id] = line_under(folder, lines[stack->parent], name_of(folder, paths_function_of(stack)));
-  }
+  const uint32_t *lines = add_lines(folder, unfolded.stacks, unfolded.count);
   for (size_t row = 0; row < profile->stack_costs.count; row++)
     folder->lines.items[lines[unfolded.of_cost[row]]].cost += *profile_stack_values(profile, row);
 }
 
-// A node keeps whatever its children do not take, so nothing is lost to rounding or to recursion.
 static void add_estimate(Folder *folder) {
-  Arena *arena = &folder->arena;
-  View view = {.profile = *folder->profile};
-  AUTO_GRAPH Graph graph = graph_new(&view);
-  Measure measure = measure_of_event(arena, folder->profile, 0);
-  TreeRequest request = {.measure = &measure,
-                         .most_depth = SIZE_MAX,
-                         .most_nodes = MOST_ESTIMATED_NODES + folder->profile->functions.count,
-                         .accounts_for_all = true};
-  CallTree tree = call_tree_estimate(arena, flow_new(arena, &graph), &request);
-  uint32_t *lines = arena_new(arena, tree.count, sizeof *lines);
-  folder->lines.items[0].cost = *graph.total;
-  for (size_t i = 1; i < tree.count; i++) {
-    const TreeNode *node = &tree.nodes[i];
-    lines[i] = line_under(folder, lines[node->parent], name_of(folder, node->function));
-    values_add(&folder->lines.items[lines[i]].cost, node->cost, 1);
-    values_subtract(&folder->lines.items[lines[node->parent]].cost, node->cost, 1);
-  }
+  EstimatedStacks estimate = estimated_stacks_new(&folder->arena, folder->profile);
+  const uint32_t *lines = add_lines(folder, estimate.stacks, estimate.count);
+  for (StackId id = 1; id < estimate.count; id++)
+    values_add(&folder->lines.items[lines[id]].cost,
+               estimate.values + id * folder->profile->events.count, 1);
 }
 
 // A line that is yet to be written, after the first `start` bytes of the one before it.

@@ -2,8 +2,10 @@
 
 #include "analysis/values.h"
 #include "base/decimal.h"
+#include "base/str_ends.h"
 #include "formats/pprof/frames.h"
 #include "formats/pprof/labels.h"
+#include "model/validate.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -64,9 +66,20 @@ static ValueType read_value_type(PprofTables *tables, Str message) {
                      pprof_string(tables, numbers[VALUE_TYPE_UNIT], message)};
 }
 
+// Our export of fractions has a unit such as "10^-3 count". Leaves the plain unit.
+static uint32_t take_decimals(Str *unit) {
+  for (uint32_t decimals = 1; decimals <= EVENT_DECIMALS_LIMIT; decimals++) {
+    g_autofree char *mark = g_strdup_printf(PPROF_DECIMALS_MARK, decimals);
+    if (str_take_prefix(unit, str_from(mark)))
+      return decimals;
+  }
+  return 0;
+}
+
 // A type without a name, or with that of an earlier one, is told by its column: "cpu_2".
 static bool add_event(Reader *reader, ValueType type, const char *at) {
   size_t column = reader->profile->events.count;
+  uint32_t decimals = take_decimals(&type.unit);
   for (bool needs_column = !type.name.size;; needs_column = true) {
     if (needs_column)
       type.name = str_format(&reader->arena, "%.*s_%zu",
@@ -75,8 +88,10 @@ static bool add_event(Reader *reader, ValueType type, const char *at) {
     Error cause;
     if (!stack_rows_event(reader->rows, type.name, type.unit, &event, &cause))
       return pprof_fail(&reader->tables, at, "%s", cause.message);
-    if (event == column)
+    if (event == column) {
+      reader->profile->events.items[event].decimals = decimals;
       return true;
+    }
   }
 }
 
@@ -137,14 +152,12 @@ static void describe(Reader *reader) {
     g_string_append_printf(text, "Period: %" PRId64 " %.*s\n",
                            (int64_t)tables->numbers[PPROF_PERIOD],
                            STR_ARGS(read_value_type(tables, tables->period_type).unit));
-  const Str mark = STR(PPROF_WARNING_MARK), command = STR(PPROF_COMMAND_MARK);
   for (size_t i = 0; i < tables->comments.count && i < MOST_COMMENTS; i++) {
     Str comment = pprof_string(tables, tables->comments.items[i], tables->bytes);
-    if (str_starts_with(comment, mark))
-      profile_warn(profile, "%.*s", (int)(comment.size - mark.size), comment.data + mark.size);
-    else if (str_starts_with(comment, command))
-      stack_rows_part(reader->rows, 0,
-                      (Str){comment.data + command.size, comment.size - command.size});
+    if (str_take_prefix(&comment, STR(PPROF_WARNING_MARK)))
+      profile_warn(profile, "%.*s", STR_ARGS(comment));
+    else if (str_take_prefix(&comment, STR(PPROF_COMMAND_MARK)))
+      stack_rows_part(reader->rows, 0, comment);
     else if (comment.size && text->len < INPUT_LINE_LIMIT)
       g_string_append_printf(text, "%.*s\n", STR_ARGS(comment));
   }

@@ -49,6 +49,9 @@ enum { FUNCTION_NAME = 2, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE, FUNCTIO
 #define PPROF_COMMAND_MARK "Command: "
 #define PPROF_WARNING_MARK "Warning: "
 
+// Begins the unit of an event with so many decimals.
+#define PPROF_DECIMALS_MARK "10^-%u "
+
 typedef struct {
   const char *at;   // Null if there is no fault.
   const char *part; // Such as "a sample".

@@ -3,8 +3,8 @@
 #include "analysis/paths.h"
 #include "base/amount.h"
 #include "base/buckets.h"
+#include "formats/export_paths.h"
 #include "formats/gzip.h"
-#include "formats/pprof/export_paths.h"
 #include "formats/pprof/export_tables.h"
 
 #include <inttypes.h>
@@ -35,7 +35,7 @@ static Str name_unit(Writer *writer, const Event *event) {
   if (!amount_has_scale(unit))
     unit = STR("count");
   if (event->decimals)
-    return str_format(&writer->arena, "10^-%" PRIu32 " %s", event->decimals, unit.data);
+    return str_format(&writer->arena, PPROF_DECIMALS_MARK "%s", event->decimals, unit.data);
   return str_equal(unit, STR("ns")) ? STR("nanoseconds") : unit;
 }
 
@@ -68,7 +68,8 @@ static void write_notes(Writer *writer) {
     write_comment(writer, PPROF_WARNING_MARK, text_of(writer, *warning));
   if (!profile_has_stacks(profile) && profile->calls.count)
     write_comment(writer, PPROF_WARNING_MARK,
-                  STR("the stacks were estimated from a call graph; self costs are exact"));
+                  STR("the stacks were estimated from a call graph; self costs are exact, but "
+                      "inclusive costs within a recursion can be far too small"));
 }
 
 static void put_label(Writer *writer, Str key, Str text, int64_t number, Str unit) {

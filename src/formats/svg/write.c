@@ -74,8 +74,9 @@ static Lines make_notes(Flames *flames) {
                               "objects. Click a box to zoom, and the top one to go back.",
                               picture_total(arena, &flames->graph).data));
   if (!flames->tree.is_exact && profile->calls.count)
-    VEC_PUSH(&notes, STR("Estimate: the profile has no stacks, so these paths come from its call "
-                         "graph, and some may never have run."));
+    VEC_PUSH(&notes,
+             STR("Estimate: the profile has no stacks, so these paths come from its call "
+                 "graph. Some may never have run, and they skip the rounds of a recursion."));
   if (*flames->graph.is_signed)
     VEC_PUSH(&notes, STR("Violet boxes have negative costs. Widths ignore signs."));
   for (size_t i = 0; i < profile->warnings.count && i < PICTURE_MOST_WARNINGS; i++)

@@ -1,11 +1,11 @@
-#include "formats/pprof/export_paths.h"
+#include "formats/export_paths.h"
 
-#include "analysis/call_tree.h"
+#include "analysis/estimated_stacks.h"
+#include "analysis/values.h"
+#include "base/buckets.h"
 #include "base/map.h"
 
 #include <string.h>
-
-enum { MOST_ESTIMATED_NODES = 50000 };
 
 // A path with at least one such part of an event's total gets its share of every line. Smaller
 // ones take the lines in turn, or there would be a sample for each pair of path and line.
@@ -91,25 +91,11 @@ static void add_path(Joiner *joiner, ThreadId thread, StackId stack, const int64
 
 static void estimate_paths(Joiner *joiner) {
   ExportPaths *out = joiner->out;
-  AUTO_ARENA Arena arena = {0};
-  View view = {.profile = *out->profile};
-  AUTO_GRAPH Graph graph = graph_new(&view);
-  Measure measure = measure_of_event(&arena, out->profile, 0);
-  TreeRequest request = {.measure = &measure,
-                         .most_depth = SIZE_MAX,
-                         .most_nodes = MOST_ESTIMATED_NODES + out->profile->functions.count,
-                         .accounts_for_all = true};
-  CallTree tree = call_tree_estimate(&arena, flow_new(&arena, &graph), &request);
-  Stack *stacks = arena_new(&out->arena, tree.count, sizeof *stacks);
-  out->stacks = stacks;
-  out->stack_count = tree.count;
-  for (StackId id = 1; id < tree.count; id++) {
-    const TreeNode *node = &tree.nodes[id];
-    if (node->function == NO_FUNCTION)
-      continue;
-    stacks[id] = (Stack){.parent = node->parent, .function = node->function};
-    add_path(joiner, 0, id, node->own);
-  }
+  EstimatedStacks estimate = estimated_stacks_new(&out->arena, out->profile);
+  out->stacks = estimate.stacks;
+  out->stack_count = estimate.count;
+  for (StackId id = 1; id < estimate.count; id++)
+    add_path(joiner, 0, id, estimate.values + id * joiner->width);
 }
 
 static uint64_t sum_positive(const Joiner *joiner, const Rows *rows, uint32_t group, size_t event) {
@@ -117,16 +103,6 @@ static uint64_t sum_positive(const Joiner *joiner, const Rows *rows, uint32_t gr
   BUCKET_EACH (row, &rows->by_group, group)
     sum += (uint64_t)value_max(0, values_of(joiner, rows, *row)[event]);
   return sum;
-}
-
-// An estimated tree rounds, and lacks its smallest paths.
-static void scale_paths(Joiner *joiner, uint32_t group, size_t event) {
-  uint64_t weights = sum_positive(joiner, &joiner->paths, group, event);
-  int64_t self = (int64_t)sum_positive(joiner, &joiner->lines, group, event);
-  BUCKET_EACH (row, &joiner->paths.by_group, group) {
-    int64_t *value = &values_of(joiner, &joiner->paths, *row)[event];
-    *value = value_take_share(&self, (uint64_t)value_max(0, *value), &weights);
-  }
 }
 
 static void move_cost(Joiner *joiner, uint32_t path, uint32_t line, size_t event, int64_t cost) {
@@ -169,17 +145,17 @@ static void emit_rest(Joiner *joiner, StackCost cost, const int64_t *values) {
     values_add(emit(joiner->out, cost), values, joiner->width);
 }
 
-// What real stacks leave of a line is on a stack of merged calls, and so is counted there.
+// What real stacks leave of a line is on a stack of merged calls, and so is counted there. What
+// estimated ones leave, which takes negative costs, goes to the first.
 static void join_group(Joiner *joiner, uint32_t group, bool is_estimate) {
   memset(joiner->next_line, 0, joiner->width * sizeof *joiner->next_line);
-  for (size_t event = 0; is_estimate && event < joiner->width; event++)
-    scale_paths(joiner, group, event);
   StackId first_stack = STACK_EMPTY;
   BUCKET_EACH (path, &joiner->paths.by_group, group) {
     joiner->first_of_path = joiner->out->costs.count;
     for (size_t event = 0; event < joiner->width; event++)
       take_lines(joiner, group, *path, event);
-    emit_rest(joiner, joiner->paths.costs.items[*path], values_of(joiner, &joiner->paths, *path));
+    if (!is_estimate)
+      emit_rest(joiner, joiner->paths.costs.items[*path], values_of(joiner, &joiner->paths, *path));
     first_stack = first_stack ? first_stack : joiner->paths.costs.items[*path].stack;
   }
   if (!is_estimate)
