@@ -72,6 +72,25 @@ spans() {
   done
 }
 
+@test "NaN and infinities, as Python and printf write them, count as no value" {
+  local event='{"args":{"a":NaN,"b":[-Infinity,inf,{"c":-nan}],"d":Infinity},"ph":"X","ts":0,"dur":5}'
+  printf '[%s,{"ph":"X","ts":5,"dur":NaN}]' "$event" >trace.json
+  expect "[$TOTAL, (.warnings | map(test(\"lacks its time\")))]" '[5000,[true]]' report trace.json
+  # The reader takes 256 KiB at a time, which here ends within the word.
+  for blanks in 262114 262118 262121; do
+    printf '[{"ph":"X","ts":0,"a":%*s-Infinity,"dur":5}]' "$blanks" '' >trace.json
+    expect "[$TOTAL, .warnings]" '[5000,[]]' report trace.json
+  done
+  printf '[{"ph":"X","ts":0,"dur":5,"a":Nano}]' >bad.json
+  refuses 'invalid JSON' report bad.json
+}
+
+@test "samples are the time where the spans beside them are empty" {
+  printf '{"traceEvents":[{"ph":"X","name":"js","ts":0,"dur":0}],"stackFrames":{"1":{"name":"f"}},
+    "samples":[{"ts":1,"sf":1},{"ts":8,"sf":1}]}' >trace.json
+  expect '[(.events[] | .name, .total), .warnings]' '["wall_ns",7000,[]]' report trace.json
+}
+
 @test "damage is named with its place" {
   printf '[{"ph":"X","name":"a","ts":0,"dur":5},\n{"ph":"X" "name"}]' >bad.json
   refuses 'bad.json: line 2, byte 50: invalid JSON' report bad.json

@@ -54,6 +54,25 @@ COSTS='[.functions[] | "\(.name) \(.self.samples) \(.inclusive.samples)"] | sort
   grep -q 'line 3: no count' answer.json
 }
 
+@test "one line with a count is enough among stacks without" {
+  printf '%s\n' 'a;b' 'a;c' 'a;d' 'a;e' 'a;f 2' 'a;g' >stacks
+  expect '[.events[0].total, (.warnings | length)]' '[2,1]' report stacks
+}
+
+@test "a first frame that looks like another format's start is a frame" {
+  printf 'events::poll;read 7\n' >stacks
+  expect "$COSTS" '"events::poll 0 7, read 7 7"' report stacks
+  { printf '<module>' && printf ';walk%.0s' {1..30000} && echo ' 3'; } >stacks
+  expect "$COSTS" '"<module> 0 3, walk 3 3"' report stacks
+}
+
+@test "zeroes are damage, or at the end a cut" {
+  printf 'a;b 2\na;\0\0 3\na;c 1\n' >stacks
+  refuses 'stacks: line 2: the line holds a NUL byte' report stacks
+  printf 'a;b 2\n\0\0\0' >stacks
+  expect '[.events[0].total, (.warnings | map(test("cut short")))]' '[2,[true]]' report stacks
+}
+
 @test "a file as Windows saves it reads like a clean one" {
   printf 'a;é 2\r\n\r\na 3' >plain
   { printf '\xff\xfe' && iconv -t UTF-16LE plain; } >wide

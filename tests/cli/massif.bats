@@ -107,9 +107,19 @@ setup_file() {
   refuses "line 16: expected a line that begins with 'time='" report file
 }
 
-@test "a file with no header, or with CR alone, is refused with the way out" {
-  sed '1,/^time_unit/d' "$ODD" >file
-  refuses "line 2: no 'time_unit:' line" report file
+@test "heaptrack_print's file reads, with its header after the snapshots or cut off" {
+  printf '%s\n' snapshot=0 time=0.25 mem_heap_B=70 mem_heap_extra_B=0 mem_stacks_B=0 \
+    heap_tree=detailed 'n1: 70 (heap allocation functions)' ' n0: 70 0x10: grow (/opt/app)' >early
+  { cat early && printf 'desc: heaptrack\ncmd: ./app\ntime_unit: s'; } >file
+  expect "[$SELF, .heap[0].peak.time, .warnings]" '[[["grow",70]],250000000,[]]' report file
+  expect "[$SELF, (.warnings | map(test(\"cut short\")))]" '[[["grow",70]],[true]]' report early
+  sed 's/unit: s/unit: B\n/' file >other
+  refuses "line 11: a time unit that follows the snapshots must be s" report other
+}
+
+@test "a file with no time unit, or with CR alone, is refused with the way out" {
+  sed '/^time_unit/d' "$ODD" >file
+  refuses "the header lacks its 'time_unit:' line" report file
   tr '\n' '\r' <"$ODD" >file
   refuses 'CR alone' report file
 }

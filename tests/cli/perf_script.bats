@@ -72,6 +72,19 @@ inlined_samples() {
     report script --by thread
 }
 
+@test "an object that is no path is not taken for a part of the name" {
+  {
+    echo 'app  4711     5.000100:          3 cycles: '
+    frame 10 'bpf_prog_1f_filter (bpf_prog_1f_filter)'
+    frame 20 'poll+0x8 (driver)'
+    frame 30 'idle (vmlinux)'
+    frame 40 'run (int)'
+  } >script
+  expect '[.functions[] | [.full_name, .object]] | sort' \
+    '[["bpf_prog_1f_filter","bpf_prog_1f_filter"],["idle","vmlinux"],["poll","driver"],["run (int)",""]]' \
+    report script
+}
+
 @test "events, tracepoints and records" {
   {
     printf '# ========\n# captured on    : today\n# ========\n#\n'

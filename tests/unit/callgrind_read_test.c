@@ -155,6 +155,14 @@ static void test_stated_totals(void) {
   assert_graph("events: A B\nsummary: 3\n1 3 4\n", "cost T0 || :1 = 3 4\n");
   assert_tables_have("events: A B\nsummary: 3 9\n1 3 4\n", "gives 9 B, but its costs add up to 4");
   assert_tables_have("events: A\n1 3\ntotals: 5\n", "totals: line gives 5 A");
+  assert_graph("events: A\n1 3\n\ntotal: 3\n", "cost T0 || :1 = 3\n");
+}
+
+static void test_command_of_several_lines(void) {
+  const char *file = "cmd: sh -c a\nx=1\n\n12 b: c\nevents: A\n1 3\n";
+  assert_graph(file, "cost T0 || :1 = 3\n");
+  assert_tables_have(file, "sh -c a x=1 12 b: c");
+  assert_graph("cmd: a\npositions: instr\nevents: A\n16 3\n", "cost T0 || :0@10 = 3\n");
 }
 
 static void test_every_cut_gives_a_warning(void) {
@@ -299,6 +307,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/callgrind/parts-and-threads", test_parts_and_threads);
   g_test_add_func("/callgrind/derived-events", test_derived_events);
   g_test_add_func("/callgrind/stated-totals", test_stated_totals);
+  g_test_add_func("/callgrind/command-of-several-lines", test_command_of_several_lines);
   g_test_add_func("/callgrind/every-cut-gives-a-warning", test_every_cut_gives_a_warning);
   g_test_add_func("/callgrind/damage", test_damage);
   g_test_add_func("/callgrind/limits", test_limits);

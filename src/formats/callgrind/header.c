@@ -2,11 +2,14 @@
 
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "formats/callgrind/notes.h"
+#include "formats/trim.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { NEWEST_VERSION = 1 };
+enum { NEWEST_VERSION = 1, LONGEST_COMMAND = 64 * 1024 };
 
 void header_free(Header *header) {
   VEC_FREE(&header->description);
@@ -160,6 +163,39 @@ static bool is_one_of(Str key, const Str *keys, size_t count) {
   return false;
 }
 
+// Cachegrind, and Callgrind of old, write an argument with its line breaks. Gives the bytes up to
+// the line that they put after the command, or 0 if any other line of the format comes first.
+static size_t measure_rest_of_command(Str ahead) {
+  static const char *const OTHERS[] = {
+      "version:", "creator:", "pid:", "cmd:", "thread:", "desc:",  "positions:",
+      "event:",   "summary:", "ob=",  "fl=",  "fn=",     NOTE_MARK};
+  Str rest = ahead;
+  for (Str line; str_next_line(&rest, &line);) {
+    size_t size = (size_t)(line.data - ahead.data);
+    line = trim(line);
+    if (str_starts_with(line, STR("events:")) || str_starts_with(line, STR("part:")))
+      return size;
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
+      if (str_starts_with(line, str_from(OTHERS[i])))
+        return 0;
+  }
+  return 0;
+}
+
+static void read_command(Reader *reader, Str first_line) {
+  Input *input = reader->input;
+  g_autoptr(GString) command = g_string_new_len(first_line.data, (gssize)first_line.size);
+  uint64_t end = input_offset(input);
+  if (!reader->events.columns.count)
+    end += measure_rest_of_command(input_peek(input, LONGEST_COMMAND));
+  for (Str line; input_offset(input) < end && input_next_line(input, &line);) {
+    line = trim(line);
+    if (line.size && line.data[0] != '#')
+      g_string_append_printf(command, " %.*s", STR_ARGS(line));
+  }
+  reader->header.part.command = profile_intern(reader->profile, (Str){command->str, command->len});
+}
+
 // No line marks where a part starts: it is at the first header line after a body.
 static void find_part_boundary(Reader *reader, Str key) {
   const Str file_keys[] = {STR("version"), STR("creator")};
@@ -193,14 +229,14 @@ bool header_read_line(Reader *reader, Str key, Cursor value, Error *error) {
     return event_list_read_note(&reader->events, value, error);
   if (str_equal(key, STR("summary")))
     return read_total(reader, &header->summary, value, error);
-  if (str_equal(key, STR("totals")))
+  if (str_equal(key, STR("totals")) || str_equal(key, STR("total"))) // The latter is php-memprof's.
     return read_total(reader, &header->totals, value, error);
 
   if (str_equal(key, STR("creator"))) {
     header->creator = profile_intern(profile, scan_rest(&value));
     profile->creator = profile->creator ? profile->creator : header->creator;
   } else if (str_equal(key, STR("cmd"))) {
-    header->part.command = profile_intern(profile, scan_rest(&value));
+    read_command(reader, scan_rest(&value));
   } else if (str_equal(key, STR("pid"))) {
     header->part.process_id = read_id(value);
   } else if (str_equal(key, STR("part"))) {

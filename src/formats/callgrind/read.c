@@ -39,14 +39,17 @@ bool callgrind_recognize(Str head) {
                        STR("desc: I1 cache:"),
                        STR("fl="),
                        STR("fn=")};
-  while (head.size) {
+  for (bool has_command = false; head.size;) {
     Str line = cut_line(&head);
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
+    size_t size = key_size(line);
+    Str rest = {line.data + size, line.size - size};
+    bool is_scope = str_starts_with(rest, STR("::")); // Folded stacks: "events::poll;read 7".
+    for (size_t i = 0; i < COUNT_OF(signs) && !is_scope; i++)
       if (str_starts_with(line, signs[i]))
         return true;
-    size_t size = key_size(line);
-    bool has_key = size && size < line.size && (line.data[size] == ':' || line.data[size] == '=');
-    if (line.size && line.data[0] != '#' && !has_key)
+    has_command |= !is_scope && str_starts_with(line, STR("cmd:")); // It may take several lines.
+    bool has_key = size && rest.size && (rest.data[0] == ':' || rest.data[0] == '=');
+    if (line.size && line.data[0] != '#' && !has_key && !has_command)
       return false;
   }
   return false;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-enum { CHUNK_SIZE = 256 << 10 };
+enum { CHUNK_SIZE = 256 << 10, LONGEST_WORD = sizeof "-Infinity" };
 
 #define TOO_LONG "a string or number is longer than the limit of 16 MiB"
 
@@ -103,7 +103,7 @@ static yajl_status parse(Stream *stream, Str text) {
 }
 
 // yajl stops for good at an error, so a new parser is led into the brackets that are open.
-static void start_parser(Stream *stream) {
+static void start_parser(Stream *stream, bool follows_value) {
   if (stream->parser)
     yajl_free(stream->parser);
   stream->parser = yajl_alloc(&CALLBACKS, NULL, stream);
@@ -113,9 +113,11 @@ static void start_parser(Stream *stream) {
   stream->is_resuming = true;
   for (size_t level = 0; level < stream->depth; level++) {
     parse(stream, stream->is_array[level] ? STR("[") : STR("{"));
-    if (!stream->is_array[level] && level + 1 < stream->depth)
+    if (!stream->is_array[level] && (follows_value || level + 1 < stream->depth))
       parse(stream, STR("\"\":"));
   }
+  if (follows_value)
+    parse(stream, STR("null"));
   stream->is_resuming = false;
 }
 
@@ -143,6 +145,18 @@ static bool follows_comma(const Stream *stream, Str rest) {
          strstr(stream->error->message, "parse error");
 }
 
+// JSON has no such numbers, but Python writes NaN and Infinity, and C's printf nan and inf.
+static size_t measure_non_number(const Stream *stream, Str rest) {
+  static const char *const WORDS[] = {"NaN", "Infinity", "nan", "inf"};
+  if (!stream->depth || !(stream->awaits_value || stream->is_array[stream->depth - 1]))
+    return 0;
+  size_t sign = str_starts_with(rest, STR("-"));
+  for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+    if (str_starts_with((Str){rest.data + sign, rest.size - sign}, str_from(WORDS[i])))
+      return sign + strlen(WORDS[i]);
+  return 0;
+}
+
 // An editor ends the last line of a file that was cut within a string.
 static bool is_last_newline(Input *input, Str rest) {
   for (size_t i = 1; i < rest.size; i++)
@@ -159,23 +173,33 @@ static bool parse_chunk(Stream *stream, Input *input, Str chunk) {
     if (status != yajl_status_error)
       return false;
     describe_fault(stream);
-    if (!follows_comma(stream, chunk))
+    size_t word_size = measure_non_number(stream, chunk);
+    if (!word_size && !follows_comma(stream, chunk))
       return strstr(stream->error->message, "inside string") && is_last_newline(input, chunk);
-    start_parser(stream);
+    advance(stream, &chunk, word_size);
+    start_parser(stream, word_size > 0);
   }
   advance(stream, &chunk, chunk.size);
   return stream->bytes_since_token <= INPUT_LINE_LIMIT + CHUNK_SIZE ||
          error_set(stream->error, TOO_LONG);
 }
 
+// The chunk goes on to the end of a short word, so that measure_non_number() sees it whole.
+static Str take_chunk(Input *input, size_t size) {
+  Str ahead = input_peek(input, size + LONGEST_WORD);
+  while (size < ahead.size && g_ascii_isalpha(ahead.data[size]))
+    size++;
+  return input_take(input, size);
+}
+
 bool json_stream_read(Input *input, const JsonVisitor *visitor, void *context, bool *is_whole,
                       Error *error) {
   Stream stream = {.visitor = visitor, .context = context, .error = error, .line = 1};
-  start_parser(&stream);
+  start_parser(&stream, false);
   bool is_read = true;
   // yajl scans an unfinished token anew with each chunk, so chunks grow with it.
   for (Str chunk;
-       is_read && (chunk = input_take(input, CHUNK_SIZE + stream.bytes_since_token / 2)).size;)
+       is_read && (chunk = take_chunk(input, CHUNK_SIZE + stream.bytes_since_token / 2)).size;)
     is_read = parse_chunk(&stream, input, chunk);
   yajl_free(stream.parser);
   *is_whole = stream.has_opened && !stream.depth;

@@ -131,6 +131,7 @@ static bool begin_span(Nester *nester, Record span, Error *error) {
   Frame added = {.end_ns = span.time_ns + span.duration_ns,
                  .longest_piece_ns = -1,
                  .place.location = locate(nester, span.name)};
+  nester->trace->spans_take_time |= span.duration_ns > 0;
   size_t depth = VEC_PUSH(&nester->frames, added);
   Frame *frame = &nester->frames.items[depth];
   if (depth && frame[-1].soonest_end_ns < frame->end_ns)

@@ -79,8 +79,10 @@ static bool add_stacks(Trace *trace, Sampled *sampled, Error *error) {
   if (!stack_rows_event(trace->rows, STR("wall_ns"), STR("ns"), &event, error) ||
       !pairing_run(trace, error) || !nesting_run(trace, event, error))
     return false;
-  // Samples and spans tell of the same time, so one event cannot hold both.
-  bool has_spans = trace->profile->stack_costs.count, has_samples = sampled->samples.held.count;
+  // Samples and spans tell of the same time, so one event cannot hold both. Hermes has only empty
+  // spans beside its samples.
+  bool has_samples = sampled->samples.held.count;
+  bool has_spans = has_samples ? trace->spans_take_time : trace->profile->stack_costs.count > 0;
   if (has_spans && has_samples &&
       !stack_rows_event(trace->rows, STR("sampled_ns"), STR("ns"), &event, error))
     return false;

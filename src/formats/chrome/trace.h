@@ -33,6 +33,7 @@ typedef struct {
   Records spans; // By lane.
   uint64_t serial, other_events;
   Oddity timeless, unmatched, unclosed, overlapping, summaries;
+  bool spans_take_time;
 } Trace;
 
 void trace_init(Trace *trace, Profile *profile);

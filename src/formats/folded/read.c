@@ -15,6 +15,7 @@ enum { LONG_HEAD = 64 * 1024, SURVEYED_BYTES = 1 << 20 };
 // What the lines at the start of a file are like.
 typedef struct {
   size_t counted, uncounted; // By whether they end in a count.
+  size_t bare_stacks;        // Of the uncounted.
   size_t with_base, with_callers, with_blanks;
 } Survey;
 
@@ -52,6 +53,12 @@ static bool is_setting_or_figures(Str text) {
   return figures == text.size || strchr("=:,", text.data[text.size - 1]);
 }
 
+// "main;parse", unlike a line of a program or a table.
+static bool is_bare_stack(Str text) {
+  const char *semicolon = memrchr(text.data, ';', text.size);
+  return semicolon && semicolon + 1 < text.data + text.size && !strchr(" \t", semicolon[1]);
+}
+
 // The file may be cut short in a line that is unfinished, so that one speaks against nothing.
 static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   enum { LINES_THAT_SHOW_COLUMNS = 3 };
@@ -60,7 +67,9 @@ static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   if (is_blank_or_comment(line))
     return;
   if (!count_cut(&line, &count) || is_setting_or_figures(line)) {
-    survey->uncounted += !is_unfinished || !survey->counted;
+    bool speaks_against = !is_unfinished || !survey->counted;
+    survey->uncounted += speaks_against;
+    survey->bare_stacks += speaks_against && is_bare_stack(line);
     return;
   }
   survey->counted++;
@@ -85,16 +94,29 @@ static Survey survey_lines(Str head) {
   return survey;
 }
 
+// JSON and XML come as one long line too, but soon have a quotation mark.
+static bool starts_long_stack(Str head) {
+  enum { BYTES_THAT_SHOW_MARKUP = 1024 };
+  return head.size >= LONG_HEAD &&
+         (!strchr("{<\"", head.data[0]) || (!memchr(head.data, '"', BYTES_THAT_SHOW_MARKUP) &&
+                                            memchr(head.data, ';', BYTES_THAT_SHOW_MARKUP)));
+}
+
+// Of a file with a NUL, what comes before shows whether it is one of stacks that was damaged.
 bool folded_recognize(Str head) {
   enum { MOST_UNCOUNTED_FOR_EACH_STACK = 3 };
-  if (!head.size || memchr(head.data, '\0', head.size))
+  Str text = {head.data, head.size ? strnlen(head.data, head.size) : 0};
+  if (!text.size)
     return false;
-  Survey survey = survey_lines(head);
-  if (!survey.counted) // One very long stack?
-    return !survey.uncounted && head.size >= LONG_HEAD && !strchr("{<\"", head.data[0]);
+  Survey survey = survey_lines(text);
   if (survey.with_callers)
-    return survey.uncounted <= survey.with_callers * MOST_UNCOUNTED_FOR_EACH_STACK ||
+    return survey.uncounted - survey.bare_stacks <=
+               survey.with_callers * MOST_UNCOUNTED_FOR_EACH_STACK ||
            survey.uncounted <= survey.counted;
+  if (text.size < head.size)
+    return false;
+  if (!survey.counted)
+    return !survey.uncounted && starts_long_stack(head);
   return !survey.uncounted || (!survey.with_blanks && survey.uncounted <= survey.counted);
 }
 
@@ -161,6 +183,10 @@ static bool skip_uncounted(Reader *reader) {
 static bool read_sample(Reader *reader, Str line, Error *error) {
   if (is_blank_or_comment(line))
     return true;
+  if (memchr(line.data, '\0', line.size)) // A crash can leave zeroes at the end.
+    return input_line_is_unfinished(reader->input)
+               ? skip_uncounted(reader)
+               : error_set(error, "the line holds a NUL byte, so the file is damaged");
   Count count, base = {0};
   line = trim_end(line);
   if (!count_cut(&line, &count))

@@ -4,6 +4,7 @@
 #include "formats/massif/label.h"
 #include "formats/massif/tree.h"
 #include "formats/scaled.h"
+#include "formats/trim.h"
 
 #include <glib.h>
 #include <string.h>
@@ -17,9 +18,10 @@ typedef struct {
 } TimeUnit;
 
 static const TimeUnit TIME_UNITS[] = {
-    {"i", HEAP_CLOCK_INSTRUCTIONS, 0}, {"B", HEAP_CLOCK_BYTES, 0}, {"s", HEAP_CLOCK_NS, 9},
-    {"ms", HEAP_CLOCK_NS, 6},          {"us", HEAP_CLOCK_NS, 3},   {"ns", HEAP_CLOCK_NS, 0},
+    {"s", HEAP_CLOCK_NS, 9},  {"ms", HEAP_CLOCK_NS, 6},          {"us", HEAP_CLOCK_NS, 3},
+    {"ns", HEAP_CLOCK_NS, 0}, {"i", HEAP_CLOCK_INSTRUCTIONS, 0}, {"B", HEAP_CLOCK_BYTES, 0},
 };
+static const TimeUnit *const HEAPTRACK_UNIT = &TIME_UNITS[0];
 
 // A snapshot's lines, in their order.
 typedef enum { SNAPSHOT, TIME, HEAP, HEAP_EXTRA, STACKS, TREE, FIELD_COUNT } Field;
@@ -34,7 +36,8 @@ typedef struct {
   HeapFrames frames;
   MassifTrees *trees;
   GString *description, *command;
-  const TimeUnit *unit; // Null within the header.
+  const TimeUnit *unit;
+  bool is_in_header, has_header;
   Field next_field;
   KeptMoment snapshot, peak;
   HeapHistory history;
@@ -42,14 +45,6 @@ typedef struct {
   bool is_marked; // Whether Massif marked `peak`.
   bool ends_in_comment;
 } Reader;
-
-static Str trim(Str text) {
-  while (text.size && g_ascii_isspace(text.data[text.size - 1]))
-    text.size--;
-  for (; text.size && g_ascii_isspace(*text.data); text.size--)
-    text.data++;
-  return text;
-}
 
 static bool has_key(Str line, const char *key, Str *value) {
   size_t size = strlen(key);
@@ -83,19 +78,34 @@ static void append(GString *text, char separator, Str more) {
 }
 
 static bool read_time_unit(Reader *reader, Str name, Error *error) {
-  for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
-    if (str_equal(name, str_from(TIME_UNITS[i].name)))
-      reader->unit = &TIME_UNITS[i];
-  return reader->unit || error_set(error, "the time unit is none of i, B, s, ms, us and ns");
+  const TimeUnit *unit = TIME_UNITS;
+  while (unit < TIME_UNITS + COUNT_OF(TIME_UNITS) && !str_equal(name, str_from(unit->name)))
+    unit++;
+  if (unit == TIME_UNITS + COUNT_OF(TIME_UNITS))
+    return error_set(error, "the time unit is none of i, B, s, ms, us and ns");
+  if (reader->history.offered && unit != reader->unit)
+    return error_set(error, "a time unit that follows the snapshots must be s");
+  reader->unit = unit;
+  reader->is_in_header = false;
+  reader->has_header = true;
+  return true;
+}
+
+// heaptrack_print writes the header after some or all of the snapshots.
+static bool begins_header(const Reader *reader, Str line) {
+  Str value;
+  return !reader->has_header && reader->next_field == SNAPSHOT &&
+         (has_key(line, "desc:", &value) || has_key(line, "cmd:", &value) ||
+          has_key(line, "time_unit:", &value));
 }
 
 static bool read_header(Reader *reader, Str line, Error *error) {
   Str value;
+  reader->is_in_header = true;
   if (has_key(line, "time_unit:", &value))
     return read_time_unit(reader, value, error);
   if (has_key(line, FIELD_KEYS[SNAPSHOT], &value))
-    return error_set(error, "no 'time_unit:' line comes before the first snapshot. If "
-                            "heaptrack_print wrote this file, open heaptrack's own instead");
+    return error_set(error, "the header lacks its 'time_unit:' line");
   if (has_key(line, "desc:", &value)) {
     if (!str_equal(value, STR("(none)")))
       append(reader->description, '\n', value);
@@ -201,13 +211,15 @@ static bool read_node(Reader *reader, Str line, Error *error) {
   return true;
 }
 
-// Only a whole node or heap_tree can be a file's last line; a number may have lost digits.
+// Only a whole node, heap_tree or time_unit can be a file's last line; a number may have lost
+// digits.
 static bool is_cut(const Reader *reader, Str line) {
   if (!input_line_is_unfinished(reader->input))
     return false;
   if (massif_trees_are_open(reader->trees))
     return !massif_label_is_whole(line);
-  return !str_equal(line, STR("heap_tree=empty")) && !str_equal(line, STR("heap_tree=peak"));
+  return !str_equal(line, STR("heap_tree=empty")) && !str_equal(line, STR("heap_tree=peak")) &&
+         !str_equal(line, STR("time_unit: s"));
 }
 
 static bool read_line(Reader *reader, Str raw, Error *error) {
@@ -219,7 +231,7 @@ static bool read_line(Reader *reader, Str raw, Error *error) {
     input_note_cut_short(reader->input);
   else if (reader->ends_in_comment)
     reader->ends_in_comment = str_starts_with(STR("#-----------"), line);
-  else if (!reader->unit)
+  else if (reader->is_in_header || begins_header(reader, line))
     return read_header(reader, line, error);
   else if (massif_trees_are_open(reader->trees))
     return read_node(reader, (Str){raw.data, (size_t)(line.data + line.size - raw.data)}, error);
@@ -229,7 +241,8 @@ static bool read_line(Reader *reader, Str raw, Error *error) {
 }
 
 static bool end_input(Reader *reader, Error *error) {
-  if (reader->next_field != SNAPSHOT || reader->ends_in_comment || !reader->history.offered)
+  if (reader->next_field != SNAPSHOT || reader->ends_in_comment || !reader->history.offered ||
+      !reader->has_header)
     input_note_cut_short(reader->input);
   if (!massif_trees_close(reader->trees, error))
     return false;
@@ -289,6 +302,7 @@ bool massif_read(Input *input, Profile *profile, Error *error) {
                    .frames = {profile, .rows = rows},
                    .description = description,
                    .command = command,
+                   .unit = HEAPTRACK_UNIT,
                    .history = {.most = MOST_MOMENTS}};
   reader.trees = massif_trees_new(&reader.frames);
   bool is_read = read_all(&reader, error) || input_fail(input, error, "%s", error->message);

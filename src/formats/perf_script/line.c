@@ -238,6 +238,20 @@ static bool cut_suffix(Str *text, Str suffix) {
   return true;
 }
 
+static Str drop_offset(Str name) {
+  Str rest = name;
+  while (rest.size && is_hex_digit(rest.data[rest.size - 1]))
+    rest.size--;
+  return cut_suffix(&rest, STR("+0x")) ? rest : name;
+}
+
+// "f (int)" is a name. But nothing follows a name's offset or "[unknown]", and a BPF program is its
+// own object.
+static bool ends_name(Str name, Str next_word) {
+  return drop_offset(name).size < name.size || str_equal(name, STR("[unknown]")) ||
+         str_starts_with(next_word, STR("(bpf_")) || str_starts_with(next_word, STR("(vmlinu"));
+}
+
 // Both a name and a path may hold parentheses, so the object is known by how it begins. One that
 // is no path, such as "(vmlinux.bin)", must be the last word.
 static const char *find_object(Str text) {
@@ -246,16 +260,12 @@ static const char *find_object(Str text) {
         (at == 1 || text.data[at - 2] == ' '))
       return text.data + at - 1;
   Str word = last_word(text).text;
-  bool is_file = str_starts_with(word, STR("(")) && !memchr(word.data + 1, '(', word.size - 1) &&
-                 memchr(word.data, '.', word.size) && !str_ends_with(word, STR("...)"));
-  return is_file || str_equal(word, STR("(unknown)")) ? word.data : NULL;
-}
-
-static Str drop_offset(Str name) {
-  Str rest = name;
-  while (rest.size && is_hex_digit(rest.data[rest.size - 1]))
-    rest.size--;
-  return cut_suffix(&rest, STR("+0x")) ? rest : name;
+  if (!str_starts_with(word, STR("(")) || memchr(word.data + 1, '(', word.size - 1))
+    return NULL;
+  bool is_object = (memchr(word.data, '.', word.size) && !str_ends_with(word, STR("...)"))) ||
+                   str_equal(word, STR("(unknown)")) ||
+                   ends_name(trim_end(between(text.data, word.data)), word);
+  return is_object ? word.data : NULL;
 }
 
 FrameText perf_line_frame(Str text) {
