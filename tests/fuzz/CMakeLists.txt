@@ -1,5 +1,8 @@
 # The targets, driven by libFuzzer in a tree that is built for it, and otherwise by a list of files.
 file(GLOB SOURCES CONFIGURE_DEPENDS *.c)
+# Never built: it puts all of this folder's files into the list of commands that clang-tidy reads.
+add_library(fuzz-lint OBJECT EXCLUDE_FROM_ALL ${SOURCES})
+target_link_libraries(fuzz-lint PRIVATE quern-commands)
 if(QUERN_FUZZ)
   set(PROGRAM quern-fuzz)
   list(FILTER SOURCES EXCLUDE REGEX "/replay\\.c$")

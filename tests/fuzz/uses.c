@@ -88,7 +88,7 @@ static void run_command(const char *command, const Profile *profile, const char 
       VEC_PUSH(&words, (char *)path);
   }
   VEC_PUSH(&words, NULL);
-  run_unheard(g_str_equal(pattern[0], "report") ? report_main : annotate_main, words.items);
+  run_unheard(g_str_has_prefix(command, "report") ? report_main : annotate_main, words.items);
 }
 
 static bool decode_nothing(void *context, FunctionId function, uint64_t address, Decoded *decoded) {
