@@ -1,38 +1,24 @@
 // The source that decompresses another input, member after member.
 #include "base/memory.h"
+#include "formats/bomb.h"
 #include "formats/codecs.h"
-#include "formats/input_source.h"
 
 #include <inttypes.h>
 
-enum {
-  STEP_SIZE = 64 * 1024,
-  BOMB_CHECK_STEP = 64 << 20,
-  BOMB_LEAST_RATIO = 500, // Real profiles shrink 5 to 100 times.
-};
+enum { STEP_SIZE = 64 * 1024 };
 
 typedef struct {
   Input *packed;
   const Codec *codec;
   void *state; // Null between members.
   uint64_t size;
-  uint64_t checked_size, checked_offset; // At the last check for a bomb.
+  BombWatch watch;
 } Unpacker;
 
-// Unpacking 64 GiB takes minutes. So where data grows as no profile does, we look whether enough
-// of it follows to pass the limit at that rate.
 static bool is_bomb(Unpacker *unpacker) {
-  uint64_t made = unpacker->size - unpacker->checked_size;
-  if (made < BOMB_CHECK_STEP)
-    return false;
-  uint64_t offset = input_offset(unpacker->packed);
-  uint64_t ratio = made / (offset - unpacker->checked_offset + 1);
-  unpacker->checked_size = unpacker->size;
-  unpacker->checked_offset = offset;
-  if (ratio < BOMB_LEAST_RATIO || unpacker->size > INPUT_SIZE_LIMIT)
-    return false;
-  size_t enough = (INPUT_SIZE_LIMIT - unpacker->size) / ratio + 1;
-  return input_peek(unpacker->packed, enough).size == enough;
+  size_t margin =
+      bomb_watch_margin(&unpacker->watch, unpacker->size, input_offset(unpacker->packed));
+  return margin && input_peek(unpacker->packed, margin).size == margin;
 }
 
 // Tapes and xz pad with zeroes, and a shell may add a line end.
@@ -84,7 +70,7 @@ static SourceState take_step(Unpacker *unpacker, CodecStep *step, Error *cause) 
   }
   if (!is_bomb(unpacker))
     return SOURCE_HAS_MORE;
-  error_set(cause, "at the rate at which it unpacks, " INPUT_TOO_LARGE);
+  error_set(cause, BOMB_CAUSE);
   return SOURCE_HAS_FAILED;
 }
 

@@ -10,6 +10,7 @@
   EACH(entry_filetype)                                                                             \
   EACH(entry_pathname)                                                                             \
   EACH(entry_size)                                                                                 \
+  EACH(entry_size_is_set)                                                                          \
   EACH(error_string)                                                                               \
   EACH(read_data_block)                                                                            \
   EACH(read_free)                                                                                  \

@@ -24,6 +24,7 @@ typedef struct {
   bool may_be_cut_short;
   const void *block;
   size_t left;
+  uint64_t room; // What is left of the size that the archive gives the member.
 } MemberReader;
 
 bool zip_recognize(Str head) {
@@ -123,11 +124,18 @@ static SourceState read_member(void *context, char *to, size_t *size, Error *cau
   int status = ARCHIVE_OK;
   for (la_int64_t offset; status == ARCHIVE_OK && !reader->left;)
     status = libarchive()->read_data_block(reader->archive, &reader->block, &reader->left, &offset);
+  // libarchive compares the sizes only at the end, which in a bomb is hours away.
+  if (status == ARCHIVE_OK && reader->left > reader->room) {
+    *size = 0;
+    error_set(cause, "it unpacks to more than the size that the zip archive gives it");
+    return SOURCE_HAS_FAILED;
+  }
   if (status == ARCHIVE_OK) {
     *size = *size < reader->left ? *size : reader->left;
     memcpy(to, reader->block, *size);
     reader->block = (const char *)reader->block + *size;
     reader->left -= *size;
+    reader->room -= *size;
     return SOURCE_HAS_MORE;
   }
   *size = 0;
@@ -142,13 +150,14 @@ static void close_member(void *context) {
   free(context);
 }
 
-static bool seek_entry(struct archive *archive, size_t number, Error *error) {
+static bool seek_entry(MemberReader *reader, size_t number, Error *error) {
   struct archive_entry *entry = NULL;
   for (size_t i = 0; i <= number; i++)
-    if (libarchive()->read_next_header(archive, &entry) < ARCHIVE_WARN)
-      return fail_damaged(archive, error);
-  return (uint64_t)libarchive()->entry_size(entry) <= INPUT_SIZE_LIMIT ||
-         error_set(error, INPUT_TOO_LARGE);
+    if (libarchive()->read_next_header(reader->archive, &entry) < ARCHIVE_WARN)
+      return fail_damaged(reader->archive, error);
+  reader->room = libarchive()->entry_size_is_set(entry) ? (uint64_t)libarchive()->entry_size(entry)
+                                                        : INPUT_SIZE_LIMIT;
+  return reader->room <= INPUT_SIZE_LIMIT || error_set(error, INPUT_TOO_LARGE);
 }
 
 Input *zip_open_member(Zip *zip, size_t member, Error *error) {
@@ -158,7 +167,7 @@ Input *zip_open_member(Zip *zip, size_t member, Error *error) {
   *reader =
       (MemberReader){start_archive(zip),
                      .may_be_cut_short = zip->is_cut_short && member + 1 == zip->members.count};
-  if (!seek_entry(reader->archive, zip->members.items[member].entry, error)) {
+  if (!seek_entry(reader, zip->members.items[member].entry, error)) {
     error_prefix(error, "cannot read %s: ", name.data);
     close_member(reader);
     return NULL;

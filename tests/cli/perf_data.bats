@@ -105,6 +105,17 @@ warns() {
   refuses "only the totals of \`perf stat record\`" report totals.data
 }
 
+@test "compressed records that are a bomb are refused before they are unpacked" {
+  # Each block of the zstd frame is 128 KiB of one byte, which pass for records of no known kind.
+  PYTHONPATH=$BATS_TEST_DIRNAME/support /usr/bin/python3 -B -c 'from perf_writer import *
+out, blocks = Writer(), ((128 << 13 | 2).to_bytes(3, "little") + b"w") * 1024
+records = [out.record(COMPRESSED, part) for part in (bytes.fromhex("28b52ffd0038"), *[blocks] * 600)]
+open("file.data", "wb").write(out.file(records))
+open("pipe.data", "wb").write(out.pipe(records))'
+  refuses "at the rate at which it unpacks" report file.data
+  refuses "at the rate at which it unpacks" report pipe.data
+}
+
 @test "public files have the events that perf script prints, and no dummy" {
   local folder=${QUERN_PUBLIC_FILES-}/perf-data
   [[ -d $folder ]] || skip "the public files are absent"

@@ -39,3 +39,14 @@ make_captures() {
   # shellcheck disable=SC2154 # `refuses` sets it
   [[ $stderr == *2*"'long' is not a number of seconds"* ]]
 }
+
+@test "a member that outgrows its stated size is refused there" {
+  python3 - <<'END'
+import zipfile
+with zipfile.ZipFile("liar.sleepy", "w", zipfile.ZIP_DEFLATED) as archive:
+    archive.writestr("Callstacks.txt", "\n" * 1000000)
+data = open("liar.sleepy", "rb").read()
+open("liar.sleepy", "wb").write(data.replace(*(n.to_bytes(4, "little") for n in (1000000, 9))))
+END
+  refuses "more than the size that the zip archive gives it" report liar.sleepy
+}

@@ -150,12 +150,20 @@ static bool start_unpacking(RecordStream *stream, Record *record) {
   return !data.bytes.failed;
 }
 
+// Only between compressed records, since looking ahead in a pipe moves the bytes of the last.
+static bool is_bomb(RecordStream *stream) {
+  size_t margin = bomb_watch_margin(&stream->watch, stream->unpacked_total, stream->offset);
+  return margin && peek(stream, margin).size == margin;
+}
+
 StreamStep record_stream_next(RecordStream *stream, Record *record, Error *error) {
   for (;;) {
     StreamStep step = next_unpacked(stream, record, error);
     stream->is_record_lasting = step == STREAM_ENDED && stream->whole.size;
     if (step != STREAM_ENDED)
       return step;
+    if (is_bomb(stream))
+      return damaged(stream, error, BOMB_CAUSE);
     step = next_stored(stream, record, error);
     if (step != STREAM_RECORD ||
         (record->type != RECORD_COMPRESSED && record->type != RECORD_COMPRESSED_ALIGNED))

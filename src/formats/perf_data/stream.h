@@ -1,6 +1,6 @@
 // The records of a perf.data file, one after another, with the compressed ones unpacked.
 #pragma once
-#include "formats/input.h"
+#include "formats/bomb.h"
 #include "formats/perf_data/kernel/order.h"
 
 #include <zstd.h>
@@ -40,6 +40,7 @@ typedef struct {
   VEC(char) unpacked;
   size_t unpacked_next;
   uint64_t unpacked_total;
+  BombWatch watch;
 } RecordStream;
 
 typedef enum { STREAM_RECORD, STREAM_ENDED, STREAM_DAMAGED } StreamStep;
