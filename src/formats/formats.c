@@ -13,6 +13,7 @@
 #include "formats/gmon/read.h"
 #include "formats/heaptrack/read.h"
 #include "formats/input.h"
+#include "formats/lookalikes.h"
 #include "formats/massif/read.h"
 #include "formats/oprofile/read.h"
 #include "formats/output.h"
@@ -107,6 +108,11 @@ static bool fail_unknown(const Input *input, Str head, Error *error) {
 
 static const Format *find_reader(Input *input, Error *error) {
   Str head = input_peek(input, HEAD_SIZE);
+  const char *advice = lookalike_advice(head); // First, as some could pass for folded stacks.
+  if (advice) {
+    error_set(error, "%s: %s", input_name(input), advice);
+    return NULL;
+  }
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].read && FORMATS[i].recognize(head))
       return &FORMATS[i];

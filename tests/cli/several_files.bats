@@ -82,3 +82,23 @@ END
   echo 'Dear reader,' >letter
   refuses 'Callgrind, Cachegrind' report letter
 }
+
+@test "a relative of our formats comes with the way to open it" {
+  printf 'threadcreate profile: total 0\n' >threads
+  printf 'heap profile: 1: 32 [2: 64] @ heap/1048576\n1: 32 [2: 64] @ 0x4a1 0x4b2\n' >heap
+  printf -- '--- mutex:\ncycles/second=1000\n' >mutex
+  local file
+  for file in threads heap mutex; do
+    refuses "$file: this is pprof's old text format; fetch it from Go without ?debug=1" report "$file"
+  done
+  for layout in '<5Q' '>5Q' '<5I' '>5I'; do
+    python3 -c "import struct; open('cpu', 'wb').write(struct.pack('$layout', 0, 3, 0, 10000, 0))"
+    refuses "gperftools; convert it with 'pprof -proto" report cpu
+  done
+  python3 -c "import struct; open('bsd', 'wb').write(struct.pack('<QQII', 0, 64, 72, 0x51879))"
+  refuses "BSD's layout" report bsd
+  echo 'Flat profile:' >flat
+  refuses 'the gmon.out itself' report flat
+  echo 'heap profile;main 3' >stacks
+  expect '.events[0].total' 3 report stacks
+}
