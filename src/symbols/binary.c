@@ -271,27 +271,32 @@ static void describe_object(const Binary *binary, const ObjectRows *rows, uint32
         profile_intern(profile, debug_advice(&arena, path, object->flags, binary->is_stripped));
 }
 
-void binary_symbolize(Binary *binary, Profile *profile, ObjectId object) {
+void binary_symbolize_rows(Binary *binary, const ObjectRows *rows) {
   await_inflater(binary);
-  ObjectRows rows = object_rows_find(profile, object);
-  uint32_t flags = rows.functions.count ? OBJECT_LACKS_LINES : 0;
-  if (rows.functions.count && has_changed(binary)) {
-    profile_warn(profile, "%s was overwritten during the run, so its names and lines are lost",
-                 object_rows_path(&rows));
-  } else if (rows.functions.count) {
+  uint32_t flags = rows->functions.count ? OBJECT_LACKS_LINES : 0;
+  if (rows->functions.count && has_changed(binary)) {
+    profile_warn(rows->profile,
+                 "%s was overwritten during the run, so its names and lines are lost",
+                 object_rows_path(rows));
+  } else if (rows->functions.count) {
     read_ranges(binary);
-    function_names_from_symbols(&rows, &binary->symbols, &binary->ranges);
-    ifunc_names_assign(&rows, binary->file, &binary->symbols);
+    function_names_from_symbols(rows, &binary->symbols, &binary->ranges);
+    ifunc_names_assign(rows, binary->file, &binary->symbols);
     release_pages(binary);
-    if (add_lines(binary, &rows))
+    if (add_lines(binary, rows))
       flags = 0;
     drop_dwarf(binary); // Before the code is copied, so that the two peaks do not add up.
-    code_bytes_embed(binary->file, &binary->ranges, &rows);
+    code_bytes_embed(binary->file, &binary->ranges, rows);
     release_pages(binary);
   }
   drop_dwarf(binary);
-  if (function_names_from_addresses(&rows))
+  if (function_names_from_addresses(rows))
     flags |= OBJECT_LACKS_SYMBOLS;
-  describe_object(binary, &rows, flags);
+  describe_object(binary, rows, flags);
+}
+
+void binary_symbolize(Binary *binary, Profile *profile, ObjectId object) {
+  ObjectRows rows = object_rows_find(profile, object);
+  binary_symbolize_rows(binary, &rows);
   object_rows_free(&rows);
 }

@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "model/profile.h"
 #include "symbols/demangle.h"
+#include "symbols/object_rows.h"
 #include "symbols/symbol_table.h"
 
 #include <stdint.h>
@@ -93,3 +94,6 @@ void binary_keep_debug_data(Binary *binary);
 // Adds names, files, lines, inlined calls, machine code and warnings. Each call scans
 // the profile's locations once. A function that already has a name keeps it.
 void binary_symbolize(Binary *binary, Profile *profile, ObjectId object);
+
+// The same without the scan, for a recording that may have thousands of objects.
+void binary_symbolize_rows(Binary *binary, const ObjectRows *rows);

@@ -1,5 +1,7 @@
 #include "symbols/object_rows.h"
 
+#include "base/memory.h"
+
 ObjectRows object_rows_find(Profile *profile, ObjectId object) {
   ObjectRows rows = {.profile = profile, .object = object};
   for (FunctionId id = 1; id < profile->functions.count; id++)
@@ -15,6 +17,18 @@ ObjectRows object_rows_find(Profile *profile, ObjectId object) {
       VEC_PUSH(&rows.locations, id);
   }
   return rows;
+}
+
+ObjectRows *object_rows_find_all(Profile *profile) {
+  ObjectRows *all = memory_new(profile->objects.count, sizeof *all);
+  for (ObjectId id = 0; id < profile->objects.count; id++)
+    all[id] = (ObjectRows){.profile = profile, .object = id};
+  const Function *functions = profile->functions.items;
+  for (FunctionId id = 1; id < profile->functions.count; id++)
+    VEC_PUSH(&all[functions[id].object].functions, id);
+  for (LocationId id = 1; id < profile->locations.count; id++)
+    VEC_PUSH(&all[functions[profile->locations.items[id].function].object].locations, id);
+  return all;
 }
 
 void object_rows_free(ObjectRows *rows) {

@@ -125,7 +125,7 @@ const FrameRule *mapped_files_rule(const FilePlace *place) {
   return file->rules ? unwind_rules_find(file->rules, place->address) : NULL;
 }
 
-static void complete_rows(MappedFiles *files, MappedFile *file) {
+static void complete_rows(MappedFiles *files, MappedFile *file, const ObjectRows *rows) {
   Profile *profile = files->rows->profile;
   profile->objects.items[file->object].flags |= file->wanted.is_program ? OBJECT_IS_PROGRAM : 0;
   const char *build_id = expected_build_id(files, file);
@@ -133,12 +133,10 @@ static void complete_rows(MappedFiles *files, MappedFile *file) {
       !build_id_matches(build_id, binary_file(file->binary)->build_id)) {
     file->verdict = FILE_OF_OTHER_BUILD;
     close_file(file);
-    ObjectRows rows = object_rows_find(profile, file->object);
-    function_names_from_addresses(&rows);
-    object_rows_free(&rows);
+    function_names_from_addresses(rows);
   }
   if (file->binary)
-    binary_symbolize(file->binary, profile, file->object);
+    binary_symbolize_rows(file->binary, rows);
   else
     profile->objects.items[file->object].flags |= OBJECT_LACKS_SYMBOLS | OBJECT_LACKS_LINES;
   close_file(file);
@@ -177,9 +175,13 @@ static void warn_of_executable(const MappedFiles *files) {
 }
 
 void mapped_files_finish(MappedFiles *files) {
+  Profile *profile = files->rows->profile;
+  AUTO_FREE ObjectRows *rows = object_rows_find_all(profile);
   VEC_EACH (file, &files->all)
     if ((*file)->object)
-      complete_rows(files, *file);
+      complete_rows(files, *file, &rows[(*file)->object]);
+  for (ObjectId id = 0; id < profile->objects.count; id++)
+    object_rows_free(&rows[id]);
   for (FileVerdict verdict = FILE_FOUND + 1; verdict < FILE_VERDICT_COUNT; verdict++)
     warn_of(files, verdict);
   if (files->search.executable && !files->search.has_used_executable)
