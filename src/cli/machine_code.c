@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// A recording of a whole system, made elsewhere, lacks hundreds of files.
+enum { FAULTS_NAMED = 3 };
+
 MachineCode machine_code_of(Reading *reading) {
   return (MachineCode){.view = &reading->view,
                        .executable = reading->executable,
@@ -45,8 +48,19 @@ static const char *find_fault(const MachineCode *machine, const Object *object,
   return NULL;
 }
 
+static void warn_of_fault(MachineCode *machine, const char *path, const char *fault) {
+  if (++machine->fault_count <= FAULTS_NAMED)
+    view_warn(machine->view, "no machine code: %s %s", path, fault);
+  else if (machine->fault_count == FAULTS_NAMED + 1)
+    view_warn(machine->view, "no machine code for further files either");
+}
+
 static ElfFile *open_object(MachineCode *machine, const Object *object) {
-  Str recorded_path = name_or_unknown(&machine->view->profile, object->path);
+  Str recorded_path = profile_string(&machine->view->profile, object->path);
+  if (!recorded_path.size && !machine->executable) {
+    warn_of_fault(machine, "the profile", "does not name its program; --exe says where it is");
+    return NULL;
+  }
   const char *path = is_executable_for(machine, object) ? machine->executable : recorded_path.data;
   ElfFile *file = elf_file_try(path);
   const char *fault = find_fault(machine, object, file);
@@ -55,7 +69,7 @@ static ElfFile *open_object(MachineCode *machine, const Object *object) {
     fault = admitted ? NULL : "was left out";
   }
   if (fault) {
-    view_warn(machine->view, "no machine code: %s %s", path, fault);
+    warn_of_fault(machine, path, fault);
     if (file)
       elf_file_close(file);
     return NULL;

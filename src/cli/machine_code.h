@@ -13,6 +13,7 @@ typedef struct {
   Buckets code;    // By function.
   ElfFile **files; // By object.
   bool *was_tried; // By object.
+  size_t fault_count;
   Arena arena;
 } MachineCode;
 

@@ -78,6 +78,20 @@ END
   expect '.events[0].total, (.warnings[0] | contains("--exe"))' $'3\ntrue' report bare
 }
 
+@test "a page names only the first few programs that it lacks, and none that has no name" {
+  PYTHONPATH=$BATS_TEST_DIRNAME/support python3 -B -c 'from pprof_files import File
+for name, paths in (("nameless", [""]), ("many", [f"/gone/{n}" for n in range(9)])):
+    file = File(("samples", "count"))
+    for number, path in enumerate(paths, 1):
+        file.add(3, file.message(number, 0x1000, 0x2000, 0, path))
+        file.sample([0x1000 + number], [1], number)
+    file.write(name)'
+  run -0 "$QUERN" convert nameless --to html -o page.html
+  [[ $output == *'no machine code: the profile does not name its program; --exe'* ]]
+  run -0 "$QUERN" convert many --to html -o page.html
+  [[ $(grep -c 'no machine code: /gone' <<<"$output") == 3 && $output == *'further files'* ]]
+}
+
 @test "a file that is cut gives the samples that it holds, with a warning" {
   local size whole=$BATS_FILE_TMPDIR/shop.pb
   for size in $(seq 20 13 "$(($(stat -c %s "$whole") - 12))"); do
