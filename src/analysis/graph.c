@@ -39,6 +39,8 @@ static void count_calls(Graph *graph) {
     graph->calls[call->callee] += call->count;
     graph->recursive_calls[call->callee] += call->recursive_count;
     graph->is_root[call->callee] |= call_is_root(graph->profile, call);
+    if (call->count && call->site != LOCATION_UNKNOWN)
+      graph->is_caller[call_caller(graph->profile, call)] = true;
     if (call->recursive_count)
       graph->call_flags[row] |= CALL_REENTERS;
     if (apportioned && apportioned[call->site])
@@ -84,6 +86,7 @@ static Graph measure(const View *view) {
   graph.recursive_calls = values_new(&graph.arena, function_count, 1);
   graph.estimates = arena_new(&graph.arena, function_count, sizeof(uint8_t));
   graph.is_root = arena_new(&graph.arena, function_count, sizeof(bool));
+  graph.is_caller = arena_new(&graph.arena, function_count, sizeof(bool));
   graph.call_flags = arena_new(&graph.arena, profile->calls.count, sizeof(uint8_t));
 
   note_signs(&graph, &profile->cost_values);

@@ -36,7 +36,8 @@ typedef struct Graph {
   int64_t *self, *inclusive;
   int64_t *calls, *recursive_calls;
   uint8_t *estimates;
-  bool *is_root; // Some stack begins in it.
+  bool *is_root;   // Some stack begins in it.
+  bool *is_caller; // It made a counted call, which may be all that tells of it.
 
   // By call row.
   const int64_t *call_values;
@@ -90,6 +91,7 @@ static inline const int64_t *graph_call_values(const Graph *graph, size_t row) {
 
 // False for a function that never ran, or that the view leaves out.
 static inline bool graph_has(const Graph *graph, FunctionId function) {
-  return graph->calls[function] || !values_are_zero(graph_self(graph, function), graph->width) ||
+  return graph->calls[function] || graph->is_caller[function] ||
+         !values_are_zero(graph_self(graph, function), graph->width) ||
          !values_are_zero(graph_inclusive(graph, function), graph->width);
 }

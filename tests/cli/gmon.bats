@@ -22,6 +22,7 @@ report() {
 agrees() {
   report "${@:2}"
   support against_gprof report.json profiled "${@:2}"
+  assert_equal "$(jq '[.warnings[] | select(test("match|newer"))]' report.json)" "[]" "doubts"
   assert_calls helper $((8 * $1))
   assert_calls even $((3 * $1))
   assert_calls odd $((2 * $1))
@@ -110,6 +111,26 @@ assert_ms() {
   report empty.out
   assert_matches "$(jq .warnings report.json)" "no time accumulated: .*too short"
   assert_matches "$(jq .warnings report.json)" "no calls were counted"
+}
+
+@test "a caller with no time and no calls of its own is listed" {
+  ./profiled
+  report gmon.out
+  assert_equal "$(figure main calls)" 0 "main"
+}
+
+@test "a rebuild of the same size is noticed, by its calls or by its age" {
+  local one='void one(void) {}' two='void two(void) {}' main='int main(void) { one(); two(); two(); }'
+  # The gaps give each call a slot of its own.
+  main=${main//;/; __asm__(\".skip 16, 0x90\");}
+  echo "$two $one $main" | gcc -pg -xc - -o swapped
+  echo "$one $two $main" | gcc -pg -xc - -o profiled
+  ./profiled
+  "$QUERN" report gmon.out --exe swapped --json >report.json
+  assert_matches "$(jq .warnings report.json)" "swapped does not match the calls"
+  touch -d '1 minute ago' gmon.out
+  report gmon.out
+  assert_matches "$(jq .warnings report.json)" "profiled is newer than the profile"
 }
 
 @test "a missing or wrong executable is refused" {

@@ -38,6 +38,10 @@ size_t gmon_program_word_size(const Binary *program) {
   return is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
 }
 
+size_t gmon_program_slot_size(const Binary *program) {
+  return 2 * gmon_program_word_size(program);
+}
+
 bool gmon_program_refuse(const Input *input, const Binary *program, const char *reason,
                          Error *error) {
   return error_set(

@@ -8,6 +8,9 @@ Binary *gmon_program_open(const Input *input, Error *error);
 
 size_t gmon_program_word_size(const Binary *program);
 
+// glibc rounds a return address down to a multiple of this many bytes.
+size_t gmon_program_slot_size(const Binary *program);
+
 // Sets an error that says that the input is not of this program, and why. Returns false.
 bool gmon_program_refuse(const Input *input, const Binary *program, const char *reason,
                          Error *error);

@@ -1,6 +1,7 @@
 #include "formats/gmon/read.h"
 
 #include "analysis/values.h"
+#include "formats/gmon/doubts.h"
 #include "formats/gmon/program.h"
 #include "formats/gmon/propagate.h"
 #include "symbols/call_sites.h"
@@ -11,9 +12,6 @@
 #include <inttypes.h>
 
 enum { EVENT_HISTOGRAM, EVENT_BLOCKS, HEAD_SIZE = 64 };
-
-// glibc rounds a return address down to a multiple of this many words.
-enum { WORDS_OF_CALL_SLOT = 2 };
 
 // A bin that touches more functions is charged to the first few.
 enum { MOST_FUNCTIONS_IN_BIN = 64 };
@@ -72,7 +70,7 @@ static uint64_t find_site(Binary *program, const GmonCount *arc, const Map *coun
   if (callee == arc->to)
     return arc->from; // gmon.sum keeps only the functions.
   uint64_t caller = binary_range_at(program, arc->from).entry, other = 0;
-  for (size_t i = 0; i < WORDS_OF_CALL_SLOT * gmon_program_word_size(program); i++) {
+  for (size_t i = 0; i < gmon_program_slot_size(program); i++) {
     CallSite site = call_site_before(program, arc->from + i);
     if (site.callee == callee)
       return site.address;
@@ -158,8 +156,10 @@ bool gmon_read(Input *input, Profile *profile, Error *error) {
   else
     is_read = gmon_read_records(input, gmon_program_word_size(program), &records, error) &&
               gmon_program_fit(input, program, &records, error);
-  if (is_read)
+  if (is_read) {
+    gmon_warn_of_doubts(input, program, &records.arcs, profile);
     build(profile, program, &records);
+  }
   gmon_records_free(&records);
   binary_close(program);
   return is_read;
