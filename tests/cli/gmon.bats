@@ -133,6 +133,16 @@ assert_ms() {
   assert_matches "$(jq .warnings report.json)" "profiled is newer than the profile"
 }
 
+@test "a signal handler in a static program raises no doubt" {
+  echo '#include <signal.h>
+void handle(int number) {} int main(void) { signal(SIGUSR1, handle); raise(SIGUSR1); }' |
+    gcc -pg -static -xc - -o profiled
+  ./profiled
+  report gmon.out
+  assert_calls handle 1
+  assert_equal "$(jq '[.warnings[] | select(test("match"))]' report.json)" "[]" "doubts"
+}
+
 @test "a missing or wrong executable is refused" {
   ./profiled
   run -2 "$QUERN" report gmon.out

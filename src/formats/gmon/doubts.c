@@ -16,7 +16,11 @@ static bool was_counted(const Map *counted, uint64_t slot, uint64_t entry) {
 // A call of another function may have ended in a jump to the arc's callee. If that function counts
 // its calls, it has then counted this one.
 static bool slot_could_make_arc(Binary *program, uint64_t slot, const Map *counted) {
-  for (size_t i = 0; i < gmon_program_slot_size(program); i++) {
+  size_t size = gmon_program_slot_size(program);
+  // Signal handlers return to the start of a function, or a byte into it, that never called them.
+  if (binary_range_at(program, slot + size - 1).start + 1 >= slot)
+    return true;
+  for (size_t i = 0; i < size; i++) {
     CallSite site = call_site_before(program, slot + i);
     if (site.address && (!site.callee || was_counted(counted, slot, site.callee) ||
                          !was_counted(counted, ANY_SLOT, site.callee)))
