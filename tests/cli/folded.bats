@@ -59,9 +59,11 @@ COSTS='[.functions[] | "\(.name) \(.self.samples) \(.inclusive.samples)"] | sort
   expect '[.events[0].total, (.warnings | length)]' '[2,1]' report stacks
 }
 
-@test "a first frame that looks like another format's start is a frame" {
+@test "stacks may start as another format does" {
   printf 'events::poll;read 7\n' >stacks
   expect "$COSTS" '"events::poll 0 7, read 7 7"' report stacks
+  printf '# ========\n# captured on: Monday\n#\nmain;read 7\n' >stacks
+  expect "$COSTS" '"main 0 7, read 7 7"' report stacks
   { printf '<module>' && printf ';walk%.0s' {1..30000} && echo ' 3'; } >stacks
   expect "$COSTS" '"<module> 0 3, walk 3 3"' report stacks
 }

@@ -127,6 +127,18 @@ inlined_samples() {
   grep -q 'skipped 2 lines, first line 21' answer.json
 }
 
+@test "a cut within a frame's padding is noticed" {
+  { inlined_samples | head -n 1 && frame 10 'f (/opt/app)' && printf '\t   '; } >script
+  expect '[.events[0].total, (.warnings | map(test("cut short")))]' '[1,[true]]' report script
+}
+
+@test "zeroes are damage, or at the end a cut" {
+  { inlined_samples && printf '\0\0\0'; } >script
+  expect '[.events[0].total, (.warnings | map(test("cut short")))]' '[2,[true]]' report script
+  inlined_samples | sed '2s/spin/s\x00in/' >script
+  refuses 'script: line 2: the line holds a NUL byte' report script
+}
+
 @test "a period past 64 bits is refused, with its line" {
   line app '7 5.000001: 99999999999999999999 cycles: ' 1 'f (/a)' >script
   refuses "script: line 1: a sample's period overflows" report script

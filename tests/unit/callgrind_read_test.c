@@ -166,7 +166,7 @@ static void test_command_of_several_lines(void) {
 }
 
 static void test_every_cut_gives_a_warning(void) {
-  size_t first = (size_t)(strstr(SAMPLE, "ob=(1)") - SAMPLE);
+  size_t first = (size_t)(strstr(SAMPLE, "3.19.0") - SAMPLE);
   size_t last = (size_t)(strstr(SAMPLE, "totals:") - SAMPLE) + strlen("totals");
   for (size_t size = first; size <= last; size++) {
     AUTO_PROFILE Profile *profile = profile_files_read((Str){SAMPLE, size});
@@ -176,6 +176,9 @@ static void test_every_cut_gives_a_warning(void) {
     g_assert_cmpuint(profile->parts.items[0].flags, ==, PART_IS_CUT_SHORT);
   }
   assert_graph_of(STR("events: A\nfn=f\n1 2\ncfn=g\ncalls=1 1\n"), "cost T0 ||f :1 = 2\n", 1);
+  assert_graph_of(STR("events: A\nfn=f\n1 2\n3"), "cost T0 ||f :1 = 2\n", 1);
+  assert_graph_of(STR("events: Time Mem"), "", 1);
+  assert_refused("# callgrind format\ncreat", "line 2: the file is cut short before any events:");
   assert_graph_of(STR("events: A\nfn=f\n1 2\nfn=half a na"), "cost T0 ||f :1 = 2\n", 1);
   assert_graph_of(STR("desc: I1 cache:\ncmd: a\nevents: A\nfn=f\n1 2\n"), "cost T0 ||f :1 = 2\n",
                   1);

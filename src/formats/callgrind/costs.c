@@ -135,6 +135,8 @@ bool body_read_costs(Reader *reader, Cursor at, Error *error) {
       !body_read_position(reader, &at, &position, error) ||
       !odd_costs_scan(reader, at, reader->costs, reader->events.columns.count, &count, error))
     return false;
+  if (!count && input_line_is_unfinished(reader->input))
+    return scan_fail(at, "a cost", error);
   reader->body.position = position;
   return add_line(reader, current_location(reader), count, error);
 }

@@ -75,6 +75,8 @@ static bool read_line(Reader *reader, Str line, Error *error) {
     return input_line_is_unfinished(reader->input)
                ? scan_fail(line.data + line.size, "more lines", error)
                : body_read_line(reader, key, at + key.size + 1, error);
+  if (str_starts_with(line, STR("events:")) && input_line_is_unfinished(reader->input))
+    input_note_cut_short(reader->input);
   if (key.size && at[key.size] == ':')
     return header_read_line(reader, key, at + key.size + 1, error);
   return str_starts_with(line, APPEND_BANNER) ||
@@ -87,7 +89,7 @@ static bool read_lines(Reader *reader, bool *is_cut_short, Error *error) {
   for (Str line; input_next_line(reader->input, &line);) {
     if (read_line(reader, line, error) && body_read_plain_costs(reader, error))
       continue;
-    *is_cut_short = input_line_is_unfinished(reader->input) && reader->events.columns.count &&
+    *is_cut_short = input_line_is_unfinished(reader->input) &&
                     (scan_error_is_syntax(error) || strlen(line.data) < line.size);
     return *is_cut_short || input_fail(reader->input, error, "%s", error->message);
   }
@@ -114,14 +116,25 @@ static void clear_lone_dump(Profile *profile) {
     part->dump = 0;
 }
 
+// Valgrind's first event is always the same, so its file can be read even if it has only a header.
+static bool assume_first_event(Reader *reader, Error *error) {
+  Str creator = profile_string(reader->profile, reader->header.creator);
+  Str description = {reader->header.description.items, reader->header.description.count};
+  if (!str_starts_with(creator, STR("callgrind-")) &&
+      !(description.size && str_starts_with(description, STR("I1 cache:"))))
+    return input_fail(reader->input, error, "the file is cut short before any events: line");
+  return event_list_read_columns(&reader->events, "Ir", error);
+}
+
 static bool read_profile(Reader *reader, Error *error) {
   Profile *profile = reader->profile;
   bool is_cut_short = false;
   header_start_file(reader);
   if (!read_lines(reader, &is_cut_short, error))
     return false;
-  if (!profile->events.count)
-    return input_fail(reader->input, error, "the file ends before any events: line");
+  is_cut_short |= !profile->events.count;
+  if (!profile->events.count && !assume_first_event(reader, error))
+    return false;
   if (reader->body.pending.kind == PENDING_CALL || header_lacks_last_line(reader))
     is_cut_short = true;
   else if (!body_settle_pending(reader, error))

@@ -74,14 +74,17 @@ static bool is_telling(Str line) {
 bool perf_script_recognize(Str head) {
   enum { SURVEYED_LINES = 200, OTHERS_FOR_EACH_TELLING = 4 };
   size_t telling = 0, others = 0;
+  bool has_header = false, has_stack = false; // Scripts that fold stacks may keep the header.
   for (Str line; telling + others < SURVEYED_LINES && str_next_line(&head, &line);) {
-    if (str_starts_with(line, STR("# captured on")))
-      return true;
+    has_header |= str_starts_with(line, STR("# captured on"));
     line = trim_end(line);
-    if (line.size && !is_comment(line))
-      ++*(is_telling(line) ? &telling : &others);
+    if (!line.size || is_comment(line))
+      continue;
+    ++*(is_telling(line) ? &telling : &others);
+    has_stack |= memchr(line.data, ';', line.size) && could_be_folded(line);
   }
-  return telling && others <= telling * OTHERS_FOR_EACH_TELLING;
+  return has_header ? telling || !has_stack
+                    : telling && others <= telling * OTHERS_FOR_EACH_TELLING;
 }
 
 // "# hostname : vm"
@@ -223,14 +226,14 @@ static bool read_line(Reader *reader, Str line, Error *error) {
     return true;
   bool follows_frame = reader->follows_frame, follows_record = reader->follows_record;
   reader->follows_frame = reader->follows_record = false;
+  if (memchr(line.data, '\0', line.size)) // A crash can leave zeroes at the end.
+    return input_line_is_unfinished(reader->input)
+               ? note_cut_short(reader)
+               : error_set(error, "the line holds a NUL byte, which perf script never prints");
   if (is_indented_frame(line)) {
     reader->has_tabs = true;
     return read_chain_frame(reader, line, follows_blank, error);
   }
-  if (memchr(line.data, '\0', line.size))
-    return error_set(error, "the line holds a NUL byte, which perf script never prints");
-  if (input_line_is_unfinished(reader->input) && memchr(line.data, '\r', line.size))
-    return error_set(error, "lines end in CR alone; save the file with LF or CRLF");
   if (is_comment(line)) {
     read_comment(reader, line);
     return true;
@@ -267,9 +270,13 @@ static void describe(Reader *reader) {
 }
 
 static bool read_lines(Reader *reader, Error *error) {
-  for (Str line; input_next_line(reader->input, &line);)
-    if (!read_line(reader, trim_end(line), error))
+  for (Str line; input_next_line(reader->input, &line);) {
+    Str text = trim_end(line);
+    if (line.size && !text.size && reader->follows_frame && input_line_is_unfinished(reader->input))
+      note_cut_short(reader); // Within the next frame's padding.
+    if (!read_line(reader, text, error))
       return false;
+  }
   if (reader->is_open && reader->has_chains && !reader->chain.frames.count &&
       !reader->follows_blank && !(reader->fields & FIELD_FRAME))
     note_cut_short(reader);
