@@ -90,7 +90,8 @@ static EventId add_event(Profile *profile, const Measure *measure) {
   return (EventId)VEC_PUSH(&profile->events, event);
 }
 
-// As validation adds them up, so that an added event keeps within the same limit.
+// As validation adds them up, so that an added event keeps within the same limit. With stacks a
+// valid profile may be past it, and then there is no room.
 static const int64_t *sum_magnitudes(Arena *arena, const Profile *profile) {
   size_t width = profile->events.count;
   int64_t *sums = values_new(arena, 1, width);
@@ -98,7 +99,9 @@ static const int64_t *sum_magnitudes(Arena *arena, const Profile *profile) {
     const Values *values = table_values(table, profile);
     for (size_t start = 0; values && start < values->count; start += width)
       for (EventId event = 0; event < width; event++)
-        sums[event] += (int64_t)value_magnitude(values->items[start + event]);
+        if (__builtin_add_overflow(sums[event], value_magnitude(values->items[start + event]),
+                                   &sums[event]))
+          sums[event] = INT64_MAX;
   }
   return sums;
 }

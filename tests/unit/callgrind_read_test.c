@@ -211,7 +211,8 @@ static void test_limits(void) {
   g_autoptr(GString) events = g_string_new("events:");
   for (int i = 0; i < 1024; i++)
     g_string_append_printf(events, " e%d", i);
-  assert_graph(events->str, "");
+  g_autofree char *most = g_strconcat(events->str, "\n", NULL);
+  assert_graph(most, "");
   assert_refused(g_string_append(events, " more")->str,
                  "line 1: there are more events than the limit");
 }
