@@ -42,6 +42,13 @@ bool amount_has_scale(Str unit) {
   return find_unit(unit);
 }
 
+bool amount_units_agree(Str a, Str b) {
+  const Unit *first = find_unit(a), *second = find_unit(b);
+  if (first || second)
+    return first && second && first->scale == second->scale && first->level == second->level;
+  return str_equal(a, b) || str_equal(a, STR("count")) || str_equal(b, STR("count"));
+}
+
 int64_t amount_unit_ns(Str unit_name) {
   const Unit *unit = find_unit(unit_name);
   int64_t size = unit && unit->scale == &TIME;

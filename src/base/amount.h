@@ -7,6 +7,9 @@
 // Whether it is a unit of time or of bytes, however a profiler spells it.
 bool amount_has_scale(Str unit);
 
+// Whether two spellings are of one unit. pprof's "count" fits any but a time or a size.
+bool amount_units_agree(Str a, Str b);
+
 // The nanoseconds in a unit of time, and 0 for any other.
 int64_t amount_unit_ns(Str unit);
 

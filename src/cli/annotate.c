@@ -40,8 +40,10 @@ static bool has_lines(Annotation annotation) {
 
 static void explain_missing_lines(Reading *reading, const Scope *scope) {
   const Profile *profile = reading->profile;
+  bool is_compiled = !whole_stacks_exist(profile); // A trace's span is not, and has no object.
   for (FunctionId id = 0; id < profile->functions.count; id++) {
     const Object *object = &profile->objects.items[profile->functions.items[id].object];
+    is_compiled |= scope->functions[id] && object->path;
     if (scope->functions[id] && object->debug_advice) {
       view_warn(&reading->view, "this function has no source lines, as %s has no debug data; %s",
                 profile_string(profile, object->path).data,
@@ -50,9 +52,9 @@ static void explain_missing_lines(Reading *reading, const Scope *scope) {
     }
   }
   view_warn(&reading->view, "%s",
-            whole_stacks_lack_lines(profile)
-                ? "the profile holds no source lines"
-                : "this function has no source lines; build it with -g and record again");
+            whole_stacks_lack_lines(profile) ? "the profile holds no source lines"
+            : is_compiled ? "this function has no source lines; build it with -g and record again"
+                          : "the profile holds no source lines for this function");
 }
 
 static void print_json(Reading *reading, const Options *options, const Answer *answer) {

@@ -1,5 +1,7 @@
 #include "model/merge_events.h"
 
+#include "base/amount.h"
+
 #include <string.h>
 
 static int64_t power_of_ten(uint32_t exponent) {
@@ -59,7 +61,8 @@ static bool match_event(Profile *into, const Profile *from, const Event *given, 
     Event *known = &into->events.items[*event];
     if (known->name != wanted.name)
       continue;
-    if (known->unit && wanted.unit && known->unit != wanted.unit)
+    if (known->unit && wanted.unit &&
+        !amount_units_agree(profile_string(into, known->unit), profile_string(into, wanted.unit)))
       return error_set(error, "its %s is in %s, but that of an earlier file is in %s",
                        profile_string(into, known->name).data,
                        profile_string(into, wanted.unit).data,

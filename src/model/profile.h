@@ -116,7 +116,7 @@ typedef struct {
   int64_t count;
   int64_t recursive_count; // Those of `count` that found the callee already on the stack.
   ThreadId thread;
-  LocationId site; // LOCATION_UNKNOWN, with no count, where a stack begins in `callee`.
+  LocationId site; // LOCATION_UNKNOWN for no caller, or an unknown one: see call_is_root().
   FunctionId callee;
 } Call;
 

@@ -126,6 +126,22 @@ assert rows.pop('a,"b"') == "-2" and len(rows) == 5 and all(n[0] == "'" for n in
 END
 }
 
+@test "no text export has a character that commands a terminal" {
+  local name=$'a\e[2J\xc2\x9b2J\xe2\x80\xaeb' format
+  echo "main;$name 1" >stacks
+  for format in cachegrind folded chrome svg dot csv callgrind; do
+    "$QUERN" convert stacks --to "$format" -o out
+    run -1 grep -aP '\x1b|\x{9b}|\x{202e}' out
+  done
+  [[ $("$QUERN" report out --json | jq -r '.functions[0].name') == "$name" ]]
+}
+
+@test "a trace keeps a process without an id apart from the others" {
+  echo '[{"ph":"X","name":"a","pid":0,"ts":0,"dur":1},{"ph":"X","name":"b","pid":1,"ts":0,"dur":1}]' >trace
+  "$QUERN" convert trace --to chrome -o out
+  [[ $(jq '[.traceEvents[].pid] | unique | length' out) == 2 ]]
+}
+
 @test "a flame graph is XML with names as text, and widths that follow costs" {
   export_as svg odd.pb
   python3 - <<'END'

@@ -102,3 +102,13 @@ END
   echo 'heap profile;main 3' >stacks
   expect '.events[0].total' 3 report stacks
 }
+
+@test "one unit may be spelt in two ways, but a time is no count" {
+  echo 'main 3' >stacks
+  echo '[{"ph":"X","name":"main","ts":0,"dur":2}]' >trace
+  "$QUERN" convert stacks --to pprof -o counts
+  "$QUERN" convert trace --to pprof -o nanoseconds
+  expect '[.events[].total]' '[6,4000]' report stacks counts trace nanoseconds
+  gzip -d <counts | sed 's/samples/wall_ns/' >renamed
+  refuses 'is in count, but that of an earlier file is in ns' report trace renamed
+}

@@ -1,6 +1,7 @@
 #include "formats/callgrind/export_names.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "formats/callgrind/notes.h"
 
 #include <glib.h>
@@ -10,10 +11,14 @@
 #define UNKNOWN_NAME STR("???")
 
 Str export_names_clean(ExportNames *names, Str text) {
-  char *clean = (char *)str_copy(&names->arena, text).data;
-  for (size_t i = 0; i < text.size; i++)
-    if (g_ascii_iscntrl(clean[i]))
-      clean[i] = ' ';
+  char *clean = arena_new(&names->arena, text.size + 1, 1);
+  for (char *end = clean; text.size;) {
+    const char *start = text.data;
+    if (utf8_is_control(utf8_next(&text)))
+      *end++ = ' ';
+    else
+      end = mempcpy(end, start, (size_t)(text.data - start));
+  }
   return str_from(g_strstrip(clean));
 }
 

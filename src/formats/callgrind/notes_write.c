@@ -1,19 +1,22 @@
 #include "formats/callgrind/notes.h"
 
+#include "base/utf8.h"
 #include "model/schema.h"
 
-#include <glib.h>
 #include <inttypes.h>
 
 void notes_write_text(Str text, FILE *stream) {
   putc_unlocked('\t', stream);
-  for (size_t i = 0; i < text.size; i++) {
-    char c = text.data[i];
-    bool is_last_space = c == ' ' && i + 1 == text.size; // Editors strip these.
-    if (g_ascii_iscntrl(c) || c == '\\' || is_last_space)
-      fprintf(stream, "\\x%02x", (unsigned char)c);
-    else
-      putc_unlocked(c, stream);
+  while (text.size) {
+    const char *at = text.data;
+    uint32_t character = utf8_next(&text);
+    bool is_last_space = character == ' ' && !text.size; // Editors strip these.
+    bool is_escaped = utf8_is_control(character) || character == '\\' || is_last_space;
+    for (; at < text.data; at++)
+      if (is_escaped)
+        fprintf(stream, "\\x%02x", (unsigned char)*at);
+      else
+        putc_unlocked(*at, stream);
   }
 }
 

@@ -45,7 +45,7 @@ static void write_endings(Emitter *emitter, Str beginning) {
 
 static void enter_part(Emitter *emitter, PartId part) {
   write_endings(emitter, STR(""));
-  emitter->pid = emitter->profile->parts.items[part].process_id ?: part + 1;
+  emitter->pid = emitter->profile->parts.items[part].process_id ?: emitter->highest_pid + part + 1;
   emitter->tid = 0;
 }
 
@@ -62,6 +62,8 @@ void emit_start(Emitter *emitter, Str remark) {
     write_string(emitter, remark);
   }
   fputs("},\"traceEvents\":[", emitter->stream);
+  VEC_EACH (part, &profile->parts)
+    emitter->highest_pid = MAX(emitter->highest_pid, part->process_id);
   for (PartId part = 0; part < profile->parts.count; part++) {
     enter_part(emitter, part);
     write_name(emitter, STR("process_name"),

@@ -11,6 +11,7 @@ typedef struct {
   const Profile *profile;
   FILE *stream;
   uint32_t pid, tid;
+  uint32_t highest_pid; // A part with none gets one past it.
   bool has_events;
   VEC(Str) open;
   VEC(Str) ending; // At `ending_ns`, and not written yet.

@@ -53,7 +53,7 @@ function withCommands(text: string): ComponentChild[] {
 
 export function NoLines(): JSX.Element {
   const { object } = useSubject();
-  const { objects, lacks_lines } = useProfile();
+  const { objects, lacks_lines, has_whole_stacks } = useProfile();
   const advice = objects.find(({ path }) => path === object)?.debug_advice;
   if (useIsCycle())
     return (
@@ -65,6 +65,13 @@ export function NoLines(): JSX.Element {
     return (
       <p class="caution" role="status">
         This profile holds no source lines, only the names of functions.
+      </p>
+    );
+  // A trace's span or a script's function was never compiled.
+  if (has_whole_stacks && !object)
+    return (
+      <p class="caution" role="status">
+        The profile holds no source lines for this function.
       </p>
     );
   return (
