@@ -104,12 +104,13 @@ static bool add_counter(const TraceEvent *event, Trace *trace, Error *error) {
   if (id.size)
     name = str_format(&arena, "%s[%s]", name.data, id.data);
   PartId part = trace_part(trace, field(event, FIELD_PID));
+  StringId track_name = profile_intern(trace->profile, name);
   VEC_EACH (argument, &event->arguments) {
     char *end;
     point.value = g_ascii_strtod(text_of(event, argument->value).data, &end);
     if (*end || !isfinite(point.value))
       continue;
-    point.track = trace_track(trace, part, name, text_of(event, argument->key));
+    point.track = trace_track(trace, part, track_name, text_of(event, argument->key));
     timeline_add_point(&trace->timeline, point);
   }
   return true;

@@ -62,9 +62,8 @@ ThreadId trace_thread(Trace *trace, LaneId id, bool is_beside_spans) {
   return thread;
 }
 
-TrackId trace_track(Trace *trace, PartId part, Str name, Str series) {
-  Track track = {part, profile_intern(trace->profile, name),
-                 .series = profile_intern(trace->profile, series)};
+TrackId trace_track(Trace *trace, PartId part, StringId name, Str series) {
+  Track track = {part, name, .series = profile_intern(trace->profile, series)};
   uint32_t *id = map_slot(&trace->tracks, (MapKey){part, map_pack(track.name, track.series)});
   if (*id == MAP_ABSENT)
     *id = (TrackId)VEC_PUSH(&trace->profile->tracks, track);

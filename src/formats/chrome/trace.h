@@ -55,7 +55,8 @@ LaneId trace_lane(Trace *trace, Str pid, Str tid);
 // A lane has one thread for its spans, and beside that may have one for its samples.
 ThreadId trace_thread(Trace *trace, LaneId id, bool is_beside_spans);
 
-TrackId trace_track(Trace *trace, PartId part, Str name, Str series);
+// `name` is one of the profile's strings, so that a long one is not looked up for each series.
+TrackId trace_track(Trace *trace, PartId part, StringId name, Str series);
 
 // Reads microseconds. `key` names them in an error.
 bool trace_parse_time(Str text, const char *key, int64_t *time_ns, Error *error);
