@@ -106,18 +106,23 @@ static bool fail_unknown(const Input *input, Str head, Error *error) {
                    titles.data);
 }
 
-static const Format *find_reader(Input *input, Error *error) {
-  Str head = input_peek(input, HEAD_SIZE);
-  const char *advice = lookalike_advice(head); // First, as some could pass for folded stacks.
-  if (advice) {
-    error_set(error, "%s: %s", input_name(input), advice);
-    return NULL;
-  }
+static const Format *recognize(Str head) {
   for (size_t i = 0; i < FORMAT_COUNT; i++)
     if (FORMATS[i].read && FORMATS[i].recognize(head))
       return &FORMATS[i];
-  fail_unknown(input, head, error);
   return NULL;
+}
+
+static const Format *find_reader(Input *input, Error *error) {
+  Str head = input_peek(input, HEAD_SIZE);
+  const Format *format = recognize(head);
+  bool is_guess = !format || format->read == folded_read || format->read == perf_script_read;
+  const char *advice = is_guess ? lookalike_advice(head) : NULL;
+  if (advice)
+    error_set(error, "%s: %s", input_name(input), advice);
+  else if (!format)
+    fail_unknown(input, head, error);
+  return advice ? NULL : format;
 }
 
 Profile *formats_read_unfinished(Input *input, const Format **format, Error *error) {

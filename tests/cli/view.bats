@@ -57,6 +57,15 @@ answers() {
   stop
 }
 
+@test "it adds up several files" {
+  echo 'main;f 2' >first
+  echo 'main;f 5' | gzip >second
+  serve -- first second
+  answers 200 "${base}api/profile"
+  [[ $(jq -c '[.title, .events[0].total.value]' body) == '["first and 1 more","7"]' ]]
+  stop
+}
+
 @test "it serves no file, and takes only GET and HEAD" {
   echo decoy >decoy.txt
   serve -- "$SHOP"
