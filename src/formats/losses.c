@@ -58,6 +58,10 @@ static Str list_other_events(Arena *arena, const Profile *profile) {
   return str_format(arena, "the event%s %s (--event chooses)", others > 1 ? "s" : "", list.data);
 }
 
+bool losses_threads_are_labels(const Profile *profile) {
+  return profile->labels.count && profile->parts.count == 1;
+}
+
 static Str list_dropped(Arena *arena, const Profile *profile, Contents held) {
   bool calls = has_calls(profile);
   const struct {
@@ -70,7 +74,8 @@ static Str list_dropped(Arena *arena, const Profile *profile, Contents held) {
       {CONTENT_CALL_COUNTS, calls && profile->flags & PROFILE_HAS_CALL_COUNTS, "call counts"},
       {CONTENT_STACKS, calls && profile_has_stacks(profile), "stacks"},
       {CONTENT_SMALL_FUNCTIONS, true, "the smaller functions and calls"},
-      {CONTENT_THREADS, !profile->labels.count && has_several_threads(profile), "threads"},
+      {CONTENT_THREADS, has_several_threads(profile) && !losses_threads_are_labels(profile),
+       "threads"},
       {CONTENT_LABELS, profile->labels.count, "labels"},
       {CONTENT_LINES, has_lines(profile), "costs by line"},
       {CONTENT_INLINES, profile->inlines.count > 1, "inlined functions"},

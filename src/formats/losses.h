@@ -32,5 +32,8 @@ typedef VEC(Str) Losses;
 // What a format of bare paths lacks: only a sampler's stacks have inlined calls on them.
 Contents losses_of_paths(const Profile *profile);
 
+// Whether the threads are nothing but sets of labels, as those of one pprof file are.
+bool losses_threads_are_labels(const Profile *profile);
+
 // Returns sentences for the user, which live in `arena`. `title` is the format's.
 Losses losses_describe(Arena *arena, const Profile *profile, Contents held, const char *title);

@@ -1,6 +1,7 @@
 #include "query/formula.h"
 
 #include "analysis/values.h"
+#include "base/str_ends.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -23,16 +24,8 @@ const Measure *formula_find(const Measures *measures, Str name) {
   return NULL;
 }
 
-static Str trim(Str text) {
-  while (text.size && isspace((unsigned char)text.data[0]))
-    text = (Str){text.data + 1, text.size - 1};
-  while (text.size && isspace((unsigned char)text.data[text.size - 1]))
-    text.size--;
-  return text;
-}
-
 static void advance(Parser *parser, size_t size) {
-  parser->rest = trim((Str){parser->rest.data + size, parser->rest.size - size});
+  parser->rest = str_trim((Str){parser->rest.data + size, parser->rest.size - size});
 }
 
 static bool accept(Parser *parser, char symbol) {
@@ -182,12 +175,12 @@ bool formula_define(Arena *arena, Str definition, const int64_t *totals, Measure
                     Error *error) {
   const char *equals = definition.size ? memchr(definition.data, '=', definition.size) : NULL;
   size_t name_size = equals ? (size_t)(equals - definition.data) : 0;
-  Measure measure = {.name = str_copy(arena, trim((Str){definition.data, name_size}))};
+  Measure measure = {.name = str_copy(arena, str_trim((Str){definition.data, name_size}))};
   if (!equals || !measure.name.size)
     return error_set(error, "write a derived event as NAME = FORMULA");
   if (formula_find(measures, measure.name))
     return error_set(error, "there is already an event named %s", measure.name.data);
-  measure.formula = str_copy(arena, trim((Str){equals + 1, definition.size - name_size - 1}));
+  measure.formula = str_copy(arena, str_trim((Str){equals + 1, definition.size - name_size - 1}));
 
   Parser parser = {.rest = measure.formula, .known = measures, .error = error};
   bool is_read = read_formula(arena, &parser, totals, &measure);

@@ -2,8 +2,8 @@
 
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/callgrind/notes.h"
-#include "formats/trim.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -172,7 +172,7 @@ static size_t measure_rest_of_command(Str ahead) {
   Str rest = ahead;
   for (Str line; str_next_line(&rest, &line);) {
     size_t size = (size_t)(line.data - ahead.data);
-    line = trim(line);
+    line = str_trim(line);
     if (str_starts_with(line, STR("events:")) || str_starts_with(line, STR("part:")))
       return size;
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
@@ -189,7 +189,7 @@ static void read_command(Reader *reader, Str first_line) {
   if (!reader->events.columns.count)
     end += measure_rest_of_command(input_peek(input, LONGEST_COMMAND));
   for (Str line; input_offset(input) < end && input_next_line(input, &line);) {
-    line = trim(line);
+    line = str_trim(line);
     if (line.size && line.data[0] != '#')
       g_string_append_printf(command, " %.*s", STR_ARGS(line));
   }

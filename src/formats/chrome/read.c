@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/chrome/document.h"
 #include "formats/chrome/nesting.h"
 #include "formats/chrome/pairing.h"
@@ -12,12 +13,8 @@
 enum { MOST_BYTES_QUOTED = 80 };
 
 static bool take(Str *text, Str token) {
-  while (text->size && g_ascii_isspace(*text->data))
-    *text = (Str){text->data + 1, text->size - 1};
-  if (!str_starts_with(*text, token))
-    return false;
-  *text = (Str){text->data + token.size, text->size - token.size};
-  return true;
+  *text = str_trim_start(*text);
+  return str_take_prefix(text, token);
 }
 
 static bool contains(Str text, const char *part) {

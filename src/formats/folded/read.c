@@ -1,11 +1,11 @@
 #include "formats/folded/read.h"
 
 #include "base/decimal.h"
+#include "base/str_ends.h"
 #include "formats/folded/counts.h"
 #include "formats/folded/marks.h"
 #include "formats/input.h"
 #include "formats/stack_rows.h"
-#include "formats/trim.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ typedef struct {
 } Reader;
 
 static bool is_blank_or_comment(Str line) {
-  line = trim(line);
+  line = str_trim(line);
   return !line.size || line.data[0] == '#';
 }
 
@@ -63,7 +63,7 @@ static bool is_bare_stack(Str text) {
 static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   enum { LINES_THAT_SHOW_COLUMNS = 3 };
   Count count;
-  line = trim_end(line);
+  line = str_trim_end(line);
   if (is_blank_or_comment(line))
     return;
   if (!count_cut(&line, &count) || is_setting_or_figures(line)) {
@@ -75,7 +75,7 @@ static void survey_line(Survey *survey, Str line, bool is_unfinished) {
   survey->counted++;
   survey->with_base +=
       count_cut(&line, &count) || (is_unfinished && survey->with_base >= LINES_THAT_SHOW_COLUMNS);
-  line = trim(line);
+  line = str_trim(line);
   survey->with_callers += memchr(line.data, ';', line.size) != NULL;
   survey->with_blanks += memchr(line.data, ' ', line.size) != NULL;
 }
@@ -121,7 +121,7 @@ bool folded_recognize(Str head) {
 }
 
 static bool push_frame(Reader *reader, StackPlace *place, Str text, Error *error) {
-  NamedFrame frame = {.name = trim(text)};
+  NamedFrame frame = {.name = str_trim(text)};
   if (!frame.name.size)
     return true;
   if (frame.name.data[frame.name.size - 1] == ']') {
@@ -188,7 +188,7 @@ static bool read_sample(Reader *reader, Str line, Error *error) {
                ? skip_uncounted(reader)
                : error_set(error, "the line holds a NUL byte, so the file is damaged");
   Count count, base = {0};
-  line = trim_end(line);
+  line = str_trim_end(line);
   if (!count_cut(&line, &count))
     return skip_uncounted(reader);
   if (reader->has_base && !count_cut(&line, &base) && input_line_is_unfinished(reader->input))

@@ -1,11 +1,11 @@
 #include "formats/heaptrack/read.h"
 
+#include "base/str_ends.h"
 #include "formats/heap/ledger.h"
 #include "formats/heap/suppressions.h"
 #include "formats/heaptrack/fields.h"
 #include "formats/heaptrack/traces.h"
 #include "formats/input.h"
-#include "formats/trim.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -49,7 +49,7 @@ bool heaptrack_recognize(Str head) {
   enum { LINES_TRIED = 2000 };
   Str line;
   for (size_t count = 0; count < LINES_TRIED && str_next_line(&head, &line); count++) {
-    if (!trim(line).size || line.data[0] == '#')
+    if (!str_trim(line).size || line.data[0] == '#')
       continue;
     if (line.data[0] == 'v')
       return is_line_of(line, "^v (10200|[0-9a-f]{1,8} [0-9a-f]{1,4})\\s*$");

@@ -1,5 +1,7 @@
 #include "formats/massif/label.h"
 
+#include "base/str_ends.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -7,23 +9,16 @@
 
 enum { HEXADECIMAL = 16, DECIMAL = 10, MOST_LINE_DIGITS = 9 };
 
-static bool take_prefix(Str *text, Str prefix) {
-  if (!str_starts_with(*text, prefix))
-    return false;
-  *text = (Str){text->data + prefix.size, text->size - prefix.size};
-  return true;
-}
-
 static bool take_address(Str *text, uint64_t *address) {
   Str rest = *text;
   uint64_t value = 0;
-  if (!take_prefix(&rest, STR("0x")))
+  if (!str_take_prefix(&rest, STR("0x")))
     return false;
   for (; rest.size && g_ascii_isxdigit(*rest.data); rest.data++, rest.size--)
     value = value * HEXADECIMAL + (uint64_t)g_ascii_xdigit_value(*rest.data);
-  if (!take_prefix(&rest, STR(":")))
+  if (!str_take_prefix(&rest, STR(":")))
     return false;
-  take_prefix(&rest, STR(" "));
+  str_take_prefix(&rest, STR(" "));
   *text = rest;
   *address = value;
   return true;
@@ -60,7 +55,7 @@ static bool parse_line(Str place, MassifLabel *label) {
 
 // heaptrack, when it writes this format, gives a library's path alone.
 static bool parse_place(Str place, MassifLabel *label) {
-  bool is_object = take_prefix(&place, STR("in ")) || take_prefix(&place, STR("within "));
+  bool is_object = str_take_prefix(&place, STR("in ")) || str_take_prefix(&place, STR("within "));
   if (!is_object && (parse_line(place, label) || str_equal(place, NO_NAME)))
     return true;
   if (!is_object && !str_starts_with(place, STR("/")))

@@ -1,10 +1,10 @@
 #include "formats/massif/read.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/massif/label.h"
 #include "formats/massif/tree.h"
 #include "formats/scaled.h"
-#include "formats/trim.h"
 
 #include <glib.h>
 #include <string.h>
@@ -47,17 +47,16 @@ typedef struct {
 } Reader;
 
 static bool has_key(Str line, const char *key, Str *value) {
-  size_t size = strlen(key);
-  if (!str_starts_with(line, (Str){key, size}))
+  if (!str_take_prefix(&line, str_from(key)))
     return false;
-  *value = trim((Str){line.data + size, line.size - size});
+  *value = str_trim(line);
   return true;
 }
 
 bool massif_recognize(Str head) {
   bool has_begun = false;
   for (Str line, value; str_next_line(&head, &line);) {
-    line = trim(line);
+    line = str_trim(line);
     if (has_key(line, "time_unit:", &value))
       return true;
     has_begun |= has_key(line, "desc:", &value) || has_key(line, "cmd:", &value);
@@ -223,7 +222,7 @@ static bool is_cut(const Reader *reader, Str line) {
 }
 
 static bool read_line(Reader *reader, Str raw, Error *error) {
-  Str line = trim(raw);
+  Str line = str_trim(raw);
   if (!line.size)
     return true;
   reader->ends_in_comment = line.data[0] == '#';

@@ -1,8 +1,8 @@
 #include "formats/perf_script/line.h"
 
+#include "base/str_ends.h"
 #include "formats/callgrind/scan.h"
 #include "formats/scaled.h"
-#include "formats/trim.h"
 
 #include <glib.h>
 #include <string.h>
@@ -37,11 +37,12 @@ static Word cut_first_word(Str *text) {
 }
 
 static Word last_word(Str text) {
-  text = trim_end(text);
+  text = str_trim_end(text);
   const char *start = end_of(text);
   while (start > text.data && !is_blank(start[-1]))
     start--;
-  return (Word){between(start, end_of(text)), text.size - trim_end(between(text.data, start)).size};
+  return (Word){between(start, end_of(text)),
+                text.size - str_trim_end(between(text.data, start)).size};
 }
 
 static Str before(Str text, Word word) {
@@ -130,7 +131,7 @@ static void read_task(Str text, Heading *heading) {
   Word word = last_word(rest);
   unsigned fields = parse_ids(word.text, heading);
   heading->fields |= fields;
-  heading->command = trim(fields ? before(rest, word) : text);
+  heading->command = str_trim(fields ? before(rest, word) : text);
 }
 
 // A data address or a weight may stand before the sample's address, and a branch's target after.
@@ -178,7 +179,7 @@ static void read_sample(Str text, Heading *heading) {
   Str frame = find_frame(text);
   // Text that was pasted somewhere may have lost its padding.
   if (!frame.size && is_address(cut_first_word(&rest).text) && perf_line_frame(rest).has_object)
-    frame = trim(text);
+    frame = str_trim(text);
   set_frame(heading, frame);
 }
 
@@ -227,14 +228,7 @@ bool perf_line_cut_address(Str *line, uint64_t *address) {
   *address = 0;
   for (size_t i = 0; i < word.size; i++)
     *address = *address << HEX_DIGIT_BITS | (uint64_t)g_ascii_xdigit_value(word.data[i]);
-  *line = trim(rest);
-  return true;
-}
-
-static bool cut_suffix(Str *text, Str suffix) {
-  if (!str_ends_with(*text, suffix))
-    return false;
-  text->size -= suffix.size;
+  *line = str_trim(rest);
   return true;
 }
 
@@ -242,7 +236,7 @@ static Str drop_offset(Str name) {
   Str rest = name;
   while (rest.size && is_hex_digit(rest.data[rest.size - 1]))
     rest.size--;
-  return cut_suffix(&rest, STR("+0x")) ? rest : name;
+  return str_take_suffix(&rest, STR("+0x")) ? rest : name;
 }
 
 // "f (int)" is a name. But nothing follows a name's offset or "[unknown]", and a BPF program is its
@@ -264,24 +258,24 @@ static const char *find_object(Str text) {
     return NULL;
   bool is_object = (memchr(word.data, '.', word.size) && !str_ends_with(word, STR("...)"))) ||
                    str_equal(word, STR("(unknown)")) ||
-                   ends_name(trim_end(between(text.data, word.data)), word);
+                   ends_name(str_trim_end(between(text.data, word.data)), word);
   return is_object ? word.data : NULL;
 }
 
 FrameText perf_line_frame(Str text) {
-  text = trim(text);
-  if (str_equal(text, trim(INLINED_MARK)))
+  text = str_trim(text);
+  if (str_equal(text, str_trim(INLINED_MARK)))
     return (FrameText){.is_inlined = true};
-  FrameText frame = {.is_inlined = cut_suffix(&text, INLINED_MARK)};
+  FrameText frame = {.is_inlined = str_take_suffix(&text, INLINED_MARK)};
   const char *open = frame.is_inlined ? NULL : find_object(text);
   const char *close = open ? memrchr(open, ')', between(open, end_of(text)).size) : NULL;
   if (close) {
     frame.has_object = true;
     frame.object = drop_offset(between(open + 1, close));
-    cut_suffix(&frame.object, STR(" (deleted)"));
+    str_take_suffix(&frame.object, STR(" (deleted)"));
     if (str_equal(frame.object, STR("[unknown]")) || str_equal(frame.object, STR("unknown")))
       frame.object.size = 0;
-    text = trim_end(between(text.data, open));
+    text = str_trim_end(between(text.data, open));
   }
   frame.name = drop_offset(text);
   return frame;
@@ -290,8 +284,8 @@ FrameText perf_line_frame(Str text) {
 // "parse.c:7", or where perf knows no line "??:0", "libc.so.6[27249]" or "parse+27".
 bool perf_line_source(Str line, SourceLine *source) {
   bool is_indented = str_starts_with(line, STR("  ")) && line.size > 2 && !is_blank(line.data[2]);
-  line = trim(line);
-  *source = (SourceLine){.is_inlined = cut_suffix(&line, INLINED_MARK)};
+  line = str_trim(line);
+  *source = (SourceLine){.is_inlined = str_take_suffix(&line, INLINED_MARK)};
   const char *note = memmem(line.data, line.size, " (discriminator", strlen(" (discriminator"));
   if (note)
     line = between(line.data, note);

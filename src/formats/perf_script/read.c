@@ -2,12 +2,12 @@
 
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/folded/counts.h"
 #include "formats/input.h"
 #include "formats/perf_script/chain.h"
 #include "formats/perf_script/samples.h"
 #include "formats/scaled.h"
-#include "formats/trim.h"
 
 #include <string.h>
 
@@ -77,7 +77,7 @@ bool perf_script_recognize(Str head) {
   bool has_header = false, has_stack = false; // Scripts that fold stacks may keep the header.
   for (Str line; telling + others < SURVEYED_LINES && str_next_line(&head, &line);) {
     has_header |= str_starts_with(line, STR("# captured on"));
-    line = trim_end(line);
+    line = str_trim_end(line);
     if (!line.size || is_comment(line))
       continue;
     ++*(is_telling(line) ? &telling : &others);
@@ -271,7 +271,7 @@ static void describe(Reader *reader) {
 
 static bool read_lines(Reader *reader, Error *error) {
   for (Str line; input_next_line(reader->input, &line);) {
-    Str text = trim_end(line);
+    Str text = str_trim_end(line);
     if (line.size && !text.size && reader->follows_frame && input_line_is_unfinished(reader->input))
       note_cut_short(reader); // Within the next frame's padding.
     if (!read_line(reader, text, error))

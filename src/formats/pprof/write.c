@@ -111,7 +111,7 @@ static void encode_labels(Writer *writer) {
       put_label(writer, text_of(writer, label->key), text_of(writer, label->text), label->number,
                 text_of(writer, label->unit));
     }
-    if (!profile->labels.count && profile->threads.count > 1)
+    if (profile->threads.count > 1 && !losses_threads_are_labels(profile))
       put_thread(writer, &profile->threads.items[id]);
     if (writer->message.count)
       writer->labels[id] =

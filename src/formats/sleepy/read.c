@@ -1,6 +1,7 @@
 #include "formats/sleepy/read.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/scaled.h"
 #include "formats/sleepy/symbols.h"
 #include "formats/zip.h"
@@ -30,11 +31,9 @@ bool sleepy_recognize(Str head) {
 
 static bool read_stats(Capture *capture, Input *input, Error *error) {
   (void)error;
-  const Str label = STR("Filename: ");
   for (Str line; sleepy_next_line(input, &line);)
-    if (str_starts_with(line, label))
-      stack_rows_part(capture->symbols.rows, 0,
-                      (Str){line.data + label.size, line.size - label.size});
+    if (str_take_prefix(&line, STR("Filename: ")))
+      stack_rows_part(capture->symbols.rows, 0, line);
   return true;
 }
 

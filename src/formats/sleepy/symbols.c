@@ -1,5 +1,6 @@
 #include "formats/sleepy/symbols.h"
 
+#include "base/str_ends.h"
 #include "formats/scaled.h"
 
 #include <glib.h>
@@ -8,13 +9,8 @@ static void drop(Str *text, size_t size) {
   *text = (Str){text->data + size, text->size - size};
 }
 
-static void drop_blanks(Str *text) {
-  while (text->size && g_ascii_isspace(*text->data))
-    drop(text, 1);
-}
-
 Str sleepy_next_word(Str *text) {
-  drop_blanks(text);
+  *text = str_trim_start(*text);
   Str word = {text->data, 0};
   while (word.size < text->size && !g_ascii_isspace(word.data[word.size]))
     word.size++;
@@ -24,7 +20,7 @@ Str sleepy_next_word(Str *text) {
 
 bool sleepy_next_line(Input *input, Str *line) {
   while (input_next_line(input, line)) {
-    drop_blanks(line);
+    *line = str_trim_start(*line);
     if (line->size)
       return !input_line_is_unfinished(input) || !input_is_cut_short(input);
   }
@@ -33,7 +29,7 @@ bool sleepy_next_line(Input *input, Str *line) {
 
 // A backslash escapes itself and a quote only in the versions whose ids are addresses.
 static bool take_text(Arena *arena, Str *line, bool has_escapes, Str *text) {
-  drop_blanks(line);
+  *line = str_trim_start(*line);
   if (!str_starts_with(*line, STR("\""))) {
     *text = sleepy_next_word(line);
     return text->size;
