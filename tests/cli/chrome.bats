@@ -159,3 +159,8 @@ spans() {
   cmake -S . -B made -G Ninja --profiling-format=google-trace --profiling-output=t.json
   expect '[.warnings, (.functions[] | select(.name == "planted").calls)]' '[[],7]' report t.json
 }
+
+@test "a span without a line is not blamed on the compiler" {
+  echo '[{"ph":"X","name":"f (/a.py:3)","ts":0,"dur":5},{"ph":"X","name":"wait","ts":1,"dur":1}]' >trace
+  expect '.warnings[-1]' '"the profile holds no source lines for this function"' annotate trace wait
+}

@@ -23,6 +23,76 @@ static void test_version_1_opens_whole(void) {
   profile_assert_identical(read, expected);
 }
 
+static const char *text_of(const Profile *profile, StringId id) {
+  return profile_string(profile, id).data;
+}
+
+static const char *innermost(const Profile *profile, StackId stack) {
+  return text_of(profile, profile->functions.items[profile->stacks.items[stack].function].name);
+}
+
+static void describe_times(GString *text, const Profile *profile) {
+  const EventId cpu_clock = 2;
+  for (size_t row = 0; row < profile->samples.count; row++) {
+    const Sample *sample = &profile->samples.items[row];
+    g_string_append_printf(text, "sample %s %ld thread %u = %ld\n",
+                           innermost(profile, sample->stack), sample->time_ns,
+                           profile->threads.items[sample->thread].system_id,
+                           profile_sample_values(profile, row)[cpu_clock]);
+  }
+  VEC_EACH (span, &profile->spans)
+    g_string_append_printf(text, "span %s %ld+%ld\n", innermost(profile, span->stack),
+                           span->start_ns, span->duration_ns);
+  VEC_EACH (point, &profile->track_points) {
+    const Track *track = &profile->tracks.items[point->track];
+    g_string_append_printf(text, "point %s.%s %ld = %g\n", text_of(profile, track->name),
+                           text_of(profile, track->series), point->time_ns, point->value);
+  }
+}
+
+static void describe_peak(GString *text, const Profile *profile) {
+  VEC_EACH (holding, &profile->holdings) {
+    const Moment *moment = &profile->moments.items[holding->moment];
+    if (moment->flags & MOMENT_IS_PEAK)
+      g_string_append_printf(text, "peak %s %ld of %ld at %ld\n",
+                             innermost(profile, holding->stack), holding->bytes, moment->live_bytes,
+                             moment->time);
+  }
+}
+
+// It joins folded stacks of two columns, a trace, perf script text, heaptrack's data and pprof's.
+// The figures are those of these files.
+static void test_imports_open_whole(void) {
+  g_autofree char *path =
+      g_build_filename(g_getenv("QUERN_SOURCE_DIR"), "tests/files/version-1-imports.quern", NULL);
+  Error error;
+  AUTO_PROFILE Profile *profile = formats_read(path, &error);
+  g_assert_nonnull(profile);
+  g_autoptr(GString) text = g_string_new(NULL);
+  VEC_EACH (base, &profile->base_costs)
+    g_string_append_printf(text, "base %s %ld\n", innermost(profile, base->stack), base->value);
+  describe_times(text, profile);
+  describe_peak(text, profile);
+  VEC_EACH (label, &profile->labels)
+    g_string_append_printf(text, "label %s=%s %ld %s\n", text_of(profile, label->key),
+                           text_of(profile, label->text), label->number,
+                           text_of(profile, label->unit));
+  g_assert_cmpstr(text->str, ==,
+                  "base a 3\n"
+                  "base b 9\n"
+                  "sample leaf 5000000000 thread 8 = 1000\n"
+                  "sample main 5000100000 thread 8 = 3000\n"
+                  "span main 10000+20000\n"
+                  "span load 12000+5000\n"
+                  "point memory.heap 14000 = 5.5\n"
+                  "peak cache 7 of 407 at 20000000\n"
+                  "peak load 200 of 407 at 20000000\n"
+                  "peak main 200 of 407 at 20000000\n"
+                  "label user=ann 0 \n"
+                  "label page=/pay 0 \n"
+                  "label size= 208 bytes\n");
+}
+
 static void assert_round_trip(const Profile *profile) {
   g_autoptr(GString) file = profile_files_write(profile, "quern");
   AUTO_PROFILE Profile *read = profile_files_read(profile_files_str(file));
@@ -218,6 +288,7 @@ static void test_resealed_damage(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/quern/version-1-opens-whole", test_version_1_opens_whole);
+  g_test_add_func("/quern/imports-open-whole", test_imports_open_whole);
   g_test_add_func("/quern/round-trips", test_round_trips);
   g_test_add_func("/quern/tables-longer-than-a-section", test_tables_longer_than_a_section);
   g_test_add_func("/quern/most-events", test_most_events);
