@@ -46,7 +46,6 @@ static bool read_exponent(Cursor *at, Count *count) {
   return true;
 }
 
-// A blank or a NUL follows the line, and ends each scan.
 bool count_cut(Str *line, Count *count) {
   Cursor end = line->data + line->size, start = end;
   while (start > line->data && !is_blank(start[-1]))

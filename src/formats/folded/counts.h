@@ -18,7 +18,7 @@ typedef struct {
 } Counts;
 
 // Takes a number such as "12", "-0.5" or "1e+06", and the blanks before it, off the end of `line`.
-// Fails unless it is a field of its own.
+// Fails unless it is a field of its own. A blank, a line ending or a NUL must follow the line.
 bool count_cut(Str *line, Count *count);
 
 // Fails if even the whole part of the total overflows.

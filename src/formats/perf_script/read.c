@@ -73,6 +73,8 @@ static bool is_telling(Str line) {
 
 bool perf_script_recognize(Str head) {
   enum { SURVEYED_LINES = 200, OTHERS_FOR_EACH_TELLING = 4 };
+  AUTO_ARENA Arena arena = {0};
+  head = str_copy(&arena, head); // count_cut() needs a NUL after the last line.
   size_t telling = 0, others = 0;
   bool has_header = false, has_stack = false; // Scripts that fold stacks may keep the header.
   for (Str line; telling + others < SURVEYED_LINES && str_next_line(&head, &line);) {
