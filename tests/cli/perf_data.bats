@@ -105,6 +105,14 @@ warns() {
   refuses "only the totals of \`perf stat record\`" report totals.data
 }
 
+@test "the program is blamed for a lack of samples only if the file is whole" {
+  PYTHONPATH=$BATS_TEST_DIRNAME/support /usr/bin/python3 -B -c 'from perf_writer import Writer
+open("whole.data", "wb").write(Writer().pipe([]))'
+  expect '.warnings | map(test("holds no samples"))' '[true]' report whole.data
+  head -c -5 whole.data >cut.data
+  expect '.warnings | map(test("cut short"))' '[true]' report cut.data
+}
+
 @test "compressed records that are a bomb are refused before they are unpacked" {
   # Each block of the zstd frame is 128 KiB of one byte, which pass for records of no known kind.
   PYTHONPATH=$BATS_TEST_DIRNAME/support /usr/bin/python3 -B -c 'from perf_writer import *

@@ -159,6 +159,9 @@ static bool read_all(Reader *reader, Input *input, Profile *profile) {
                           "`perf inject --itrace` turns it into samples");
   if (!replay_finish(reader->replay, reader->error))
     return error_prefix(reader->error, "%s: ", input_name(input));
+  if (!profile->stack_costs.count && !input_is_cut_short(input))
+    profile_warn(profile, "the recording holds no samples; the program may have ended before the "
+                          "first, or the event never happened");
   perf_data_describe(recording, profile);
   return true;
 }

@@ -201,9 +201,6 @@ static void warn(const Replay *replay) {
                 "skipped for belonging to no event that the recording describes");
   warn_of_count(profile, replay->costs.chain.foreign_stack_count, "stack was", "stacks were",
                 "not unwound: quern unwinds only x86 and 64-bit Arm code");
-  if (!profile->stack_costs.count)
-    profile_warn(profile, "the recording holds no samples; the program may have ended before the "
-                          "first, or the event never happened");
 }
 
 bool replay_finish(Replay *replay, Error *error) {
