@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { CHUNK_SIZE = 64 * 1024, ALIGNMENT = sizeof(uint64_t) };
+// Chunks start small, since many arenas hold one name, and would spend their time on zeroes.
+enum { FIRST_CHUNK_SIZE = 256, CHUNK_SIZE = 64 * 1024, ALIGNMENT = sizeof(uint64_t) };
 
 struct ArenaChunk {
   ArenaChunk *next;
@@ -31,8 +32,10 @@ void *arena_new(Arena *arena, size_t count, size_t item_size) {
   if (size > CHUNK_SIZE / 4)
     return add_chunk(arena, size);
   if (!arena->next || size > arena->left) {
-    arena->next = add_chunk(arena, CHUNK_SIZE);
-    arena->left = CHUNK_SIZE;
+    if (arena->chunk_size < CHUNK_SIZE)
+      arena->chunk_size = arena->chunk_size ? arena->chunk_size * 4 : FIRST_CHUNK_SIZE;
+    arena->left = size > arena->chunk_size ? size : arena->chunk_size;
+    arena->next = add_chunk(arena, arena->left);
   }
   void *memory = arena->next;
   arena->next += size;

@@ -7,7 +7,7 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
   ArenaChunk *chunks;
   char *next;
-  size_t left;
+  size_t left, chunk_size;
 } Arena;
 
 #define AUTO_ARENA __attribute__((cleanup(arena_free)))

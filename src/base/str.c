@@ -5,22 +5,10 @@
 
 enum { USUAL_TEXT_SIZE = 256 };
 
-Str str_from(const char *text) {
-  return text ? (Str){text, strlen(text)} : STR("");
-}
-
-bool str_equal(Str a, Str b) {
-  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 int str_compare(Str a, Str b) {
   size_t common = a.size < b.size ? a.size : b.size;
   int order = common ? memcmp(a.data, b.data, common) : 0;
   return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
-bool str_starts_with(Str str, Str prefix) {
-  return str.size >= prefix.size && str_equal((Str){str.data, prefix.size}, prefix);
 }
 
 bool str_ends_with(Str str, Str suffix) {

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef struct {
   const char *data;
@@ -17,11 +18,20 @@ typedef struct {
 #define STR_ARGS(str) (int)(str).size, (str).data
 
 // Null gives the empty string.
-Str str_from(const char *text);
+static inline Str str_from(const char *text) {
+  return text ? (Str){text, strlen(text)} : STR("");
+}
 
-bool str_equal(Str a, Str b);
+// These are inline so that a comparison with a literal needs no call.
+static inline bool str_equal(Str a, Str b) {
+  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool str_starts_with(Str str, Str prefix) {
+  return str.size >= prefix.size && str_equal((Str){str.data, prefix.size}, prefix);
+}
+
 int str_compare(Str a, Str b);
-bool str_starts_with(Str str, Str prefix);
 bool str_ends_with(Str str, Str suffix);
 
 // Takes the first line off `text`, without its ending. Compilers end a line at LF, CR LF or a lone

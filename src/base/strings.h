@@ -12,8 +12,14 @@ typedef uint32_t StringId;
 enum { STRING_EMPTY = 0 };
 
 typedef struct {
-  VEC(Str) by_id; // Each ends in a NUL that its size does not count.
-  Map by_hash;
+  uint32_t hash; // Never 0, which marks a free slot.
+  StringId id;
+} StringSlot;
+
+typedef struct {
+  VEC(Str) by_id;    // Each ends in a NUL that its size does not count.
+  StringSlot *slots; // A third of the size of a Map's, so that more of them stay in the cache.
+  size_t slot_count;
   Arena bytes;
 } Strings;
 

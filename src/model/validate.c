@@ -164,6 +164,21 @@ static bool fail_sum(const Profile *profile, size_t event, Error *error) {
                    profile_string(profile, profile->events.items[event].name).data);
 }
 
+// The usual case, which is quicker to tell than the sums: no value is negative, or large enough.
+static bool are_all_small(const Profile *profile) {
+  uint64_t any_bits = 0, count = 0;
+  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++) {
+    const Values *values = table_values(table, profile);
+    if (!values)
+      continue;
+    count += values->count;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < values->count; i++)
+      any_bits |= (uint64_t)values->items[i];
+  }
+  return !count || any_bits <= INT64_MAX / count;
+}
+
 // Adds the tables from `first` up to `end`.
 static bool check_sums_of(const Profile *profile, const Table *first, const Table *end,
                           Error *error) {
@@ -199,7 +214,7 @@ static bool check_sums_by_function(const Profile *profile, size_t event, Error *
 
 // Stacks repeat their cost in a call for each frame, which a sum over all tables may not hold.
 static bool check_sums(const Profile *profile, Error *error) {
-  if (check_sums_of(profile, TABLES, TABLES + TABLE_COUNT, error))
+  if (are_all_small(profile) || check_sums_of(profile, TABLES, TABLES + TABLE_COUNT, error))
     return true;
   if (!profile->stack_costs.count || !(profile->flags & PROFILE_HAS_EXACT_INCLUSIVE))
     return false;

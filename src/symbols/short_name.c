@@ -52,8 +52,12 @@ static bool skip_any(Str *text, const char *const *prefixes, size_t count) {
 }
 
 static void emit(Shortener *shortener, Str text) {
+  __auto_type out = &shortener->out;
+  VEC_RESERVE(out, out->count + text.size);
+  char *end = out->items + out->count;
+  out->count += text.size;
   for (size_t i = 0; i < text.size; i++)
-    VEC_PUSH(&shortener->out, text.data[i]);
+    end[i] = text.data[i];
 }
 
 static void copy(Shortener *shortener, size_t size) {
@@ -294,6 +298,7 @@ Str short_name(Arena *arena, Str full_name) {
   if (!full_name.size)
     return full_name;
   Shortener shortener = {.rest = full_name};
+  VEC_RESERVE(&shortener.out, full_name.size);
   Str clones = cut_clones(&shortener.rest);
   shortener.rest = short_name_drop_rust_hash(clone_suffix_drop(shortener.rest));
   skip_any(&shortener.rest, introductions, COUNT_OF(introductions));

@@ -134,7 +134,8 @@ Str figures_place(Figures *figures, const Row *row) {
   Str file = name_of_path(row->file.size ? row->file : row->object);
   if (!row->file.size || !row->line)
     return str_copy(&figures->terminal->arena, file);
-  return str_format(&figures->terminal->arena, "%.*s:%u", STR_ARGS(file), row->line);
+  Decimal line = decimal_plain(row->line, 0);
+  return join(&figures->terminal->arena, (Str[]){file, STR(":"), str_from(line.text)}, 3);
 }
 
 Str figures_plural(Figures *figures, int64_t count, const char *noun) {

@@ -160,7 +160,7 @@ static void print_holders(Figures *figures, const HeapChart *chart) {
         report_place_cell(figures, &row)};
     text_table_add(&table, cells);
   }
-  if (!table.cells.count)
+  if (!table.row_count)
     return;
   fputc('\n', figures->terminal->stream);
   text_table_print(&table);

@@ -100,7 +100,7 @@ static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, 
   cells[FIRST_TEXT] = name_cell(figures, row);
   if (breakdown == BY_FUNCTION || breakdown == BY_INLINE)
     cells[SECOND_TEXT] = report_place_cell(figures, row);
-  if (breakdown == BY_FUNCTION && !is_placed_by_object(row) && !is_in_program(profile, row))
+  if (breakdown == BY_FUNCTION && !is_in_program(profile, row) && !is_placed_by_object(row))
     cells[THIRD_TEXT] = (Cell){.text = name_of_path(row->object), .style = STYLE_DIM};
   if (breakdown == BY_LINE) {
     cells[CALLS] = (Cell){0};

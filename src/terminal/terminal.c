@@ -55,9 +55,22 @@ static bool is_unprintable(uint32_t character) {
   return character == UTF8_INVALID || utf8_is_control(character);
 }
 
+// Whether all eight bytes are from ' ' to '~'.
+static bool is_plain_ascii_word(const char *bytes) {
+  const uint64_t ones = UINT64_MAX / UINT8_MAX, high_bits = ones << (CHAR_BIT - 1);
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return !((word | (word + ones) | (word - ones * ' ')) & high_bits);
+}
+
 // The common case needs no decoding.
 static Str skip_plain_ascii(Str text) {
+  const size_t word = sizeof(uint64_t);
   size_t size = 0;
+  while (size + word <= text.size && is_plain_ascii_word(text.data + size))
+    size += word;
+  if (size && size + word > text.size && is_plain_ascii_word(text.data + text.size - word))
+    size = text.size;
   while (size < text.size && text.data[size] >= ' ' && text.data[size] <= '~')
     size++;
   return size ? (Str){text.data + size, text.size - size} : text;
@@ -136,7 +149,7 @@ void terminal_write(Terminal *terminal, Style style, Str text) {
   if (terminal->has_color && style != STYLE_PLAIN)
     fprintf(terminal->stream, "\033[%sm%.*s\033[0m", codes[style], STR_ARGS(text));
   else
-    fwrite(text.data, 1, text.size, terminal->stream);
+    fwrite_unlocked(text.data, 1, text.size, terminal->stream);
 }
 
 void terminal_say(Terminal *terminal, Style style, const char *format, ...) {

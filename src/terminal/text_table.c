@@ -2,38 +2,63 @@
 
 #include "query/names.h"
 
+#include <sys/param.h>
+
 // With no limit to the width, a rare long text pushes its own row out rather than all of them.
 enum { GAP = 2, WIDEST_PADDED = 56 };
+#define TITLE_ROW SIZE_MAX
 
+// A cell that is clean and measured.
 typedef struct {
-  size_t width; // 0 if the column is left out.
-  bool is_brief;
-} Layout;
+  Str text, brief;
+  uint32_t width;
+  Style style;
+} KeptCell;
+
+// It ends at its last cell that is not empty, so a column that is never used costs nothing.
+struct ColumnCells {
+  VEC(KeptCell) cells;
+  size_t width;
+};
 
 void text_table_add(TextTable *table, const Cell *cells) {
   Arena *arena = &table->terminal->arena;
-  for (size_t i = 0; i < table->column_count; i++)
-    VEC_PUSH(&table->cells, (Cell){terminal_clean(arena, cells[i].text),
-                                   terminal_clean(arena, cells[i].brief), cells[i].style});
-}
-
-static size_t natural_width(const TextTable *table, size_t column, bool is_brief) {
-  size_t widest = 0;
-  for (size_t i = column; i < table->cells.count; i += table->column_count) {
-    const Cell *cell = &table->cells.items[i];
-    size_t width = terminal_width(is_brief ? cell->brief : cell->text);
-    if (width > widest)
-      widest = width;
+  if (!table->by_column)
+    table->by_column = arena_new(arena, table->column_count, sizeof *table->by_column);
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (!cells[i].text.size && !cells[i].brief.size)
+      continue;
+    ColumnCells *column = &table->by_column[i];
+    Str text = terminal_clean(arena, cells[i].text);
+    KeptCell cell = {text, cells[i].brief, (uint32_t)terminal_width(text), cells[i].style};
+    if (column->cells.count < table->row_count)
+      VEC_RESIZE(&column->cells, table->row_count);
+    VEC_PUSH(&column->cells, cell);
+    column->width = MAX(column->width, cell.width);
   }
-  size_t title = terminal_width(str_from(table->columns[column].title));
-  return widest && title > widest ? title : widest;
+  table->row_count++;
 }
 
-static size_t total_width(const TextTable *table, const Layout *layouts, bool is_squeezed) {
+static size_t natural_width(const TextTable *table, size_t column) {
+  size_t widest = table->by_column[column].width;
+  return widest ? MAX(widest, terminal_width(str_from(table->columns[column].title))) : 0;
+}
+
+static void use_brief_texts(const TextTable *table, ColumnCells *column) {
+  column->width = 0;
+  VEC_EACH (cell, &column->cells) {
+    cell->text = terminal_clean(&table->terminal->arena, cell->brief);
+    cell->width = (uint32_t)terminal_width(cell->text);
+    column->width = MAX(column->width, cell->width);
+  }
+}
+
+// A column of width 0 is left out.
+static size_t total_width(const TextTable *table, const size_t *widths, bool is_squeezed) {
   size_t total = 0;
   for (size_t i = 0; i < table->column_count; i++) {
     const TextColumn *column = &table->columns[i];
-    size_t width = layouts[i].width;
+    size_t width = widths[i];
     if (is_squeezed && column->cut != CUT_NEVER && width > column->least_width)
       width = column->least_width;
     if (width)
@@ -42,51 +67,50 @@ static size_t total_width(const TextTable *table, const Layout *layouts, bool is
   return total;
 }
 
-static void turn_brief(const TextTable *table, Layout *layouts) {
+static void turn_brief(const TextTable *table, size_t *widths) {
   for (unsigned rank = 1; rank <= table->column_count; rank++) {
     bool has_turned = false;
     for (size_t i = 0; i < table->column_count; i++)
       if (table->columns[i].brief_rank == rank &&
           ((has_turned && rank == BRIEF_TOGETHER) ||
-           total_width(table, layouts, true) > table->terminal->width)) {
-        layouts[i] = (Layout){natural_width(table, i, true), true};
+           total_width(table, widths, true) > table->terminal->width)) {
+        use_brief_texts(table, &table->by_column[i]);
+        widths[i] = natural_width(table, i);
         has_turned = true;
       }
   }
 }
 
 // Narrows the column that is widest for its least width, so that they keep their proportions.
-static bool narrow_one(const TextTable *table, Layout *layouts) {
-  Layout *widest = NULL;
+static bool narrow_one(const TextTable *table, size_t *widths) {
+  size_t *widest = NULL;
   size_t widest_least = 0;
   for (size_t i = 0; i < table->column_count; i++) {
     size_t least = table->columns[i].least_width;
-    if (table->columns[i].cut != CUT_NEVER && layouts[i].width &&
-        (!widest || layouts[i].width * widest_least > widest->width * least)) {
-      widest = &layouts[i];
+    if (table->columns[i].cut != CUT_NEVER && widths[i] &&
+        (!widest || widths[i] * widest_least > *widest * least)) {
+      widest = &widths[i];
       widest_least = least;
     }
   }
   if (widest)
-    widest->width--;
+    --*widest;
   return widest;
 }
 
-static void lay_out(const TextTable *table, Layout *layouts) {
+static void lay_out(const TextTable *table, size_t *widths) {
   size_t limit = table->terminal->width;
   for (size_t i = 0; i < table->column_count; i++) {
-    size_t width = natural_width(table, i, false);
+    size_t width = natural_width(table, i);
     size_t most = limit == WIDTH_UNLIMITED ? WIDEST_PADDED : limit;
-    layouts[i].width = table->columns[i].cut != CUT_NEVER && width > most ? most : width;
+    widths[i] = table->columns[i].cut != CUT_NEVER && width > most ? most : width;
   }
-  turn_brief(table, layouts);
-  while (total_width(table, layouts, false) > limit && narrow_one(table, layouts))
+  turn_brief(table, widths);
+  while (total_width(table, widths, false) > limit && narrow_one(table, widths))
     continue;
 }
 
-static Str fit(Terminal *terminal, Str text, size_t width, Cut cut) {
-  if (terminal->width == WIDTH_UNLIMITED || terminal_width(text) <= width)
-    return text;
+static Str shorten(Terminal *terminal, Str text, size_t width, Cut cut) {
   const char *ellipsis = terminal->glyphs->ellipsis;
   if (cut == CUT_NAME) {
     Arena *arena = &terminal->arena;
@@ -106,45 +130,56 @@ static Str fit(Terminal *terminal, Str text, size_t width, Cut cut) {
   return str_format(&terminal->arena, "%.*s%s%.*s", STR_ARGS(head), ellipsis, STR_ARGS(tail));
 }
 
-static void print_row(const TextTable *table, const Layout *layouts, const Cell *cells) {
+static KeptCell cell_at(const TextTable *table, size_t column, size_t row) {
+  if (row == TITLE_ROW) {
+    Str title = str_from(table->columns[column].title);
+    return (KeptCell){title, .width = (uint32_t)terminal_width(title), .style = STYLE_BOLD};
+  }
+  __auto_type cells = &table->by_column[column].cells;
+  return row < cells->count ? cells->items[row] : (KeptCell){0};
+}
+
+static void print_row(const TextTable *table, const size_t *widths, size_t row) {
   Terminal *terminal = table->terminal;
   size_t spaces = 0; // Held back, so that no line ends in them.
   for (size_t i = 0; i < table->column_count; i++) {
-    if (!layouts[i].width)
+    if (!widths[i])
       continue;
     Cut cut = table->columns[i].cut;
-    Str text =
-        fit(terminal, layouts[i].is_brief ? cells[i].brief : cells[i].text, layouts[i].width, cut);
-    size_t width = terminal_width(text);
-    size_t padding = width < layouts[i].width ? layouts[i].width - width : 0;
+    KeptCell cell = cell_at(table, i, row);
+    if (cell.width > widths[i] && terminal->width != WIDTH_UNLIMITED) {
+      cell.text = shorten(terminal, cell.text, widths[i], cut);
+      cell.width = (uint32_t)terminal_width(cell.text);
+    }
+    size_t padding = cell.width < widths[i] ? widths[i] - cell.width : 0;
     if (cut == CUT_NEVER)
       spaces += padding;
-    if (text.size) {
+    if (cell.text.size) {
       for (; spaces; spaces--)
         putc_unlocked(' ', terminal->stream);
-      terminal_write(terminal, cells[i].style, text);
+      terminal_write(terminal, cell.style, cell.text);
     }
     spaces += GAP + (cut == CUT_NEVER ? 0 : padding);
   }
-  fputc('\n', terminal->stream);
+  putc_unlocked('\n', terminal->stream);
 }
 
 void text_table_print(TextTable *table) {
-  Arena *arena = &table->terminal->arena;
-  Layout *layouts = arena_new(arena, table->column_count, sizeof *layouts);
-  lay_out(table, layouts);
-  Cell *titles = arena_new(arena, table->column_count, sizeof *titles);
+  if (!table->row_count)
+    return;
+  size_t *widths = arena_new(&table->terminal->arena, table->column_count, sizeof *widths);
+  lay_out(table, widths);
   bool has_titles = false;
-  for (size_t i = 0; i < table->column_count; i++) {
-    Str title = str_from(table->columns[i].title);
-    titles[i] = (Cell){title, title, STYLE_BOLD};
-    has_titles |= title.size && layouts[i].width;
-  }
+  for (size_t i = 0; i < table->column_count; i++)
+    has_titles |= widths[i] && cell_at(table, i, TITLE_ROW).width;
   flockfile(table->terminal->stream);
   if (has_titles)
-    print_row(table, layouts, titles);
-  for (size_t i = 0; i < table->cells.count; i += table->column_count)
-    print_row(table, layouts, &table->cells.items[i]);
+    print_row(table, widths, TITLE_ROW);
+  for (size_t row = 0; row < table->row_count; row++)
+    print_row(table, widths, row);
   funlockfile(table->terminal->stream);
-  VEC_FREE(&table->cells);
+  for (size_t i = 0; i < table->column_count; i++)
+    VEC_FREE(&table->by_column[i].cells);
+  table->by_column = NULL;
+  table->row_count = 0;
 }

@@ -23,12 +23,15 @@ typedef struct {
   Style style;
 } Cell;
 
+typedef struct ColumnCells ColumnCells;
+
 // Set the first three and zero the rest.
 typedef struct {
   Terminal *terminal;
   const TextColumn *columns;
   size_t column_count;
-  VEC(Cell) cells;
+  size_t row_count;
+  ColumnCells *by_column;
 } TextTable;
 
 // Adds a row of `column_count` cells, and cleans their texts.

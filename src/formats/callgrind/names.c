@@ -83,10 +83,12 @@ static FunctionId add_function(Names *names, const FunctionName *name) {
     full_name = UNKNOWN_NAME;
   if (!name->object.text && !name->file.text && str_equal(full_name, UNKNOWN_NAME))
     return FUNCTION_UNKNOWN;
+  StringId full_id = name->function.text ? name->function.text : profile_intern(profile, full_name);
   AUTO_ARENA Arena arena = {0};
+  Str short_name = demangle_shorten(&arena, full_name);
   Function function = {
-      .name = profile_intern(profile, demangle_shorten(&arena, full_name)),
-      .full_name = profile_intern(profile, full_name),
+      .name = str_equal(short_name, full_name) ? full_id : profile_intern(profile, short_name),
+      .full_name = full_id,
       .object = find_object(names, name->object.text),
       .file = name->file.text,
   };
@@ -136,10 +138,13 @@ static void add_candidate(Map *candidates, MapKey key, FunctionId function) {
 static bool find_replacements(Names *names, FunctionId *replacements) {
   const uint64_t any_object = UINT64_MAX;
   __auto_type functions = &names->profile->functions;
+  AUTO_FREE bool *is_sought = memory_new(names->profile->strings.by_id.count, sizeof *is_sought);
+  for (FunctionId id = 1; id < functions->count; id++)
+    is_sought[functions->items[id].full_name] |= lacks_own_place(names, id);
   AUTO_MAP Map candidates = {0};
   for (FunctionId id = 1; id < functions->count; id++) {
     const Function *function = &functions->items[id];
-    if (names_facts(names, id)->has_lines) {
+    if (is_sought[function->full_name] && names_facts(names, id)->has_lines) {
       add_candidate(&candidates, (MapKey){function->full_name, function->object}, id);
       add_candidate(&candidates, (MapKey){function->full_name, any_object}, id);
     }
