@@ -21,7 +21,7 @@ typedef struct {
 struct StackRows {
   Profile *profile;
   GraphRows graph;
-  Map events, objects, parts, threads, named_functions, nameless_functions;
+  Map events, objects, parts, threads, named_functions;
   Map name_ids, inlined_functions, inlines, later_children, later_costs;
   VEC(NameIds) names;
   VEC(StackLinks) links;
@@ -40,10 +40,16 @@ StackRows *stack_rows_new(Profile *profile) {
 void stack_rows_free(StackRows *rows) {
   if (!rows)
     return;
-  Map *maps[] = {&rows->events,         &rows->objects,           &rows->parts,
-                 &rows->threads,        &rows->named_functions,   &rows->nameless_functions,
-                 &rows->name_ids,       &rows->inlined_functions, &rows->inlines,
-                 &rows->later_children, &rows->later_costs};
+  Map *maps[] = {&rows->events,
+                 &rows->objects,
+                 &rows->parts,
+                 &rows->threads,
+                 &rows->named_functions,
+                 &rows->name_ids,
+                 &rows->inlined_functions,
+                 &rows->inlines,
+                 &rows->later_children,
+                 &rows->later_costs};
   for (size_t i = 0; i < COUNT_OF(maps); i++)
     map_free(maps[i]);
   graph_rows_free(&rows->graph);
@@ -159,14 +165,6 @@ FunctionId stack_rows_function(StackRows *rows, const NamedFrame *frame) {
   uint32_t *id = map_slot(&rows->named_functions, key);
   if (*id == MAP_ABSENT)
     *id = (FunctionId)VEC_PUSH(&rows->profile->functions, function);
-  return *id;
-}
-
-FunctionId stack_rows_function_at(StackRows *rows, ObjectId object, uint64_t entry) {
-  uint32_t *id = map_slot(&rows->nameless_functions, (MapKey){entry, object});
-  if (*id == MAP_ABSENT)
-    *id = (FunctionId)VEC_PUSH(&rows->profile->functions,
-                               (Function){.address = entry, .object = object});
   return *id;
 }
 

@@ -62,9 +62,6 @@ ThreadId stack_rows_only_thread(StackRows *rows);
 // Known by the frame's object, name and place of definition.
 FunctionId stack_rows_function(StackRows *rows, const NamedFrame *frame);
 
-// A function without a name, for binary_symbolize() to complete.
-FunctionId stack_rows_function_at(StackRows *rows, ObjectId object, uint64_t entry);
-
 // Not after binary_symbolize(), which changes the keys.
 LocationId stack_rows_location(StackRows *rows, Location location);
 

@@ -101,17 +101,13 @@ void zip_close_pointed(Zip **zip) {
   *zip = NULL;
 }
 
-size_t zip_member_count(const Zip *zip) {
-  return zip->members.count;
-}
-
-Str zip_member_name(const Zip *zip, size_t member) {
+static Str member_name(const Zip *zip, size_t member) {
   return zip->members.items[member].name;
 }
 
 bool zip_find_member(const Zip *zip, const char *name, size_t *member) {
   for (*member = 0; *member < zip->members.count; ++*member) {
-    const char *path = zip_member_name(zip, *member).data, *slash = strrchr(path, '/');
+    const char *path = member_name(zip, *member).data, *slash = strrchr(path, '/');
     if (strcmp(slash ? slash + 1 : path, name) == 0)
       return true;
   }
@@ -162,7 +158,7 @@ static bool seek_entry(MemberReader *reader, size_t number, Error *error) {
 
 Input *zip_open_member(Zip *zip, size_t member, Error *error) {
   Str name =
-      str_format(&zip->arena, "%s (%s)", input_name(zip->input), zip_member_name(zip, member).data);
+      str_format(&zip->arena, "%s (%s)", input_name(zip->input), member_name(zip, member).data);
   MemberReader *reader = memory_new(1, sizeof *reader);
   *reader =
       (MemberReader){start_archive(zip),

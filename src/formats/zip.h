@@ -13,13 +13,7 @@ bool zip_recognize(Str head);
 Zip *zip_open(Input *input, Error *error);
 void zip_close_pointed(Zip **zip);
 
-// Folders are left out, and so is what macOS adds.
-size_t zip_member_count(const Zip *zip);
-
-// As stored, with its folders.
-Str zip_member_name(const Zip *zip, size_t member);
-
-// Finds a member by the last part of its name.
+// Finds a member by the last part of its name. Folders are left out, and so is what macOS adds.
 bool zip_find_member(const Zip *zip, const char *name, size_t *member);
 
 // Damage shows once a member is read to its end: call input_check() then.
