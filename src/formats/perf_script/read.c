@@ -47,8 +47,6 @@ static bool is_indented_frame(Str line) {
 
 // In "add (a.py:3) 15", the name is a hexadecimal number and the position passes for an object.
 static bool could_be_folded(Str line) {
-  AUTO_ARENA Arena arena = {0};
-  line = str_copy(&arena, line); // For its NUL.
   return !strchr(" \t", line.data[0]) && count_cut(&line, &(Count){0});
 }
 
