@@ -40,9 +40,11 @@ file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
 add_library(quern-core STATIC ${CORE_SOURCES})
 target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis::Zydis ${IBERTY}
                       Threads::Threads ${CMAKE_DL_LIBS} m)
+# An empty array is a null pointer, and may be given to memcpy and its like, as C2y allows.
+target_compile_options(quern-core PUBLIC -fno-delete-null-pointer-checks)
 if(QUERN_SANITIZE)
   set(SANITIZERS -fsanitize=address,undefined -fno-sanitize=nonnull-attribute
-      -fno-delete-null-pointer-checks -fno-sanitize-recover=all -fno-omit-frame-pointer)
+      -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # At -O2 the checks take three times as long to compile.
   target_compile_options(quern-core PUBLIC ${SANITIZERS} -Og -g1)
   target_link_options(quern-core PUBLIC ${SANITIZERS})
