@@ -2,10 +2,14 @@
 
 #include "base/memory.h"
 
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
 enum { LEAST_CAPACITY = 8, LENT_CAPACITY = 8192, GROWTH = 4, LOCATIONS_AHEAD = 256 };
+enum { LEAST_BATCHED_SIZE = 256 << 10, BATCHES_TO_DOUBLE = 8 };
 
 void graph_rows_free(GraphRows *rows) {
-  row_pages_stop(&rows->pages);
   VEC_EACH (index, &rows->indexes)
     if (index->slots != rows->lent_slots)
       free(index->slots);
@@ -15,6 +19,24 @@ void graph_rows_free(GraphRows *rows) {
   map_free(&rows->costs);
   map_free(&rows->later_calls);
   map_free(&rows->later_jumps);
+}
+
+// A large file fills tens of megabytes of rows. Their pages are asked for in batches, since a fault
+// for each would take a third of the time. Huge pages can be slower still in a virtual machine.
+#define RESERVE_ROWS(vec, wanted)                                                                  \
+  ((wanted) > (vec)->capacity ? (void)((vec)->items = grow_rows((vec)->items, &(vec)->capacity,    \
+                                                                (wanted), sizeof *(vec)->items))   \
+                              : (void)0)
+
+static void *grow_rows(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+  size_t size = *capacity * item_size;
+  if (size < LEAST_BATCHED_SIZE)
+    return vec_grow(items, capacity, wanted, item_size);
+  *capacity = MAX(wanted, *capacity + *capacity / BATCHES_TO_DOUBLE);
+  char *block = memory_resize(items, *capacity, item_size), *fresh = block + size;
+  fresh -= (uintptr_t)fresh % (size_t)getpagesize();
+  madvise(fresh, (size_t)(block + *capacity * item_size - fresh), MADV_POPULATE_WRITE);
+  return block;
 }
 
 static void insert(FunctionIndex *index, const Location *known, LocationId id) {
@@ -43,7 +65,7 @@ static void give_own_table(GraphRows *rows, FunctionIndex *index) {
 
 void graph_rows_prepare_location(GraphRows *rows, FunctionId function) {
   __auto_type known = &rows->profile->locations;
-  ROW_PAGES_RESERVE(&rows->pages, known, known->count + 1);
+  RESERVE_ROWS(known, known->count + 1);
   if (!rows->lent_slots)
     rows->lent_slots = memory_new(LENT_CAPACITY, sizeof *rows->lent_slots);
   if (function >= rows->indexes.count)
@@ -70,7 +92,7 @@ LocationId graph_rows_location(GraphRows *rows, Location location) {
 static LocationRows *rows_of(GraphRows *rows, LocationId location) {
   if (location >= rows->by_location.count) {
     size_t count = (size_t)location + LOCATIONS_AHEAD;
-    ROW_PAGES_RESERVE(&rows->pages, &rows->by_location, count);
+    RESERVE_ROWS(&rows->by_location, count);
     VEC_RESIZE(&rows->by_location, count);
   }
   return &rows->by_location.items[location];
@@ -96,20 +118,16 @@ size_t graph_rows_find_cost(GraphRows *rows, Cost cost) {
   uint32_t *row = rows->costs.count ? cost_slot(rows, cost) : &unindexed;
   if (*row == MAP_ABSENT) {
     *row = (uint32_t)profile->costs.count;
-    ROW_PAGES_RESERVE(&rows->pages, &profile->costs, profile->costs.count + 1);
-    ROW_PAGES_RESERVE(&rows->pages, &profile->cost_values,
-                      profile->cost_values.count + profile->events.count);
+    RESERVE_ROWS(&profile->costs, profile->costs.count + 1);
+    RESERVE_ROWS(&profile->cost_values, profile->cost_values.count + profile->events.count);
     profile_add_cost(profile, cost);
   }
   *latest = *row + 1;
   return *row;
 }
 
-static uint32_t add_call(GraphRows *rows, Call call) {
-  Profile *profile = rows->profile;
-  ROW_PAGES_RESERVE(&rows->pages, &profile->calls, profile->calls.count + 1);
-  ROW_PAGES_RESERVE(&rows->pages, &profile->call_values,
-                    profile->call_values.count + profile->events.count);
+static uint32_t add_call(Profile *profile, Call call) {
+  RESERVE_ROWS(&profile->calls, profile->calls.count + 1);
   profile_add_call(profile, call);
   return (uint32_t)profile->calls.count - 1;
 }
@@ -118,13 +136,13 @@ size_t graph_rows_call(GraphRows *rows, ThreadId thread, LocationId site, Functi
   Call call = {.thread = thread, .site = site, .callee = callee};
   uint32_t *first = &rows_of(rows, site)->first_call;
   if (!*first)
-    *first = add_call(rows, call) + 1;
+    *first = add_call(rows->profile, call) + 1;
   const Call *known = &rows->profile->calls.items[*first - 1];
   if (known->thread == thread && known->callee == callee)
     return *first - 1;
   uint32_t *row = map_slot(&rows->later_calls, (MapKey){map_pack(site, callee), thread});
   if (*row == MAP_ABSENT)
-    *row = add_call(rows, call);
+    *row = add_call(rows->profile, call);
   return *row;
 }
 
@@ -133,7 +151,7 @@ size_t graph_rows_jump(GraphRows *rows, ThreadId thread, LocationId from, Locati
   __auto_type jumps = &rows->profile->jumps;
   Jump jump = {.thread = thread, .from = from, .to = to};
   uint32_t *first = &rows_of(rows, from)->first_jump;
-  ROW_PAGES_RESERVE(&rows->pages, jumps, jumps->count + 1);
+  RESERVE_ROWS(jumps, jumps->count + 1);
   if (!*first) {
     *first = (uint32_t)VEC_PUSH(jumps, jump) + 1;
     return *first - 1;

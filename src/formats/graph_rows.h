@@ -3,7 +3,6 @@
 #pragma once
 #include "base/hash.h"
 #include "base/map.h"
-#include "formats/row_pages.h"
 #include "model/profile.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -26,7 +25,6 @@ typedef struct {
 // calls and jumps.
 typedef struct {
   Profile *profile;
-  RowPages pages;
   VEC(FunctionIndex) indexes; // By function.
   FunctionIndex *index;       // That of `function`, the last one used; or null.
   FunctionId function;
