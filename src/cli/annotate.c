@@ -40,10 +40,11 @@ static bool has_lines(Annotation annotation) {
 
 static void explain_missing_lines(Reading *reading, const Scope *scope) {
   const Profile *profile = reading->profile;
-  bool is_compiled = !whole_stacks_exist(profile); // A trace's span is not, and has no object.
+  // The advice suits neither a trace's span, which has no object, nor a Windows module.
+  bool is_compiled = !whole_stacks_exist(profile);
   for (FunctionId id = 0; id < profile->functions.count; id++) {
     const Object *object = &profile->objects.items[profile->functions.items[id].object];
-    is_compiled |= scope->functions[id] && object->path;
+    is_compiled |= scope->functions[id] && profile_string(profile, object->path).data[0] == '/';
     if (scope->functions[id] && object->debug_advice) {
       view_warn(&reading->view, "this function has no source lines, as %s has no debug data; %s",
                 profile_string(profile, object->path).data,

@@ -50,3 +50,8 @@ open("liar.sleepy", "wb").write(data.replace(*(n.to_bytes(4, "little") for n in 
 END
   refuses "more than the size that the zip archive gives it" report liar.sleepy
 }
+
+@test "a Windows module without lines gets no advice about -g" {
+  make_captures
+  expect '.warnings[-1]' '"the profile holds no source lines for this function"' annotate old.sleepy Wait
+}

@@ -2,7 +2,11 @@
 #include <cstdlib>
 #include <unistd.h>
 
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
 #define APART __attribute__((noipa))
+#endif
 
 enum { ROWS = 100, ROW_BYTES = 10000, INDEX_BYTES = 300000, LATE_BYTES = 700000 };
 enum { LEAKS = 7, LEAK_BYTES = 8000, SCRATCHES = 500, SCRATCH_BYTES = 24, PAUSE_US = 40000 };

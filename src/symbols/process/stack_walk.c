@@ -106,7 +106,8 @@ static UnwindEnd leave_caller(Walk *walk, const FrameRule *rule) {
 // assembly may still have pushed something in silence, as the 32-bit glibc's memcpy does.
 static UnwindEnd leave_interrupted(Walk *walk, const FrameRule *rule) {
   bool is_guess = rule->flags & RULE_IS_GUESS;
-  const FrameRule frameless = unwind_rule_frameless(rule->machine);
+  FrameRule frameless;
+  unwind_rule_make_frameless(&frameless, rule->machine);
   if (is_guess && follow_past_pushes(walk, &frameless, true))
     return UNWIND_GOES_ON;
   Walk before = *walk;

@@ -48,9 +48,9 @@ const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine) {
   return rule;
 }
 
-FrameRule unwind_rule_frameless(const Machine *machine) {
+void unwind_rule_make_frameless(FrameRule *rule, const Machine *machine) {
   int pushed = machine->calls_push ? machine->word_size : 0;
-  return (FrameRule){
+  *rule = (FrameRule){
       .machine = machine,
       .frame_address = in_register(NO_TARGET, machine->stack_pointer, pushed),
       .return_address =
@@ -191,7 +191,7 @@ static bool read_row(const Machine *machine, Dwarf_Frame *row, FrameRule *rule) 
 
 // Stubs and a function's first instruction have no frame, and the program's entry has no caller.
 static bool deduce_rule(UnwindRules *rules, uint64_t address, FrameRule *rule) {
-  *rule = unwind_rule_frameless(rules->machine);
+  unwind_rule_make_frameless(rule, rules->machine);
   CodeRange range = binary_range_at(rules->binary, address);
   const Symbol *symbol = binary_symbol_at(rules->binary, range.entry);
   uint64_t entry = binary_file(rules->binary)->header.e_entry;

@@ -18,4 +18,4 @@ const FrameRule *unwind_rules_find(UnwindRules *rules, uint64_t address);
 const FrameRule *unwind_rule_guess(Arena *arena, const Machine *machine);
 
 // The rule of code that has left the stack as its call did.
-FrameRule unwind_rule_frameless(const Machine *machine);
+void unwind_rule_make_frameless(FrameRule *rule, const Machine *machine);
