@@ -11,13 +11,15 @@ set(PLAIN_SUITES "^cli/count_(callgrind|generated|instructions|plt|random|repeat
 |simulation|stacks|threads|transparency|workloads)$")
 # These are cheap, and take the optimized build through the rest of the code.
 set(TWICE_RUN_SUITES "^unit/|^cli/(count_errors|fuzz_seeds|public_files|view)$")
+# These spend their time in compilers, which a second run would only repeat.
+set(ONCE_RUN_SUITES "^unit/symbols_(lines|ranges)_test$")
 
 # Costly suites start first, so that no core is left waiting for the last.
 function(add_suite name cost)
   set(labels sanitized)
   if(name MATCHES "${PLAIN_SUITES}")
     set(labels plain)
-  elseif(name MATCHES "${TWICE_RUN_SUITES}")
+  elseif(name MATCHES "${TWICE_RUN_SUITES}" AND NOT name MATCHES "${ONCE_RUN_SUITES}")
     list(APPEND labels plain)
   endif()
   add_test(NAME ${name} COMMAND ${ARGN})
