@@ -359,7 +359,7 @@ void input_add_warnings(const Input *input, Profile *profile) {
                    lines->first_line, lines->cause);
   }
   if (input->is_cut_short)
-    profile_warn(profile, "the file is cut short at %s %" PRIu64 ", so costs are missing",
+    profile_warn(profile, "the file is cut short at %s %" PRIu64 ", so costs may be missing",
                  input->line_number ? "line" : "byte",
                  input->line_number ? input->line_number : input->source_offset);
 }

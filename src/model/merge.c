@@ -236,6 +236,8 @@ static void add_facts(const Addition *addition) {
   into->creator = into->creator ? into->creator : addition->strings[from->creator];
   if (!into->architecture)
     into->architecture = addition->strings[from->architecture];
+  into->method = into->method ? into->method : addition->strings[from->method];
+  into->processor_count = (uint32_t)larger(into->processor_count, from->processor_count);
   into->recorded_s = into->recorded_s ? into->recorded_s : from->recorded_s;
   into->sample_step_ns = larger(into->sample_step_ns, from->sample_step_ns);
   into->track_step_ns = larger(into->track_step_ns, from->track_step_ns);

@@ -11,6 +11,7 @@
 #include "model/evidence.h"
 #include "model/heap.h"
 #include "model/instruction_class.h"
+#include "model/waits.h"
 
 #include <stdint.h>
 
@@ -250,7 +251,7 @@ typedef struct {
 // anywhere.
 typedef struct {
   int64_t time_ns;
-  int64_t duration_ns; // How much of the thread's time it stands for; 0 when unknown.
+  int64_t duration_ns; // How much of the thread's time it stands for, from then on; 0 if unknown.
   ThreadId thread;
   StackId stack;
   LocationId location;
@@ -308,6 +309,8 @@ typedef struct {
   // How coarse time is: the steps within which samples were merged and points thinned out, and the
   // length below which spans were dropped. Each is 0 if nothing was.
   int64_t sample_step_ns, track_step_ns, shortest_span_ns;
+  StringId method;          // How samples were taken, and how often: "perf events at 999 Hz".
+  uint32_t processor_count; // That the program could use; 0 when unknown.
 
   Strings strings;
   VEC(Event) events;
@@ -338,6 +341,8 @@ typedef struct {
   VEC(TrackPoint) track_points;
   VEC(Moment) moments;
   VEC(Holding) holdings;
+  VEC(Lock) locks;
+  VEC(LockWait) lock_waits;
   VEC(Source) sources;
   VEC(Code) code;
   VEC(Form) forms;
@@ -365,6 +370,12 @@ int64_t *profile_add_sample(Profile *profile, Sample sample);
 
 // A warning that is already there is not repeated.
 void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Whether a function is a frame of STATES_OBJECT.
+bool profile_is_state(const Profile *profile, FunctionId function);
+
+// Returns WAIT_CAUSE_COUNT for a function that is no cause of waiting.
+WaitCause profile_wait_cause(const Profile *profile, FunctionId function);
 
 static inline StringId profile_intern(Profile *profile, Str text) {
   return strings_intern(&profile->strings, text);

@@ -16,6 +16,8 @@ static const Column PROFILE_COLUMNS[] = {
     {FIELD(Profile, sample_step_ns), .is_optional = true},
     {FIELD(Profile, track_step_ns), .is_optional = true},
     {FIELD(Profile, shortest_span_ns), .is_optional = true},
+    {FIELD(Profile, method), .kind = COLUMN_STRING, .is_optional = true},
+    {FIELD(Profile, processor_count), .is_optional = true},
 };
 
 static const Column EVENT_COLUMNS[] = {
@@ -240,6 +242,24 @@ static const Column LABEL_COLUMNS[] = {
     {FIELD(Label, unit), .kind = COLUMN_STRING},
 };
 
+static const Column LOCK_COLUMNS[] = {
+    {FIELD(Lock, address)},
+    {FIELD(Lock, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
+    {FIELD(Lock, name), .kind = COLUMN_STRING},
+    {FIELD(Lock, kind)},
+};
+
+static const Column LOCK_WAIT_COLUMNS[] = {
+    {FIELD(LockWait, start_ns)},
+    {FIELD(LockWait, duration_ns)},
+    {FIELD(LockWait, wait_ns)},
+    {FIELD(LockWait, lock), .kind = COLUMN_ID, .target = TABLE_LOCKS},
+    {FIELD(LockWait, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(LockWait, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(LockWait, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(LockWait, flags)},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -284,6 +304,9 @@ const Table TABLES[TABLE_COUNT] = {
     [TABLE_BASE_COSTS] = {ROWS(base_costs, BaseCost), COLUMNS(BASE_COST_COLUMNS),
                           .is_optional = true},
     [TABLE_LABELS] = {ROWS(labels, Label), COLUMNS(LABEL_COLUMNS), .is_optional = true},
+    [TABLE_LOCKS] = {ROWS(locks, Lock), COLUMNS(LOCK_COLUMNS), .is_optional = true},
+    [TABLE_LOCK_WAITS] = {ROWS(lock_waits, LockWait), COLUMNS(LOCK_WAIT_COLUMNS),
+                          .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

@@ -287,6 +287,19 @@ static bool check_times(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_lock_waits(const Profile *profile, Error *error) {
+  int64_t total_ns = 0;
+  VEC_EACH (wait, &profile->lock_waits) {
+    if (!check_stretch(wait->start_ns, wait->duration_ns, error))
+      return false;
+    if (wait->wait_ns < 0)
+      return error_set(error, "a wait for a lock cannot last %" PRId64 " ns", wait->wait_ns);
+    if (!add_magnitude(&total_ns, wait->wait_ns))
+      return error_set(error, "the total wait for locks overflows 64 bits");
+  }
+  return true;
+}
+
 bool profile_validate(const Profile *profile, Error *error) {
   for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
     if (!check_table(profile, table, error))
@@ -295,6 +308,6 @@ bool profile_validate(const Profile *profile, Error *error) {
          check_counts(profile, error) && check_sums(profile, error) &&
          check_moments(profile, error) && check_holdings(profile, error) &&
          check_evidence(profile, error) && check_stacks(profile, error) &&
-         check_times(profile, error) &&
+         check_times(profile, error) && check_lock_waits(profile, error) &&
          (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }
