@@ -92,6 +92,8 @@ static Graph measure(const View *view) {
   note_signs(&graph, &profile->cost_values);
   note_signs(&graph, &profile->call_values);
   sum_self_costs(&graph);
+  graph.times = time_events_find(profile);
+  graph.sampling = sampling_of(profile, graph.total);
   count_calls(&graph);
   if (profile->flags & PROFILE_HAS_EXACT_INCLUSIVE)
     sum_exact_inclusive_costs(&graph);

@@ -3,6 +3,7 @@
 // in a function's inclusive cost.
 #pragma once
 #include "analysis/digraph.h"
+#include "analysis/uncertainty.h"
 #include "analysis/values.h"
 #include "analysis/view.h"
 
@@ -31,6 +32,8 @@ typedef struct Graph {
   size_t width;    // The number of events.
   int64_t *total;  // By event.
   bool *is_signed; // By event: some cost is negative, so a part may exceed the whole.
+  TimeEvents times;
+  Sampling sampling;
 
   // By function, and the first two by event within that.
   int64_t *self, *inclusive;

@@ -18,6 +18,8 @@ bool own_code_is_system_path(Str path) {
       "/include/c++/",     "/lib/gcc/",         "/lib/clang/",  "/sysroot/usr/include/",
       "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/", "/site-packages/",
   };
+  if (str_equal(path, STR(STATES_OBJECT)))
+    return true;
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(path, str_from(prefixes[i])))
       return true;

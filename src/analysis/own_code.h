@@ -3,6 +3,7 @@
 #include "model/profile.h"
 
 // Whether a source file or library came with the system, a compiler or a package manager.
+// STATES_OBJECT is nobody's code, and counts as the system's.
 bool own_code_is_system_path(Str path);
 
 typedef struct {

@@ -1,8 +1,10 @@
 #include "query/derived.h"
 
+#include "analysis/time_events.h"
 #include "analysis/values.h"
 #include "base/memory.h"
 #include "model/schema.h"
+#include "query/counter_rates.h"
 
 #include <string.h>
 
@@ -23,6 +25,8 @@ static const struct {
     CYCLES(FIRST_LEVEL, " + 100 * (" LAST_LEVEL ")"),
     CYCLES(FIRST_LEVEL, " + 100 * (" SECOND_LEVEL ")"),
     CYCLES("Bcm + Bim", ""),
+    {WALL_EVENT, CPU_EVENT " + " OFF_CPU_EVENT, "ns",
+     "Time on and off the CPU, added over threads"},
     {"D1m", "D1mr + D1mw", "misses", "Data accesses that missed D1"},
     {"DLm", "DLmr + DLmw", "misses", "Data accesses that missed LL"},
     {"LLm", LAST_LEVEL, "misses", "Fetches and data accesses that missed LL"},
@@ -58,6 +62,10 @@ Measures derived_measures(Arena *arena, const Profile *profile, const int64_t *t
     measures.items[measures.count - 1].unit = str_from(DERIVED[i].unit);
     measures.items[measures.count - 1].description = str_from(DERIVED[i].description);
   }
+  Rates rates = counter_rates(arena, profile);
+  for (const Measure *rate = rates.items; rate < rates.items + rates.count; rate++)
+    if (!is_taken(rate->name.data, taken) && !formula_find(&measures, rate->name))
+      VEC_PUSH(&measures, *rate);
   return measures;
 }
 
@@ -128,10 +136,9 @@ bool derived_choose_event(Profile *profile, const char *name, EventId *event, Er
   if (!measure)
     return refuse_name(&arena, &measures, name, error);
   if (measure_is_ratio(measure))
-    return error_set(error,
-                     "%s is a rate, which does not add up; --event " ESTIMATED_CYCLES
-                     " shows the rates beside the costs",
-                     name);
+    return error_set(
+        error, "%s is a rate, which does not add up; %s shows the rates beside the costs", name,
+        formula_find(&measures, STR(ESTIMATED_CYCLES)) ? "--event " ESTIMATED_CYCLES : "report");
   *event = add_event(profile, measure);
   return true;
 }

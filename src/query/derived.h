@@ -1,5 +1,5 @@
-// The events that follow from a simulation's, whoever recorded it: estimated cycles, misses added
-// over reads and writes, and miss rates.
+// The events that follow from a profile's own, whoever recorded it: estimated cycles, misses added
+// over reads and writes, wall time, and rates.
 #pragma once
 #include "query/formula.h"
 

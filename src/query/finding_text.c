@@ -1,7 +1,7 @@
 #include "query/finding_text.h"
 
+#include "analysis/findings/own_place.h"
 #include "query/derived.h"
-#include "query/names.h"
 
 #include <math.h>
 
@@ -11,13 +11,7 @@ Findings finding_list(Arena *arena, const Graph *graph) {
 }
 
 Str finding_place(Arena *arena, const Profile *profile, const Finding *finding) {
-  const OwnPlace *place = &finding->place;
-  Str function = profile_string(profile, place->function);
-  if (!place->line)
-    return function;
-  Str file = name_of_path(profile_string(profile, place->file));
-  return str_format(arena, "%.*s:%u%s%s", STR_ARGS(file), place->line, function.size ? " in " : "",
-                    function.data);
+  return own_place_text(arena, profile, &finding->place);
 }
 
 Str finding_headline(Arena *arena, const Profile *profile, const Finding *finding) {

@@ -102,3 +102,14 @@ bool own_place_is_compiled(const OwnPlaces *own, FunctionId id) {
   const Function *function = &own->profile->functions.items[id];
   return own->code.objects[function->object] && (function->file || own->code.functions[id]);
 }
+
+Str own_place_text(Arena *arena, const Profile *profile, const OwnPlace *place) {
+  Str function = profile_string(profile, place->function);
+  if (!place->line)
+    return function;
+  const char *file = profile_string(profile, place->file).data;
+  for (const char *slash; (slash = strpbrk(file, "/\\")) && slash[1];)
+    file = slash + 1;
+  return str_format(arena, "%s:%u%s%s", file, place->line, function.size ? " in " : "",
+                    function.data);
+}

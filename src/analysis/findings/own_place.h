@@ -22,6 +22,9 @@ bool own_place_step_out(const OwnPlaces *own, Frame *frame);
 // Whether the user's compiler made it, be it from a library's header.
 bool own_place_is_compiled(const OwnPlaces *own, FunctionId function);
 
+// "list.c:12 in insert". Either part may be lacking, or both.
+Str own_place_text(Arena *arena, const Profile *profile, const OwnPlace *place);
+
 static inline bool own_place_equal(const OwnPlace *a, const OwnPlace *b) {
   return a->file == b->file && a->line == b->line && (a->line || a->function == b->function);
 }

@@ -1,0 +1,56 @@
+#include "analysis/locks.h"
+
+#include "base/buckets.h"
+
+typedef struct {
+  Arena *arena;
+  const Profile *profile;
+  StackSites *sites;
+  Buckets by_lock;
+} Finder;
+
+static LockSide find_side(const Finder *finder, LockId lock, bool is_holders) {
+  LockSide side = {0};
+  AUTO_VEC Waits waits = {0};
+  BUCKET_EACH (row, &finder->by_lock, lock) {
+    const LockWait *wait = &finder->profile->lock_waits.items[*row];
+    if (is_holders != (bool)(wait->flags & LOCK_WAIT_IS_OF_HOLDER))
+      continue;
+    side.wait_ns += wait->wait_ns;
+    VEC_PUSH(&waits, (Wait){wait->wait_ns, wait->thread, wait->stack, wait->location});
+  }
+  side.stacks = wait_groups_new(finder->arena, finder->sites, &waits, GROUP_BY_STACK);
+  side.sites = wait_groups_new(finder->arena, finder->sites, &waits, GROUP_BY_SITE);
+  side.thread_count = wait_groups_thread_count(side.sites);
+  return side;
+}
+
+static int compare_rows(const void *left, const void *right) {
+  const LockRow *a = left, *b = right;
+  if (a->waiters.wait_ns != b->waiters.wait_ns)
+    return a->waiters.wait_ns > b->waiters.wait_ns ? -1 : 1;
+  return (a->id > b->id) - (a->id < b->id);
+}
+
+static Buckets sort_by_lock(Arena *arena, const Profile *profile) {
+  uint32_t *keys = arena_new(arena, profile->lock_waits.count, sizeof *keys);
+  for (size_t row = 0; row < profile->lock_waits.count; row++)
+    keys[row] = profile->lock_waits.items[row].lock;
+  return buckets_new(arena, keys, profile->lock_waits.count, profile->locks.count);
+}
+
+LockRows locks_find(Arena *arena, const Profile *profile) {
+  LockRows rows = {profile, arena_new(arena, profile->locks.count, sizeof(LockRow)), 0};
+  if (!profile->lock_waits.count)
+    return rows;
+  Finder finder = {arena, profile, stack_sites_new(arena, profile), sort_by_lock(arena, profile)};
+  for (LockId id = 0; id < profile->locks.count; id++) {
+    const Lock *lock = &profile->locks.items[id];
+    LockSide waiters = find_side(&finder, id, false);
+    if (waiters.wait_ns)
+      rows.items[rows.count++] = (LockRow){id, lock, profile_string(profile, lock->name), waiters,
+                                           find_side(&finder, id, true)};
+  }
+  qsort(rows.items, rows.count, sizeof(LockRow), compare_rows);
+  return rows;
+}

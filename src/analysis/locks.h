@@ -1,0 +1,30 @@
+// The locks that threads waited for: for how long, who did, and what the holder was doing.
+#pragma once
+#include "analysis/wait_groups.h"
+
+// One side of a lock's waits. Both lists divide the same time.
+typedef struct {
+  int64_t wait_ns; // The holders' is only what is known of them, and may be 0.
+  WaitGroups stacks, sites;
+  size_t thread_count;
+} LockSide;
+
+typedef struct {
+  LockId id;
+  const Lock *lock;
+  Str name;
+  LockSide waiters, holders; // The waiters' time is the lock's total.
+} LockRow;
+
+typedef struct {
+  const Profile *profile; // Whose stacks these are.
+  LockRow *items;         // The longest wait first. A lock with no waiter has no row.
+  size_t count;
+} LockRows;
+
+LockRows locks_find(Arena *arena, const Profile *profile);
+
+// Whether waiting for it is being kept out, rather than having nothing to do.
+static inline bool lock_is_exclusion(const Lock *lock) {
+  return lock->kind == LOCK_MUTEX || lock->kind == LOCK_READ_WRITE;
+}

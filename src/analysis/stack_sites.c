@@ -1,0 +1,70 @@
+#include "analysis/stack_sites.h"
+
+// The innermost of a stack's frames that the user's code called, or STACK_EMPTY.
+typedef struct {
+  StackId called;
+  bool is_known;
+} Exit;
+
+struct StackSites {
+  const Profile *profile;
+  OwnPlaces own;
+  Exit *exits; // By stack.
+};
+
+StackSites *stack_sites_new(Arena *arena, const Profile *profile) {
+  StackSites *sites = arena_new(arena, 1, sizeof *sites);
+  *sites = (StackSites){profile, own_places_new(arena, profile),
+                        arena_new(arena, profile->stacks.count, sizeof(Exit))};
+  return sites;
+}
+
+static StackId find_exit(StackSites *sites, StackId innermost) {
+  const Stack *stacks = sites->profile->stacks.items;
+  StackId end = innermost;
+  OwnPlace place;
+  while (end && !sites->exits[end].is_known &&
+         !(stacks[end].site && own_place_at(&sites->own, stacks[end].site, &place)))
+    end = stacks[end].parent;
+  StackId called = sites->exits[end].is_known ? sites->exits[end].called : end;
+  for (StackId id = innermost; id != end; id = stacks[id].parent)
+    sites->exits[id] = (Exit){called, true};
+  return called;
+}
+
+static StringId name_of_code(const Profile *profile, FunctionId function) {
+  return profile_is_state(profile, function) ? STRING_EMPTY
+                                             : profile->functions.items[function].name;
+}
+
+// Such as std::mutex::lock, which says more than the routine that it calls.
+static StringId find_inlined_callee(const Profile *profile, const OwnPlace *place) {
+  InlineId id = profile->locations.items[place->location].inlined, inner = INLINE_NONE;
+  for (; id && id != place->inlined; id = profile->inlines.items[id].parent)
+    inner = id;
+  return profile->inlines.items[inner].name;
+}
+
+StackSite stack_site(StackSites *sites, StackId stack, LocationId location) {
+  const Profile *profile = sites->profile;
+  const Stack *stacks = profile->stacks.items;
+  StackSite site = {.cause = profile_wait_cause(profile, stacks[stack].function)};
+  StackId called = STACK_EMPTY;
+  if (!location || !own_place_at(&sites->own, location, &site.place)) {
+    called = find_exit(sites, stack);
+    if (called)
+      own_place_at(&sites->own, stacks[called].site, &site.place);
+    else
+      called = profile_is_state(profile, stacks[stack].function) ? stacks[stack].parent : stack;
+  }
+  site.callee = find_inlined_callee(profile, &site.place);
+  if (!site.callee)
+    site.callee = name_of_code(profile, stacks[called].function);
+  return site;
+}
+
+MapKey stack_site_key(const StackSite *site) {
+  const OwnPlace *place = &site->place;
+  return (MapKey){map_pack(place->line ? place->file : place->function, place->line),
+                  map_pack(site->callee, site->cause)};
+}

@@ -1,0 +1,16 @@
+// The events of a profile that follows its threads on and off the CPU, as `quern sample` does.
+#pragma once
+#include "model/profile.h"
+
+#define WALL_EVENT "wall_ns"
+#define NO_EVENT UINT32_MAX
+
+typedef struct {
+  bool exist; // Otherwise the rest mean nothing.
+  EventId cpu, off_cpu;
+} TimeEvents;
+
+TimeEvents time_events_find(const Profile *profile);
+
+// Returns NO_EVENT if there is none of that name.
+EventId event_named(const Profile *profile, Str name);

@@ -1,0 +1,19 @@
+// Locks as a view shows them. own_place_text() words a site.
+#pragma once
+#include "analysis/locks.h"
+#include "analysis/view.h"
+
+// Hiding changes no wait and no site, so the stacks are those of the result's own `profile`.
+LockRows lock_rows(Arena *arena, const View *view);
+
+typedef struct {
+  StringId *items;
+  size_t count;
+} NameList;
+
+// The functions on one side's stacks, inlined ones too: the costliest stack first, innermost
+// first, and each name once. What the view hides is left out, and so are frames of STATES_OBJECT.
+NameList lock_rows_functions(Arena *arena, const View *view, WaitGroups stacks);
+
+// "lock", "sleep", "io", "child", "runnable" or "other"; "running" for WAIT_CAUSE_COUNT.
+const char *wait_cause_key(WaitCause cause);
