@@ -1,6 +1,7 @@
 #include "analysis/view.h"
 
 #include "analysis/fold.h"
+#include "analysis/values.h"
 
 #include <string.h>
 
@@ -23,17 +24,12 @@ void view_free(View *view) {
   arena_free(&view->arena);
 }
 
-// Gives a table empty storage of the view's own, with room enough that it never grows.
-#define REPLACE_TABLE(view, table, room)                                                           \
-  ((table)->items = arena_new(&(view)->arena, (room), sizeof *(table)->items),                     \
-   (table)->capacity = (room), (table)->count = 0)
-
 static void replace_rows(View *view, size_t cost_room, size_t call_room) {
   Profile *profile = &view->profile;
-  REPLACE_TABLE(view, &profile->costs, cost_room);
-  REPLACE_TABLE(view, &profile->cost_values, cost_room * profile->events.count);
-  REPLACE_TABLE(view, &profile->calls, call_room);
-  REPLACE_TABLE(view, &profile->call_values, call_room * profile->events.count);
+  VIEW_REPLACE_TABLE(view, &profile->costs, cost_room);
+  VIEW_REPLACE_TABLE(view, &profile->cost_values, cost_room * profile->events.count);
+  VIEW_REPLACE_TABLE(view, &profile->calls, call_room);
+  VIEW_REPLACE_TABLE(view, &profile->call_values, call_room * profile->events.count);
 }
 
 static void add_cost(View *view, Cost cost, const int64_t *values) {
@@ -47,8 +43,8 @@ static void add_call(View *view, Call call, const int64_t *values) {
 }
 
 static void keep_data_costs(View *view, const Profile *all, const bool *kept) {
-  REPLACE_TABLE(view, &view->profile.data_costs, all->data_costs.count);
-  REPLACE_TABLE(view, &view->profile.data_values, all->data_values.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.data_costs, all->data_costs.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.data_values, all->data_values.count);
   for (size_t row = 0; row < all->data_costs.count; row++)
     if (kept[all->data_costs.items[row].thread])
       memcpy(profile_add_data_cost(&view->profile, all->data_costs.items[row]),
@@ -59,8 +55,8 @@ static void keep_stack_costs(View *view, const Profile *all, const bool *kept) {
   size_t count = 0;
   VEC_EACH (cost, &all->stack_costs)
     count += kept[cost->thread];
-  REPLACE_TABLE(view, &view->profile.stack_costs, count);
-  REPLACE_TABLE(view, &view->profile.stack_values, count * all->events.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.stack_costs, count);
+  VIEW_REPLACE_TABLE(view, &view->profile.stack_values, count * all->events.count);
   for (size_t row = 0; row < all->stack_costs.count; row++)
     if (kept[all->stack_costs.items[row].thread])
       memcpy(profile_add_stack_cost(&view->profile, all->stack_costs.items[row]),
@@ -68,8 +64,8 @@ static void keep_stack_costs(View *view, const Profile *all, const bool *kept) {
 }
 
 static void keep_evidence(View *view, const Profile *all, const bool *kept) {
-  REPLACE_TABLE(view, &view->profile.phases, all->phases.count);
-  REPLACE_TABLE(view, &view->profile.transfers, all->transfers.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.phases, all->phases.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.transfers, all->transfers.count);
   VEC_EACH (phase, &all->phases)
     if (kept[phase->thread])
       VEC_PUSH(&view->profile.phases, *phase);
@@ -79,23 +75,52 @@ static void keep_evidence(View *view, const Profile *all, const bool *kept) {
 }
 
 static void keep_times(View *view, const Profile *all, const bool *kept) {
-  REPLACE_TABLE(view, &view->profile.samples, all->samples.count);
-  REPLACE_TABLE(view, &view->profile.sample_values, all->sample_values.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.samples, all->samples.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.sample_values, all->sample_values.count);
   for (size_t row = 0; row < all->samples.count; row++)
     if (kept[all->samples.items[row].thread])
       memcpy(profile_add_sample(&view->profile, all->samples.items[row]),
              profile_sample_values(all, row), all->events.count * sizeof(int64_t));
-  REPLACE_TABLE(view, &view->profile.spans, all->spans.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.spans, all->spans.count);
   VEC_EACH (span, &all->spans)
     if (kept[span->thread])
       VEC_PUSH(&view->profile.spans, *span);
   bool *has_thread = arena_new(&view->arena, all->parts.count, sizeof *has_thread);
   for (ThreadId id = 0; id < all->threads.count; id++)
     has_thread[all->threads.items[id].part] |= kept[id];
-  REPLACE_TABLE(view, &view->profile.track_points, all->track_points.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.track_points, all->track_points.count);
   VEC_EACH (point, &all->track_points)
     if (!view->lacks_threads || has_thread[all->tracks.items[point->track].part])
       VEC_PUSH(&view->profile.track_points, *point);
+}
+
+// Holders are mostly other threads, so theirs are the rows of any thread. They are not told apart
+// by waiter, and shrink in proportion to the lock's wait that is kept.
+static void keep_lock_waits(View *view, const Profile *all, const bool *kept) {
+  AUTO_ARENA Arena scratch = {0};
+  int64_t *all_ns = values_new(&scratch, all->locks.count, 1);
+  int64_t *kept_ns = values_new(&scratch, all->locks.count, 1);
+  VEC_EACH (wait, &all->lock_waits)
+    if (!(wait->flags & LOCK_WAIT_IS_OF_HOLDER)) {
+      all_ns[wait->lock] += wait->wait_ns;
+      kept_ns[wait->lock] += kept[wait->thread] ? wait->wait_ns : 0;
+    }
+  bool is_shared_out = false;
+  VIEW_REPLACE_TABLE(view, &view->profile.lock_waits, all->lock_waits.count);
+  VEC_EACH (wait, &all->lock_waits) {
+    LockWait row = *wait;
+    bool is_of_holder = row.flags & LOCK_WAIT_IS_OF_HOLDER;
+    if (is_of_holder ? !kept_ns[row.lock] : !kept[row.thread])
+      continue;
+    if (is_of_holder && kept_ns[row.lock] < all_ns[row.lock]) {
+      row.wait_ns = (int64_t)((__int128)row.wait_ns * kept_ns[row.lock] / all_ns[row.lock]);
+      is_shared_out = true;
+    }
+    VEC_PUSH(&view->profile.lock_waits, row);
+  }
+  if (is_shared_out)
+    view_warn(view, "other threads waited for the same locks, so the times of their holders are "
+                    "shared out in proportion");
 }
 
 // A part's heap is one for all its threads, so its moments stay if any of them does.
@@ -105,8 +130,8 @@ static void keep_heap(View *view, const Profile *all, const bool *kept) {
   MomentId *new_ids = arena_new(&scratch, all->moments.count, sizeof *new_ids);
   for (ThreadId thread = 0; thread < all->threads.count; thread++)
     kept_parts[all->threads.items[thread].part] |= kept[thread];
-  REPLACE_TABLE(view, &view->profile.moments, all->moments.count);
-  REPLACE_TABLE(view, &view->profile.holdings, all->holdings.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.moments, all->moments.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.holdings, all->holdings.count);
   for (MomentId id = 0; id < all->moments.count; id++)
     if (kept_parts[all->moments.items[id].part])
       new_ids[id] = (MomentId)VEC_PUSH(&view->profile.moments, all->moments.items[id]);
@@ -121,7 +146,7 @@ void view_keep_threads(View *view, const bool *kept) {
   const Profile all = view->profile;
   view->lacks_threads = memchr(kept, false, all.threads.count);
   replace_rows(view, all.costs.count, all.calls.count);
-  REPLACE_TABLE(view, &view->profile.jumps, all.jumps.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.jumps, all.jumps.count);
   for (size_t row = 0; row < all.costs.count; row++)
     if (kept[all.costs.items[row].thread])
       add_cost(view, all.costs.items[row], profile_cost_values(&all, row));
@@ -131,7 +156,7 @@ void view_keep_threads(View *view, const bool *kept) {
   VEC_EACH (jump, &all.jumps)
     if (kept[jump->thread])
       view->profile.jumps.items[view->profile.jumps.count++] = *jump;
-  REPLACE_TABLE(view, &view->profile.copies, all.copies.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.copies, all.copies.count);
   VEC_EACH (copy, &all.copies)
     if (kept[copy->thread])
       view->profile.copies.items[view->profile.copies.count++] = *copy;
@@ -140,6 +165,7 @@ void view_keep_threads(View *view, const bool *kept) {
   keep_stack_costs(view, &all, kept);
   keep_heap(view, &all, kept);
   keep_times(view, &all, kept);
+  keep_lock_waits(view, &all, kept);
 }
 
 static void mark_apportioned(View *view, const Charge *charge) {
@@ -216,7 +242,7 @@ static const Holder *drop_hidden_stacks(Arena *scratch, View *view, const bool *
   const Profile all = view->profile;
   Profile *profile = &view->profile;
   Holder *holders = arena_new(scratch, all.stacks.count, sizeof *holders);
-  REPLACE_TABLE(view, &profile->stacks, all.stacks.count);
+  VIEW_REPLACE_TABLE(view, &profile->stacks, all.stacks.count);
   profile->stacks.count = 1;
   for (StackId id = 1; id < all.stacks.count; id++) {
     Stack stack = all.stacks.items[id];
@@ -235,18 +261,26 @@ static const Holder *drop_hidden_stacks(Arena *scratch, View *view, const bool *
 
 static void hide_in_times(View *view, const Holder *holders) {
   const Profile all = view->profile;
-  REPLACE_TABLE(view, &view->profile.samples, all.samples.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.samples, all.samples.count);
   VEC_EACH (sample, &all.samples) {
     Holder holder = holders[sample->stack];
     VEC_PUSH(&view->profile.samples,
              (Sample){sample->time_ns, sample->duration_ns, sample->thread, holder.stack,
                       holder.is_hidden ? holder.site : sample->location});
   }
-  REPLACE_TABLE(view, &view->profile.spans, all.spans.count);
+  VIEW_REPLACE_TABLE(view, &view->profile.spans, all.spans.count);
   VEC_EACH (span, &all.spans)
     if (span->kind != SPAN_CALL || !holders[span->stack].is_hidden)
       VEC_PUSH(&view->profile.spans, (Span){span->start_ns, span->duration_ns, span->thread,
                                             span->kind, holders[span->stack].stack});
+  VIEW_REPLACE_TABLE(view, &view->profile.lock_waits, all.lock_waits.count);
+  VEC_EACH (wait, &all.lock_waits) {
+    Holder holder = holders[wait->stack];
+    LockWait row = *wait;
+    row.stack = holder.stack;
+    row.location = holder.is_hidden ? holder.site : row.location;
+    VEC_PUSH(&view->profile.lock_waits, row);
+  }
 }
 
 static void hide_in_stacks(View *view, const bool *hidden) {

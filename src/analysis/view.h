@@ -1,7 +1,7 @@
-// A profile as the user chose to see it: some of its threads, with some of its code hidden
+// A profile as the user chose to see it: some of its time and threads, with some of its code hidden
 // in the callers. The profile itself never changes, and must outlive the view.
 #pragma once
-#include "model/profile.h"
+#include "analysis/time_range.h"
 
 typedef struct {
   Profile profile; // Borrows its tables, from the original or from `arena`. Never grow or free it.
@@ -15,11 +15,18 @@ typedef struct {
   const struct Outline *outline;
   size_t charge_count;
   bool lacks_threads; // Some were not chosen.
+  TimeRange range;    // That was chosen, from the start of the recording. Zeroed if none was.
+  Str range_text;     // The same, as a warning.
   VEC(Str) warnings;  // The profile's, and those that arise in reading it.
   Arena arena;
 } View;
 
 #define AUTO_VIEW __attribute__((cleanup(view_free)))
+
+// Gives a table empty storage of the view's own, with room enough that it never grows.
+#define VIEW_REPLACE_TABLE(view, table, room)                                                      \
+  ((table)->items = arena_new(&(view)->arena, (room), sizeof *(table)->items),                     \
+   (table)->capacity = (room), (table)->count = 0)
 
 // What to hide, by id. A hidden function's cost becomes the self cost of the calls that led
 // to it, and hidden inlined code counts as the line that called it. The outermost function of

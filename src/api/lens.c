@@ -8,7 +8,7 @@
 #include <string.h>
 
 static bool shapes_lens(const Argument *argument) {
-  static const char *const names[] = {"thread", "hide", "hide_system", "cycles"};
+  static const char *const names[] = {"from", "until", "thread", "hide", "hide_system", "cycles"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (!strcmp(argument->name, names[i]))
       return true;
@@ -34,7 +34,7 @@ static bool mark_threads(const char *list, size_t count, bool *kept) {
   }
 }
 
-bool lens_choose_threads(View *view, const Arguments *arguments, Error *error) {
+static bool choose_threads(View *view, const Arguments *arguments, Error *error) {
   char **lists = arguments_list(&view->arena, arguments, "thread");
   if (!lists)
     return true;
@@ -47,8 +47,14 @@ bool lens_choose_threads(View *view, const Arguments *arguments, Error *error) {
   return true;
 }
 
+bool lens_filter(View *view, const Arguments *arguments, Error *error) {
+  return choice_keep_time(view, (TimeBound){"from", arguments_text(arguments, "from")},
+                          (TimeBound){"until", arguments_text(arguments, "until")}, error) &&
+         choose_threads(view, arguments, error);
+}
+
 static bool shape_view(View *view, const Arguments *arguments, Error *error) {
-  if (!lens_choose_threads(view, arguments, error))
+  if (!lens_filter(view, arguments, error))
     return false;
   if (arguments_flag(arguments, "cycles"))
     cycles_gather(view);
@@ -103,4 +109,10 @@ LoopFinder *lens_loops(Lens *lens) {
   if (!lens->loops)
     lens->loops = loop_finder_new(&lens->arena, &lens->graph);
   return lens->loops;
+}
+
+const Lanes *lens_lanes(Lens *lens) {
+  if (!lens->lanes)
+    lens->lanes = lanes_new(&lens->arena, &lens->view.profile);
+  return lens->lanes;
 }

@@ -1,11 +1,12 @@
-// The profile under one choice of threads, hidden code and cycle detection, with what has been
-// worked out from it so far. It is kept from request to request, and must not move.
+// The profile under one choice of time, threads, hidden code and cycle detection, with what has
+// been worked out from it so far. It is kept from request to request, and must not move.
 #pragma once
 #include "analysis/call_tree.h"
 #include "analysis/loops.h"
 #include "analysis/outline.h"
 #include "api/arguments.h"
 #include "query/breakdown.h"
+#include "query/lanes.h"
 
 // The order in which a table was last asked for, since scrolling asks for it again.
 typedef struct {
@@ -39,16 +40,17 @@ typedef struct {
   const Paths *paths;
   TreeRows tree_rows;
   LoopFinder *loops;
+  const Lanes *lanes;
   RowList breakdowns[BREAKDOWN_COUNT];
   Ordering orderings[BREAKDOWN_COUNT];
   Arena arena;
 } Lens;
 
-// Of the arguments thread, hide, hide_system and cycles.
+// Of the arguments from, until, thread, hide, hide_system and cycles.
 Str lens_key(Arena *arena, const Arguments *arguments);
 
-// Applies the argument thread alone, to any view.
-bool lens_choose_threads(View *view, const Arguments *arguments, Error *error);
+// Applies the arguments from, until and thread alone, to any view.
+bool lens_filter(View *view, const Arguments *arguments, Error *error);
 
 // Returns null on failure.
 Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error);
@@ -60,3 +62,5 @@ RowList lens_rows(Lens *lens, Breakdown breakdown);
 const bool *lens_own_functions(Lens *lens);
 
 LoopFinder *lens_loops(Lens *lens);
+
+const Lanes *lens_lanes(Lens *lens);

@@ -1,5 +1,6 @@
 #include "api/reply.h"
 
+#include "analysis/frames.h"
 #include "base/amount.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
@@ -73,6 +74,11 @@ void reply_name(const Query *query, const Row *row) {
   if (row->line)
     json_integer(json_key(query->json, "line"), row->line);
   reply_flag(query, "inlined", row->is_inlined);
+  ThreadState cause = row->names_function && !row->inlined
+                          ? lanes_state_of_cause(query->graph->profile, row->function)
+                          : STATE_COUNT;
+  if (cause != STATE_COUNT)
+    reply_text(query, "cause", str_from(STATE_NAMES[cause]));
   reply_flag(query, "selected", subject_holds(query->subject, row));
 }
 
@@ -147,4 +153,37 @@ void reply_row(const Query *query, const Row *row) {
     reply_text(query, "kind", data_kind_name(row->datum));
     reply_text(query, "size", data_describe_size(query->arena, row->datum));
   }
+}
+
+void reply_stack(const Query *query, Lens *lens, StackId stack, LocationId location, size_t most) {
+  const Profile *profile = lens->graph.profile;
+  const bool *own = lens_own_functions(lens);
+  bool has_own = false;
+  int64_t more = 0;
+  json_begin_array(json_key(query->json, "frames"));
+  for (size_t depth = 0; stack; depth++) {
+    const Stack *frame = &profile->stacks.items[stack];
+    bool is_first_own =
+        !has_own && own[frame->function] && !profile_is_state(profile, frame->function);
+    has_own |= is_first_own;
+    if (depth < most || is_first_own) {
+      Row row = row_of_function(&lens->graph, frame->function);
+      Frame place = frame_outermost(profile, &profile->locations.items[location]);
+      if (place.line) {
+        row.file = profile_string(profile, place.file);
+        row.line = place.line;
+      }
+      json_begin_object(query->json);
+      reply_name(query, &row);
+      reply_flag(query, "own", is_first_own);
+      json_end_object(query->json);
+    } else {
+      more++;
+    }
+    location = frame->site;
+    stack = frame->parent;
+  }
+  json_end_array(query->json);
+  if (more)
+    json_integer(json_key(query->json, "more"), more);
 }

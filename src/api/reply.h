@@ -25,3 +25,8 @@ void reply_name(const Query *query, const Row *row);
 
 // The members of a Row: its Name, costs and calls.
 void reply_row(const Query *query, const Row *row);
+
+// `frames`, the Names on a stack from the innermost out, each at the line where it stands; and
+// `more`, how many are left out past the first `most`. The first that is the user's own says so,
+// and is never left out.
+void reply_stack(const Query *query, Lens *lens, StackId stack, LocationId location, size_t most);

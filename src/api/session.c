@@ -25,6 +25,8 @@ static const struct {
     {"loops", route_loops},
     {"findings", route_findings},
     {"heap", route_heap},
+    {"timeline", route_timeline},
+    {"activity", route_activity},
 };
 
 struct Session {

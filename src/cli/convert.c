@@ -141,6 +141,10 @@ static int convert(Reading *reading, const Options *options) {
     embed_sources(reading);
   if (reading->view.apportioned_locations)
     note_apportioning(reading);
+  if (reading->view.range_text.size) {
+    profile_warn(reading->profile, "%s", reading->view.range_text.data);
+    renew_warnings(reading);
+  }
   if (options->format && options->format->holds_paths && !profile_has_stacks(profile))
     warn_of_estimate(reading);
   if (reading->event)

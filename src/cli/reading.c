@@ -26,6 +26,10 @@ const GOptionEntry *reading_options(Reading *reading) {
        "Keep only this thread, by number or name", "N"},
       {"part", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->parts,
        "Keep only this part; --by thread lists them all", "N"},
+      {"from", 0, 0, G_OPTION_ARG_FILENAME, &choice->from,
+       "Keep only what came from then on, as 1.5 or 200ms", "TIME"},
+      {"until", 0, 0, G_OPTION_ARG_FILENAME, &choice->until, "Keep only what came before then",
+       "TIME"},
       {"exe", 0, 0, G_OPTION_ARG_FILENAME, &reading->executable,
        "Take the symbols and code that are lacking from here", "PROGRAM"},
       {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->source_files.folders,
@@ -186,5 +190,7 @@ void reading_free(Reading *reading) {
   g_strfreev(reading->choice.processes);
   g_strfreev(reading->choice.threads);
   g_strfreev(reading->choice.parts);
+  g_free(reading->choice.from);
+  g_free(reading->choice.until);
   arena_free(&reading->arena);
 }

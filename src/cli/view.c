@@ -45,10 +45,26 @@ static void defer_hiding(Reading *reading, GString *fragment) {
   reading->hides_system = false;
 }
 
+// Likewise the range, once it is known to be a good one. Prints any error.
+static bool defer_range(Reading *reading, const char *from, const char *until, GString *fragment) {
+  Error error;
+  AUTO_VIEW View trial = view_of(reading->profile);
+  if (!choice_keep_time(&trial, (TimeBound){"--from", from}, (TimeBound){"--until", until}, &error))
+    return !reading_fail(reading, &error);
+  if (from)
+    add_parameter(fragment, "from", from);
+  if (until)
+    add_parameter(fragment, "until", until);
+  return true;
+}
+
 // Opens the profile, and turns the shared options into the page's first state. Prints any error.
 static bool open_profile(Reading *reading, char **paths, GString *fragment) {
   defer_hiding(reading, fragment);
-  if (!reading_open(reading, paths, g_strv_length(paths)))
+  g_autofree char *from = g_steal_pointer(&reading->choice.from);
+  g_autofree char *until = g_steal_pointer(&reading->choice.until);
+  if (!reading_open(reading, paths, g_strv_length(paths)) ||
+      !defer_range(reading, from, until, fragment))
     return false;
   progress_stop(&reading->progress);
   if (reading->event_name)

@@ -1,9 +1,9 @@
 #include "formats/stack_rows.h"
 
+#include "analysis/stack_graph.h"
 #include "base/memory.h"
 #include "formats/cost_column.h"
 #include "formats/graph_rows.h"
-#include "formats/stack_graph.h"
 #include "symbols/foreign_names.h"
 #include "symbols/source_paths.h"
 
@@ -287,6 +287,14 @@ bool stack_rows_add_calls(StackRows *rows, uint32_t cost, int64_t calls, Error *
   return true;
 }
 
+static size_t find_flat_cost(void *graph, Cost cost) {
+  return graph_rows_cost(graph, cost);
+}
+
+static size_t find_call(void *graph, ThreadId thread, LocationId site, FunctionId callee) {
+  return graph_rows_call(graph, thread, site, callee);
+}
+
 void stack_rows_finish(StackRows *rows) {
   Profile *profile = rows->profile;
   map_free(&rows->later_children);
@@ -298,5 +306,5 @@ void stack_rows_finish(StackRows *rows) {
       profile_stack_values(profile, row)[event] = values->items[row];
     VEC_FREE(values);
   }
-  stack_graph_derive(&rows->graph);
+  stack_graph_derive(profile, (RowFinder){&rows->graph, find_flat_cost, find_call});
 }

@@ -1,7 +1,8 @@
 #include "query/choice.h"
 
 #include "analysis/own_code.h"
-#include "base/decimal.h"
+#include "analysis/view_time.h"
+#include "base/amount.h"
 #include "query/names.h"
 #include "query/pattern.h"
 
@@ -112,7 +113,34 @@ static void choose_hidden(const Choice *choice, View *view) {
   view_hide(view, (Hidden){functions, inlines});
 }
 
+bool choice_keep_time(View *view, TimeBound from, TimeBound until, Error *error) {
+  if (!from.text && !until.text)
+    return true;
+  if (!time_range_can_filter(&view->profile))
+    return error_set(error,
+                     "the profile does not say when its costs arose, so %s cannot choose among "
+                     "them; 'quern sample' records times",
+                     from.text ? from.name : until.name);
+  TimeRange whole = time_range_of_profile(&view->profile), range;
+  if (!time_choice_read(whole, from, until, &range, error))
+    return false;
+  view_keep_time(view, range);
+  Arena *arena = &view->arena;
+  view->range = (TimeRange){range.start_ns - whole.start_ns,
+                            time_range_length_ns((TimeRange){whole.start_ns, range.end_ns})};
+  view->range_text = str_format(arena, "only the time from %s to %s is shown, of a recording of %s",
+                                time_choice_text(arena, view->range.start_ns).data,
+                                time_choice_text(arena, view->range.end_ns).data,
+                                amount_text(time_range_length_ns(whole), 0, STR("ns")).text);
+  return true;
+}
+
 bool choice_apply(const Choice *choice, View *view, Error *error) {
+  if (!choice_keep_time(view, (TimeBound){"--from", choice->from},
+                        (TimeBound){"--until", choice->until}, error))
+    return false;
+  if (choice->from || choice->until)
+    VEC_PUSH(&view->warnings, view->range_text);
   if ((choice->processes || choice->threads || choice->parts) &&
       !choose_threads(choice, view, error))
     return false;

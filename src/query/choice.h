@@ -2,6 +2,7 @@
 #pragma once
 #include "analysis/view.h"
 #include "base/error.h"
+#include "query/time_choice.h"
 
 // Each list ends with a null, or is null for none.
 typedef struct {
@@ -10,7 +11,12 @@ typedef struct {
   char **parts;     // A number, from 1.
   char **hidden;    // A pattern for a function, class, source file or library.
   bool hides_system;
+  char *from, *until; // Times, or null for the ends of the recording.
 } Choice;
 
-// Fails if no thread is left. A pattern that hides nothing only adds to the view's warnings.
+// Keeps a range of time, if either end is given. Fails if it is empty, or the profile has no times.
+bool choice_keep_time(View *view, TimeBound from, TimeBound until, Error *error);
+
+// Fails if no time or no thread is left. A pattern that hides nothing only adds to the view's
+// warnings, and so does a range, so that its figures are not taken for the whole run's.
 bool choice_apply(const Choice *choice, View *view, Error *error);

@@ -119,7 +119,9 @@ static bool fail_with_suggestions(const Graph *graph, Candidates visible, Str na
       offer(&suggestions, profile, offered, profile->inlines.items[id].name);
   return error_set(
       error, "no function named '%.*s' ran%s; %s", STR_ARGS(name),
-      graph->view->lacks_threads ? " in the chosen threads" : "",
+      graph->view->range.end_ns    ? " in the chosen time"
+      : graph->view->lacks_threads ? " in the chosen threads"
+                                   : "",
       suggest_text(&scratch, &suggestions, "'quern report --by inline' lists those that did"));
 }
 

@@ -28,6 +28,7 @@ static const char *const COMMANDS[] = {
     "report --tree",
     "report --json --tree --hide FUNCTION",
     "report --bottom-up",
+    "report --from 2us --hide-system",
     "annotate FUNCTION",
     "annotate --asm FUNCTION",
     "annotate --json --asm FUNCTION",
@@ -52,6 +53,9 @@ static const char *const REQUESTS[] = {
     "code",
     "loops",
     "findings",
+    "tree from=1us until=2ms",
+    "timeline start=1us",
+    "activity row=1",
 };
 
 // `words` ends with a null.

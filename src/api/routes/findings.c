@@ -1,12 +1,12 @@
-// The findings for the chosen threads, whatever is hidden or selected.
+// The findings for the chosen time and threads, whatever is hidden or selected.
 #include "api/reply.h"
 #include "api/routes/routes.h"
 #include "query/finding_text.h"
 
 bool route_findings(Query *query) {
   // Rules look at single instructions, which a lens has added up.
-  AUTO_VIEW View view = view_of(query->lens->view.outline->detail);
-  if (!lens_choose_threads(&view, query->arguments, query->error))
+  AUTO_VIEW View view = view_of(query->whole_profile->view.outline->detail);
+  if (!lens_filter(&view, query->arguments, query->error))
     return false;
   AUTO_GRAPH Graph graph = graph_new(&view);
   const Profile *profile = graph.profile;

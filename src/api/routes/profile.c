@@ -109,10 +109,26 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
   reply_flag(query, "has_data", profile->data.count);
   reply_flag(query, "has_heap", profile->moments.count);
+  reply_flag(query, "has_locks", profile->locks.count);
+  reply_flag(query, "has_timed_costs", time_range_can_filter(profile));
   reply_flag(query, "has_stacks", profile_has_stacks(profile));
   reply_flag(query, "has_whole_stacks", whole_stacks_exist(profile));
   reply_flag(query, "lacks_lines", whole_stacks_lack_lines(profile));
   reply_flag(query, "has_cycles", cycles_exist(&query->whole_profile->graph));
+}
+
+static void write_times(const Query *query) {
+  const Profile *whole = query->whole_profile->graph.profile;
+  int64_t duration_ns = time_range_length_ns(time_range_of_profile(whole));
+  if (duration_ns)
+    json_integer(json_key(query->json, "duration_ns"), duration_ns);
+  const View *view = query->graph->view;
+  if (view->range.end_ns) {
+    json_begin_array(json_key(query->json, "range"));
+    json_integer(query->json, view->range.start_ns);
+    json_integer(query->json, view->range.end_ns);
+    json_end_array(query->json);
+  }
 }
 
 bool route_profile(Query *query) {
@@ -123,6 +139,10 @@ bool route_profile(Query *query) {
   write_string(query, "creator", profile->creator);
   if (profile->recorded_s)
     json_integer(json_key(query->json, "recorded_s"), profile->recorded_s);
+  write_string(query, "method", profile->method);
+  if (profile->processor_count)
+    json_integer(json_key(query->json, "processors"), profile->processor_count);
+  write_times(query);
   write_abilities(query);
   write_events(query);
   write_threads(query);

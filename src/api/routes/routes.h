@@ -15,3 +15,4 @@ Route route_code;
 Route route_loops;
 Route route_findings;
 Route route_heap;
+Route route_timeline, route_activity;

@@ -9,9 +9,12 @@ static Str explain_absence(const Query *query) {
   if (row->inlined ? !values_are_zero(row->inclusive, query->graph->width)
                    : graph_has(query->graph, row->function))
     return STR("");
+  bool lacks_time = view->range_text.size;
   if (view->unhidden &&
-      (row->inlined ? !view->lacks_threads : view->hidden_functions[row->function]))
+      (row->inlined ? !view->lacks_threads && !lacks_time : view->hidden_functions[row->function]))
     return STR("hidden");
+  if (lacks_time)
+    return STR("other_times");
   return view->lacks_threads ? STR("other_threads") : STR("no_cost");
 }
 

@@ -1,11 +1,11 @@
-#include "formats/stack_graph.h"
+#include "analysis/stack_graph.h"
 
 #include "analysis/stack_walk.h"
 #include "analysis/values.h"
 #include "base/buckets.h"
 
 typedef struct {
-  GraphRows *graph;
+  RowFinder finder;
   Profile *profile;
   bool *is_recursive; // By stack: its function is also further up.
   uint32_t *visitor;  // By stack: the latest thread that has it, plus one.
@@ -35,8 +35,8 @@ static void visit(Deriver *deriver, ThreadId thread, StackId id) {
   for (; id && deriver->visitor[id] != thread + 1; id = deriver->profile->stacks.items[id].parent) {
     const Stack *stack = &deriver->profile->stacks.items[id];
     deriver->visitor[id] = thread + 1;
-    deriver->call[id] =
-        (uint32_t)graph_rows_call(deriver->graph, thread, stack->site, stack->function);
+    deriver->call[id] = (uint32_t)deriver->finder.find_call(deriver->finder.context, thread,
+                                                            stack->site, stack->function);
     if (deriver->is_recursive[id] && !(deriver->profile->flags & PROFILE_HAS_CALL_COUNTS)) {
       Call *call = &deriver->profile->calls.items[deriver->call[id]];
       call->count = call->recursive_count = 1;
@@ -85,18 +85,18 @@ static void derive_thread(Deriver *deriver, const Buckets *rows, ThreadId thread
     count_calls(deriver, cost);
     if (values_are_zero(values, profile->events.count))
       continue;
-    size_t flat = graph_rows_cost(deriver->graph, (Cost){thread, cost->location});
+    size_t flat =
+        deriver->finder.find_cost(deriver->finder.context, (Cost){thread, cost->location});
     values_add(profile_cost_values(profile, flat), values, profile->events.count);
   }
   for (EventId event = 0; event < profile->events.count; event++)
     sum_calls(deriver, rows, thread, event);
 }
 
-void stack_graph_derive(GraphRows *graph) {
-  Profile *profile = graph->profile;
+void stack_graph_derive(Profile *profile, RowFinder finder) {
   AUTO_ARENA Arena arena = {0};
   size_t count = profile->stacks.count;
-  Deriver deriver = {.graph = graph,
+  Deriver deriver = {.finder = finder,
                      .profile = profile,
                      .is_recursive = find_recursion(&arena, profile),
                      .visitor = arena_new(&arena, count, sizeof(uint32_t)),
