@@ -1,6 +1,7 @@
 #include "analysis/locks.h"
 
 #include "base/buckets.h"
+#include "base/str_ends.h"
 
 typedef struct {
   Arena *arena;
@@ -53,4 +54,10 @@ LockRows locks_find(Arena *arena, const Profile *profile) {
   }
   qsort(rows.items, rows.count, sizeof(LockRow), compare_rows);
   return rows;
+}
+
+bool lock_name_has_kind(const LockRow *row) {
+  Str rest = row->name;
+  return str_take_prefix(&rest, str_from(lock_kind_name(row->lock->kind))) &&
+         str_starts_with(rest, STR(" "));
 }

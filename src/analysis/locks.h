@@ -24,6 +24,9 @@ typedef struct {
 
 LockRows locks_find(Arena *arena, const Profile *profile);
 
+// True of one that has no variable, and is named as in "mutex at 0x5618e2c0".
+bool lock_name_has_kind(const LockRow *row);
+
 // Whether waiting for it is being kept out, rather than having nothing to do.
 static inline bool lock_is_exclusion(const Lock *lock) {
   return lock->kind == LOCK_MUTEX || lock->kind == LOCK_READ_WRITE;

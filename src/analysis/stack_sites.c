@@ -63,6 +63,22 @@ StackSite stack_site(StackSites *sites, StackId stack, LocationId location) {
   return site;
 }
 
+Str wait_cause_text(WaitCause cause) {
+  if (cause == WAIT_CAUSE_COUNT)
+    return STR("running");
+  Str name = WAIT_CAUSE_NAMES[cause];
+  return (Str){name.data + 1, name.size - 2}; // Without its brackets.
+}
+
+Str stack_site_text(Arena *arena, const Profile *profile, const StackSite *site) {
+  Str callee = profile_string(profile, site->callee);
+  Str place = own_place_text(arena, profile, &site->place);
+  const char *preposition = site->place.line ? " at " : callee.size ? " from " : " in ";
+  return str_format(arena, "%.*s%s%s%s%s", STR_ARGS(wait_cause_text(site->cause)),
+                    callee.size ? " in " : "", callee.data, place.size ? preposition : "",
+                    place.data);
+}
+
 MapKey stack_site_key(const StackSite *site) {
   const OwnPlace *place = &site->place;
   return (MapKey){map_pack(place->line ? place->file : place->function, place->line),

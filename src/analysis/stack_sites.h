@@ -17,5 +17,11 @@ StackSites *stack_sites_new(Arena *arena, const Profile *profile);
 // `location` is within the innermost frame.
 StackSite stack_site(StackSites *sites, StackId stack, LocationId location);
 
+// "sleeping", "waiting for a lock" and so on; "running" for WAIT_CAUSE_COUNT.
+Str wait_cause_text(WaitCause cause);
+
+// "sleeping in usleep at log.c:12 in flush", less whatever is not known.
+Str stack_site_text(Arena *arena, const Profile *profile, const StackSite *site);
+
 // Equal for sites with one line, callee and cause.
 MapKey stack_site_key(const StackSite *site);

@@ -1,5 +1,6 @@
 // quern report
 #include "analysis/whole_stacks.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/instruction_classes.h"
 #include "cli/messages.h"
@@ -10,11 +11,15 @@
 #include "query/data_rows.h"
 #include "query/heap_json.h"
 #include "query/relatives.h"
+#include "query/sampled_json.h"
+#include "query/waits_json.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
 #include "terminal/heap_text.h"
+#include "terminal/locks_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/report_text.h"
+#include "terminal/times_text.h"
 #include "terminal/tree_text.h"
 
 #include <string.h>
@@ -41,6 +46,7 @@ typedef struct {
   Paging paging;
   Relatives callers, callees;
   bool wants_findings;
+  bool is_by_lock; // Locks divide no event, so they are no Breakdown.
   bool has_tree;
   TreeChoice tree_choice;
   CallPaths tree;
@@ -89,12 +95,15 @@ static bool interpret_tree(const Options *options, Report *report) {
 static bool interpret(const Options *options, Report *report) {
   size_t breakdown, sort;
   Paging *paging = &report->paging;
-  if (!options_choose("--by", options->by, BREAKDOWN_NAMES, BREAKDOWN_COUNT, &breakdown) ||
+  const char *ways[BREAKDOWN_COUNT + 1] = {[BREAKDOWN_COUNT] = "lock"};
+  memcpy(ways, BREAKDOWN_NAMES, sizeof BREAKDOWN_NAMES);
+  if (!options_choose("--by", options->by, ways, COUNT_OF(ways), &breakdown) ||
       !options_choose("--sort", options->sort, SORT_NAMES, SORT_COUNT, &sort) ||
       !parse_threshold(options->threshold, &paging->threshold) ||
       !reading_parse_top(options->top, &paging->top))
     return false;
-  report->breakdown = (Breakdown)breakdown;
+  report->is_by_lock = breakdown == BREAKDOWN_COUNT;
+  report->breakdown = report->is_by_lock ? BY_FUNCTION : (Breakdown)breakdown;
   // As text, they go with the plain report alone.
   report->wants_findings = !options->skips_findings &&
                            (options->wants_json || (breakdown == BY_FUNCTION && !options->filters));
@@ -183,6 +192,8 @@ static void print_json(const Report *report) {
   if (report->has_tree)
     answer_tree(&json, graph, &report->tree);
   heap_json_write(&json, graph->profile);
+  sampled_json_write_totals(&json, graph);
+  waits_json_write(&json, graph, report->paging.top);
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
   answer_warnings(&json, graph);
@@ -222,6 +233,12 @@ static void print_tree(const Report *report, Figures *figures) {
   tree_print(figures, &report->tree);
 }
 
+static void print_locks(const Report *report, Figures *figures) {
+  progress_stop(&report->reading->progress);
+  report_print_heading(figures, report->reading->path);
+  locks_print_page(figures, &report->paging);
+}
+
 static void print_cost_tables(const Report *report, Figures *figures) {
   Page page = page_of(report, report->breakdown);
   Page inlined = searches_inlined(report) ? inlined_page(report) : (Page){0};
@@ -236,7 +253,8 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     loop_print_page(figures, page, &report->reading->source);
     return;
   }
-  if (report->breakdown == BY_FUNCTION && !report->paging.filters)
+  bool is_plain = report->breakdown == BY_FUNCTION && !report->paging.filters;
+  if (is_plain)
     heap_print(figures);
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
@@ -249,6 +267,10 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     terminal_say(figures->terminal, STYLE_PLAIN, "%s",
                  report->paging.filters ? "Nothing matches the filter." : "The profile is empty.");
   }
+  if (is_plain) {
+    times_print_waits(figures);
+    locks_print_summary(figures);
+  }
   findings_print(figures->terminal, &findings, &report->reading->source);
 }
 
@@ -258,6 +280,10 @@ static int run(Report *report, bool wants_json) {
   report->paging.event = reading->event;
   if (report->breakdown == BY_DATA && !reading->profile->data.count) {
     error_set(&error, "it does not say which data misses; record with 'quern count --data'");
+    return reading_fail(reading, &error);
+  }
+  if (report->is_by_lock && !report->graph->times.exist) {
+    error_set(&error, "it does not say what threads wait for; record with 'quern sample'");
     return reading_fail(reading, &error);
   }
   if (report->breakdown == BY_LINE && whole_stacks_lack_lines(reading->profile))
@@ -284,6 +310,8 @@ static int run(Report *report, bool wants_json) {
     print_tree(report, &figures);
   else if (report->callers.name || report->callees.name)
     print_call_tables(report, &figures);
+  else if (report->is_by_lock)
+    print_locks(report, &figures);
   else
     print_cost_tables(report, &figures);
   figures_print_legend(&figures);
@@ -296,7 +324,7 @@ int report_main(int argc, char **argv) {
   __attribute__((cleanup(options_free))) Options options = {0};
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
-       "function|inline|line|loop|file|object|class|thread|data", "WHAT"},
+       "What a row is, of those above", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",
@@ -327,13 +355,16 @@ int report_main(int argc, char **argv) {
           "Shows where the cost is. Self cost is that of a row's own code, and\n"
           "inclusive cost adds all that they call. FILE is a profile of any supported\n"
           "format, and by default the newest .quern file in this folder. Several files,\n"
-          "such as the threads and dumps of one run, are added up.\n",
-      .examples = "  quern report --by line --hide-system   Your own costliest lines\n"
-                  "  quern report --by loop                 Loops, less the loops within them\n"
-                  "  quern report --callers malloc          Who allocates\n"
-                  "  quern report --tree --callers malloc   The same, by whole call paths\n"
-                  "  quern report --event CEst              Estimated cycles, with miss rates\n"
-                  "  quern report --sort inclusive --threshold 5\n",
+          "such as the threads and dumps of one run, are added up. A row is a function,\n"
+          "or with --by: inline|line|loop|file|object|class|thread|data|lock.\n",
+      .examples =
+          "  quern report --by line --hide-system   Your own costliest lines\n"
+          "  quern report --by loop                 Loops, less the loops within them\n"
+          "  quern report --callers malloc          Who allocates\n"
+          "  quern report --tree --callers malloc   The same, by whole call paths\n"
+          "  quern report --event CEst              Estimated cycles, with miss rates\n"
+          "  quern report --by lock                 Who waits for a lock, and who holds it\n"
+          "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
       .shared_options = reading_options(&reading),
   };

@@ -2,6 +2,7 @@
 
 #include "query/data_rows.h"
 #include "query/names.h"
+#include "query/sampled_json.h"
 
 #include <inttypes.h>
 
@@ -51,6 +52,7 @@ static void write_costs(Json *json, const Graph *graph, const int64_t *self,
   if (estimates & ESTIMATE_INCLUSIVE)
     json_string(json, STR("inclusive"));
   json_end_array(json);
+  sampled_json_write_errors(json, graph, self, inclusive);
 }
 
 static void write_count(Json *json, const char *key, bool is_known, int64_t count) {
@@ -89,6 +91,10 @@ static void write_thread(Json *json, const Graph *graph, const Row *row) {
   write_string(json, graph, "description", part->description);
   write_string(json, graph, "command", part->command);
   json_bool(json_key(json, "cut_short"), part->flags & PART_IS_CUT_SHORT);
+  TimeEvents times = graph->times;
+  if (times.exist)
+    json_integer(json_key(json, "lifetime_ns"),
+                 value_sum(row->self[times.cpu], row->self[times.off_cpu]));
 }
 
 static void write_datum(Json *json, const Row *row) {
@@ -176,11 +182,14 @@ void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList ro
   static const char *const keys[BREAKDOWN_COUNT] = {
       "functions", "inlined", "lines", "files", "objects", "classes", "threads", "data", "loops",
   };
+  AUTO_ARENA Arena arena = {0};
+  Rates rates = counter_rates(&arena, graph->profile);
   json_begin_array(json_key(json, keys[breakdown]));
   for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
     json_begin_object(json);
     write_identity(json, graph, breakdown, row);
     write_costs(json, graph, row->self, row->inclusive, row->estimates);
+    sampled_json_write_rates(json, rates, row->self, row->inclusive);
     json_end_object(json);
   }
   json_end_array(json);

@@ -1,11 +1,11 @@
 #include "query/lock_rows.h"
 
-static const Profile *unhidden_profile(const View *view) {
+const Profile *profile_with_waits(const View *view) {
   return view->unhidden ? view->unhidden : &view->profile;
 }
 
 LockRows lock_rows(Arena *arena, const View *view) {
-  return locks_find(arena, unhidden_profile(view));
+  return locks_find(arena, profile_with_waits(view));
 }
 
 typedef struct {
@@ -39,7 +39,7 @@ static void add_frame(Lister *lister, FunctionId function, LocationId location) 
 }
 
 NameList lock_rows_functions(Arena *arena, const View *view, WaitGroups groups) {
-  const Stack *stacks = unhidden_profile(view)->stacks.items;
+  const Stack *stacks = profile_with_waits(view)->stacks.items;
   Lister lister = {.view = view};
   for (const WaitGroup *group = groups.items; group < groups.items + groups.count; group++) {
     add_frame(&lister, stacks[group->stack].function, group->location);

@@ -3,6 +3,9 @@
 #include "analysis/locks.h"
 #include "analysis/view.h"
 
+// The view's profile from before any hiding, which still has the causes of waiting.
+const Profile *profile_with_waits(const View *view);
+
 // Hiding changes no wait and no site, so the stacks are those of the result's own `profile`.
 LockRows lock_rows(Arena *arena, const View *view);
 

@@ -45,7 +45,7 @@ Row row_of_inline(const Graph *graph, InlineId id) {
 }
 
 typedef struct {
-  int64_t keys[3];
+  int64_t keys[4];
   const Row *row;
 } Ranked;
 
@@ -70,13 +70,20 @@ static int64_t self_of(const Row *row, const Paging *paging) {
   return cost_of(row->self ? row->self : row->inclusive, paging);
 }
 
-static Ranked rank(const Row *row, const Paging *paging) {
+static int64_t time_of(const Graph *graph, const int64_t *values) {
+  TimeEvents times = graph->times;
+  return times.exist && values ? value_sum(values[times.cpu], values[times.off_cpu]) : 0;
+}
+
+// Time settles ties, since a row may hold much of it and no sample.
+static Ranked rank(const Graph *graph, const Row *row, const Paging *paging) {
   int64_t self = self_of(row, paging), inclusive = cost_of(row->inclusive, paging);
+  int64_t self_time = time_of(graph, row->self), time = time_of(graph, row->inclusive);
   switch (paging->sort) {
   case SORT_SELF:
-    return (Ranked){{self, inclusive}, row};
+    return (Ranked){{self, self_time, inclusive, time}, row};
   case SORT_INCLUSIVE:
-    return (Ranked){{inclusive, self}, row};
+    return (Ranked){{inclusive, time, self}, row};
   case SORT_CALLS:
     return (Ranked){{row->calls, self, inclusive}, row};
   default:
@@ -111,7 +118,7 @@ Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *pag
   AUTO_VEC VEC(Ranked) ranked = {0};
   for (size_t i = 0; i < rows.count; i++)
     if (passes_filters(&rows.items[i], paging->filters))
-      VEC_PUSH(&ranked, rank(&rows.items[i], paging));
+      VEC_PUSH(&ranked, rank(graph, &rows.items[i], paging));
   VEC_SORT(&ranked, compare_ranked);
 
   size_t room = ranked.count < paging->top ? ranked.count : paging->top;

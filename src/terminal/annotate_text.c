@@ -4,12 +4,22 @@
 #include "terminal/loop_text.h"
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
+#include "terminal/sampled_cells.h"
 
 // Inlined calls below this part of the annotated cost would only be clutter.
 static const double LEAST_INLINED_SHARE = 0.005;
 
 enum { IDLE_CONTEXT = 3 };
-enum { SELF, INCLUSIVE, MISSES, NUMBER = MISSES + MISS_COLUMNS, LOOPS, SOURCE, COLUMN_COUNT };
+enum {
+  SELF,
+  INCLUSIVE,
+  SAMPLED,
+  MISSES = SAMPLED + SAMPLED_COLUMNS,
+  NUMBER = MISSES + MISS_COLUMNS,
+  LOOPS,
+  SOURCE,
+  COLUMN_COUNT
+};
 
 Cell annotate_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   return values[figures->event] ? figures_cost(figures, values, is_estimate) : (Cell){0};
@@ -63,7 +73,9 @@ static void add_call(Printer *printer, const AnnotatedLine *line, const Row *cal
                                      annotate_describe_call(figures, call).data),
                   .style = STYLE_ACCENT},
   };
-  cells[INCLUSIVE].style = STYLE_DIM;
+  sampled_fill_cells(figures, call->inclusive, WITH_TIMES, &cells[SAMPLED]);
+  for (size_t column = INCLUSIVE; column < MISSES; column++)
+    cells[column].style = STYLE_DIM;
   text_table_add(&printer->table, cells);
 }
 
@@ -101,6 +113,7 @@ static void add_line(Printer *printer, const AnnotatedLine *line) {
       [SOURCE] = {.text = line->text},
   };
   misses_fill_cells(figures, row->inclusive, &cells[MISSES]);
+  sampled_fill_cells(figures, row->inclusive, WITH_ERROR | WITH_TIMES, &cells[SAMPLED]);
   if (cells[INCLUSIVE].style == STYLE_HOT)
     cells[SOURCE].style = STYLE_BOLD;
   if (!row->line) {
@@ -177,6 +190,7 @@ void annotate_print_source(Figures *figures, Annotation annotation, RowList loop
       [SOURCE] = {"Source", CUT_END, 56, 0},
   };
   misses_fill_columns(&columns[MISSES]);
+  sampled_fill_columns(figures, &columns[SAMPLED]);
   Printer printer = {
       .figures = figures,
       .loops = loops,

@@ -117,6 +117,16 @@ Cell figures_count(Figures *figures, int64_t count) {
   return (Cell){.text = text, .brief = count < least_abbreviated ? text : abbreviate(arena, count)};
 }
 
+Str figures_time(Figures *figures, int64_t time_ns) {
+  if (!time_ns)
+    return STR("0 s");
+  return str_copy(&figures->terminal->arena, str_from(amount_text(time_ns, 0, STR("ns")).text));
+}
+
+bool figures_time_matters(int64_t time_ns, int64_t whole_ns) {
+  return time_ns > 0 && (double)time_ns >= WARM_SHARE * (double)whole_ns;
+}
+
 Str figures_total(Figures *figures, EventId id) {
   const Profile *profile = figures->graph->profile;
   const Event *event = &profile->events.items[id];
@@ -144,8 +154,16 @@ Str figures_plural(Figures *figures, int64_t count, const char *noun) {
 }
 
 void figures_print_legend(const Figures *figures) {
-  if (figures->showed_estimate || figures->showed_rates)
+  if (figures->showed_estimate || figures->showed_rates || figures->showed_error ||
+      figures->showed_times)
     fputc('\n', figures->terminal->stream);
+  if (figures->showed_times)
+    terminal_say(figures->terminal, STYLE_DIM, "CPU and Off CPU belong to the cost on their left.");
+  if (figures->showed_error)
+    terminal_say(
+        figures->terminal, STYLE_DIM,
+        "%s is the 95%% error of a share that rests on few samples. A longer run narrows it.",
+        figures->terminal->glyphs->plus_minus);
   if (figures->showed_rates)
     terminal_say(figures->terminal, STYLE_DIM,
                  "Misses belong to the cost on their left, and their percentages are miss rates.");

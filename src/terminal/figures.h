@@ -1,5 +1,6 @@
 // Costs, counts and places as they are shown, for one event of one graph.
 #pragma once
+#include "query/counter_rates.h"
 #include "query/derived.h"
 #include "query/rows.h"
 #include "terminal/text_table.h"
@@ -9,8 +10,9 @@ typedef struct {
   Terminal *terminal;
   const Graph *graph;
   EventId event;
-  bool showed_estimate, showed_rates;
-  Measures measures; // Made when they are first wanted, in the terminal's arena.
+  bool showed_estimate, showed_rates, showed_error, showed_times;
+  Measures measures; // These two are made when they are first wanted, in the terminal's arena.
+  Rates rates;
 } Figures;
 
 // The recorded events, and then the derived ones.
@@ -37,6 +39,12 @@ Cell figures_part(Figures *figures, int64_t part, int64_t whole);
 // "1,234,567", and in brief "1.23M". Empty for CALLS_UNKNOWN.
 Cell figures_count(Figures *figures, int64_t count);
 
+// "1.25 s"
+Str figures_time(Figures *figures, int64_t time_ns);
+
+// Whether a time is enough of another for a summary to name it.
+bool figures_time_matters(int64_t time_ns, int64_t whole_ns);
+
 // "1,234,567 instructions (Ir)", or "1.23 ms (cpu_ns: 1,234,567 ns)"
 Str figures_total(Figures *figures, EventId id);
 
@@ -46,5 +54,5 @@ Str figures_place(Figures *figures, const Row *row);
 // "1 call", "2,000 calls"
 Str figures_plural(Figures *figures, int64_t count, const char *noun);
 
-// Explains the mark on estimates, and the rates, if any was shown.
+// Explains the marks and the further columns that were shown.
 void figures_print_legend(const Figures *figures);

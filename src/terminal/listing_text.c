@@ -4,10 +4,19 @@
 #include "terminal/annotate_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/misses.h"
+#include "terminal/sampled_cells.h"
 
 #include <inttypes.h>
 
-enum { SELF, MISSES, ADDRESS = MISSES + MISS_COLUMNS, LOOPS, CODE, COLUMN_COUNT };
+enum {
+  SELF,
+  SAMPLED,
+  MISSES = SAMPLED + SAMPLED_COLUMNS,
+  ADDRESS = MISSES + MISS_COLUMNS,
+  LOOPS,
+  CODE,
+  COLUMN_COUNT
+};
 
 typedef struct {
   Figures *figures;
@@ -63,13 +72,29 @@ static Str describe_jump(Printer *printer, const Instruction *instruction, const
                     decimal_grouped(jump->taken, 0).text, decimal_grouped(jump->executed, 0).text);
 }
 
+// " (12.0 ms on the CPU, 1.20 s off it)"
+static Str describe_times(Printer *printer, const int64_t *values) {
+  Figures *figures = printer->figures;
+  TimeEvents times = figures->graph->times;
+  if (!times.exist)
+    return STR("");
+  Str cpu = figures_time(figures, values[times.cpu]);
+  Str off_cpu = figures_time(figures, values[times.off_cpu]);
+  if (!values[times.off_cpu])
+    return str_format(printer->arena, " (%s on the CPU)", cpu.data);
+  if (!values[times.cpu])
+    return str_format(printer->arena, " (%s off the CPU)", off_cpu.data);
+  return str_format(printer->arena, " (%s on the CPU, %s off it)", cpu.data, off_cpu.data);
+}
+
 static void add_call(Printer *printer, const Row *call) {
   Figures *figures = printer->figures;
   int64_t cost = call->inclusive[figures->event];
   add_remark(printer, STYLE_ACCENT,
-             str_format(printer->arena, "    %6s %s",
+             str_format(printer->arena, "    %6s %s%s",
                         cost ? figures_percent(figures, cost, call->estimates).data : "",
-                        annotate_describe_call(figures, call).data));
+                        annotate_describe_call(figures, call).data,
+                        describe_times(printer, call->inclusive).data));
 }
 
 // Whether the instruction's own line has room for all that there is to say of its jumps.
@@ -118,6 +143,7 @@ static void add_instruction(Printer *printer, const Instruction *instruction, Lo
                 .style = instruction->ran ? STYLE_PLAIN : STYLE_DIM},
   };
   misses_fill_cells(figures, instruction->self, &cells[MISSES]);
+  sampled_fill_cells(figures, instruction->self, WITH_ERROR | WITH_TIMES, &cells[SAMPLED]);
   text_table_add(&printer->table, cells);
   printer->marks = loop_marks_continued(marks);
   for (size_t i = 0; i < instruction->jump_count && !has_direct_jump(instruction); i++) {
@@ -157,6 +183,7 @@ void listing_print(Figures *figures, Listing listing, const LoopMarks *marks, ui
       [CODE] = {"Code", CUT_END, 40, 0},
   };
   misses_fill_columns(&columns[MISSES]);
+  sampled_fill_columns(figures, &columns[SAMPLED]);
   Printer printer = {
       .figures = figures,
       .source = source,

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "query/names.h"
 #include "terminal/misses.h"
+#include "terminal/sampled_cells.h"
+#include "terminal/times_text.h"
 
 #include <string.h>
 
@@ -33,9 +35,14 @@ static void print_run(Figures *figures, const char *path) {
 void report_print_heading(Figures *figures, const char *path) {
   Terminal *terminal = figures->terminal;
   print_run(figures, path);
-  terminal_say(terminal, STYLE_BOLD, "Total: %s", figures_total(figures, figures->event).data);
+  const Graph *graph = figures->graph;
+  bool shows_samples = graph->sampling.exists && figures->event == graph->sampling.samples;
+  if (!(shows_samples && graph->times.exist && graph->profile->method)) // The method counts them.
+    terminal_say(terminal, STYLE_BOLD, "Total: %s", figures_total(figures, figures->event).data);
+  times_print_totals(figures, "Time: ");
   if (figures_are_derived(figures))
     misses_print_totals(figures);
+  sampled_print_rates(figures);
   const Measures *measures = figures_measures(figures);
   Str others = STR("");
   VEC_EACH (measure, measures)
@@ -66,8 +73,10 @@ Cell report_place_cell(Figures *figures, const Row *row) {
 enum {
   SELF,
   MISSES,
-  INCLUSIVE = MISSES + MISS_COLUMNS,
-  CALLS,
+  BESIDE_SELF = MISSES + MISS_COLUMNS,
+  INCLUSIVE = BESIDE_SELF + SAMPLED_COLUMNS,
+  BESIDE_INCLUSIVE,
+  CALLS = BESIDE_INCLUSIVE + SAMPLED_COLUMNS,
   FIRST_TEXT,
   SECOND_TEXT,
   THIRD_TEXT,
@@ -119,13 +128,30 @@ static void describe_row(Figures *figures, Breakdown breakdown, const Row *row, 
   }
 }
 
+// A count of samples gets its time too. All self time off the CPU is a cause's, and says nothing.
+static void fill_sampled_cells(Figures *figures, const Row *row, Cell *cells) {
+  bool shows_samples = figures->event == figures->graph->sampling.samples;
+  sampled_fill_cells(figures, row->self, WITH_ERROR | WITH_RATES | (shows_samples ? WITH_CPU : 0),
+                     &cells[BESIDE_SELF]);
+  sampled_fill_cells(figures, row->inclusive, WITH_ERROR | WITH_TIMES, &cells[BESIDE_INCLUSIVE]);
+}
+
 void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, SourceText *source) {
+  if (breakdown == BY_THREAD && figures->graph->times.exist) {
+    times_print_threads(figures, rows);
+    return;
+  }
   TextColumn columns[COLUMN_COUNT] = {
       [SELF] = {"Self", .brief_rank = 4},
       [INCLUSIVE] = {"Inclusive", .brief_rank = 2},
       [CALLS] = {"Calls", .brief_rank = 2},
   };
   misses_fill_columns(&columns[MISSES]);
+  sampled_fill_columns(figures, &columns[BESIDE_SELF]);
+  sampled_fill_columns(figures, &columns[BESIDE_INCLUSIVE]);
+  // On a narrow terminal, these make way for the names.
+  columns[BESIDE_INCLUSIVE + SAMPLED_ERROR].brief_rank = BRIEF_TOGETHER;
+  columns[BESIDE_INCLUSIVE + SAMPLED_CPU].brief_rank = 4;
   memcpy(&columns[FIRST_TEXT], TEXT_COLUMNS[breakdown], sizeof TEXT_COLUMNS[breakdown]);
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT};
@@ -136,6 +162,8 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
         [CALLS] = figures_count(figures, row->calls),
     };
     misses_fill_cells(figures, row->self, &cells[MISSES]);
+    if (breakdown != BY_THREAD)
+      fill_sampled_cells(figures, row, cells);
     describe_row(figures, breakdown, row, source, cells);
     text_table_add(&table, cells);
   }
@@ -149,21 +177,24 @@ static Cell recursion_cell(Figures *figures, const Row *row) {
 }
 
 void report_print_calls(Figures *figures, const char *title, RowList rows) {
-  const TextColumn columns[] = {
-      {"Inclusive", .brief_rank = 3}, {"Calls", .brief_rank = 1},  {"Recursive", .brief_rank = 1},
-      {title, CUT_NAME, 28, 0},       {"Where", CUT_START, 16, 4},
+  enum { COST, BESIDE, COUNT = BESIDE + SAMPLED_COLUMNS, RECURSIVE, NAME, WHERE, COLUMNS };
+  TextColumn columns[COLUMNS] = {
+      [COST] = {"Inclusive", .brief_rank = 3},      [COUNT] = {"Calls", .brief_rank = 1},
+      [RECURSIVE] = {"Recursive", .brief_rank = 1}, [NAME] = {title, CUT_NAME, 28, 0},
+      [WHERE] = {"Where", CUT_START, 16, 4},
   };
-  TextTable table = {
-      .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};
+  sampled_fill_columns(figures, &columns[BESIDE]);
+  TextTable table = {.terminal = figures->terminal, .columns = columns, .column_count = COLUMNS};
   for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
-    Cell cells[] = {
-        figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
-        row->is_inlined ? (Cell){STR("inlined"), STR("inlined"), STYLE_DIM}
-                        : figures_count(figures, row->calls),
-        recursion_cell(figures, row),
-        {.text = row->name},
-        report_place_cell(figures, row),
+    Cell cells[COLUMNS] = {
+        [COST] = figures_cost(figures, row->inclusive, row->estimates & ESTIMATE_INCLUSIVE),
+        [COUNT] = row->is_inlined ? (Cell){STR("inlined"), STR("inlined"), STYLE_DIM}
+                                  : figures_count(figures, row->calls),
+        [RECURSIVE] = recursion_cell(figures, row),
+        [NAME] = {.text = row->name},
+        [WHERE] = report_place_cell(figures, row),
     };
+    sampled_fill_cells(figures, row->inclusive, WITH_ERROR | WITH_TIMES, &cells[BESIDE]);
     text_table_add(&table, cells);
   }
   text_table_print(&table);

@@ -5,10 +5,15 @@
 #include "query/names.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
+#include "terminal/locks_text.h"
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
+#include "terminal/sampled_cells.h"
+#include "terminal/times_text.h"
 
-enum { TOP_FUNCTIONS = 5, CONTEXT_LINES = 1 };
+#include <math.h>
+
+enum { TOP_FUNCTIONS = 5, CONTEXT_LINES = 1, LEAST_SAMPLES = 5 };
 
 // The share of the total from which a library's missing names and lines are worth a remark.
 static const double OBJECT_MATTERS = 0.10;
@@ -37,6 +42,19 @@ static void print_total(Figures *figures) {
   misses_print_totals(figures);
 }
 
+static void print_times(Figures *figures) {
+  const Graph *graph = figures->graph;
+  times_print_totals(figures, "quern: ");
+  Str counts = STR("");
+  for (EventId id = 0; id < graph->width; id++)
+    if (id != graph->times.cpu && id != graph->times.off_cpu && id != graph->sampling.samples)
+      counts = str_format(&figures->terminal->arena, "%s%s%s", counts.data, counts.size ? ", " : "",
+                          figures_total(figures, id).data);
+  if (counts.size)
+    terminal_say(figures->terminal, STYLE_PLAIN, "%s", counts.data);
+  sampled_print_rates(figures);
+}
+
 static RowList find_top_functions(Figures *figures, Row rows[TOP_FUNCTIONS]) {
   const Graph *graph = figures->graph;
   size_t count = 0;
@@ -51,6 +69,15 @@ static RowList find_top_functions(Figures *figures, Row rows[TOP_FUNCTIONS]) {
     rows[at] = row_of_function(graph, id);
   }
   return (RowList){rows, count};
+}
+
+static void print_top_functions(Figures *figures) {
+  Row rows[TOP_FUNCTIONS];
+  RowList top = find_top_functions(figures, rows);
+  if (!top.count)
+    return;
+  fputc('\n', figures->terminal->stream);
+  report_print_rows(figures, BY_FUNCTION, top, NULL);
 }
 
 static void print_source(Figures *figures, const HotLine *hot) {
@@ -75,14 +102,28 @@ static void print_source(Figures *figures, const HotLine *hot) {
   text_table_print(&table);
 }
 
+// The line is taken to have its share of the samples.
+static Str error_of_line(Figures *figures, const HotLine *hot) {
+  const Graph *graph = figures->graph;
+  if (!graph->sampling.exists)
+    return STR("");
+  EventId samples = graph->sampling.samples;
+  int64_t *values = values_new(&figures->terminal->arena, 1, graph->width);
+  values[samples] = llround(figures_share(figures, hot->cost) * (double)graph->total[samples]);
+  values[figures->event] = hot->cost;
+  return sampled_error(figures, values);
+}
+
 static void print_hot_line(Figures *figures, const HotLine *hot) {
   const Profile *profile = figures->graph->profile;
   Terminal *terminal = figures->terminal;
   Row place = {.file = profile_string(profile, hot->file), .line = hot->line};
   fputc('\n', terminal->stream);
-  terminal_say(terminal, STYLE_BOLD, "Your hottest line: %s in %s, %s of the total",
+  Str error = error_of_line(figures, hot);
+  terminal_say(terminal, STYLE_BOLD, "Your hottest line: %s in %s, %s%s%s of the %s",
                figures_place(figures, &place).data, name_or_unknown(profile, hot->function).data,
-               figures_percent(figures, hot->cost, hot->is_estimate).data);
+               figures_percent(figures, hot->cost, hot->is_estimate).data, error.size ? " " : "",
+               error.data, figures->graph->times.exist ? "CPU time" : "total");
   print_source(figures, hot);
   if (hot->helper_cost > hot->cost / 2)
     terminal_say(terminal, STYLE_PLAIN, "Most of that is spent in %s (%s).",
@@ -124,6 +165,7 @@ static void print_remarks(Figures *figures) {
     bool is_users_program =
         object->flags & OBJECT_IS_PROGRAM && !(object->flags & OBJECT_IS_SYSTEM);
     if (object->debug_advice &&
+        !str_equal(profile_string(profile, object->path), STR(STATES_OBJECT)) &&
         (is_users_program || figures_share(figures, costs[id]) >= OBJECT_MATTERS))
       VEC_PUSH(&remarks, describe_missing_symbols(figures, object, costs[id]));
   }
@@ -134,57 +176,72 @@ static void print_remarks(Figures *figures) {
 }
 
 // Commands are never broken to fit, so that they can be copied.
-static void print_next(Figures *figures, const char *path, Str function) {
+static void print_next(Figures *figures, const char *path, Str function, bool has_locks) {
   Terminal *terminal = figures->terminal;
-  const char *event = figures->event ? " -e " ESTIMATED_CYCLES : "";
+  const char *event = figures_are_derived(figures) ? " -e " ESTIMATED_CYCLES : "";
   Arena *arena = &terminal->arena;
   Str file = terminal_quote(arena, str_format(arena, "%s%s", path[0] == '-' ? "./" : "", path));
-  fputs("\nNext: ", terminal->stream);
-  if (function.size) {
-    terminal_write(terminal, STYLE_ACCENT,
-                   str_format(arena, "quern annotate %s%s %s%s", file.data, event,
-                              function.data[0] == '-' ? "-- " : "",
-                              terminal_quote(arena, function).data));
-    fputs("\n  or: ", terminal->stream);
-  }
-  terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern view %s", file.data));
-  fputs("\n  or: ", terminal->stream);
-  terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern report %s%s", file.data, event));
-  if (figures->graph->profile->data.count) {
-    fputs("\n  or: ", terminal->stream);
-    terminal_write(terminal, STYLE_ACCENT,
-                   str_format(arena, "quern report %s --by data", file.data));
+  AUTO_VEC VEC(Str) commands = {0};
+  if (function.size)
+    VEC_PUSH(&commands, str_format(arena, "annotate %s%s %s%s", file.data, event,
+                                   function.data[0] == '-' ? "-- " : "",
+                                   terminal_quote(arena, function).data));
+  VEC_PUSH(&commands, str_format(arena, "view %s", file.data));
+  VEC_PUSH(&commands, str_format(arena, "report %s%s", file.data, event));
+  if (figures->graph->profile->data.count || has_locks)
+    VEC_PUSH(&commands,
+             str_format(arena, "report %s --by %s", file.data, has_locks ? "lock" : "data"));
+  VEC_EACH (command, &commands) {
+    fputs(command == commands.items ? "\nNext: " : "\n  or: ", terminal->stream);
+    terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern %s", command->data));
   }
   fputc('\n', terminal->stream);
 }
 
-void summary_print(Profile *profile, const char *path, FILE *stream) {
-  EventId event = 0;
+static EventId choose_event(Profile *profile) {
+  TimeEvents times = time_events_find(profile);
+  if (times.exist)
+    return times.cpu;
+  EventId cycles;
   Error not_simulated;
-  if (profile->events.count == 1 ||
-      !derived_choose_event(profile, ESTIMATED_CYCLES, &event, &not_simulated))
-    event = 0;
+  return profile->events.count > 1 &&
+                 derived_choose_event(profile, ESTIMATED_CYCLES, &cycles, &not_simulated)
+             ? cycles
+             : 0;
+}
+
+// Next to none of a run that only waits is on the CPU, and that little is no lead.
+static bool has_computed(const Graph *graph) {
+  TimeEvents times = graph->times;
+  return !times.exist || graph->total[graph->sampling.samples] >= LEAST_SAMPLES ||
+         graph->total[times.cpu] > graph->total[times.off_cpu];
+}
+
+void summary_print(Profile *profile, const char *path, FILE *stream) {
+  EventId event = choose_event(profile);
   AUTO_TERMINAL Terminal terminal = terminal_of(stream);
   AUTO_VIEW View view = view_of(profile);
   AUTO_GRAPH Graph graph = graph_new(&view);
   Figures figures = {.terminal = &terminal, .graph = &graph, .event = event};
-  HotLine hot;
-  bool has_hot_line = hot_line_find(profile, figures.event, &hot);
 
   fputc('\n', stream);
-  print_total(&figures);
-  Row rows[TOP_FUNCTIONS];
-  RowList top = find_top_functions(&figures, rows);
-  if (top.count) {
-    fputc('\n', stream);
-    report_print_rows(&figures, BY_FUNCTION, top, NULL);
+  if (graph.times.exist)
+    print_times(&figures);
+  else
+    print_total(&figures);
+  HotLine hot = {0};
+  if (has_computed(&graph)) {
+    print_top_functions(&figures);
+    if (hot_line_find(profile, figures.event, &hot))
+      print_hot_line(&figures, &hot);
   }
-  if (has_hot_line)
-    print_hot_line(&figures, &hot);
+  Str waiter = times_print_waits(&figures);
+  bool has_locks = locks_print_summary(&figures);
   print_findings(&figures);
   data_print_summary(&figures);
   figures_print_legend(&figures);
   print_remarks(&figures);
-  print_next(&figures, path, profile_string(profile, hot.function));
+  print_next(&figures, path, hot.function ? profile_string(profile, hot.function) : waiter,
+             has_locks);
   fflush(stream);
 }

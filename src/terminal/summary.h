@@ -1,5 +1,5 @@
 // What a recorder says after a run: the total, the top functions, the hottest line of the
-// user's own code, any warnings, and what to type next.
+// user's own code, where threads wait, any warnings, and what to type next.
 #pragma once
 #include "model/profile.h"
 

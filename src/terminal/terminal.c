@@ -11,10 +11,12 @@ enum { USUAL_WIDTH = 80, LEAST_WIDTH = 20, TAB_WIDTH = 4, HANGING_INDENT = 2, DE
 
 static const Glyphs UNICODE_GLYPHS = {
     "…", "→", "↑", "↓", "│", "├", "└",
-    "↻", "┌", "│", "└", "[", "░", {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}};
+    "↻", "┌", "│", "└", "[", "░", {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"},
+    "±"};
 static const Glyphs ASCII_GLYPHS = {
     "...", "->", "^", "v",  "|", "+", "`",
-    "(r)", "/",  "|", "\\", "[", ":", {"_", "_", ".", ".", "o", "o", "#", "#"}};
+    "(r)", "/",  "|", "\\", "[", ":", {"_", "_", ".", ".", "o", "o", "#", "#"},
+    "+-"};
 
 static size_t find_width(FILE *stream, bool is_interactive) {
   const char *columns = getenv("COLUMNS");

@@ -18,6 +18,7 @@ typedef struct {
   const char *trunk, *branch, *last_branch, *recursion; // For trees.
   const char *loop_first, *loop_within, *loop_last, *loop_only;
   const char *shade, *levels[GLYPH_LEVELS]; // For charts: from nearly empty to full.
+  const char *plus_minus;
 } Glyphs;
 
 typedef struct {

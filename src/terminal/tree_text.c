@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "terminal/report_text.h"
+#include "terminal/sampled_cells.h"
 
 enum { WIDEST_INDENT = 120, LEAST_NAME_WIDTH = 24, LEAST_FIGURES_WIDTH = 24, SLIGHT_PART = 100 };
 
@@ -87,14 +88,18 @@ static void print_rows(Printer *printer) {
   Figures *figures = printer->figures;
   const CallPaths *paths = printer->paths;
   bool is_down = paths->direction == TO_CALLEES;
-  const TextColumn columns[] = {
-      {is_down ? "Inclusive" : "Cost", .brief_rank = 2},
-      {"Self", .brief_rank = 1},
-      {"Calls", .brief_rank = 2},
-      {is_down ? "Function, over its callees" : "Function, over its callers", CUT_END,
-       printer->levels * printer->step + LEAST_NAME_WIDTH, 0},
-      {"Where", CUT_START, 18, 3},
+  enum { COST, BESIDE, SELF = BESIDE + SAMPLED_COLUMNS, CALLS, NAME, WHERE, COLUMN_COUNT };
+  TextColumn columns[COLUMN_COUNT] = {
+      [COST] = {is_down ? "Inclusive" : "Cost", .brief_rank = 2},
+      [SELF] = {"Self", .brief_rank = 1},
+      [CALLS] = {"Calls", .brief_rank = 2},
+      [NAME] = {is_down ? "Function, over its callees" : "Function, over its callers", CUT_END,
+                printer->levels * printer->step + LEAST_NAME_WIDTH, 0},
+      [WHERE] = {"Where", CUT_START, 18, 3},
   };
+  sampled_fill_columns(figures, &columns[BESIDE]);
+  for (size_t column = BESIDE; column < SELF; column++)
+    columns[column].brief_rank = BRIEF_TOGETHER;
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COUNT_OF(columns)};
   for (uint32_t index = 0; index < paths->tree.count; index++) {
@@ -106,13 +111,14 @@ static void print_rows(Printer *printer) {
     Cell self = {0};
     if (is_down && (row.names_function || node->own[figures->event]))
       self = figures_cost(figures, node->own, node->own_is_estimate);
-    Cell cells[] = {
-        figures_cost(figures, node->cost, node->is_estimate),
-        self,
-        figures_count(figures, row.calls),
-        name_cell(printer, index, &row),
-        report_place_cell(figures, &row),
+    Cell cells[COLUMN_COUNT] = {
+        [COST] = figures_cost(figures, node->cost, node->is_estimate),
+        [SELF] = self,
+        [CALLS] = figures_count(figures, row.calls),
+        [NAME] = name_cell(printer, index, &row),
+        [WHERE] = report_place_cell(figures, &row),
     };
+    sampled_fill_cells(figures, node->cost, WITH_ERROR | WITH_TIMES, &cells[BESIDE]);
     text_table_add(&table, cells);
   }
   text_table_print(&table);

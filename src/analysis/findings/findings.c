@@ -84,7 +84,7 @@ Findings findings_find(Arena *arena, const Graph *graph, const Measure *measure)
   for (EventId event = 0; event < graph->width; event++)
     if (graph->is_signed[event])
       return findings;
-  if (state.total <= 0)
+  if (state.total <= 0 && !graph->times.exist)
     return findings;
   state.own = own_places_new(arena, graph->profile);
   Inquiry inquiry = {.graph = graph,
@@ -93,10 +93,13 @@ Findings findings_find(Arena *arena, const Graph *graph, const Measure *measure)
                      .loops = loop_finder_new(arena, graph),
                      .arena = arena,
                      .state = &state};
-  inquiry.hot = find_hot_functions(&inquiry);
-  for (; state.rule_index < RULE_COUNT; state.rule_index++)
-    if (state.own.is_users || RULES[state.rule_index]->needs_no_source)
-      RULES[state.rule_index]->find(&inquiry);
+  if (!graph->times.exist)
+    inquiry.hot = find_hot_functions(&inquiry);
+  for (; state.rule_index < RULE_COUNT; state.rule_index++) {
+    const Rule *rule = RULES[state.rule_index];
+    if (rule->is_of_time == graph->times.exist && (state.own.is_users || rule->needs_no_source))
+      rule->find(&inquiry);
+  }
 
   drop_repeats(&inquiry);
   VEC_SORT(&state.candidates, compare_shares);

@@ -14,15 +14,23 @@ Str inquiry_whole(const Inquiry *inquiry) {
   return measure->formula.size && measure->unit.size ? measure->unit : measure->name;
 }
 
+static Blame find_blame(Inquiry *inquiry, const Rule *rule, LocationId location) {
+  Blame blame = {0};
+  if (rule->is_of_time) { // Its stacks have led it to the user's line, if there is one.
+    blame.share = location && own_place_at(&inquiry->state->own, location, &blame.place);
+  } else {
+    Blames blames = blame_location(inquiry, location);
+    blame = blames.count ? blames_at(blames, &blames.items[0].place) : blame;
+  }
+  return rule->is_of_whole_run ? (Blame){.place = blame.place, .share = 1} : blame;
+}
+
 void inquiry_report(Inquiry *inquiry, Suspicion suspicion) {
   InquiryState *state = inquiry->state;
   const Rule *rule = RULES[state->rule_index];
   if (suspicion.share < FINDING_LEAST_SHARE)
     return;
-  Blames blames = blame_location(inquiry, suspicion.location);
-  Blame blame = blames.count ? blames_at(blames, &blames.items[0].place) : (Blame){0};
-  if (rule->is_of_whole_run)
-    blame = (Blame){.place = blame.place, .share = 1};
+  Blame blame = find_blame(inquiry, rule, suspicion.location);
   Finding finding = {
       .kind = rule->kind,
       .title = rule->title,

@@ -17,6 +17,8 @@ typedef struct {
   bool is_of_whole_run;
   // Its cost lies in the kernel, and so in no loop.
   bool is_of_kernel;
+  // It reads time on and off the CPU. A profile that has those is for such rules alone.
+  bool is_of_time;
   void (*find)(Inquiry *inquiry);
 } Rule;
 

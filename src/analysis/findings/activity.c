@@ -1,0 +1,67 @@
+#include "analysis/findings/activity.h"
+
+#include "analysis/findings/inquiry.h"
+#include "base/amount.h"
+
+#include <math.h>
+
+enum { WORKERS_PART = 10 }; // A worker has a tenth of the busiest thread's CPU time.
+
+static const bool *find_workers(Arena *arena, const Profile *profile, const ThreadTimes *times) {
+  int64_t most_ns = 0;
+  for (ThreadId id = 0; id < profile->threads.count; id++)
+    most_ns = value_max(most_ns, times->threads[id].cpu_ns);
+  bool *is_worker = arena_new(arena, profile->threads.count, sizeof *is_worker);
+  for (ThreadId id = 0; id < profile->threads.count; id++)
+    is_worker[id] = times->threads[id].cpu_ns > most_ns / WORKERS_PART;
+  return is_worker;
+}
+
+double activity_delay_ns(const Activity *activity, const WaitGroup *group) {
+  if (group->site.cause != WAIT_SLEEP && group->site.cause != WAIT_IO)
+    return 0;
+  double delay_ns = 0, all_ready_ns = (double)time_spent_ready(&activity->times.all);
+  for (const ThreadWait *wait = group->threads; wait < group->threads + group->thread_count;
+       wait++) {
+    double others_ns =
+        all_ready_ns - (double)time_spent_ready(&activity->times.threads[wait->thread]);
+    delay_ns +=
+        fmax(0, (double)wait->wait_ns - (activity->is_worker[wait->thread] ? 0 : others_ns));
+  }
+  return delay_ns;
+}
+
+static double sum_active_time(const Activity *activity) {
+  double active_ns = (double)time_spent_ready(&activity->times.all);
+  for (size_t i = 0; i < activity->waits.count; i++)
+    active_ns += activity_delay_ns(activity, &activity->waits.items[i]);
+  for (size_t i = 0; i < activity->locks.count; i++)
+    if (lock_is_exclusion(activity->locks.items[i].lock))
+      active_ns += (double)activity->locks.items[i].waiters.wait_ns;
+  return fmax(1, active_ns);
+}
+
+const Activity *activity_of(Inquiry *inquiry) {
+  if (!inquiry->state->activity) {
+    Arena *arena = inquiry->arena;
+    const Profile *profile = inquiry->profile;
+    Activity *activity = arena_new(arena, 1, sizeof *activity);
+    activity->times = thread_times_new(arena, profile);
+    activity->waits = thread_times_waits(arena, profile);
+    activity->locks = locks_find(arena, profile);
+    activity->is_worker = find_workers(arena, profile, &activity->times);
+    activity->active_ns = sum_active_time(activity);
+    inquiry->state->activity = activity;
+  }
+  return inquiry->state->activity;
+}
+
+const char *activity_time(Inquiry *inquiry, int64_t time_ns) {
+  return str_copy(inquiry->arena, str_from(amount_text(time_ns, 0, STR("ns")).text)).data;
+}
+
+const char *activity_plural(Inquiry *inquiry, size_t count, const char *noun) {
+  return str_format(inquiry->arena, "%s %s%s", inquiry_count(inquiry, (double)count), noun,
+                    count == 1 ? "" : "s")
+      .data;
+}

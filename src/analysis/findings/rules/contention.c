@@ -1,0 +1,74 @@
+// Threads that are kept out by a mutex or a read-write lock. Waiting on a condition, a semaphore
+// or a barrier is how a thread idles, and is left to the rule about idle cores.
+#include "analysis/findings/activity.h"
+
+static const double LEAST_SHARE = 0.10;
+
+static const char BLOCKED_HOLDER_REMEDY[] =
+    "Do not wait while holding the lock: take what is needed, unlock, and then wait.";
+
+static Str describe_holder(Inquiry *inquiry, const LockRow *row) {
+  const WaitGroup *most = row->holders.sites.items;
+  if (!row->holders.sites.count)
+    return STR("");
+  Str doing = stack_site_text(inquiry->arena, inquiry->profile, &most->site);
+  return str_format(inquiry->arena, " For %s of that time its holder is %s.",
+                    inquiry_percent(inquiry, (double)most->wait_ns / (double)row->waiters.wait_ns),
+                    doing.data);
+}
+
+static Str describe_cores(Inquiry *inquiry, const ThreadTimes *times) {
+  uint32_t processors = inquiry->profile->processor_count;
+  if (processors < 2 || times->elapsed_ns <= 0)
+    return STR("");
+  return str_format(inquiry->arena, " The run keeps %.1f of %u cores busy.",
+                    (double)times->all.cpu_ns / (double)times->elapsed_ns, processors);
+}
+
+static Str describe_lock(Inquiry *inquiry, const LockRow *row) {
+  if (lock_name_has_kind(row))
+    return row->name;
+  return str_format(inquiry->arena, "%s %s", lock_kind_name(row->lock->kind), row->name.data);
+}
+
+static bool holder_is_blocked(const LockRow *row) {
+  const WaitGroup *most = row->holders.sites.items;
+  return row->holders.sites.count && most->wait_ns > row->waiters.wait_ns / 2 &&
+         most->site.cause != WAIT_CAUSE_COUNT && most->site.cause != WAIT_RUNNABLE;
+}
+
+static void find(Inquiry *inquiry) {
+  const Activity *activity = activity_of(inquiry);
+  for (size_t i = 0; i < activity->locks.count; i++) {
+    const LockRow *row = &activity->locks.items[i];
+    const LockSide *waiters = &row->waiters;
+    double share = (double)waiters->wait_ns / activity->active_ns;
+    if (!lock_is_exclusion(row->lock) || waiters->wait_ns < LEAST_NOTICED_NS || share < LEAST_SHARE)
+      continue;
+    size_t others = waiters->sites.count - 1;
+    Str elsewhere = others ? str_format(inquiry->arena, ", %s of it here",
+                                        activity_time(inquiry, waiters->sites.items->wait_ns))
+                           : STR("");
+    Str evidence = str_format(
+        inquiry->arena, "%s wait%s %s for the %s%s.%s%s",
+        activity_plural(inquiry, waiters->thread_count, "thread"),
+        waiters->thread_count == 1 ? "s" : "", activity_time(inquiry, waiters->wait_ns),
+        describe_lock(inquiry, row).data, elsewhere.data, describe_holder(inquiry, row).data,
+        describe_cores(inquiry, &activity->times).data);
+    inquiry_report(inquiry,
+                   (Suspicion){waiters->sites.items->site.place.location, share,
+                               .evidence = evidence, .whole = ACTIVE_TIME,
+                               .remedy = holder_is_blocked(row) ? BLOCKED_HOLDER_REMEDY : NULL});
+  }
+}
+
+const Rule CONTENTION_RULE = {
+    .kind = "lock-contention",
+    .title = "Threads contend for a lock",
+    .remedy =
+        "Do less while holding the lock, or take it less often. Give each thread its own data "
+        "and join the results, or split the data under several locks.",
+    .is_of_kernel = true,
+    .is_of_time = true,
+    .find = find,
+};

@@ -1,0 +1,134 @@
+#include "terminal/times_text.h"
+
+#include "analysis/thread_times.h"
+#include "base/memory.h"
+#include "query/lock_rows.h"
+
+enum { MOST_WAITS = 6 };
+
+static ThreadTimes times_of(Figures *figures) {
+  return thread_times_new(&figures->terminal->arena, profile_with_waits(figures->graph->view));
+}
+
+static Str describe_extent(Figures *figures, const ThreadTimes *times) {
+  Arena *arena = &figures->terminal->arena;
+  if (times->thread_count < 2)
+    return STR("");
+  Str threads = figures_plural(figures, (int64_t)times->thread_count, "thread");
+  if (times->process_count < 2)
+    return str_format(arena, ", added over %s", threads.data);
+  return str_format(arena, ", added over %s of %zu processes", threads.data, times->process_count);
+}
+
+static void print_method(Figures *figures) {
+  const Graph *graph = figures->graph;
+  Str method = profile_string(graph->profile, graph->profile->method);
+  if (graph->sampling.exists && method.size)
+    terminal_say(figures->terminal, STYLE_DIM, "%s, by %s",
+                 figures_plural(figures, graph->total[graph->sampling.samples], "sample").data,
+                 method.data);
+}
+
+void times_print_totals(Figures *figures, const char *prefix) {
+  if (!figures->graph->times.exist)
+    return;
+  ThreadTimes times = times_of(figures);
+  Str elapsed = STR("");
+  if (times.elapsed_ns)
+    elapsed = str_format(&figures->terminal->arena, "%s elapsed; ",
+                         figures_time(figures, times.elapsed_ns).data);
+  terminal_say(figures->terminal, STYLE_BOLD, "%s%s%s on the CPU and %s off it%s", prefix,
+               elapsed.data, figures_time(figures, times.all.cpu_ns).data,
+               figures_time(figures, times.all.off_cpu_ns).data,
+               describe_extent(figures, &times).data);
+  print_method(figures);
+}
+
+static WaitCause longest_cause(const TimeSpent *spent) {
+  WaitCause most = 0;
+  for (WaitCause cause = 0; cause < WAIT_CAUSE_COUNT; cause++)
+    most = spent->cause_ns[cause] > spent->cause_ns[most] ? cause : most;
+  return most;
+}
+
+// "1.20 s sleeping, 300 ms runnable", the longest first.
+static Str describe_causes(Figures *figures, TimeSpent spent) {
+  Str text = STR("");
+  for (;;) {
+    WaitCause most = longest_cause(&spent);
+    if (!figures_time_matters(spent.cause_ns[most], spent.off_cpu_ns))
+      return text;
+    text = str_format(&figures->terminal->arena, "%s%s%s %.*s", text.data, text.size ? ", " : "",
+                      figures_time(figures, spent.cause_ns[most]).data,
+                      STR_ARGS(wait_cause_text(most)));
+    spent.cause_ns[most] = 0;
+  }
+}
+
+Str times_print_waits(Figures *figures) {
+  Terminal *terminal = figures->terminal;
+  if (!figures->graph->times.exist)
+    return STR("");
+  ThreadTimes times = times_of(figures);
+  int64_t wall_ns = time_spent_wall(&times.all);
+  if (!figures_time_matters(times.all.off_cpu_ns, wall_ns))
+    return STR("");
+  fputc('\n', terminal->stream);
+  terminal_say(terminal, STYLE_BOLD, "Off the CPU: %s", describe_causes(figures, times.all).data);
+
+  static const TextColumn columns[] = {{.title = "Time"},
+                                       {"Threads", .brief_rank = 1},
+                                       {"Cause", CUT_END, 19, 0},
+                                       {"Where", CUT_START, 24, 0},
+                                       {"In", CUT_NAME, 16, 0}};
+  TextTable table = {terminal, columns, .column_count = COUNT_OF(columns)};
+  const Profile *profile = profile_with_waits(figures->graph->view);
+  WaitGroups waits = thread_times_waits(&terminal->arena, profile);
+  StringId function = STRING_EMPTY;
+  for (size_t i = 0; i < waits.count && i < MOST_WAITS; i++) {
+    const WaitGroup *group = &waits.items[i];
+    if (!figures_time_matters(group->wait_ns, wall_ns))
+      break;
+    if (!function && group->site.place.line)
+      function = group->site.place.function;
+    Cell threads = figures_count(figures, (int64_t)group->thread_count);
+    Cell cells[] = {
+        {.text = figures_time(figures, group->wait_ns)},
+        {.text = times.thread_count > 1 ? threads.text : STR("")},
+        {.text = wait_cause_text(group->site.cause)},
+        {.text = own_place_text(&terminal->arena, profile, &group->site.place)},
+        {.text = profile_string(profile, group->site.callee), .style = STYLE_DIM},
+    };
+    text_table_add(&table, cells);
+  }
+  text_table_print(&table);
+  return profile_string(profile, function);
+}
+
+void times_print_threads(Figures *figures, RowList threads) {
+  static const TextColumn columns[] = {
+      {"Self", .brief_rank = 2},   {.title = "Lifetime"},      {.title = "CPU"},
+      {.title = "Off CPU"},        {"Mostly", CUT_END, 19, 3}, {"Thread", CUT_END, 24, 0},
+      {"Command", CUT_END, 16, 1},
+  };
+  TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
+  const Profile *profile = figures->graph->profile;
+  ThreadTimes times = times_of(figures);
+  for (const Row *row = threads.items; row < threads.items + threads.count; row++) {
+    const TimeSpent *spent = &times.threads[row->id];
+    WaitCause cause = longest_cause(spent);
+    StringId command = profile->parts.items[profile->threads.items[row->id].part].command;
+    Cell cells[] = {
+        figures_cost(figures, row->self, false),
+        {.text = figures_time(figures, time_spent_wall(spent))},
+        {.text = figures_time(figures, spent->cpu_ns)},
+        {.text = figures_time(figures, spent->off_cpu_ns)},
+        {.text =
+             wait_cause_text(spent->cause_ns[cause] > spent->cpu_ns ? cause : WAIT_CAUSE_COUNT)},
+        {.text = row->name},
+        {.text = profile_string(profile, command), .style = STYLE_DIM},
+    };
+    text_table_add(&table, cells);
+  }
+  text_table_print(&table);
+}
