@@ -81,6 +81,8 @@ Cell figures_cost(Figures *figures, const int64_t *values, bool is_estimate) {
   int64_t cost = values[figures->event];
   double share = figures_share(figures, cost);
   Decimal amount = format_cost(figures, figures->event, cost);
+  if (figures->graph->times.exist && !figures->graph->total[figures->event])
+    return (Cell){STR("0"), STR("0"), STYLE_DIM}; // As of a program that only waits.
   Str percent = figures_percent(figures, cost, false), gap = STR("       ");
   gap.size = percent.size < gap.size ? gap.size - percent.size : 1;
   const Str pieces[] = {str_from(mark(figures, is_estimate)), str_from(amount.text), gap, percent};
@@ -154,16 +156,12 @@ Str figures_plural(Figures *figures, int64_t count, const char *noun) {
 }
 
 void figures_print_legend(const Figures *figures) {
-  if (figures->showed_estimate || figures->showed_rates || figures->showed_error ||
-      figures->showed_times)
+  if (figures->showed_estimate || figures->showed_rates || figures->showed_error)
     fputc('\n', figures->terminal->stream);
-  if (figures->showed_times)
-    terminal_say(figures->terminal, STYLE_DIM, "CPU and Off CPU belong to the cost on their left.");
   if (figures->showed_error)
-    terminal_say(
-        figures->terminal, STYLE_DIM,
-        "%s is the 95%% error of a share that rests on few samples. A longer run narrows it.",
-        figures->terminal->glyphs->plus_minus);
+    terminal_say(figures->terminal, STYLE_DIM,
+                 "%s is the 95%% error of a share that rests on few samples.",
+                 figures->terminal->glyphs->plus_minus);
   if (figures->showed_rates)
     terminal_say(figures->terminal, STYLE_DIM,
                  "Misses belong to the cost on their left, and their percentages are miss rates.");

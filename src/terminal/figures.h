@@ -10,7 +10,7 @@ typedef struct {
   Terminal *terminal;
   const Graph *graph;
   EventId event;
-  bool showed_estimate, showed_rates, showed_error, showed_times;
+  bool showed_estimate, showed_rates, showed_error;
   Measures measures; // These two are made when they are first wanted, in the terminal's arena.
   Rates rates;
 } Figures;

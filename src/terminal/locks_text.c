@@ -116,9 +116,7 @@ static void print_lock(Printer *printer, const LockRow *row) {
   add_side(printer, &row->waiters, false);
   add_side(printer, &row->holders, true);
   if (row->lock->kind == LOCK_MUTEX)
-    add_rest(printer, "holder", row->waiters.wait_ns - row->holders.wait_ns,
-             figures->graph->view->lacks_threads ? STR("not seen, or not among the chosen threads")
-                                                 : STR("not seen"));
+    add_rest(printer, "holder", row->waiters.wait_ns - row->holders.wait_ns, STR("not seen"));
   text_table_print(&printer->table);
 }
 

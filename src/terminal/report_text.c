@@ -66,6 +66,8 @@ static bool is_placed_by_object(const Row *row) {
 }
 
 Cell report_place_cell(Figures *figures, const Row *row) {
+  if (str_equal(row->object, STR(STATES_OBJECT)))
+    return (Cell){0};
   Str place = is_placed_by_object(row) ? name_of_path(row->object) : figures_place(figures, row);
   return (Cell){.text = place, .style = STYLE_DIM};
 }
@@ -82,6 +84,8 @@ enum {
   THIRD_TEXT,
   COLUMN_COUNT
 };
+
+enum { BRIEF_LAST = 6 };
 
 // The columns that follow the figures. Each breakdown fills them in describe_row().
 static const TextColumn TEXT_COLUMNS[BREAKDOWN_COUNT][COLUMN_COUNT - FIRST_TEXT] = {
@@ -149,9 +153,14 @@ void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, Sour
   misses_fill_columns(&columns[MISSES]);
   sampled_fill_columns(figures, &columns[BESIDE_SELF]);
   sampled_fill_columns(figures, &columns[BESIDE_INCLUSIVE]);
+  columns[BESIDE_SELF + SAMPLED_CPU].title = "Self CPU";
   // On a narrow terminal, these make way for the names.
   columns[BESIDE_INCLUSIVE + SAMPLED_ERROR].brief_rank = BRIEF_TOGETHER;
-  columns[BESIDE_INCLUSIVE + SAMPLED_CPU].brief_rank = 4;
+  columns[BESIDE_INCLUSIVE + SAMPLED_CPU].brief_rank = BRIEF_TOGETHER;
+  if (figures->graph->times.exist && figures->event == figures->graph->times.cpu) {
+    columns[BESIDE_INCLUSIVE + SAMPLED_OFF_CPU].brief_rank = BRIEF_TOGETHER;
+    columns[SELF].brief_rank = BRIEF_LAST; // No other column has the time.
+  }
   memcpy(&columns[FIRST_TEXT], TEXT_COLUMNS[breakdown], sizeof TEXT_COLUMNS[breakdown]);
   TextTable table = {
       .terminal = figures->terminal, .columns = columns, .column_count = COLUMN_COUNT};

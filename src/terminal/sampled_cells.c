@@ -48,7 +48,6 @@ Str sampled_error(Figures *figures, const int64_t *values) {
 static Cell time_cell(Figures *figures, const int64_t *values, EventId event) {
   if (event == figures->event || !values[event])
     return (Cell){0};
-  figures->showed_times = true;
   return (Cell){.text = figures_time(figures, values[event])};
 }
 
@@ -75,8 +74,6 @@ void sampled_print_rates(Figures *figures) {
   const int64_t *total = figures->graph->total;
   Rates rates = rates_of(figures);
   for (const Measure *rate = rates.items; rate < rates.items + rates.count; rate++) {
-    if (!measure_is_defined(rate, total))
-      continue;
     Str counts = str_format(&figures->terminal->arena, "%s, %s",
                             figures_total(figures, rate->sum.terms->event).data,
                             figures_total(figures, rate->divisor.terms->event).data);

@@ -42,12 +42,21 @@ static void print_total(Figures *figures) {
   misses_print_totals(figures);
 }
 
+static bool is_in_rate(Rates rates, EventId event) {
+  for (const Measure *rate = rates.items; rate < rates.items + rates.count; rate++)
+    if (rate->sum.terms->event == event || rate->divisor.terms->event == event)
+      return true;
+  return false;
+}
+
 static void print_times(Figures *figures) {
   const Graph *graph = figures->graph;
   times_print_totals(figures, "quern: ");
+  Rates rates = counter_rates(&figures->terminal->arena, graph->profile);
   Str counts = STR("");
   for (EventId id = 0; id < graph->width; id++)
-    if (id != graph->times.cpu && id != graph->times.off_cpu && id != graph->sampling.samples)
+    if (id != graph->times.cpu && id != graph->times.off_cpu && id != graph->sampling.samples &&
+        !is_in_rate(rates, id))
       counts = str_format(&figures->terminal->arena, "%s%s%s", counts.data, counts.size ? ", " : "",
                           figures_total(figures, id).data);
   if (counts.size)

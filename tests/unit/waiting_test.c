@@ -39,7 +39,8 @@ static Scene contended(void) {
   for (ThreadId thread = 1; thread <= 3; thread++) {
     scene_spend(&scene, thread, "work:12 rehash:30", 100);
     scene_wait(&scene, mutex, thread, "work:11 @pthread_mutex_lock", 200);
-    scene_hold(&scene, mutex, thread, "work:12 rehash:30", 150);
+    scene_hold(&scene, mutex, thread, "work:12 rehash:30", 90);
+    scene_hold(&scene, mutex, thread, "work:12 rehash:31 @memcpy", 60);
   }
   for (ThreadId thread = 4; thread < 14; thread++)
     scene_wait(&scene, idle, thread, "pool:40 @pthread_cond_wait", 300);
@@ -57,7 +58,7 @@ static void test_contention_is_told_once(void) {
       "Off the CPU: 3.60 s waiting for a lock, 300 ms waiting for a child\n",
       "600 ms        3  table.mutex (mutex)   app.c:11 in work  app.c:30 in rehash\n",
       "3 threads wait 600 ms for the mutex table.mutex.",
-      "For 75% of that time its holder is running at app.c:30 in rehash.",
+      "For 75% of that time its holder is running in rehash, above all at app.c:30.",
       "1.0 of 4 cores",
       "quern report app.quern --by lock",
   };

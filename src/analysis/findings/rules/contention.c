@@ -7,14 +7,43 @@ static const double LEAST_SHARE = 0.10;
 static const char BLOCKED_HOLDER_REMEDY[] =
     "Do not wait while holding the lock: take what is needed, unlock, and then wait.";
 
-static Str describe_holder(Inquiry *inquiry, const LockRow *row) {
-  const WaitGroup *most = row->holders.sites.items;
-  if (!row->holders.sites.count)
+// What the holder does most. A running one moves about, so one function's lines count together.
+typedef struct {
+  const WaitGroup *main; // The costliest of those; null if no holder was seen.
+  int64_t wait_ns;
+} Deed;
+
+static Deed find_deed(const LockRow *row) {
+  AUTO_MAP Map by_key = {0};
+  AUTO_VEC VEC(Deed) deeds = {0};
+  Deed most = {0};
+  for (size_t i = 0; i < row->holders.sites.count; i++) {
+    const WaitGroup *group = &row->holders.sites.items[i];
+    uint32_t *index = map_slot(&by_key, (MapKey){group->site.place.function, group->site.cause});
+    if (*index == MAP_ABSENT)
+      *index = (uint32_t)VEC_PUSH(&deeds, (Deed){group, 0});
+    Deed *deed = &deeds.items[*index];
+    deed->wait_ns += group->wait_ns;
+    most = deed->wait_ns > most.wait_ns ? *deed : most;
+  }
+  return most;
+}
+
+static Str describe_holder(Inquiry *inquiry, const LockRow *row, Deed deed) {
+  const double nearly_all = 0.9;
+  if (!deed.main)
     return STR("");
-  Str doing = stack_site_text(inquiry->arena, inquiry->profile, &most->site);
-  return str_format(inquiry->arena, " For %s of that time its holder is %s.",
-                    inquiry_percent(inquiry, (double)most->wait_ns / (double)row->waiters.wait_ns),
-                    doing.data);
+  StackSite site = deed.main->site;
+  Str detail = STR("");
+  if ((double)deed.main->wait_ns < nearly_all * (double)deed.wait_ns) {
+    if (site.place.line)
+      detail = str_format(inquiry->arena, ", above all at %s",
+                          inquiry_position(inquiry, site.place.file, site.place.line));
+    site.place.line = site.callee = 0;
+  }
+  return str_format(inquiry->arena, " For %s of that time its holder is %s%s.",
+                    inquiry_percent(inquiry, (double)deed.wait_ns / (double)row->waiters.wait_ns),
+                    stack_site_text(inquiry->arena, inquiry->profile, &site).data, detail.data);
 }
 
 static Str describe_cores(Inquiry *inquiry, const ThreadTimes *times) {
@@ -31,10 +60,9 @@ static Str describe_lock(Inquiry *inquiry, const LockRow *row) {
   return str_format(inquiry->arena, "%s %s", lock_kind_name(row->lock->kind), row->name.data);
 }
 
-static bool holder_is_blocked(const LockRow *row) {
-  const WaitGroup *most = row->holders.sites.items;
-  return row->holders.sites.count && most->wait_ns > row->waiters.wait_ns / 2 &&
-         most->site.cause != WAIT_CAUSE_COUNT && most->site.cause != WAIT_RUNNABLE;
+static bool is_blocked(const LockRow *row, Deed deed) {
+  return deed.wait_ns > row->waiters.wait_ns / 2 && deed.main->site.cause != WAIT_CAUSE_COUNT &&
+         deed.main->site.cause != WAIT_RUNNABLE;
 }
 
 static void find(Inquiry *inquiry) {
@@ -45,6 +73,7 @@ static void find(Inquiry *inquiry) {
     double share = (double)waiters->wait_ns / activity->active_ns;
     if (!lock_is_exclusion(row->lock) || waiters->wait_ns < LEAST_NOTICED_NS || share < LEAST_SHARE)
       continue;
+    Deed deed = find_deed(row);
     size_t others = waiters->sites.count - 1;
     Str elsewhere = others ? str_format(inquiry->arena, ", %s of it here",
                                         activity_time(inquiry, waiters->sites.items->wait_ns))
@@ -53,12 +82,12 @@ static void find(Inquiry *inquiry) {
         inquiry->arena, "%s wait%s %s for the %s%s.%s%s",
         activity_plural(inquiry, waiters->thread_count, "thread"),
         waiters->thread_count == 1 ? "s" : "", activity_time(inquiry, waiters->wait_ns),
-        describe_lock(inquiry, row).data, elsewhere.data, describe_holder(inquiry, row).data,
+        describe_lock(inquiry, row).data, elsewhere.data, describe_holder(inquiry, row, deed).data,
         describe_cores(inquiry, &activity->times).data);
     inquiry_report(inquiry,
                    (Suspicion){waiters->sites.items->site.place.location, share,
                                .evidence = evidence, .whole = ACTIVE_TIME,
-                               .remedy = holder_is_blocked(row) ? BLOCKED_HOLDER_REMEDY : NULL});
+                               .remedy = is_blocked(row, deed) ? BLOCKED_HOLDER_REMEDY : NULL});
   }
 }
 
