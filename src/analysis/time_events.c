@@ -7,8 +7,12 @@ EventId event_named(const Profile *profile, Str name) {
   return NO_EVENT;
 }
 
+static bool is_whole(const Profile *profile, EventId event) {
+  return event != NO_EVENT && !profile->events.items[event].decimals;
+}
+
 TimeEvents time_events_find(const Profile *profile) {
   EventId cpu = event_named(profile, STR(CPU_EVENT));
   EventId off_cpu = event_named(profile, STR(OFF_CPU_EVENT));
-  return (TimeEvents){cpu != NO_EVENT && off_cpu != NO_EVENT, cpu, off_cpu};
+  return (TimeEvents){is_whole(profile, cpu) && is_whole(profile, off_cpu), cpu, off_cpu};
 }

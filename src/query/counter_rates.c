@@ -98,8 +98,10 @@ static void find_whole(Finder *finder, size_t pair, Str cache, EventId part_id) 
     const Counter *whole = &finder->counters[id];
     Str its_cache;
     if (fits(whole->base, PAIRS[pair].whole, &its_cache) && str_equal(its_cache, cache) &&
-        str_equal(whole->unit, part->unit) && !strcmp(whole->scope, part->scope))
+        str_equal(whole->unit, part->unit) && !strcmp(whole->scope, part->scope)) {
       add_rate(finder, pair, cache, part_id, id);
+      return;
+    }
   }
 }
 
