@@ -16,7 +16,7 @@ typedef struct {
 
 // The functions on one side's stacks, inlined ones too: the costliest stack first, innermost
 // first, and each name once. What the view hides is left out, and so are frames of STATES_OBJECT.
-NameList lock_rows_functions(Arena *arena, const View *view, WaitGroups stacks);
+NameList lock_rows_functions(Arena *arena, const View *view, WaitGroups groups);
 
 // "lock", "sleep", "io", "child", "runnable" or "other"; "running" for WAIT_CAUSE_COUNT.
 const char *wait_cause_key(WaitCause cause);

@@ -13,16 +13,18 @@ typedef struct {
   int64_t wait_ns;
 } Deed;
 
-static Deed find_deed(const LockRow *row) {
+static Deed find_deed(Arena *arena, const LockRow *row) {
   AUTO_MAP Map by_key = {0};
-  AUTO_VEC VEC(Deed) deeds = {0};
+  Deed *deeds = arena_new(arena, row->holders.sites.count, sizeof *deeds);
   Deed most = {0};
   for (size_t i = 0; i < row->holders.sites.count; i++) {
     const WaitGroup *group = &row->holders.sites.items[i];
     uint32_t *index = map_slot(&by_key, (MapKey){group->site.place.function, group->site.cause});
-    if (*index == MAP_ABSENT)
-      *index = (uint32_t)VEC_PUSH(&deeds, (Deed){group, 0});
-    Deed *deed = &deeds.items[*index];
+    if (*index == MAP_ABSENT) {
+      *index = (uint32_t)i;
+      deeds[i].main = group;
+    }
+    Deed *deed = &deeds[*index];
     deed->wait_ns += group->wait_ns;
     most = deed->wait_ns > most.wait_ns ? *deed : most;
   }
@@ -61,8 +63,8 @@ static Str describe_lock(Inquiry *inquiry, const LockRow *row) {
 }
 
 static bool is_blocked(const LockRow *row, Deed deed) {
-  return deed.wait_ns > row->waiters.wait_ns / 2 && deed.main->site.cause != WAIT_CAUSE_COUNT &&
-         deed.main->site.cause != WAIT_RUNNABLE;
+  return deed.main && deed.wait_ns > row->waiters.wait_ns / 2 &&
+         deed.main->site.cause != WAIT_CAUSE_COUNT && deed.main->site.cause != WAIT_RUNNABLE;
 }
 
 static void find(Inquiry *inquiry) {
@@ -73,7 +75,7 @@ static void find(Inquiry *inquiry) {
     double share = (double)waiters->wait_ns / activity->active_ns;
     if (!lock_is_exclusion(row->lock) || waiters->wait_ns < LEAST_NOTICED_NS || share < LEAST_SHARE)
       continue;
-    Deed deed = find_deed(row);
+    Deed deed = find_deed(inquiry->arena, row);
     size_t others = waiters->sites.count - 1;
     Str elsewhere = others ? str_format(inquiry->arena, ", %s of it here",
                                         activity_time(inquiry, waiters->sites.items->wait_ns))
