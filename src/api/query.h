@@ -15,6 +15,7 @@ typedef struct {
   const Graph *graph;  // That of `lens`.
   Measures measures;   // The events, the derived ones, and then those that formulas define.
   size_t first_formula;
+  const Measure *usual; // It is shown unless another is asked for.
   // The first sizes and ranks things, and is never a ratio. The second is shown beside it.
   const Measure *shown[MOST_SHOWN];
   size_t shown_count;

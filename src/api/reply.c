@@ -27,6 +27,29 @@ static void write_amount(const Query *query, const char *key, int64_t value, uin
     reply_text(query, key, str_from(amount_text(value, decimals, unit).text));
 }
 
+static void write_plain_figure(const Query *query, const char *key, int64_t value,
+                               uint32_t decimals, Str unit, int64_t whole) {
+  json_begin_object(json_key(query->json, key));
+  write_exact(json_key(query->json, "value"), value, decimals);
+  write_amount(query, "text", value, decimals, unit);
+  if (whole)
+    write_percent(json_key(query->json, "percent"), value, whole);
+  json_end_object(query->json);
+}
+
+void reply_time(const Query *query, const char *key, int64_t time_ns, int64_t whole_ns) {
+  write_plain_figure(query, key, time_ns, 0, STR("ns"), whole_ns);
+}
+
+static void write_error(const Query *query, const Measure *measure, const int64_t *values) {
+  const Graph *all = &query->whole_profile->graph;
+  const Graph *graph = query->whole == all->total ? all : query->graph;
+  int64_t error = uncertainty_of_measure(&graph->sampling, measure, values);
+  int64_t whole = measure_value(measure, query->whole);
+  if (uncertainty_matters(error, measure_value(measure, values), whole))
+    write_plain_figure(query, "error", error, measure_decimals(measure), measure->unit, whole);
+}
+
 void reply_figure(const Query *query, const Measure *measure, const int64_t *values,
                   bool is_estimate) {
   Json *json = query->json;
@@ -38,6 +61,7 @@ void reply_figure(const Query *query, const Measure *measure, const int64_t *val
   if (whole && !measure_is_ratio(measure))
     write_percent(json_key(json, "percent"), value, whole);
   reply_flag(query, "estimate", is_estimate);
+  write_error(query, measure, values);
   json_end_object(json);
 }
 

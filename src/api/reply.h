@@ -11,6 +11,9 @@ void reply_figure(const Query *query, const Measure *measure, const int64_t *val
 // A Cost: a Figure for each event that is shown.
 void reply_cost(const Query *query, const char *key, const int64_t *values, bool is_estimate);
 
+// A Figure of nanoseconds that are no event's.
+void reply_time(const Query *query, const char *key, int64_t time_ns, int64_t whole_ns);
+
 // A Count, or nothing for CALLS_UNKNOWN.
 void reply_count(const Query *query, const char *key, int64_t count);
 

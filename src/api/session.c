@@ -27,6 +27,7 @@ static const struct {
     {"heap", route_heap},
     {"timeline", route_timeline},
     {"activity", route_activity},
+    {"locks", route_locks},
 };
 
 struct Session {
@@ -82,8 +83,7 @@ static bool define_measures(Query *query) {
 }
 
 static bool show(Query *query, const char *name) {
-  const Measure *measure =
-      name ? formula_find(&query->measures, str_from(name)) : derived_usual(&query->measures);
+  const Measure *measure = name ? formula_find(&query->measures, str_from(name)) : query->usual;
   if (!measure)
     return error_set(query->error, "no event is named '%s'", name);
   if (!query->shown_count && measure_is_ratio(measure))
@@ -92,10 +92,21 @@ static bool show(Query *query, const char *name) {
   return true;
 }
 
+// A count of samples says less than the time that they stand for.
+static const Measure *find_usual(const Query *query) {
+  const Graph *graph = &query->whole_profile->graph;
+  if (!graph->times.exist || !graph->sampling.exists || graph->sampling.samples)
+    return derived_usual(&query->measures);
+  EventId event = graph->total[graph->times.cpu] ? graph->times.cpu : graph->times.off_cpu;
+  return &query->measures.items[event];
+}
+
 static bool choose_measures(Query *query) {
   const char *second = arguments_text(query->arguments, "second");
-  return define_measures(query) && show(query, arguments_text(query->arguments, "event")) &&
-         (!second || show(query, second));
+  if (!define_measures(query))
+    return false;
+  query->usual = find_usual(query);
+  return show(query, arguments_text(query->arguments, "event")) && (!second || show(query, second));
 }
 
 static bool choose_subject(Session *session, Query *query) {

@@ -56,6 +56,7 @@ static const char *const REQUESTS[] = {
     "tree from=1us until=2ms",
     "timeline start=1us",
     "activity row=1",
+    "locks thread=0",
 };
 
 // `words` ends with a null.

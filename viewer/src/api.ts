@@ -12,7 +12,15 @@ export interface Figure {
   /** Of the total or of the selection, as asked. Absent for a ratio, or if that whole is zero. */
   percent?: number;
   estimate?: true;
+  /** How far chance may have moved it, where it rests on few samples. */
+  error?: Figure;
 }
+
+/** In nanoseconds from the start of the recording. It holds its start, and not its end. */
+export type Stretch = [number, number];
+
+export type State =
+  "running" | "sampled" | "call" | "runnable" | "lock" | "io" | "child" | "sleep" | "waiting";
 
 /** In the chosen event, and in the second one if there is one. */
 export type Cost = [Figure, Figure?];
@@ -27,6 +35,14 @@ export interface Name {
   line?: number;
   inlined?: true;
   selected?: true;
+  /** For a frame that stands for a cause of waiting. */
+  cause?: State;
+}
+
+export interface Stack {
+  /** The innermost first. */
+  frames: (Name & { own?: true })[];
+  more?: number;
 }
 
 export interface Row extends Name {
@@ -78,7 +94,7 @@ export interface Page {
 export interface Subject extends Row {
   key: string;
   self: Cost;
-  absent?: "hidden" | "other_threads" | "no_cost";
+  absent?: "hidden" | "other_times" | "other_threads" | "no_cost";
   events: { name: string; self: Figure; inclusive: Figure }[];
 }
 
@@ -122,6 +138,15 @@ export interface Profile {
   command?: string;
   creator?: string;
   recorded_s?: number;
+  method?: string;
+  processors?: number;
+  duration_ns?: number;
+  /** The part of the time that is chosen. */
+  range?: Stretch;
+  is_sampled?: true;
+  has_waits?: true;
+  has_locks?: true;
+  has_timed_costs?: true;
   has_calls?: true;
   has_call_counts?: true;
   has_jumps?: true;

@@ -3,14 +3,16 @@
 import { createContext } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import { useChoice, useFlag } from "./address";
-import type { Figure, Name, ProfileObject } from "./api";
-import { objectColours } from "./colours";
-import { absoluteText, NUMBER_MODES, relativeText } from "./text";
+import type { Figure, Name, Profile } from "./api";
+import { type Coloured, objectColours } from "./colours";
+import { absoluteText, errorText, NUMBER_MODES, relativeText } from "./text";
 
 interface Manner {
   figureText: (figure: Figure) => string;
+  /** Absent unless the profile is sampled. */
+  errorText?: (figure: Figure) => string;
   nameText: (name: Name) => string;
-  colour: (object: string | undefined) => string;
+  colour: (name: Coloured) => string;
   eventCount: number;
 }
 
@@ -19,17 +21,19 @@ export const MannerContext = createContext<Manner | undefined>(undefined);
 export const useManner = (): Manner => useContext(MannerContext) as Manner;
 
 /** The one that the address chooses. */
-export function useChosenManner(objects: ProfileObject[] | undefined): Manner {
+export function useChosenManner(profile: Profile | undefined): Manner {
+  const { objects, is_sampled } = profile ?? {};
   const isAbsolute = useChoice("numbers", NUMBER_MODES)[0] === "absolute";
   const [wantsFull] = useFlag("full_names");
   const [hasSecond] = useFlag("second");
   return useMemo(
     () => ({
       figureText: isAbsolute ? absoluteText : relativeText,
+      errorText: is_sampled && (({ error }) => (error ? errorText(error, isAbsolute) : "")),
       nameText: (name) => (wantsFull && name.full_name) || name.name,
       colour: objectColours(objects ?? []),
       eventCount: hasSecond ? 2 : 1,
     }),
-    [isAbsolute, wantsFull, hasSecond, objects],
+    [isAbsolute, wantsFull, hasSecond, objects, is_sampled],
   );
 }

@@ -4,7 +4,18 @@ import { type Changes, useAddress, withChanges } from "./address";
 import { ask } from "./host/host";
 
 /** The parts of the address that every route takes. */
-const SHARED = ["thread", "hide", "hide_system", "cycles", "formula", "event", "second", "select"];
+const SHARED = [
+  "from",
+  "until",
+  "thread",
+  "hide",
+  "hide_system",
+  "cycles",
+  "formula",
+  "event",
+  "second",
+  "select",
+];
 
 export interface Result<Answer> {
   /** The latest that arrived. It stays until the next does, so that nothing flickers. */

@@ -38,10 +38,28 @@ export function relativeText(figure: Figure): string {
   return share ? mark(figure) + share : absoluteText(figure);
 }
 
+/** To two digits, which is all that it is good for. A share's is in points. */
+export function errorText(error: Figure, isAbsolute: boolean): string {
+  if (!isAbsolute && error.percent !== undefined)
+    return `±${error.percent.toFixed(error.percent < 9.95 ? 1 : 0)}`;
+  const [number = "", unit = ""] = (error.text ?? error.value ?? "").replaceAll(",", "").split(" ");
+  return `±${brief(`${Number(Number(number).toPrecision(2))}`)}${unit && ` ${unit}`}`;
+}
+
 /** Both ways, for a tooltip or a heading. */
 export function fullText(figure: Figure): string {
   const share = shareText(figure);
-  return absoluteText(figure) + (share ? ` (${share})` : "");
+  const error = figure.error ? ` ±${absoluteText(figure.error)}` : "";
+  return absoluteText(figure) + error + (share ? ` (${share})` : "");
+}
+
+const TIME_UNITS = ["ns", "µs", "ms", "s"];
+
+/** With the digits that `precision` needs, and in the unit that suits `scale`. All are in ns. */
+export function timeText(time: number, precision = 1, scale = time): string {
+  const level = Math.max(0, Math.min(3, Math.floor(Math.log10(scale) / 3)));
+  const decimals = 3 * level - Math.floor(Math.log10(Math.max(1, precision)));
+  return `${Number((time / 1000 ** level).toFixed(Math.max(0, decimals)))} ${TIME_UNITS[level]}`;
 }
 
 export function baseName(path: string): string {

@@ -4,7 +4,6 @@
 #include "analysis/whole_stacks.h"
 #include "api/reply.h"
 #include "api/routes/routes.h"
-#include "query/derived.h"
 
 static void write_string(const Query *query, const char *key, StringId id) {
   reply_text(query, key, profile_string(query->graph->profile, id));
@@ -22,7 +21,7 @@ static void write_events(const Query *query) {
     reply_flag(query, "ratio", measure_is_ratio(measure));
     reply_flag(query, "defined_here",
                (size_t)(measure - query->measures.items) >= query->first_formula);
-    reply_flag(query, "usual", measure == derived_usual(&query->measures));
+    reply_flag(query, "usual", measure == query->usual);
     json_key(json, "total");
     reply_figure(query, measure, query->graph->total, false);
     json_end_object(json);
@@ -109,6 +108,8 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
   reply_flag(query, "has_data", profile->data.count);
   reply_flag(query, "has_heap", profile->moments.count);
+  reply_flag(query, "is_sampled", query->whole_profile->graph.sampling.exists);
+  reply_flag(query, "has_waits", query->whole_profile->graph.times.exist);
   reply_flag(query, "has_locks", profile->locks.count);
   reply_flag(query, "has_timed_costs", time_range_can_filter(profile));
   reply_flag(query, "has_stacks", profile_has_stacks(profile));

@@ -16,3 +16,4 @@ Route route_loops;
 Route route_findings;
 Route route_heap;
 Route route_timeline, route_activity;
+Route route_locks;

@@ -2,10 +2,13 @@
 
 import type { JSX } from "preact";
 import type { Figure, Name, Row } from "../api";
+import type { Coloured } from "../colours";
 import { useManner } from "../manner";
 import { exactText, fullText, nameDetails } from "../text";
 
 export const ESTIMATE_HINT = "~ marks an estimate: a call graph cannot give this figure exactly.";
+
+export const ERROR_HINT = "± is how far chance may have moved it: it rests on few samples.";
 
 /** None for a bar too short to see, as most are: cells with no style of their own are cheaper. */
 export function barStyle({ percent = 0 }: Figure): string | undefined {
@@ -15,13 +18,19 @@ export function barStyle({ percent = 0 }: Figure): string | undefined {
 
 /** A figure over a bar of its share. */
 export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Element {
-  const { figureText: text } = useManner();
+  const { figureText: text, errorText } = useManner();
   if (!figure) return <td />;
   return (
     <td
       class={Number(figure.value) === 0 ? "number figure faint" : "number figure"}
       style={barStyle(figure)}
-      title={[fullText(figure), figure.text && exactText(figure), figure.estimate && ESTIMATE_HINT]
+      data-error={errorText?.(figure)}
+      title={[
+        fullText(figure),
+        figure.text && exactText(figure),
+        figure.estimate && ESTIMATE_HINT,
+        figure.error && ERROR_HINT,
+      ]
         .filter(Boolean)
         .join("\n")}
     >
@@ -30,8 +39,8 @@ export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Elem
   );
 }
 
-export function Swatch({ object }: { object: string | undefined }): JSX.Element {
-  return <span class="swatch" style={`color:${useManner().colour(object)}`} />;
+export function Swatch(name: Coloured): JSX.Element {
+  return <span class="swatch" style={`color:${useManner().colour(name)}`} />;
 }
 
 /** Where calls are not counted, nothing else explains a call that has little cost or none. */
@@ -50,7 +59,7 @@ export function NameLabel({ name }: { name: Name }): JSX.Element {
       {name.inlined && !name.object ? (
         <span class="swatch hollow" />
       ) : (
-        (name.key || name.object) && <Swatch object={name.object} />
+        (name.key || name.object) && <Swatch {...name} />
       )}
       {useManner().nameText(name)}
       {name.inlined && <span class="tag">inlined</span>}

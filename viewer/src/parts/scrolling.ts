@@ -17,13 +17,13 @@ export interface Span {
 
 /** The rows to draw: those in sight, and enough around them that small moves change nothing.
  * There are none until the scroller has been measured. */
-export function useSpanInSight(scroller: RefObject<HTMLElement>): Span {
+export function useSpanInSight(scroller: RefObject<HTMLElement>, rowHeight = ROW_HEIGHT): Span {
   const [span, setSpan] = useState<Span>({ first: 0, count: 0 });
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return;
     const update = (): void => {
-      const steps = (pixels: number): number => Math.floor(pixels / ROW_HEIGHT / STEP);
+      const steps = (pixels: number): number => Math.floor(pixels / rowHeight / STEP);
       const first = Math.max(0, steps(element.scrollTop) - 1) * STEP;
       const count = (steps(element.clientHeight) + 3) * STEP;
       setSpan((old) => (old.first === first && old.count === count ? old : { first, count }));
@@ -33,7 +33,7 @@ export function useSpanInSight(scroller: RefObject<HTMLElement>): Span {
     observer.observe(element);
     element.addEventListener("scroll", update);
     return () => observer.disconnect();
-  }, [scroller]);
+  }, [scroller, rowHeight]);
   return span;
 }
 

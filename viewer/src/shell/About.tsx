@@ -1,15 +1,19 @@
 // What the profile is of, and its warnings.
 import type { JSX } from "preact";
 import { useProfile } from "../context";
-import { countText } from "../text";
+import { countText, timeText } from "../text";
 import { Popup } from "./Popup";
 
 export function About(): JSX.Element {
-  const { title, command, creator, recorded_s, warnings } = useProfile();
+  const { title, command, creator, recorded_s, method, duration_ns, processors, warnings } =
+    useProfile();
   const facts = {
     File: title,
     Command: command,
     "Recorded by": creator,
+    Method: method,
+    Duration: duration_ns && timeText(duration_ns, duration_ns / 1000),
+    Processors: processors,
     "Recorded on": recorded_s && new Date(recorded_s * 1000).toLocaleString(),
   };
   return (

@@ -8,6 +8,7 @@ import { MannerContext, useChosenManner } from "../manner";
 import { Split } from "../parts/Split";
 import { useQuery } from "../query";
 import { FlatProfile } from "../views/FlatProfile";
+import { Timeline } from "../views/timeline";
 import { Filters } from "./Filters";
 import { Findings } from "./Findings";
 import { Misfit } from "./Misfit";
@@ -56,12 +57,14 @@ export function App(): JSX.Element {
   const profile = useQuery<Profile>("profile", { select: "f0", relative: "" });
   const subject = useQuery<Subject>("subject", { relative: "" });
   useShortcuts(profile.answer);
-  const manner = useChosenManner(profile.answer?.objects);
+  const manner = useChosenManner(profile.answer);
 
   // The first selection is made for us. Once in the address, it stays when the event changes.
+  // Where the time went is the first question of a profile with waits, so that opens on its paths.
   useLayoutEffect(() => {
-    if (subject.isCurrent && subject.answer && !address.has("select"))
-      amend({ select: subject.answer.key });
+    if (!subject.isCurrent || !subject.answer || !profile.answer || address.has("select")) return;
+    const isBare = profile.answer.has_waits && !address.has("view");
+    amend({ select: subject.answer.key, ...(isBare && { view: "flame" }) });
   });
   useLayoutEffect(() => {
     if (profile.answer && subject.answer)
@@ -77,6 +80,7 @@ export function App(): JSX.Element {
       <SubjectContext.Provider value={subject.answer}>
         <MannerContext.Provider value={manner}>
           <TopBar />
+          <Timeline />
           <Filters />
           <Findings />
           <Split name="list" direction="row" {...listRoom(address)}>

@@ -2,12 +2,12 @@
 import type { JSX } from "preact";
 import { type Changes, go, useAddress } from "../address";
 import { useProfile } from "../context";
-import { baseName } from "../text";
+import { baseName, timeText } from "../text";
 import { useChosenThreads } from "../views/Threads";
 
 export function Filters(): JSX.Element | null {
   const address = useAddress();
-  const { threads } = useProfile();
+  const { threads, range } = useProfile();
   const chosen = useChosenThreads();
   const hidden = address.getAll("hide");
   const filters: [string, Changes][] = hidden.map((pattern) => [
@@ -17,6 +17,11 @@ export function Filters(): JSX.Element | null {
   if (address.has("hide_system")) filters.unshift(["Hiding system code", { hide_system: "" }]);
   if (address.has("thread"))
     filters.unshift([`Only ${chosen.size} of ${threads.length} threads`, { thread: "" }]);
+  if (range) {
+    const [start, end] = range;
+    const times = `${timeText(start, 1, end)} to ${timeText(end)} (${timeText(end - start)})`;
+    filters.unshift([`Only ${times}`, { from: "", until: "" }]);
+  }
   if (!filters.length) return null;
   return (
     <div class="bar caution">

@@ -16,8 +16,14 @@ function eventOption({ name, description, formula }: ProfileEvent): Option<strin
   return { value: name, label: name, hint: description ?? formula };
 }
 
+const TIMES: Option<string>[] = [
+  { value: "cpu_ns", label: "CPU", hint: "Time on a processor" },
+  { value: "off_cpu_ns", label: "Off-CPU", hint: "Time spent waiting, by cause" },
+  { value: "wall_ns", label: "Wall", hint: "Both together, added over threads" },
+];
+
 function EventChoice(): JSX.Element {
-  const { events } = useProfile();
+  const { events, has_waits } = useProfile();
   const [first] = useShownEvents();
   const second = useAddress().get("second") ?? "";
   return (
@@ -26,6 +32,14 @@ function EventChoice(): JSX.Element {
         <strong>{absoluteText(first?.total ?? {})}</strong>{" "}
         {events.length === 1 && ((!first?.total.text && first?.unit) || first?.name)}
       </span>
+      {has_waits && (
+        <Segments
+          label="Time"
+          options={TIMES}
+          value={first?.name ?? ""}
+          onChange={(event) => go({ event })}
+        />
+      )}
       {events.length > 1 && (
         <>
           <Select

@@ -12,6 +12,7 @@ import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
 import { Heap } from "../views/heap";
+import { Locks } from "../views/Locks";
 import { Loops } from "../views/Loops";
 import { CalleeMap, CallerMap } from "../views/map";
 import { Threads } from "../views/Threads";
@@ -127,7 +128,18 @@ const HEAP_DETAILS: Views = [
   ...DETAILS,
 ];
 
-export const detailsOf = (profile?: Profile): Views => (profile?.has_heap ? HEAP_DETAILS : DETAILS);
+const LOCKS: View = {
+  value: "locks",
+  label: "Locks",
+  hint: "The locks that threads waited for, who waited, and what the holder was doing",
+  Content: Locks,
+  standsAlone: true,
+};
+
+export function detailsOf(profile?: Profile): Views {
+  const details = profile?.has_heap ? HEAP_DETAILS : DETAILS;
+  return profile?.has_locks ? [LOCKS, ...details] : details;
+}
 
 function Absence(): JSX.Element {
   const { name, absent } = useSubject();
@@ -140,6 +152,12 @@ function Absence(): JSX.Element {
     return (
       <Empty why={`${name} is hidden in its callers.`}>
         {undo("Hide nothing", { hide: "", hide_system: "" })}
+      </Empty>
+    );
+  if (absent === "other_times")
+    return (
+      <Empty why={`${name} has no cost in the chosen range.`}>
+        {undo("Show the whole recording", { from: "", until: "" })}
       </Empty>
     );
   if (absent === "other_threads")

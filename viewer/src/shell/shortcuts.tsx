@@ -18,6 +18,7 @@ const EXPLANATIONS: [string, string][] = [
   ["n, N", "Next hot line or instruction, and the one before"],
   ["→ ←, Space", "Unfold and fold inlined code, or a row of the call tree"],
   ["Enter, double click", "Go to that function, or to a jump's target"],
+  ["Shift+← →, + -, z", "In the timeline: choose a range, zoom, and zoom to the range"],
   ["Alt+← →", "Back and forward"],
 ];
 
@@ -28,9 +29,9 @@ async function goToCostliest(route: string, address: URLSearchParams): Promise<v
 }
 
 function focusPane(step: 1 | -1): void {
-  const panes = [...document.querySelectorAll<HTMLElement>(".pane [tabindex='0']")].filter(
-    (element) => !element.matches("hr, [role=tab]"),
-  );
+  const panes = [
+    ...document.querySelectorAll<HTMLElement>(":is(.pane, .timeline) [tabindex='0']"),
+  ].filter((element) => !element.matches("hr, [role=tab]"));
   panes.at((panes.indexOf(document.activeElement as HTMLElement) + step) % panes.length)?.focus();
 }
 

@@ -70,6 +70,7 @@ function Groups({ grouping }: { grouping: Exclude<Grouping, "none"> }): JSX.Elem
 }
 
 function NoCost(): JSX.Element {
+  if (useProfile().range) return <Empty why="The chosen range holds no cost." />;
   return (
     <Empty why="The profile holds no cost." command="quern count -- PROGRAM">
       Nothing was counted while it was recorded. To record another:

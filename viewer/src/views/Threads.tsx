@@ -20,7 +20,7 @@ export function useChosenThreads(): Set<number> {
   );
 }
 
-function rangesOf(threads: Thread[]): string {
+export function rangesOf(threads: Thread[]): string {
   const ids = new Set(threads.map(({ id }) => id));
   return [...ids]
     .filter((id) => !ids.has(id - 1))

@@ -20,6 +20,9 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
   const { colour, nameText, figureText } = useManner();
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
 
+  const colourOf = (branch: Branch): string =>
+    colour({ object: objectOf(branch), cause: branch.name.cause });
+
   function sliver(branch: Branch): JSX.Element {
     const { index, depth, start, size } = branch;
     return (
@@ -31,7 +34,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
         y={depth * ROW_HEIGHT}
         width={`${100 * Math.max(size - SLIVER_GAP, size / 2)}%`}
         height={ROW_HEIGHT - 1}
-        fill={colour(objectOf(branch))}
+        fill={colourOf(branch)}
       />
     );
   }
@@ -43,7 +46,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
         key={index}
         data-item={index}
         class={`patch${classesOf(branch)}${index < focus ? " above" : ""}`}
-        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colour(objectOf(branch)) : "var(--faint)"};--tint:${tintOf(name)}`}
+        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colourOf(branch) : "var(--faint)"};--tint:${tintOf(name)}`}
       >
         <div class="clipped">{(isRecursive ? "↻ " : "") + nameText(name)}</div>
         <span>{figureText(cost[0])}</span>

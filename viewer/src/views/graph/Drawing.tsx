@@ -84,7 +84,7 @@ export function Drawing({ layout }: { layout: Layout }): JSX.Element {
       {labels.nodes.map(({ name, figure, note }, index) => {
         const { x, y, width, height } = placement.nodes[index] as Placement["nodes"][number];
         const node = graph.nodes[index] as GraphNode;
-        const fill = colour(node.object);
+        const fill = colour(node);
         return (
           <g
             key={index}

@@ -41,7 +41,7 @@ function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
           key={branch.index}
           data-item={branch.index}
           class={`patch ${label}${classesOf(branch)}`}
-          style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name.object)};--tint:${TINTS[branch.depth % TINTS.length]}`}
+          style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name)};--tint:${TINTS[branch.depth % TINTS.length]}`}
         >
           {label !== "none" && (
             <>

@@ -23,7 +23,7 @@ export function Facts({ name, callee, costs, children }: Props): JSX.Element {
   return (
     <>
       <strong>
-        {name.key && <Swatch object={name.object} />}
+        {name.key && <Swatch {...name} />}
         {nameText(name)}
         {name.inlined && <span class="tag">inlined</span>}
         {callee && ` → ${nameText(callee)}`}

@@ -46,7 +46,8 @@ export function useSize(element: RefObject<HTMLElement>): Size | undefined {
   return size;
 }
 
-function Tooltip({ x, y, children }: Pointing & { children: ComponentChildren }): JSX.Element {
+export function Tooltip(props: { x: number; y: number; children: ComponentChildren }): JSX.Element {
+  const { x, y, children } = props;
   const GAP = 14;
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

@@ -97,6 +97,7 @@ Recursion is folded: a function is on a path once, so one that calls back to its
 export function AccuracyMark({ estimate, merged, elsewhere }: Accuracy): JSX.Element {
   const { figureText } = useManner();
   const { name } = useSubject();
+  const { is_sampled } = useProfile();
   if (estimate) return <Estimate />;
   return (
     <span class="accuracy">
@@ -105,7 +106,7 @@ export function AccuracyMark({ estimate, merged, elsewhere }: Accuracy): JSX.Ele
         title={`These paths come from recorded stacks.
 Where recursion is folded (↻), a call back to a function goes on from its first frame, so the functions in between cost less here than in the flat profile.`}
       >
-        Exact
+        {is_sampled ? "Sampled" : "Exact"}
       </span>
       {merged && (
         <span

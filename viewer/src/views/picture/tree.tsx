@@ -87,7 +87,7 @@ export function objectOf(branch: Branch): string | undefined {
 }
 
 export function classesOf({ name, kind }: Branch): string {
-  return `${kind.remainder || kind.merged ? " remainder" : ""}${name.inlined ? " inlined" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}`;
+  return `${kind.remainder || kind.merged ? " remainder" : ""}${name.inlined ? " inlined" : ""}${name.selected ? " chosen" : ""}${name.found ? " found" : ""}${name.cause ? " cause" : ""}`;
 }
 
 interface Cursor {
