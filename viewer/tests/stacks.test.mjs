@@ -31,6 +31,6 @@ describeViewer("sampled stacks", SCRIPT, (it) => {
     assert.match(await selectedName(page), /^via/);
     await page.getByRole("button", { name: "Selection", exact: true }).click();
     assert.equal(await patches(page), "via3.00 ms, leaf3.00 ms");
-    assert.equal(await page.locator(".accuracy").textContent(), "Exact");
+    assert.equal(await page.locator(".accuracy").textContent(), "Sampled");
   });
 });
