@@ -109,6 +109,16 @@ static void prepare_sources(Reading *reading, const char *path) {
       (SourceText){.profile = reading->profile, .find = source_files_find, .context = files};
 }
 
+static void name_range(Reading *reading) {
+  TimeRange range = reading->view.range;
+  if (!range.end_ns)
+    return;
+  g_autofree char *path = reading->path;
+  reading->path = g_strdup_printf("%s from %s to %s", path,
+                                  time_choice_text(&reading->arena, range.start_ns).data,
+                                  time_choice_text(&reading->arena, range.end_ns).data);
+}
+
 bool reading_open(Reading *reading, char *const *paths, size_t count) {
   Error error;
   char *const *chosen = count ? paths : &reading->path;
@@ -127,10 +137,10 @@ bool reading_open(Reading *reading, char *const *paths, size_t count) {
   reading->view = view_of(reading->profile);
   reading->choice.hides_system = reading->hides_system;
   prepare_sources(reading, chosen[0]);
-  if (has_event && choice_apply(&reading->choice, &reading->view, &error))
-    return true;
-  reading_fail(reading, &error);
-  return false;
+  if (!has_event || !choice_apply(&reading->choice, &reading->view, &error))
+    return !reading_fail(reading, &error);
+  name_range(reading);
+  return true;
 }
 
 int reading_fail(Reading *reading, const Error *error) {

@@ -17,7 +17,7 @@ typedef struct {
   SourceFiles source_files;
 
   // Set by reading_open().
-  char *path; // For people: with several files, "FIRST and 2 more".
+  char *path; // For people: with several files, "FIRST and 2 more". It names any range.
   Profile *profile;
   EventId event;
   View view;

@@ -1,6 +1,7 @@
 #include "query/activity.h"
 
 #include "base/map.h"
+#include "base/memory.h"
 
 static int64_t overlap_ns(TimeRange window, const Stretch *stretch) {
   return time_range_meets(window, stretch->time)
@@ -15,19 +16,19 @@ typedef struct {
 
 static const Stretch *find_usual(Stretches stretches, TimeRange window) {
   AUTO_MAP Map rows = {0};
-  AUTO_VEC VEC(StackTime) times = {0};
   StackTime most = {0};
   Stretches near = lanes_near(stretches, window);
+  AUTO_FREE StackTime *times = memory_new(near.count, sizeof *times);
   for (size_t i = 0; i < near.count; i++) {
     const Stretch *stretch = &near.items[i];
     if (!stretch->stack || !time_range_meets(window, stretch->time))
       continue;
     uint32_t *row = map_slot(&rows, (MapKey){.first = stretch->stack});
     if (*row == MAP_ABSENT)
-      *row = (uint32_t)VEC_PUSH(&times, (StackTime){0, stretch});
-    StackTime *time = &times.items[*row];
+      *row = (uint32_t)i;
+    StackTime *time = &times[*row];
     time->time_ns += (double)value_max(overlap_ns(window, stretch), 1);
-    if (overlap_ns(window, stretch) > overlap_ns(window, time->longest))
+    if (!time->longest || overlap_ns(window, stretch) > overlap_ns(window, time->longest))
       time->longest = stretch;
     if (time->time_ns > most.time_ns)
       most = *time;

@@ -22,6 +22,7 @@ setup() {
   expect "$ROWS" '[["load",200,200,0],["main",100,300,0]]' report trace.json --from 700000us --until 9
   expect .warnings '["only the time from 0.7 s to 1 s is shown, of a recording of 1.00 s"]' \
     report trace.json --from 0.7
+  [[ $("$QUERN" report trace.json --from 0.7) == 'trace.json from 0.7 s to 1 s'* ]]
 }
 
 @test "exports hold the range alone" {

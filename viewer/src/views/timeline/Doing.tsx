@@ -42,7 +42,10 @@ export function Doing({ lane, row, moment }: Props): JSX.Element {
       <span class="quiet">at {timeText((moment[0] + moment[1]) / 2, lengthOf(moment))}</span>
       {answer && <Shares lane={lane} states={answer.states} />}
       {answer?.value && <div>{[grouped(answer.value), lane.unit].join(" ")}</div>}
-      <div class="stack">
+      {answer && !answer.value && !answer.frames && !Object.keys(answer.states).length && (
+        <div class="quiet">Nothing was recorded here.</div>
+      )}
+      <div>
         {answer?.frames?.map((frame, index) => (
           <div key={index} class={frame.own ? "clipped own" : "clipped"}>
             <NameLabel name={frame} />{" "}

@@ -54,6 +54,9 @@ export function laneName(lane: Lane): string {
   const program = baseName(lane.command?.split(" ")[0] ?? "");
   if (lane.kind === "all") return "Busy threads";
   if (lane.kind === "counter") return [lane.name, lane.series].filter(Boolean).join(": ");
-  if (lane.process === undefined) return [lane.number, lane.name].filter(Boolean).join(" ");
+  if (lane.process === undefined)
+    return (lane.name ? [lane.number, lane.name] : ["Thread", lane.number])
+      .filter(Boolean)
+      .join(" ");
   return [program || lane.name || "Process", lane.process].filter(Boolean).join(" ");
 }
