@@ -13,6 +13,9 @@ export const STATES: Record<State, { label: string; colour: string }> = {
   waiting: { label: "Waiting", colour: "#a4abb6" },
 };
 
+/** For a link to a line that waited, which may have no cost in CPU time. */
+export const WITH_WAITS = { event: "wall_ns" };
+
 export const STATE_HINTS: Record<State, string> = {
   running: "On a processor",
   sampled: "A sample was taken",

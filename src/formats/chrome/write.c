@@ -1,6 +1,7 @@
 #include "formats/chrome/write.h"
 
 #include "analysis/paths.h"
+#include "analysis/time_events.h"
 #include "analysis/whole_stacks.h"
 #include "formats/chrome/emit.h"
 #include "formats/chrome/plan.h"
@@ -256,5 +257,9 @@ Contents chrome_cannot_hold(const Profile *profile) {
 }
 
 Str chrome_remark(Arena *arena, const Profile *profile) {
-  return plan_describe(arena, profile, plan_choose(profile));
+  Str text = plan_describe(arena, profile, plan_choose(profile));
+  TimeEvents times = time_events_find(profile);
+  if (!times.exist || !times.off_cpu || !event_named(profile, STR(WALL_EVENT)))
+    return text;
+  return str_format(arena, "%s; --event " WALL_EVENT " adds the stacks of waits", text.data);
 }

@@ -2,7 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { lineOf, select, useFlag } from "../address";
+import { useProfile } from "../context";
 import { useQuery } from "../query";
+import { WITH_WAITS } from "../states";
 import "./findings.css";
 
 interface Finding {
@@ -25,9 +27,11 @@ interface EntryProps {
 }
 
 function Entry({ finding, isOpen, onOpen }: EntryProps): JSX.Element {
+  const { has_waits } = useProfile();
   const show = (): void => {
     onOpen();
-    if (finding.key) select(finding.key, { ...lineOf(finding), view: "" });
+    if (finding.key)
+      select(finding.key, { ...lineOf(finding), ...(has_waits && WITH_WAITS), view: "" });
   };
   return (
     <li>

@@ -7,6 +7,7 @@ import { barStyle } from "../parts/cells";
 import { Empty, Failure } from "../parts/Empty";
 import { StateLabel } from "../parts/StateLabel";
 import { useQuery } from "../query";
+import { WITH_WAITS } from "../states";
 import { absoluteText, countText, fullText, placeText } from "../text";
 import "./locks.css";
 
@@ -58,7 +59,7 @@ function SiteRow({ site, showsState }: { site: Site; showsState: boolean }): JSX
           <button
             type="button"
             class="link"
-            onClick={() => select(target.key ?? "", { ...lineOf(target), view: "" })}
+            onClick={() => select(target.key ?? "", { ...lineOf(target), ...WITH_WAITS, view: "" })}
           >
             {target.name}
           </button>

@@ -7,6 +7,7 @@ import { useProfile } from "../../context";
 import { Failure } from "../../parts/Empty";
 import { useSpanInSight } from "../../parts/scrolling";
 import { request, useQuery } from "../../query";
+import { WITH_WAITS } from "../../states";
 import { timeText } from "../../text";
 import { Tooltip, useSize } from "../picture/Picture";
 import { rangesOf, useChosenThreads } from "../Threads";
@@ -78,7 +79,7 @@ export function Tracks({ window, setWindow, rowCount, shownCount }: Props): JSX.
     const own = { ...within(momentAt(time)), row: `${row}` };
     const { frames = [] } = await request<Activity>("activity", address, own);
     const frame = frames.find(({ own }) => own) ?? frames.find(({ cause }) => !cause);
-    if (frame?.key) select(frame.key, lineOf(frame));
+    if (frame?.key) select(frame.key, { ...lineOf(frame), ...(frames[0]?.cause && WITH_WAITS) });
   }
 
   function onChooseRow(row: number): void {
