@@ -137,7 +137,9 @@ static void fill_sampled_cells(Figures *figures, const Row *row, Cell *cells) {
   bool shows_samples = figures->event == figures->graph->sampling.samples;
   sampled_fill_cells(figures, row->self, WITH_ERROR | WITH_RATES | (shows_samples ? WITH_CPU : 0),
                      &cells[BESIDE_SELF]);
-  sampled_fill_cells(figures, row->inclusive, WITH_ERROR | WITH_TIMES, &cells[BESIDE_INCLUSIVE]);
+  bool is_leaf = row->inclusive[figures->event] == row->self[figures->event];
+  sampled_fill_cells(figures, row->inclusive, WITH_TIMES | (is_leaf ? 0 : WITH_ERROR),
+                     &cells[BESIDE_INCLUSIVE]);
 }
 
 void report_print_rows(Figures *figures, Breakdown breakdown, RowList rows, SourceText *source) {
