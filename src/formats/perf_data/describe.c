@@ -50,14 +50,16 @@ static size_t find_started_command(const Recording *recording, Str task) {
   return 0;
 }
 
-// It is the first program of the first process, if no other recorded process started that.
+// It is the first program that no other recorded process started. Parts come as they are first
+// sampled, so a child's may stand before it.
 static void name_started_part(const Recording *recording, Profile *profile) {
   Part *parts = profile->parts.items;
   size_t part = 0;
-  while (part + 1 < profile->parts.count && parts[part + 1].process_id == parts[0].process_id &&
-         str_equal(profile_string(profile, parts[part].command), STR("perf-exec")))
+  while (part < profile->parts.count &&
+         (parts[part].parent_process_id ||
+          str_equal(profile_string(profile, parts[part].command), STR("perf-exec"))))
     part++;
-  if (part == profile->parts.count || parts[part].parent_process_id)
+  if (part == profile->parts.count)
     return;
   size_t first = find_started_command(recording, profile_string(profile, parts[part].command));
   if (!first)
