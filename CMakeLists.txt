@@ -37,7 +37,7 @@ endif()
 set(CORE_FOLDERS base model analysis query api symbols formats record terminal)
 list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
-add_library(quern-core STATIC ${CORE_SOURCES})
+add_library(quern-core STATIC ${CORE_SOURCES} src/preload/common/preloading.c)
 target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis::Zydis ${IBERTY}
                       Threads::Threads ${CMAKE_DL_LIBS} m)
 # An empty array is a null pointer, and may be given to memcpy and its like, as C2y allows.
@@ -56,7 +56,7 @@ endif()
 
 add_subdirectory(src/vdso)
 
-# The viewer and the translator do not depend on the options, so a build can borrow them.
+# The viewer and what runs in the profiled process do not depend on the options, so a build can borrow them.
 set(QUERN_BORROW_FROM "" CACHE PATH "Take the viewer and the translator from this other build folder")
 if(QUERN_BORROW_FROM)
   set(VIEWER_PAGE ${QUERN_BORROW_FROM}/viewer/page.html)
@@ -90,9 +90,12 @@ endforeach()
 
 if(QUERN_BORROW_FROM)
   add_custom_target(translator ${CMAKE_COMMAND} -E copy_if_different
-                    ${QUERN_BORROW_FROM}/libexec/quern/translator ${CMAKE_BINARY_DIR}/libexec/quern)
+                    ${QUERN_BORROW_FROM}/libexec/quern/translator
+                    ${QUERN_BORROW_FROM}/libexec/quern/sampler.so ${CMAKE_BINARY_DIR}/libexec/quern)
 else()
   add_subdirectory(src/translator)
+  add_subdirectory(src/preload)
+  add_dependencies(quern sampler)
 endif()
 add_dependencies(quern translator)
 

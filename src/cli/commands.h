@@ -6,6 +6,8 @@ int callgrind_control_main(int argc, char **argv);
 int control_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 int report_main(int argc, char **argv);
+int sample_main(int argc, char **argv);
 int valgrind_main(int argc, char **argv);
 int view_main(int argc, char **argv);

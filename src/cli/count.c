@@ -1,46 +1,16 @@
 #include "record/count/count.h"
-#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "formats/output.h"
-#include "formats/quern/write.h"
+#include "cli/recorder.h"
 #include "record/count/cache_shapes.h"
 #include "record/count/repeatable.h"
 #include "record/launch.h"
-#include "terminal/progress.h"
 #include "terminal/summary.h"
-
-#include <unistd.h>
-
-// With our process id in it, runs that start together cannot choose the same.
-static char *new_file_name(const char *program) {
-  g_autofree char *name = g_path_get_basename(program);
-  g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+", '_');
-  char *path = g_strdup_printf("%.64s.%d.quern", name, getpid());
-  for (int attempt = 2; g_file_test(path, G_FILE_TEST_EXISTS); attempt++) {
-    g_free(path);
-    path = g_strdup_printf("%.64s.%d-%d.quern", name, getpid(), attempt);
-  }
-  return path;
-}
 
 static void show_progress(void *progress) {
   if (progress)
     *(Progress **)progress = progress_start("Reading symbols");
-}
-
-static bool save(const Profile *profile, Output *output, Error *error) {
-  if (quern_write(profile, output_stream(output), error))
-    return output_commit(output, error);
-  output_abandon(output);
-  return false;
-}
-
-// By name rather than by inode, since replacing one hard link leaves the others.
-static bool is_same_file(const char *a, const char *b) {
-  AUTO_FREE char *first = realpath(a, NULL), *second = realpath(b, NULL);
-  return first && second && g_str_equal(first, second);
 }
 
 static void warn_if_empty(Profile *profile) {
@@ -49,18 +19,13 @@ static void warn_if_empty(Profile *profile) {
 }
 
 static int count(CountOptions options, const char *output_path, bool is_quiet) {
-  Error error;
-  g_autofree char *program = launch_find_program(options.arguments[0], &error);
-  if (!program)
-    return cli_fail(STATUS_NOT_FOUND, "%s", error.message);
-  if (is_same_file(program, output_path))
-    return cli_fail(STATUS_RECORDER_FAILED,
-                    "cannot write %s: it is the program itself; choose another name with -o",
-                    output_path);
-  Output *output = output_open(output_path, &error);
-  if (!output)
-    return cli_fail(STATUS_RECORDER_FAILED, "%s", error.message);
+  g_autofree char *program = NULL;
+  Output *output;
+  int status = recorder_prepare(options.arguments[0], output_path, &program, &output);
+  if (status)
+    return status;
 
+  Error error;
   Progress *progress = NULL;
   options.path = program;
   repeatable_note_output(&options.settings, output_path);
@@ -70,12 +35,7 @@ static int count(CountOptions options, const char *output_path, bool is_quiet) {
   AUTO_PROFILE Profile *profile = count_run(&options, &outcome, &error);
   if (profile)
     warn_if_empty(profile);
-  progress_change(progress, "Saving the profile");
-  bool is_saved = profile && save(profile, output, &error);
-  progress_stop(&progress);
-  if (!profile)
-    output_abandon(output);
-  if (!is_saved)
+  if (!recorder_save(profile, output, &progress, &error))
     return cli_fail(profile ? STATUS_RECORDER_FAILED : outcome.failure_status, "%s", error.message);
   if (!is_quiet)
     summary_print(profile, output_path, stderr);
@@ -205,6 +165,6 @@ int count_main(int argc, char **argv) {
       !choose_stack_limit(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
   if (!output_path)
-    output_path = new_file_name(command[0]);
+    output_path = recorder_new_file_name(command[0]);
   return count(options, output_path, is_quiet);
 }

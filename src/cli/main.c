@@ -17,12 +17,14 @@ typedef struct {
 
 static const Command COMMANDS[] = {
     {"count", "Run a program and count its instructions and calls exactly", count_main},
+    {"sample", "Find where real time goes, on and off the CPU", sample_main},
     {"report", "Show where the cost is: by function, line, file and more", report_main},
     {"annotate", "Show a function's source or machine code with its costs", annotate_main},
     {"view", "Explore a profile in the browser", view_main},
     {"convert", "Write a profile in another format", convert_main},
     {"control", "Dump, zero or switch the counting of a running program", control_main},
     {"valgrind", "Stand in for Callgrind or Cachegrind, with Valgrind's options", valgrind_main},
+    {"doctor", "Say what this machine allows, and how to allow more", doctor_main},
 };
 
 static void print_help(FILE *stream) {

@@ -72,8 +72,10 @@ bool launch_start(Launch *launch, const char *path, char *const *arguments,
     _exit(write(report[1], &cause, sizeof cause) > 0);
   }
   close(report[1]);
-  if (read(report[0], &cause, sizeof cause) > 0)
+  if (read(report[0], &cause, sizeof cause) > 0) {
+    launch->failure = cause;
     waitpid(launch->process, NULL, 0);
+  }
   close(report[0]);
   return cause == 0 || error_set(error, "cannot start %s: %s", path, strerror(cause));
 }
@@ -91,14 +93,26 @@ static void pass_on(const Launch *launch, const siginfo_t *signal) {
     kill(launch->process, signal->si_signo);
 }
 
-int launch_wait(const Launch *launch) {
+// A stop under our own ptrace is reported whatever the options.
+static bool has_ended(pid_t process) {
+  siginfo_t change = {0};
+  return waitid(P_PID, (id_t)process, &change, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         (change.si_pid && change.si_code != CLD_TRAPPED);
+}
+
+void launch_await_end(const Launch *launch) {
   sigset_t signals = handled_signals();
-  int status = 0;
-  while (waitpid(launch->process, &status, WNOHANG) == 0) {
+  while (!has_ended(launch->process)) {
     siginfo_t signal;
     if (sigwaitinfo(&signals, &signal) > 0)
       pass_on(launch, &signal);
   }
+}
+
+int launch_wait(const Launch *launch) {
+  launch_await_end(launch);
+  int status = 0;
+  waitpid(launch->process, &status, 0);
   witness_stop(&launch->witness);
   return status;
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
   pid_t process;
+  int failure; // The error number with which execve failed.
   Witness witness;
   sigset_t original_mask;
   struct sigaction original_child_action;
@@ -23,6 +24,9 @@ void launch_prepare(Launch *launch);
 
 bool launch_start(Launch *launch, const char *path, char *const *arguments,
                   char *const *environment, Error *error);
+
+// Leaves the program a zombie, which /proc still tells of.
+void launch_await_end(const Launch *launch);
 
 // Returns the status as waitpid gives it.
 int launch_wait(const Launch *launch);

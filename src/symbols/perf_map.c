@@ -14,8 +14,8 @@ static bool is_before(struct timespec a, struct timespec b) {
   return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
 }
 
-FILE *perf_map_open(uint32_t process_id, struct timespec since) {
-  g_autofree char *path = g_strdup_printf("/tmp/perf-%" PRIu32 ".map", process_id);
+static FILE *open_map(const char *root, uint32_t process_id, struct timespec since) {
+  g_autofree char *path = g_strdup_printf("%s/tmp/perf-%" PRIu32 ".map", root, process_id);
   int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
   if (fd < 0)
     return NULL;
@@ -28,6 +28,15 @@ FILE *perf_map_open(uint32_t process_id, struct timespec since) {
   if (!map)
     close(fd);
   return map;
+}
+
+FILE *perf_map_open(uint32_t process_id, struct timespec since) {
+  return open_map("", process_id, since);
+}
+
+FILE *perf_map_open_within(uint32_t process_id, uint32_t inner_id, struct timespec since) {
+  g_autofree char *root = g_strdup_printf("/proc/%" PRIu32 "/root", process_id);
+  return open_map(root, inner_id, since);
 }
 
 // Returns how many bytes the line took in the file.

@@ -1,17 +1,15 @@
 #include "record/count/translator.h"
 
+#include "record/installation.h"
 #include "translator/protocol.h"
 
 #include <glib.h>
 
 char *translator_find(Error *error) {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  if (!self) {
+  char *path = installation_path("libexec/quern/translator");
+  if (!path)
     error_set(error, "cannot find the translator, because /proc is not mounted");
-    return NULL;
-  }
-  g_autofree char *folder = g_path_get_dirname(self);
-  return g_canonicalize_filename("../libexec/quern/translator", folder);
+  return path;
 }
 
 char **translator_environment(char *const *variables, int session_id, const char *path) {

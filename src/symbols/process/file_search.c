@@ -3,11 +3,10 @@
 #include "symbols/debug_file.h"
 #include "symbols/source_paths.h"
 
+#include <fcntl.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/auxv.h>
-
-#define DELETED_MARK " (deleted)"
 
 enum { LEAST_PAGE_SIZE = 4096 };
 
@@ -122,6 +121,13 @@ Binary *file_search_find(FileSearch *search, const WantedFile *wanted, FileVerdi
     Binary *vdso = find_vdso(search, wanted);
     *verdict = vdso ? FILE_FOUND : FILE_MISSING;
     return vdso;
+  }
+  if (wanted->descriptor) {
+    Error ignored;
+    Binary *binary =
+        binary_open(fcntl(wanted->descriptor, F_DUPFD_CLOEXEC, 0), wanted->path, &ignored);
+    *verdict = binary ? FILE_FOUND : FILE_MISSING;
+    return binary;
   }
   g_autofree char *path = g_strdup(wanted->path);
   if (g_str_has_suffix(path, DELETED_MARK))

@@ -16,6 +16,7 @@ typedef struct {
   const char *path;
   const char *build_id;         // Empty if unknown.
   uint64_t inode, offset, size; // Of its first mapping.
+  int descriptor;               // As in a Mapping.
   bool is_program;
 } WantedFile;
 
@@ -24,6 +25,9 @@ typedef struct {
   const char *executable; // The user's --exe, or null.
   bool has_used_executable;
 } FileSearch;
+
+// The kernel ends the path of a mapping so.
+#define DELETED_MARK " (deleted)"
 
 // The vDSO goes by these names, by the width of the process's addresses.
 #define VDSO_PATH "[vdso]"

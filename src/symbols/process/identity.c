@@ -43,6 +43,8 @@ const char *identity_build_id(Identity *identity, const char *path, const char *
 
 Host identity_host(const Identity *identity) {
   struct utsname ours;
+  if (identity->is_live)
+    return HOST_SAME_RELEASE;
   if (!identity->kernel_release || uname(&ours) != 0)
     return HOST_UNKNOWN;
   Str release = strings_get(&identity->strings, identity->kernel_release);

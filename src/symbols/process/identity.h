@@ -8,6 +8,7 @@ typedef struct {
   Strings strings;
   Map build_ids; // By path.
   StringId kernel_release;
+  bool is_live; // The recording is being made here and now.
 } Identity;
 
 typedef enum { HOST_UNKNOWN, HOST_SAME_RELEASE, HOST_OTHER_RELEASE } Host;

@@ -146,6 +146,10 @@ static const Kallsyms *choose_symbols(KernelCode *kernel, const KernelPart *part
 static void place_part(KernelCode *kernel, KernelPart *part) {
   part->was_placed = true;
   const Kallsyms *table = choose_symbols(kernel, part);
+  if (table && kernel->identity->is_live) {
+    part->table = table;
+    return;
+  }
   if (!table || !part->anchor_address) {
     profile_warn(kernel->rows->profile, "the kernel's code has no names: %s",
                  table ? "its address was hidden from the recorder; record as root, or with the "

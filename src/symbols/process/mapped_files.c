@@ -33,7 +33,9 @@ void mapped_files_free(MappedFiles *files) {
     free(*file);
   }
   VEC_FREE(&files->all);
+  VEC_FREE(&files->located);
   map_free(&files->by_name);
+  map_free(&files->by_object);
 }
 
 MappedFile *mapped_files_add(MappedFiles *files, const Mapping *mapping, bool is_program) {
@@ -42,7 +44,8 @@ MappedFile *mapped_files_add(MappedFiles *files, const Mapping *mapping, bool is
                        .build_id = identity_keep_build_id(identity, mapping->build_id),
                        .inode = mapping->inode,
                        .offset = mapping->offset,
-                       .size = mapping->size};
+                       .size = mapping->size,
+                       .descriptor = mapping->descriptor};
   uint32_t *id =
       map_slot(&files->by_name, (MapKey){(uintptr_t)wanted.path, (uintptr_t)wanted.build_id});
   if (*id == MAP_ABSENT) {
@@ -85,6 +88,17 @@ FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offs
   return place;
 }
 
+Binary *mapped_files_binary(const MappedFile *file) {
+  return file ? file->binary : NULL;
+}
+
+const char *mapped_files_symbol(const MappedFiles *files, const Function *function) {
+  uint32_t id = map_get(&files->by_object, (MapKey){.first = function->object});
+  Binary *binary = id == MAP_ABSENT ? NULL : files->located.items[id]->binary;
+  const Symbol *symbol = binary ? binary_symbol_at(binary, function->address) : NULL;
+  return symbol ? symbol->name : "";
+}
+
 static FunctionId locate_stub(MappedFiles *files, const FilePlace *place) {
   MappedFile *file = place->file;
   uint64_t start;
@@ -104,6 +118,8 @@ LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place) {
     bool is_system = wanted->path[0] == '[' || path_is_system(wanted->path);
     file->object = place_rows_object(files->rows, wanted->path, wanted->build_id,
                                      is_system ? OBJECT_IS_SYSTEM : 0);
+    *map_slot(&files->by_object, (MapKey){.first = file->object}) =
+        (uint32_t)VEC_PUSH(&files->located, file);
     if (file->binary)
       binary_prepare_aside(file->binary, &files->debug_room);
   }
@@ -159,10 +175,11 @@ static void warn_of(const MappedFiles *files, FileVerdict verdict) {
   if (count > NAMED_IN_WARNING)
     g_string_append_printf(list, " and %zu more", count - NAMED_IN_WARNING);
   if (count)
-    profile_warn(files->rows->profile,
-                 "%s: %s; give the recorded program with --exe, or unpack "
-                 "what `perf archive` saves into ~/.debug",
-                 PROBLEMS[verdict], list->str);
+    profile_warn(files->rows->profile, "%s: %s%s", PROBLEMS[verdict], list->str,
+                 files->search.identity->is_live
+                     ? ""
+                     : "; give the recorded program with --exe, or unpack what `perf archive` "
+                       "saves into ~/.debug");
 }
 
 static void warn_of_executable(const MappedFiles *files) {

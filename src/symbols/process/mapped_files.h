@@ -12,8 +12,8 @@ typedef struct {
   PlaceRows *rows;
   FileSearch search;
   uint64_t debug_room; // For debug data that is inflated ahead of time, in bytes.
-  VEC(MappedFile *) all;
-  Map by_name;
+  VEC(MappedFile *) all, located;
+  Map by_name, by_object;
 } MappedFiles;
 
 // What a file's code tells of one address of a stack.
@@ -34,6 +34,12 @@ FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offs
                              bool is_return_address);
 
 LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place);
+
+// Null for no file, and for one that is not to be had.
+Binary *mapped_files_binary(const MappedFile *file);
+
+// The symbol of a function that was located here, or the empty string.
+const char *mapped_files_symbol(const MappedFiles *files, const Function *function);
 
 // Returns null where the file is not to be had.
 const FrameRule *mapped_files_rule(const FilePlace *place);

@@ -10,4 +10,6 @@ typedef struct {
   Str path;        // As the kernel or perf gives it: "/bin/sh", "//anon", "[vdso]".
   Str build_id;    // Raw bytes, which may be padded with zeroes to 20; empty if unknown.
   uint64_t inode;  // 0 if unknown.
+  // The very file, where a recorder has opened it, or else 0. It stays open and the recorder's.
+  int descriptor;
 } Mapping;

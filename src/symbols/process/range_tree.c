@@ -102,6 +102,18 @@ bool range_tree_find(const RangeTree *tree, uint64_t address, uint32_t *value) {
   return node != NULL;
 }
 
+bool range_tree_find_last_start(const RangeTree *tree, uint64_t address, uint64_t *start,
+                                uint32_t *value) {
+  const RangeNode *found = NULL;
+  for (const RangeNode *node = tree->root; node; node = found == node ? node->higher : node->lower)
+    found = node->start <= address ? node : found;
+  if (found) {
+    *start = found->start;
+    *value = found->value;
+  }
+  return found != NULL;
+}
+
 RangeTree range_tree_copy(RangeTree *tree) {
   tree->owner = 0;
   return *tree;

@@ -26,4 +26,8 @@ void range_tree_set(RangeForest *forest, RangeTree *tree, uint64_t start, uint64
 
 bool range_tree_find(const RangeTree *tree, uint64_t address, uint32_t *value);
 
+// Finds the last range that starts at or before `address`.
+bool range_tree_find_last_start(const RangeTree *tree, uint64_t address, uint64_t *start,
+                                uint32_t *value);
+
 RangeTree range_tree_copy(RangeTree *tree);

@@ -63,7 +63,7 @@ void sites_map(Sites *sites, uint32_t process, const Mapping *mapping) {
   Region region = {.bias = file.start - file.offset, .creator = process};
   if (process == KERNEL_PROCESS) {
     region.kernel_part = kernel_code_add(&sites->kernel, mapping);
-  } else if (!is_anonymous(file.path)) {
+  } else if (file.descriptor || !is_anonymous(file.path)) {
     bool is_program = !space->has_program && !str_starts_with(file.path, STR("["));
     region.file = mapped_files_add(&sites->files, &file, is_program);
     space->has_program |= is_program;
@@ -93,6 +93,19 @@ Site *sites_search(Sites *sites, const AddressSpace *space, uint64_t address,
   if (region->file)
     site->place = mapped_files_place(&sites->files, region->file, offset, is_return_address);
   return site;
+}
+
+// A file's variables lie after its code, and before the next file's.
+FileAddress sites_find_data(Sites *sites, uint32_t process, uint64_t address) {
+  uint64_t start;
+  uint32_t id;
+  if (!range_tree_find_last_start(&sites_space(sites, process)->regions, address, &start, &id) ||
+      !sites->regions.items[id].file)
+    return (FileAddress){0};
+  const Region *region = &sites->regions.items[id];
+  FilePlace code = mapped_files_place(&sites->files, region->file, start - region->bias, false);
+  return (FileAddress){code.is_known ? mapped_files_binary(code.file) : NULL,
+                       code.address + (address - start)};
 }
 
 LocationId sites_add_location(Sites *sites, const Site *site) {

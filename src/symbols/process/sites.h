@@ -68,6 +68,8 @@ static inline Site *sites_find(Sites *sites, const AddressSpace *space, uint64_t
   return recent->site;
 }
 
+FileAddress sites_find_data(Sites *sites, uint32_t process, uint64_t address);
+
 LocationId sites_add_location(Sites *sites, const Site *site);
 
 static inline LocationId sites_location(Sites *sites, Site *site) {

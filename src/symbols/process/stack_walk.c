@@ -1,5 +1,6 @@
 #include "symbols/process/stack_walk.h"
 
+#include "symbols/unwind/prologue.h"
 #include "symbols/unwind/rules.h"
 
 #include <inttypes.h>
@@ -10,6 +11,7 @@ enum {
   FRAMES_WITHOUT_ROOM = 64,
   LARGEST_LIKELY_FRAME = 1024 * 1024,
   MOST_PUSHES = 2,
+  FRAMES_THAT_CONFIRM = 64,
   NEGLIGIBLE_ONE_IN = 100,
 };
 
@@ -98,7 +100,60 @@ static UnwindEnd follow_frame_pointer(Walk *walk, const FrameRule *rule) {
   return is_caller ? UNWIND_GOES_ON : failure;
 }
 
+static bool lacks_frame_pointer(const Walk *walk, const FrameRule *rule) {
+  unsigned pointer = rule->machine->frame_pointer;
+  return !registers_have(&walk->registers, pointer) &&
+         (rule->frame_address.kind != RECIPE_REGISTER || rule->frame_address.base == pointer) &&
+         !(rule->flags & RULE_IS_SIGNAL_FRAME);
+}
+
+// A return address that an earlier call left behind seldom has a sound chain of callers above it.
+static bool leads_on(Walk walk) {
+  for (int depth = 0; depth < FRAMES_THAT_CONFIRM; depth++) {
+    const FrameRule *rule = rule_of(&walk);
+    if (rule->flags & RULE_IS_GUESS)
+      return true;
+    UnwindEnd end = follow_rule(&walk, rule);
+    if (end != UNWIND_GOES_ON)
+      return end == UNWIND_WHOLE;
+  }
+  return true;
+}
+
+// Of a waiting thread /proc tells no frame pointer. The function's prologue says how far above the
+// stack pointer it is, but for what alloca added: there, the search goes on up the stack.
+static UnwindEnd recover_frame_pointer(Walk *walk, const FrameRule *rule) {
+  const Machine *machine = rule->machine;
+  const FilePlace *place = &walk->site->place;
+  Binary *binary = place->is_known ? mapped_files_binary(place->file) : NULL;
+  uint64_t least = binary ? prologue_frame_size(binary_file(binary), place->entry) : 0, word;
+  for (uint64_t size = least; size <= least + LARGEST_LIKELY_FRAME; size += machine->word_size) {
+    uint64_t pointer = stack_pointer(walk) + size;
+    if (!stack_memory_read(walk->stack, pointer + machine->word_size, machine->word_size, &word))
+      break;
+    Walk attempt = *walk;
+    registers_set(&attempt.registers, machine->frame_pointer, pointer);
+    if (follow_rule(&attempt, rule) != UNWIND_GOES_ON)
+      continue;
+    // A tail call may stand between a call and this function.
+    const FilePlace *call = &attempt.site->place;
+    bool is_expected = binary && size == least;
+    if ((is_expected || !call->callee || may_call(attempt.site, place, true)) && !call->lacks_call &&
+        (is_expected || leads_on(attempt))) {
+      *walk = attempt;
+      walk->has_guessed |= !is_expected;
+      return UNWIND_GOES_ON;
+    }
+  }
+  return UNWIND_LACKS_REGISTER;
+}
+
 static UnwindEnd leave_caller(Walk *walk, const FrameRule *rule) {
+  if (lacks_frame_pointer(walk, rule) && rule->return_address.kind != RECIPE_UNDEFINED) {
+    Walk attempt = *walk;
+    if (rule->flags & RULE_IS_GUESS || follow_rule(&attempt, rule) == UNWIND_LACKS_REGISTER)
+      return recover_frame_pointer(walk, rule);
+  }
   return rule->flags & RULE_IS_GUESS ? follow_frame_pointer(walk, rule) : follow_rule(walk, rule);
 }
 
@@ -145,6 +200,7 @@ UnwindEnd stack_walk(StackWalker *walker, uint32_t process, Registers registers,
   Walk walk = {walker, space, stack, registers, site, .is_interrupted = true};
   UnwindEnd end = walk_frames(&walk, frames);
   walker->ends[end]++;
+  walker->has_guessed = walk.has_guessed;
   walker->guessed_count += end == UNWIND_WHOLE && walk.has_guessed;
   return end;
 }

@@ -37,6 +37,11 @@ void symbolizer_free(Symbolizer *symbolizer) {
   free(symbolizer);
 }
 
+void symbolizer_go_live(Symbolizer *symbolizer, struct timespec since) {
+  symbolizer->identity.is_live = symbolizer->sites.generated.is_live = true;
+  symbolizer->sites.generated.since = since;
+}
+
 void symbolizer_expect_build_id(Symbolizer *symbolizer, Str path, Str build_id) {
   identity_set_build_id(&symbolizer->identity, path, build_id);
 }
@@ -47,6 +52,10 @@ void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release) {
 
 void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping) {
   sites_map(&symbolizer->sites, process, mapping);
+}
+
+void symbolizer_set_inner_id(Symbolizer *symbolizer, uint32_t process, uint32_t inner_id) {
+  generated_code_set_inner_id(&symbolizer->sites.generated, process, inner_id);
 }
 
 void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child) {
@@ -71,8 +80,25 @@ UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Regi
   return stack_walk(&symbolizer->walker, process, *registers, stack, frames);
 }
 
+bool symbolizer_has_guessed(const Symbolizer *symbolizer) {
+  return symbolizer->walker.has_guessed;
+}
+
+const char *symbolizer_symbol(const Symbolizer *symbolizer, LocationId location) {
+  const Profile *profile = symbolizer->rows.profile;
+  return mapped_files_symbol(
+      &symbolizer->sites.files,
+      &profile->functions.items[profile->locations.items[location].function]);
+}
+
+FileAddress symbolizer_find_data(Symbolizer *symbolizer, uint32_t process, uint64_t address) {
+  return sites_find_data(&symbolizer->sites, process, address);
+}
+
 void symbolizer_finish(Symbolizer *symbolizer) {
+  generated_code_finish(&symbolizer->sites.generated);
   mapped_files_finish(&symbolizer->sites.files);
-  stack_walk_warn(&symbolizer->walker, symbolizer->rows.profile);
+  if (!symbolizer->identity.is_live)
+    stack_walk_warn(&symbolizer->walker, symbolizer->rows.profile);
   sources_embed(symbolizer->rows.profile);
 }

@@ -8,6 +8,9 @@
 #include "model/profile.h"
 #include "symbols/process/mapping.h"
 #include "symbols/unwind/step.h"
+#include "symbols/variables.h"
+
+#include <time.h>
 
 typedef struct Symbolizer Symbolizer;
 typedef VEC(LocationId) LocationIds;
@@ -19,6 +22,10 @@ typedef VEC(LocationId) LocationIds;
 Symbolizer *symbolizer_new(Profile *profile, const char *executable);
 void symbolizer_free(Symbolizer *symbolizer);
 
+// For a recording that is being made. Generated code then gets its functions only at the end, from
+// perf maps written after `since`, and the caller is the one to warn of stacks that ended early.
+void symbolizer_go_live(Symbolizer *symbolizer, struct timespec since);
+
 // For mappings that come without. Say it early: a file that proves to be of another build after it
 // was used gives no names, but stacks were unwound by it.
 void symbolizer_expect_build_id(Symbolizer *symbolizer, Str path, Str build_id);
@@ -29,6 +36,9 @@ void symbolizer_expect_kernel(Symbolizer *symbolizer, Str release);
 // Replaces whatever lay there. Leave out mappings that are not executable. In the kernel, a path
 // that starts with neither "/" nor "[" names one function, such as a BPF program.
 void symbolizer_map(Symbolizer *symbolizer, uint32_t process, const Mapping *mapping);
+
+// For a live process: the id by which it knows itself, and names its perf map.
+void symbolizer_set_inner_id(Symbolizer *symbolizer, uint32_t process, uint32_t inner_id);
 
 // Both take constant time. The first file that is mapped after an exec is the program.
 void symbolizer_fork(Symbolizer *symbolizer, uint32_t parent, uint32_t child);
@@ -42,6 +52,13 @@ LocationId symbolizer_locate(Symbolizer *symbolizer, uint32_t process, uint64_t 
 // Appends the frames of a user stack, innermost first: at least the one at `registers->pc`.
 UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Registers *registers,
                             const StackMemory *stack, LocationIds *frames);
+
+// Whether the last stack was unwound by more than unwind data.
+bool symbolizer_has_guessed(const Symbolizer *symbolizer);
+
+// These two answer before symbolizer_finish. The symbol is mangled, and empty if there is none.
+const char *symbolizer_symbol(const Symbolizer *symbolizer, LocationId location);
+FileAddress symbolizer_find_data(Symbolizer *symbolizer, uint32_t process, uint64_t address);
 
 // Completes the rows, stores the sources, and warns of files that were missing and of stacks that
 // ended early, with their number and the reason. Call it once, before anything reads those rows.

@@ -1,0 +1,15 @@
+// What the commands that record share: the profile's file, and finding the program.
+#pragma once
+#include "formats/output.h"
+#include "model/profile.h"
+#include "terminal/progress.h"
+
+// A name in this folder, made from the program's, that no file has. For g_free().
+char *recorder_new_file_name(const char *program);
+
+// Finds the program, if `name` is not null, and opens the output. On failure it prints the error
+// and returns the status; otherwise 0. The path is for g_free().
+int recorder_prepare(const char *name, const char *output_path, char **program, Output **output);
+
+// Writes the profile, or with none abandons the output, and stops the progress.
+bool recorder_save(const Profile *profile, Output *output, Progress **progress, Error *error);

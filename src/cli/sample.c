@@ -1,0 +1,185 @@
+// quern sample
+#include "record/sample/sample.h"
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "cli/recorder.h"
+#include "record/launch.h"
+#include "record/sample/event_names.h"
+#include "terminal/summary.h"
+
+#include <errno.h>
+
+enum { DECIMAL = 10 };
+
+typedef struct {
+  char *output_path, *frequency, *process, *duration, *route;
+  char **events;
+  gboolean is_quiet, wants_system, forbids_preloading;
+
+  GStrv event_names;
+  SampleOptions options;
+  Progress *progress;
+} Command;
+
+static void command_free(Command *command) {
+  g_free(command->output_path);
+  g_free(command->frequency);
+  g_free(command->process);
+  g_free(command->duration);
+  g_free(command->route);
+  g_strfreev(command->events);
+  g_strfreev(command->event_names);
+  VEC_FREE(&command->options.settings.events);
+}
+
+static bool choose_events(Command *command, Error *error) {
+  g_autofree char *list = command->events ? g_strjoinv(",", command->events) : NULL;
+  if (!list)
+    return true;
+  command->event_names = g_strsplit(*list ? list : ",", ",", -1);
+  if (g_strv_length(command->event_names) > MOST_SAMPLED_EVENTS)
+    return error_set(error, "-e takes at most %d events", MOST_SAMPLED_EVENTS);
+  for (char **name = command->event_names; *name; name++) {
+    SampledEvent event;
+    if (g_strv_contains((const char *const *)name + 1, *name))
+      return error_set(error, "-e names %s twice", *name);
+    if (!event_names_parse(*name, &event, error))
+      return false;
+    VEC_PUSH(&command->options.settings.events, event);
+  }
+  return true;
+}
+
+static bool choose_target(Command *command, Error *error) {
+  SampleOptions *options = &command->options;
+  SampleSettings *settings = &options->settings;
+  int targets = (options->arguments[0] != NULL) + (command->process != NULL) + command->wants_system;
+  guint64 process = 0;
+  if (targets != 1)
+    return error_set(error, targets ? "choose one of a program, -p and -a; --duration limits those two"
+                                    : "no program to run, and neither -p nor -a");
+  if (command->process &&
+      !g_ascii_string_to_unsigned(command->process, DECIMAL, 1, INT32_MAX, &process, NULL))
+    return error_set(error, "-p takes a process id, not '%s'", command->process);
+  settings->process = (pid_t)process;
+  settings->target = process ? TARGET_PROCESS : command->wants_system ? TARGET_SYSTEM : TARGET_PROGRAM;
+  if (command->duration && settings->target == TARGET_PROGRAM)
+    return error_set(error, "--duration is for -p and -a; to limit a program, run it with timeout");
+  if (command->duration && (!amount_parse_time(command->duration, &options->duration_ns) ||
+                            options->duration_ns <= 0))
+    return error_set(error, "--duration takes a time such as 10, 1.5s or 200ms, not '%s'",
+                     command->duration);
+  return true;
+}
+
+static bool choose_settings(Command *command, Error *error) {
+  SampleSettings *settings = &command->options.settings;
+  guint64 frequency = USUAL_FREQUENCY_HZ;
+  if (command->frequency && !g_ascii_string_to_unsigned(command->frequency, DECIMAL, 1,
+                                                        HIGHEST_FREQUENCY_HZ, &frequency, NULL))
+    return error_set(error, "-F takes a number of samples a second from 1 to %d, not '%s'",
+                     HIGHEST_FREQUENCY_HZ, command->frequency);
+  settings->frequency_hz = (uint32_t)frequency;
+  settings->may_preload = !command->forbids_preloading;
+  if (settings->route > ROUTE_PERF && (command->events || command->wants_system))
+    return error_set(error, "-e and -a need perf events, not --route %s", command->route);
+  if (command->output_path && g_str_equal(command->output_path, "-"))
+    return error_set(error, "-o needs a file: standard output is the program's");
+  return choose_target(command, error) && choose_events(command, error);
+}
+
+static void announce(void *context) {
+  const Command *command = context;
+  const SampleOptions *options = &command->options;
+  if (!command->is_quiet && options->settings.target != TARGET_PROGRAM)
+    cli_note("sampling %s%s%s", command->process ? "process " : "the whole system",
+             command->process ?: "", options->duration_ns ? "" : "; press Ctrl-C to stop");
+}
+
+static void show_progress(void *context) {
+  Command *command = context;
+  if (!command->is_quiet)
+    command->progress = progress_start("Reading symbols");
+}
+
+static int sample(Command *command) {
+  SampleOptions *options = &command->options;
+  g_autofree char *program = NULL;
+  Output *output;
+  int status = recorder_prepare(options->arguments[0], command->output_path, &program, &output);
+  if (status)
+    return status;
+  if (options->settings.route == ROUTE_PTRACE && command->is_quiet)
+    cli_note("warning: " PTRACE_WARNING);
+  options->path = program;
+  options->began = announce;
+  options->ended = show_progress;
+  options->context = command;
+  SampleOutcome outcome;
+  Error error;
+  AUTO_PROFILE Profile *profile = sample_run(options, &outcome, &error);
+  if (!recorder_save(profile, output, &command->progress, &error))
+    return cli_fail(outcome.start_failure == ENOENT ? STATUS_NOT_FOUND
+                    : outcome.start_failure         ? STATUS_CANNOT_RUN
+                                                    : STATUS_RECORDER_FAILED,
+                    "%s", error.message);
+  if (!command->is_quiet)
+    summary_print(profile, command->output_path, stderr);
+  return launch_end_alike(outcome.wait_status);
+}
+
+int sample_main(int argc, char **argv) {
+  static const char *const ROUTE_NAMES[ROUTE_COUNT] = {"auto", "perf", "timer", "ptrace"};
+  __attribute__((cleanup(command_free))) Command command = {0};
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command.output_path,
+       "Where to save the profile (default: a new file here)", "FILE"},
+      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command.is_quiet, "Print no summary", NULL},
+      {"frequency", 'F', 0, G_OPTION_ARG_FILENAME, &command.frequency,
+       "Samples in each second of CPU time (default: 999)", "HZ"},
+      {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &command.events,
+       "Also sample these, as in cycles,instructions", "EVENT"},
+      {"pid", 'p', 0, G_OPTION_ARG_FILENAME, &command.process,
+       "Attach to a running process and its descendants", "PID"},
+      {"all", 'a', 0, G_OPTION_ARG_NONE, &command.wants_system, "Sample the whole system", NULL},
+      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
+       "With -p or -a, stop after this long, not at Ctrl-C", "SECONDS"},
+      {"route", 0, 0, G_OPTION_ARG_FILENAME, &command.route,
+       "auto, perf, timer, or ptrace, which needs neither perf events nor preloading but can cut "
+       "reads and writes short",
+       "WAY"},
+      {"no-preload", 0, 0, G_OPTION_ARG_NONE, &command.forbids_preloading,
+       "Load no library of quern's into the program", NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  const Usage usage = {
+      .command = "sample",
+      .operands = "(-p PID | -a | [--] PROGRAM [ARGUMENT...])",
+      .description =
+          "Shows where real time goes, on the CPU and off it, with whole stacks, in all\n"
+          "threads and children. It needs no rebuild, no frame pointers and no root.\n"
+          "'quern doctor' says what this machine allows.\n",
+      .examples = "  quern sample -- ./program input.txt\n"
+                  "  quern sample -p 1234 --duration 10\n"
+                  "  quern sample -e cycles,instructions -- ./program\n",
+      .options = entries,
+      .runs_program = true,
+  };
+  g_auto(GStrv) arguments = NULL;
+  int status;
+  size_t route;
+  if (!options_parse(&usage, argc, argv, &arguments, &status))
+    return status;
+  if (!options_choose("--route", command.route, ROUTE_NAMES, ROUTE_COUNT, &route))
+    return STATUS_BAD_USE;
+  command.options = (SampleOptions){.settings.route = (Route)route, .arguments = arguments};
+  Error error;
+  if (!choose_settings(&command, &error))
+    return options_fail(&usage, "%s", error.message);
+  if (!command.output_path)
+    command.output_path =
+        recorder_new_file_name(arguments[0] ?: command.process ? "process" : "system");
+  return sample(&command);
+}

@@ -1,0 +1,116 @@
+#include "preload/common/preloading.h"
+
+#include "preload/common/system.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRELOAD_VARIABLE "LD_PRELOAD="
+
+enum { HEAD_SIZE = 256, MOST_INTERPRETERS = 5, LEAST_ADDRESS_SPACE = 1 << 30, DECIMAL = 10 };
+
+typedef union {
+  Elf64_Ehdr elf;
+  char text[HEAD_SIZE];
+} Head;
+
+static bool has_prefix(const char *text, const char *prefix) {
+  return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool has_our_loader(const Preloading *preloading, long fd, const Elf64_Ehdr *header) {
+  if (header->e_ident[EI_CLASS] != ELFCLASS64)
+    return false;
+  Elf64_Phdr segment = {0};
+  for (size_t i = 0; i < header->e_phnum && segment.p_type != PT_INTERP; i++)
+    SYSTEM_CALL(SYS_pread64, fd, WORD(&segment), sizeof segment,
+                header->e_phoff + i * sizeof segment);
+  char path[HEAD_SIZE] = "";
+  struct stat loader = {0};
+  return segment.p_type == PT_INTERP &&
+         SYSTEM_CALL(SYS_pread64, fd, WORD(path), sizeof path - 1, segment.p_offset) > 0 &&
+         SYSTEM_CALL(SYS_stat, WORD(path), WORD(&loader)) == 0 &&
+         loader.st_dev == preloading->loader_device && loader.st_ino == preloading->loader_inode;
+}
+
+// A script is judged by its interpreter.
+static bool is_plain_dynamic_program(const Preloading *preloading, const char *path) {
+  Head head;
+  for (int depth = 0; depth < MOST_INTERPRETERS; depth++) {
+    struct stat status = {0};
+    if (SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status)) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_mode & (S_ISUID | S_ISGID))
+      return false;
+    long fd = SYSTEM_CALL(SYS_open, WORD(path), O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+      return false;
+    memset(&head, 0, sizeof head);
+    SYSTEM_CALL(SYS_read, fd, WORD(&head), sizeof head - 1);
+    bool suits = has_prefix(head.text, ELFMAG) && has_our_loader(preloading, fd, &head.elf);
+    SYSTEM_CALL(SYS_close, fd);
+    if (!has_prefix(head.text, "#!"))
+      return suits;
+    char *interpreter = head.text + strlen("#!");
+    interpreter += strspn(interpreter, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    path = interpreter;
+  }
+  return false;
+}
+
+bool preloading_suits(const Preloading *preloading, const char *program) {
+  struct rlimit space = {0};
+  SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
+  return space.rlim_cur >= LEAST_ADDRESS_SPACE &&
+         SYSTEM_CALL(SYS_getuid, 0) == SYSTEM_CALL(SYS_geteuid, 0) &&
+         SYSTEM_CALL(SYS_getgid, 0) == SYSTEM_CALL(SYS_getegid, 0) &&
+         is_plain_dynamic_program(preloading, program) &&
+         SYSTEM_CALL(SYS_access, WORD(preloading->library), R_OK) == 0;
+}
+
+size_t preloading_count_variables(char *const *environment) {
+  size_t count = 0;
+  while (environment && environment[count])
+    count++;
+  return count;
+}
+
+// Of two variables of one name the loader takes the last, so the user's own stays where it is.
+bool preloading_add(const Preloading *preloading, char *const *environment, char **result,
+                    PreloadVariable *room) {
+  size_t count = preloading_count_variables(environment);
+  const char *others = "";
+  for (size_t i = 0; i < count; i++) {
+    if (has_prefix(environment[i], PRELOAD_SESSION_VARIABLE))
+      return false;
+    if (has_prefix(environment[i], PRELOAD_VARIABLE))
+      others = environment[i] + strlen(PRELOAD_VARIABLE);
+    result[i] = environment[i];
+  }
+  if (sizeof PRELOAD_VARIABLE ":" + strlen(others) + strlen(preloading->library) > sizeof *room)
+    return false;
+  stpcpy(stpcpy(stpcpy(stpcpy(room->text, PRELOAD_VARIABLE), others), ":"), preloading->library);
+  result[count] = room->text;
+  result[count + 1] = (char *)preloading->session_variable;
+  result[count + PRELOAD_ADDED_VARIABLES] = NULL;
+  return true;
+}
+
+int preloading_remove(char **environment) {
+  size_t count = preloading_count_variables(environment);
+  if (count < PRELOAD_ADDED_VARIABLES ||
+      !has_prefix(environment[count - 1], PRELOAD_SESSION_VARIABLE))
+    return -1;
+  // The C library's conversions need a locale, which it has not set up yet.
+  unsigned id = 0;
+  for (const char *digit = environment[count - 1] + strlen(PRELOAD_SESSION_VARIABLE); *digit;)
+    id = id * DECIMAL + (unsigned)(*digit++ - '0');
+  // Some runtimes look for the auxiliary vector after the null. The two spare words join it.
+  environment[count - PRELOAD_ADDED_VARIABLES] = NULL;
+  environment[count - 1] = (char *)AT_IGNORE;
+  return (int)id;
+}

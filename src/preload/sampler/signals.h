@@ -1,0 +1,14 @@
+// Shares the tick's signal with the program, which sees its own handler and its own masks.
+//
+// Unless the program handles that signal, it is never truly blocked: a thread that blocks
+// everything is still sampled, and no tick is pending when ppoll or sigwait could notice it.
+#pragma once
+#include <stdbool.h>
+
+void signals_install(void);
+
+// Whether the calling thread believes that it blocks the signal.
+bool signals_seem_blocked(void);
+
+// For a new thread, with what its creator believed.
+void signals_adopt_thread(bool seems_blocked);

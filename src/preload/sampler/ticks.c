@@ -1,0 +1,144 @@
+#include "preload/sampler/ticks.h"
+
+#include "preload/common/system.h"
+#include "preload/sampler/outbox.h"
+
+#include <sys/uio.h>
+#include <sys/user.h>
+
+// The kernel's clocks of the calling thread that count its ticks: all, and those in user code.
+enum { CLOCK_THREAD_TICKS = -4, CLOCK_THREAD_USER_TICKS = -3 };
+
+enum {
+  NS_PER_S = 1000000000,
+  NO_TIMER = -1,
+  COPY_BYTES_PER_TICK = 512 << 10,
+  FOREIGN_STACK_PAGES = 15,
+  ADDRESS_BITS = 48,
+  TICK_MARK = 0x7143, // Above the ticker's address, in the signal's value.
+};
+
+static CpuTime read_ticks(void) {
+  int64_t user_ns = outbox_read_clock(CLOCK_THREAD_USER_TICKS);
+  return (CpuTime){user_ns, outbox_read_clock(CLOCK_THREAD_TICKS) - user_ns};
+}
+
+void ticks_start(Ticker *ticker) {
+  *ticker = (Ticker){.thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0),
+                     .timer = NO_TIMER,
+                     .bounds = ticker->bounds,
+                     .last = read_ticks()};
+  AgentSession *shared = session;
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD_ID,
+      .sigev_signo = TICK_SIGNAL,
+      .sigev_value.sival_ptr = (void *)(WORD(ticker) | (uintptr_t)TICK_MARK << ADDRESS_BITS),
+      ._sigev_un._tid = (pid_t)ticker->thread_id};
+  if (!shared ||
+      SYSTEM_CALL(SYS_timer_create, CLOCK_THREAD_TICKS, WORD(&event), WORD(&ticker->timer)) != 0)
+    return;
+  struct timespec period = {shared->period_ns / NS_PER_S, shared->period_ns % NS_PER_S};
+  SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD((&(struct itimerspec){period, period})));
+}
+
+void ticks_stop(Ticker *ticker) {
+  int timer = __atomic_exchange_n(&ticker->timer, NO_TIMER, __ATOMIC_RELAXED);
+  if (timer != NO_TIMER)
+    SYSTEM_CALL(SYS_timer_delete, timer);
+}
+
+// The kernel stops at the first piece that is not mapped, where a plain read would fault.
+static size_t read_safely(void *to, size_t size, const struct iovec *pieces, size_t count) {
+  long copied = SYSTEM_CALL(SYS_process_vm_readv, SYSTEM_CALL(SYS_gettid, 0),
+                            WORD((&(struct iovec){to, size})), 1, WORD(pieces), count);
+  return copied > 0 ? (size_t)copied : 0;
+}
+
+// That of a coroutine or a signal handler, whose top is unknown.
+static size_t copy_foreign_stack(char *to, uint64_t address) {
+  struct iovec pages[FOREIGN_STACK_PAGES];
+  for (size_t i = 0; i < FOREIGN_STACK_PAGES; address += pages[i++].iov_len)
+    pages[i] = (struct iovec){(void *)address, PAGE_SIZE - address % PAGE_SIZE};
+  return read_safely(to, FOREIGN_STACK_PAGES * PAGE_SIZE, pages, FOREIGN_STACK_PAGES);
+}
+
+static uint64_t find_held_lock(const AgentSession *shared, const Ticker *ticker) {
+  for (const WatchedLock *lock = shared->watched; lock < shared->watched + AGENT_WATCHED_LOCKS;
+       lock++) {
+    uint64_t address = lock->address;
+    uint32_t owner = 0;
+    struct iovec field = {(void *)(address + MUTEX_OWNER_OFFSET), sizeof owner};
+    if (lock->process_id == own_process_id && read_safely(&owner, sizeof owner, &field, 1) &&
+        owner == ticker->thread_id)
+      return address;
+  }
+  return 0;
+}
+
+static void copy_registers(Message *message, const greg_t *saved) {
+  static const int DWARF_ORDER[AGENT_REGISTER_COUNT] = {
+      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+      REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+  message->pc = (uint64_t)saved[REG_RIP];
+  message->known_registers = (1U << AGENT_REGISTER_COUNT) - 1;
+  for (size_t i = 0; i < AGENT_REGISTER_COUNT; i++)
+    message->registers[i] = (uint64_t)saved[DWARF_ORDER[i]];
+}
+
+// `depth` is 0 on a foreign stack.
+static void send_sample(const AgentSession *shared, const Ticker *ticker, const greg_t *saved,
+                        size_t depth, CpuTime time) {
+  Draft draft =
+      outbox_claim(MESSAGE_SAMPLE, ticker->thread_id, depth ?: FOREIGN_STACK_PAGES * PAGE_SIZE);
+  Message *message = draft.slot.message;
+  if (!message)
+    return;
+  message->user_ns = time.user_ns;
+  message->system_ns = time.system_ns;
+  message->held_lock = find_held_lock(shared, ticker);
+  copy_registers(message, saved);
+  if (depth)
+    __builtin_memcpy(message->bytes, (const void *)saved[REG_RSP], depth);
+  message->size = depth ?: copy_foreign_stack(message->bytes, (uint64_t)saved[REG_RSP]);
+  outbox_send(draft);
+}
+
+// A large stack is copied at some ticks only, and then stands for the others that were large.
+static bool may_copy(Ticker *ticker, size_t depth, CpuTime *time) {
+  if (depth <= COPY_BYTES_PER_TICK)
+    return true;
+  ticker->deferred.user_ns += time->user_ns;
+  ticker->deferred.system_ns += time->system_ns;
+  bool may = ticker->copy_credit <= COPY_BYTES_PER_TICK;
+  ticker->copy_credit += (may ? depth : 0) - COPY_BYTES_PER_TICK;
+  if (may) {
+    *time = ticker->deferred;
+    ticker->deferred = (CpuTime){0};
+  }
+  return may;
+}
+
+static void take_sample(const AgentSession *shared, Ticker *ticker, const greg_t *saved) {
+  CpuTime now = read_ticks();
+  CpuTime time = {now.user_ns - ticker->last.user_ns, now.system_ns - ticker->last.system_ns};
+  ticker->last = now;
+  size_t depth = stack_depth(ticker->bounds, (uint64_t)saved[REG_RSP]);
+  if (shared->perf_copy_size && depth <= shared->perf_copy_size)
+    time = (CpuTime){.system_ns = shared->perf_sees_kernel ? 0 : time.system_ns};
+  depth = depth < LARGEST_STACK_COPY ? depth : LARGEST_STACK_COPY;
+  if ((time.user_ns > 0 || time.system_ns > 0) && may_copy(ticker, depth, &time))
+    send_sample(shared, ticker, saved, depth, time);
+}
+
+bool ticks_handle(const siginfo_t *signal, const ucontext_t *context) {
+  uintptr_t value = WORD(signal->si_value.sival_ptr);
+  if (signal->si_code != SI_TIMER || value >> ADDRESS_BITS != TICK_MARK)
+    return false;
+  Ticker *ticker = (Ticker *)(value ^ (uintptr_t)TICK_MARK << ADDRESS_BITS);
+  const AgentSession *shared = session;
+  if (shared && shared->is_over)
+    ticks_stop(ticker);
+  else if (shared)
+    take_sample(shared, ticker, context->uc_mcontext.gregs);
+  return true;
+}

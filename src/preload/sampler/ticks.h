@@ -1,0 +1,31 @@
+// A timer on each thread's CPU time, and the samples that its signal takes.
+//
+// The kernel raises the signal only on the way back to user code, so it interrupts no system call.
+#pragma once
+#include "preload/sampler/protocol.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+// It is ignored by default, so no program dies of a tick, whatever it does to our handler.
+enum { TICK_SIGNAL = SIGURG };
+
+typedef struct {
+  int64_t user_ns, system_ns;
+} CpuTime;
+
+typedef struct {
+  uint32_t thread_id;
+  int timer;
+  StackBounds bounds;
+  CpuTime last;
+  CpuTime deferred; // Of ticks that found a stack too large to copy each time.
+  uint64_t copy_credit;
+} Ticker;
+
+// For the calling thread, whose `bounds` are set.
+void ticks_start(Ticker *ticker);
+void ticks_stop(Ticker *ticker);
+
+// Returns false if the signal was no tick.
+bool ticks_handle(const siginfo_t *signal, const ucontext_t *context);

@@ -1,0 +1,5 @@
+// The files that are installed beside quern.
+#pragma once
+
+// `name` is like "libexec/quern/translator". Returns a path for g_free(), or null without /proc.
+char *installation_path(const char *name);

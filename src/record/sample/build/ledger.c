@@ -1,0 +1,154 @@
+#include "record/sample/build/ledger.h"
+
+enum {
+  RUNNING_POOL_NS = 256 * NS_PER_MS,
+  LEAST_RUNNING_SHARES = 8,
+  BRIEF_POOL_SHARES = 16,
+  BRIEF_POOL_NS = 256 * NS_PER_MS,
+  POLLED_BRIEF_STRETCH = 4,
+};
+
+struct Share {
+  int64_t time_ns, weight_ns, count;
+  PathId path;
+  LockId lock;
+};
+
+// Time is put before the moment at which it was noticed, and within the thread's life.
+static void charge(Ledger *ledger, EventId event, Share share, int64_t value_ns) {
+  int64_t start_ns = MAX(ledger->start_ns, share.time_ns - value_ns);
+  books_charge(ledger->books,
+               (Charge){ledger->thread, share.path, start_ns, event, value_ns, share.count});
+  locks_add_wait(&ledger->books->locks, (LockWait){start_ns, value_ns, value_ns, share.lock,
+                                                   ledger->thread, .stack = share.path});
+}
+
+static void charge_mark(Ledger *ledger, PathId place, unsigned mark, int64_t end_ns,
+                        int64_t value_ns) {
+  if (value_ns <= 0)
+    return;
+  Share share = {end_ns, .path = paths_mark(&ledger->books->paths, place, mark), .lock = NO_LOCK};
+  charge(ledger, mark < WAIT_CAUSE_COUNT ? EVENT_OFF_CPU : EVENT_CPU, share, value_ns);
+}
+
+static void add_share(Pool *pool, Share share) {
+  VEC_PUSH(&pool->shares, share);
+  pool->weight_ns += share.weight_ns;
+  pool->heaviest_ns = MAX(pool->heaviest_ns, share.weight_ns);
+}
+
+static void share_out(Ledger *ledger, Pool *pool, EventId event, int64_t most_ns) {
+  int64_t amount_ns = pool->weight_ns ? MIN(pool->owed_ns, most_ns) : 0, passed_ns = 0, given_ns = 0;
+  VEC_EACH (share, &pool->shares) {
+    passed_ns += share->weight_ns;
+    int64_t due_ns = (int64_t)((__int128)amount_ns * passed_ns / MAX(pool->weight_ns, 1));
+    charge(ledger, event, *share, due_ns - given_ns);
+    given_ns = due_ns;
+  }
+  pool->owed_ns -= amount_ns;
+  pool->shares.count = 0;
+  pool->weight_ns = pool->heaviest_ns = 0;
+}
+
+// Sampling error, and time that a hypervisor took, may add a quarter. But where no sampler sees the
+// kernel, what the samples leave is its time.
+static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
+  const SampleSettings *settings = ledger->books->settings;
+  Pool *pool = &ledger->running;
+  bool misses_kernel = settings->route == ROUTE_PERF && !settings->sees_kernel && !ledger->has_agent;
+  int64_t slack_ns = pool->heaviest_ns;
+  share_out(ledger, pool, EVENT_CPU,
+            pool->weight_ns + slack_ns + (misses_kernel ? 0 : pool->weight_ns / 4));
+  if (may_carry && pool->owed_ns <= slack_ns)
+    return;
+  bool is_kernel = misses_kernel && pool->owed_ns > settings_period_ns(settings);
+  charge_mark(ledger, ledger->entry, is_kernel ? MARK_KERNEL : MARK_NOT_SAMPLED, time_ns,
+              pool->owed_ns);
+  pool->owed_ns = 0;
+}
+
+void ledger_settle_running(Ledger *ledger, int64_t time_ns) {
+  settle_running(ledger, time_ns, false);
+}
+
+static void settle_runnable(Ledger *ledger) {
+  charge_mark(ledger, ledger->last_place ?: ledger->entry, WAIT_RUNNABLE,
+              ledger->runnable_start_ns + ledger->runnable_ns, ledger->runnable_ns);
+  ledger->runnable_ns = 0;
+}
+
+static bool owes_runnable(const Ledger *ledger) {
+  return ledger->runnable_ns >= settings_period_ns(ledger->books->settings);
+}
+
+void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId path, int64_t weight_ns,
+                       int64_t count) {
+  add_share(&ledger->running, (Share){time_ns, weight_ns, count, path, NO_LOCK});
+  ledger->last_place = place ?: ledger->last_place;
+  if (owes_runnable(ledger))
+    settle_runnable(ledger);
+}
+
+void ledger_add_running(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
+  Pool *pool = &ledger->running;
+  pool->owed_ns += duration_ns;
+  int64_t enough_ns = MAX(RUNNING_POOL_NS, LEAST_RUNNING_SHARES *
+                                               settings_period_ns(ledger->books->settings));
+  if (pool->owed_ns >= enough_ns)
+    settle_running(ledger, end_ns, true);
+}
+
+void ledger_add_runnable(Ledger *ledger, int64_t end_ns, int64_t duration_ns, PathId place) {
+  if (place) {
+    charge_mark(ledger, place, WAIT_RUNNABLE, end_ns, duration_ns);
+    return;
+  }
+  if (!ledger->runnable_ns)
+    ledger->runnable_start_ns = end_ns - duration_ns;
+  ledger->runnable_ns += duration_ns;
+}
+
+static void pass_wait(Ledger *ledger, WaitPlace where) {
+  if (owes_runnable(ledger))
+    settle_runnable(ledger);
+  ledger->last_place = ledger->last_place ?: where.place;
+}
+
+void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPlace where) {
+  pass_wait(ledger, where);
+  if (where.path)
+    charge(ledger, EVENT_OFF_CPU, (Share){end_ns, .path = where.path, .lock = where.lock},
+           duration_ns);
+  else
+    charge_mark(ledger, ledger->entry, WAIT_OTHER, end_ns, duration_ns);
+}
+
+void ledger_add_brief_sight(Ledger *ledger, int64_t time_ns, int64_t weight_ns, WaitPlace where) {
+  pass_wait(ledger, where);
+  add_share(&ledger->brief, (Share){time_ns, weight_ns, .path = where.path, .lock = where.lock});
+}
+
+// Polling finds waiting time as what the clocks leave, so that also holds what a hypervisor took.
+static void settle_brief(Ledger *ledger, int64_t time_ns) {
+  Pool *pool = &ledger->brief;
+  bool is_exact = ledger->books->settings->route == ROUTE_PERF;
+  share_out(ledger, pool, EVENT_OFF_CPU,
+            is_exact ? pool->owed_ns : POLLED_BRIEF_STRETCH * pool->weight_ns);
+  charge_mark(ledger, ledger->entry, WAIT_OTHER, time_ns, pool->owed_ns);
+  pool->owed_ns = 0;
+}
+
+void ledger_add_brief_time(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
+  Pool *pool = &ledger->brief;
+  pool->owed_ns += duration_ns;
+  if (pool->shares.count >= BRIEF_POOL_SHARES || pool->owed_ns >= BRIEF_POOL_NS)
+    settle_brief(ledger, end_ns);
+}
+
+void ledger_close(Ledger *ledger, int64_t end_ns) {
+  ledger_settle_running(ledger, end_ns);
+  settle_runnable(ledger);
+  settle_brief(ledger, end_ns);
+  VEC_FREE(&ledger->running.shares);
+  VEC_FREE(&ledger->brief.shares);
+}

@@ -1,0 +1,56 @@
+#include "record/sample/build/polls.h"
+
+// The wait was certainly going on from its look until the previous poll. What a long gap since then
+// leaves is its own too, or half so if another has begun.
+static void end_wait(Task *task, const Note *note, int64_t busy_ns) {
+  int64_t round_ns = settings_round_ns(task->ledger.books->settings);
+  int64_t gap_ns = MAX(0, note->time_ns - note->poll.previous_ns - busy_ns - 2 * round_ns);
+  int64_t duration_ns = task_take(
+      task, note->time_ns,
+      note->poll.previous_ns - task->look_ns + (note->poll.is_blocked ? gap_ns / 2 : gap_ns));
+  ledger_add_wait(&task->ledger, task->look_ns + duration_ns, duration_ns, task->wait);
+  task_enter(task, task->look_ns + duration_ns + MIN(round_ns / 2, note->time_ns - task->look_ns - duration_ns),
+             SPAN_RUNNING, PATH_EMPTY);
+}
+
+// Its unseen beginning and end are as long, on average, as the time between two polls.
+static void begin_wait(Task *task, const Note *note, WaitPlace seen) {
+  int64_t time_ns = note->time_ns, gap_ns = time_ns - note->poll.previous_ns;
+  int64_t rest_ns = task_take(task, time_ns, INT64_MAX);
+  ledger_add_brief_sight(&task->ledger, time_ns,
+                         MAX(gap_ns, settings_round_ns(task->ledger.books->settings)), seen);
+  ledger_add_brief_time(&task->ledger, time_ns, rest_ns);
+  task_enter(task, time_ns - MIN(rest_ns, gap_ns / 2), SPAN_WAITING, seen.path);
+  task->look_ns = time_ns;
+}
+
+void polls_apply(Task *task, const Note *note, WaitPlace seen) {
+  int64_t time_ns = note->time_ns;
+  ThreadClocks clocks = note->poll.clocks;
+  int64_t running_ns = task_take(task, time_ns, clocks.running_ns - task->clocks.running_ns);
+  int64_t runnable_ns = task_take(task, time_ns, clocks.runnable_ns - task->clocks.runnable_ns);
+  task->clocks.running_ns += running_ns;
+  task->clocks.runnable_ns += runnable_ns;
+  ledger_add_running(&task->ledger, time_ns, running_ns);
+  ledger_add_runnable(&task->ledger, time_ns - running_ns, runnable_ns, task->wait.place);
+  if (task->wait.path)
+    end_wait(task, note, running_ns + runnable_ns);
+  if (runnable_ns >= settings_round_ns(task->ledger.books->settings) / 2) {
+    int64_t resumed_ns = MAX(time_ns - running_ns, note->poll.previous_ns);
+    task_enter(task, resumed_ns - runnable_ns, SPAN_RUNNABLE, PATH_EMPTY);
+    task_enter(task, resumed_ns, SPAN_RUNNING, PATH_EMPTY);
+  }
+  task->wait = seen;
+  task->poll_ns = time_ns;
+  if (note->poll.is_blocked)
+    begin_wait(task, note, seen);
+  else
+    task_enter(task, note->poll.previous_ns, SPAN_RUNNING, PATH_EMPTY);
+}
+
+void polls_end(Task *task, int64_t end_ns) {
+  if (task->wait.path)
+    ledger_add_wait(&task->ledger, end_ns, task_take(task, end_ns, INT64_MAX), task->wait);
+  ledger_add_running(&task->ledger, end_ns, task_take(task, end_ns, end_ns - task->poll_ns));
+  ledger_add_brief_time(&task->ledger, end_ns, task_take(task, end_ns, INT64_MAX));
+}

@@ -1,0 +1,94 @@
+#include "record/sample/collect/stops.h"
+
+#include "record/sample/collect/looks.h"
+
+#include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+enum { USUAL_COPY_SIZE = 64 << 10, PAUSE_NS = 10000, EVENT_SHIFT = 8, I386_CODE_SEGMENT = 0x23 };
+
+// What the kernel leaves in the result of a call that it will restart.
+enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
+
+static bool was_waiting(const struct user_regs_struct *saved) {
+  int code = -(int)saved->rax;
+  return (int)saved->orig_rax >= 0 &&
+         (code == EINTR || (code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE));
+}
+
+static Registers convert(const struct user_regs_struct *saved) {
+  const uint64_t words[] = {saved->rax, saved->rbx, saved->rcx, saved->rdx, saved->rsi, saved->rdi,
+                            saved->rbp, saved->rsp, saved->rip, saved->r8,  saved->r9,  saved->r10,
+                            saved->r11, saved->r12, saved->r13, saved->r14, saved->r15};
+  Registers registers;
+  registers_from_perf(&registers, saved->cs == I386_CODE_SEGMENT ? &MACHINE_I386 : &MACHINE_X86_64,
+                      PERF_GENERAL_REGISTERS, words);
+  return registers;
+}
+
+static uint64_t find_held_lock(Roster *roster, const Followed *thread) {
+  VEC_EACH (waiter, &roster->threads)
+    if ((*waiter)->sight == SIGHT_BLOCKED && (*waiter)->blockage.holder == thread->id &&
+        looks_find_holder(roster, *waiter, (*waiter)->blockage.address) == thread->id)
+      return (*waiter)->blockage.address;
+  return 0;
+}
+
+// A thread that was only runnable has used no time to be charged with.
+static void take_sample(Roster *roster, Followed *thread) {
+  struct user_regs_struct saved;
+  ThreadClocks clocks;
+  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0 || was_waiting(&saved) ||
+      !roster_read_clocks(thread, &clocks) || notes_are_piling_up(roster->queue))
+    return;
+  Note note = roster_note(thread, NOTE_SAMPLE, notes_now_ns());
+  note.sample.source = SOURCE_PTRACE;
+  note.sample.weight =
+      MIN(clocks.running_ns - thread->earlier_running_ns, settings_round_ns(roster->settings));
+  note.sample.held_lock = find_held_lock(roster, thread);
+  Registers registers = convert(&saved);
+  if (note.sample.weight > 0)
+    notes_add_snapshot(roster->queue, note, looks_copy_stack(thread, &registers, USUAL_COPY_SIZE));
+}
+
+// Returns false if the thread has yet to stop.
+static bool release(Roster *roster, Followed *thread, pid_t child) {
+  siginfo_t change = {0};
+  int options = WEXITED | WSTOPPED | __WALL | WNOHANG;
+  if (waitid(P_PID, thread->id, &change, options | WNOWAIT) != 0)
+    return true;
+  if (!change.si_pid)
+    return false;
+  if (change.si_code != CLD_TRAPPED) {
+    if (change.si_pid != child)
+      waitid(P_PID, thread->id, &change, options);
+    return true;
+  }
+  take_sample(roster, thread);
+  // A signal may have stopped it before we did, and is then still to be delivered.
+  uintptr_t signal = change.si_status >> EVENT_SHIFT ? 0 : (uintptr_t)change.si_status;
+  return ptrace(PTRACE_DETACH, thread->id, NULL, (void *)signal) == 0;
+}
+
+void stops_round(Roster *roster, pid_t child) {
+  VEC_EACH (entry, &roster->threads) {
+    Followed *thread = *entry;
+    if (thread->sight != SIGHT_RUNNING || thread->is_seized)
+      continue;
+    thread->is_seized = ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0;
+    if (thread->is_seized)
+      ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+  }
+  int64_t deadline_ns = notes_now_ns() + settings_round_ns(roster->settings);
+  for (bool has_more = true; has_more && notes_now_ns() < deadline_ns;) {
+    has_more = false;
+    VEC_EACH (thread, &roster->threads) {
+      (*thread)->is_seized = (*thread)->is_seized && !release(roster, *thread, child);
+      has_more |= (*thread)->is_seized;
+    }
+    if (has_more)
+      nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+  }
+}

@@ -1,0 +1,83 @@
+#include "record/sample/permissions.h"
+
+#include "record/sample/collect/perf_events.h"
+#include "record/sample/proc.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PARANOID "kernel.perf_event_paranoid"
+#define SCOPE "kernel.yama.ptrace_scope"
+
+enum { NO_SETTING = -2, LINE_SIZE = 256, SCOPE_LOCKED = 3 };
+
+int permissions_try_perf(PerfRight right) {
+  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+                        .excludes_kernel = right != RIGHT_KERNEL};
+  return perf_events_try(&clock, right == RIGHT_WHOLE_SYSTEM ? PERF_ALL_THREADS : PERF_OWN_CHILDREN);
+}
+
+bool permissions_have_counters(void) {
+  SampledEvent cycles = {NULL, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, .excludes_kernel = true};
+  return perf_events_try(&cycles, PERF_OWN_CHILDREN) == 0;
+}
+
+static bool is_filtered(void) {
+  return prctl(PR_GET_SECCOMP) > 0;
+}
+
+// Root without the capability, and any user under a filter of system calls, is in a container.
+Obstacle permissions_explain_perf(Arena *arena, PerfRight right, int error_number) {
+  static const long HIGHEST_LEVELS[] = {
+      [RIGHT_OWN_PROGRAMS] = 2, [RIGHT_KERNEL] = 1, [RIGHT_WHOLE_SYSTEM] = 0};
+  const Str in_container = STR("docker run --cap-add PERFMON ...");
+  long level = proc_read_setting("kernel/perf_event_paranoid", NO_SETTING);
+  if (error_number == ENOMEM)
+    return (Obstacle){STR("no more memory may be locked for their buffers"),
+                      STR("sudo sysctl kernel.perf_event_mlock_kb=8192")};
+  if (level == NO_SETTING)
+    return (Obstacle){STR("this kernel has none"), STR("")};
+  if (is_filtered() && permissions_try_perf(RIGHT_OWN_PROGRAMS) &&
+      permissions_try_perf(RIGHT_OWN_PROGRAMS) != EACCES)
+    return (Obstacle){STR("a seccomp filter denies them, as in a container"), in_container};
+  if (level <= HIGHEST_LEVELS[right] || (error_number != EACCES && error_number != EPERM))
+    return (Obstacle){str_format(arena, "perf_event_open fails: %s", strerror(error_number)),
+                      is_filtered() ? in_container : STR("")};
+  return (Obstacle){str_format(arena, PARANOID " is %ld", level),
+                    geteuid() ? str_format(arena, "sudo sysctl " PARANOID "=%ld", HIGHEST_LEVELS[right])
+                              : in_container};
+}
+
+bool permissions_may_inspect(pid_t process) {
+  char line[LINE_SIZE];
+  int fd = proc_open((uint32_t)process, (uint32_t)process, "syscall");
+  bool may = (fd >= 0 && proc_reread(fd, line, sizeof line)) || (errno != EACCES && errno != EPERM);
+  if (fd >= 0)
+    close(fd);
+  return may;
+}
+
+Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {
+  long scope = proc_read_setting("kernel/yama/ptrace_scope", 0);
+  struct stat status;
+  if (scope >= SCOPE_LOCKED)
+    return (Obstacle){STR(SCOPE " is 3, which only a reboot undoes"), STR("")};
+  if (!geteuid())
+    return (Obstacle){STR("root lacks CAP_SYS_PTRACE here"),
+                      STR("docker run --cap-add SYS_PTRACE ...")};
+  bool is_foreign = process && stat(str_format(arena, "/proc/%d/syscall", process).data, &status) == 0 &&
+                    status.st_uid != geteuid();
+  if (scope && !is_foreign)
+    return (Obstacle){str_format(arena, SCOPE " is %ld", scope), STR("sudo sysctl " SCOPE "=0")};
+  return (Obstacle){STR("the process is another user's, or is privileged"),
+                    process ? str_format(arena, "sudo quern sample -p %d", process)
+                            : STR("sudo quern sample ...")};
+}
+
+const char *obstacle_text(Arena *arena, Obstacle obstacle) {
+  return str_format(arena, "%.*s%s%.*s", STR_ARGS(obstacle.cause),
+                    obstacle.command.size ? "; to allow it: " : "", STR_ARGS(obstacle.command))
+      .data;
+}

@@ -1,0 +1,40 @@
+// What /proc and the kernel tell of another process's threads, none of which is stopped for it.
+#pragma once
+#include "record/sample/notes.h"
+
+enum { THREAD_NAME_SIZE = 64 };
+
+typedef struct {
+  uint32_t process_id, parent_process_id;
+  uint32_t inner_id; // In its own namespace.
+  char state;        // As ps shows it.
+  char name[THREAD_NAME_SIZE];
+} ThreadStatus;
+
+typedef VEC(uint32_t) Ids;
+
+// With a process id of 0, the thread's process may be any. Returns -1 on failure.
+int proc_open(uint32_t process_id, uint32_t thread_id, const char *name);
+
+// Reads a short file from its start, and ends the text with a NUL. On failure, errno says why.
+bool proc_reread(int fd, char *text, size_t size);
+
+// A whole file of a process, for g_free(), or null.
+char *proc_read_whole(uint32_t id, const char *name, size_t *size);
+
+// A number in /proc/sys, such as "kernel/pid_max", or `otherwise`.
+long proc_read_setting(const char *name, long otherwise);
+
+bool proc_read_status(uint32_t thread_id, ThreadStatus *status);
+
+// `fd` is the thread's "schedstat".
+bool proc_read_clocks(int fd, ThreadClocks *clocks);
+
+// The threads of a process, or with 0 all processes.
+Ids proc_list(uint32_t process_id);
+
+// The inode of a process's program, or 0.
+uint64_t proc_program_inode(uint32_t process_id);
+
+// Returns how many bytes there were before the first page that cannot be read.
+size_t proc_read_memory(uint32_t thread_id, uint64_t address, void *bytes, size_t size);

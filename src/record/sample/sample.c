@@ -1,0 +1,149 @@
+#include "record/sample/sample.h"
+
+#include "record/launch.h"
+#include "record/sample/permissions.h"
+#include "record/sample/route.h"
+#include "symbols/elf_file.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+enum { CHECK_INTERVAL_NS = 10 * NS_PER_MS };
+
+typedef struct {
+  SampleOptions *options;
+  SampleSettings *settings;
+  NoteQueue queue;
+  Collector collector;
+  Detours detours;
+  Builder *builder;
+} Sampler;
+
+static void begin(Sampler *sampler) {
+  collector_start(&sampler->collector);
+  sampler->builder = builder_start(sampler->settings, &sampler->queue, sampler->collector.roster.files);
+  sampler->options->began(sampler->options->context);
+}
+
+// The limit on descriptors is raised only once the program has inherited the user's own.
+static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) {
+  const SampleOptions *options = sampler->options;
+  Collector *collector = &sampler->collector;
+  Launch launch = {0};
+  launch_prepare(&launch);
+  bool is_open = route_open(sampler->settings, PERF_OWN_CHILDREN, collector, &sampler->detours, error);
+  g_auto(GStrv) environment = agent_link_environment(collector->agent, options->path);
+  int64_t start_ns = notes_now_ns();
+  if (!is_open || !launch_start(&launch, options->path, options->arguments, environment, error)) {
+    outcome->start_failure = launch.failure;
+    witness_stop(&launch.witness);
+    return false;
+  }
+  elf_file_allow_many();
+  collector_follow_child(collector, launch.process, start_ns);
+  begin(sampler);
+  launch_await_end(&launch);
+  collector_stop(collector);
+  outcome->wait_status = launch_wait(&launch);
+  return true;
+}
+
+// The first thread may have ended before the others. Returns 0 if all have.
+static pid_t find_living_thread(pid_t process) {
+  ThreadStatus status;
+  if (proc_read_status((uint32_t)process, &status) && status.state != 'Z')
+    return process;
+  AUTO_VEC Ids threads = proc_list((uint32_t)process);
+  VEC_EACH (id, &threads)
+    if (proc_read_status(*id, &status) && status.state != 'Z')
+      return (pid_t)*id;
+  return 0;
+}
+
+static bool check_process(SampleSettings *settings, pid_t *thread, Error *error) {
+  ThreadStatus status;
+  if (!proc_read_status((uint32_t)settings->process, &status) ||
+      !(*thread = find_living_thread((pid_t)status.process_id)))
+    return error_set(error, "cannot attach: there is no running process %d", settings->process);
+  settings->process = (pid_t)status.process_id;
+  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, .excludes_kernel = true};
+  if (permissions_may_inspect(*thread) ||
+      (settings->route <= ROUTE_PERF && perf_events_try(&clock, *thread) == 0))
+    return true;
+  AUTO_ARENA Arena arena = {0};
+  return error_set(error, "cannot attach to process %d: %s", settings->process,
+                   obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
+}
+
+static void await_end(const Sampler *sampler, const sigset_t *signals) {
+  int64_t duration_ns = sampler->options->duration_ns;
+  int64_t end_ns = duration_ns ? notes_now_ns() + duration_ns : INT64_MAX;
+  pid_t process = sampler->settings->process;
+  for (int64_t left_ns; (left_ns = end_ns - notes_now_ns()) > 0;)
+    if (sigtimedwait(signals, NULL, &(struct timespec){0, MIN(left_ns, CHECK_INTERVAL_NS)}) > 0 ||
+        (process && !find_living_thread(process)))
+      return;
+}
+
+static bool run_attached(Sampler *sampler, Error *error) {
+  SampleSettings *settings = sampler->settings;
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGHUP);
+  sigprocmask(SIG_BLOCK, &signals, NULL);
+  elf_file_allow_many();
+  pid_t thread = PERF_ALL_THREADS;
+  if ((settings->process && !check_process(settings, &thread, error)) ||
+      !route_open(settings, thread, &sampler->collector, &sampler->detours, error) ||
+      (settings->process && !collector_attach(&sampler->collector, settings->process, thread, error)))
+    return false;
+  begin(sampler);
+  await_end(sampler, &signals);
+  collector_stop(&sampler->collector);
+  return true;
+}
+
+static uint32_t count_processors(const SampleSettings *settings) {
+  cpu_set_t allowed;
+  bool is_known = settings->target != TARGET_SYSTEM &&
+                  sched_getaffinity(settings->process, sizeof allowed, &allowed) == 0;
+  return (uint32_t)(is_known ? CPU_COUNT(&allowed) : get_nprocs());
+}
+
+static Profile *finish(Sampler *sampler) {
+  sampler->options->ended(sampler->options->context);
+  EventTotal totals[MOST_SAMPLED_EVENTS] = {0};
+  if (sampler->collector.perf)
+    perf_events_stop(sampler->collector.perf, totals);
+  perf_events_close(g_steal_pointer(&sampler->collector.perf));
+  Yield yield;
+  Profile *profile = builder_finish(sampler->builder, totals, &yield);
+  route_describe(profile, sampler->settings, &sampler->detours, &sampler->collector.roster.troubles,
+                 &yield);
+  return profile;
+}
+
+Profile *sample_run(SampleOptions *options, SampleOutcome *outcome, Error *error) {
+  *outcome = (SampleOutcome){0};
+  Sampler sampler = {options, &options->settings, .queue.batches = g_async_queue_new()};
+  CodeFiles *files = code_files_new();
+  sampler.collector.roster = (Roster){sampler.settings, &sampler.queue, .files = files};
+  collector_prepare(&sampler.collector);
+  uint32_t processor_count = count_processors(sampler.settings);
+  bool has_run = sampler.settings->target == TARGET_PROGRAM ? run_program(&sampler, outcome, error)
+                                                            : run_attached(&sampler, error);
+  Profile *profile = has_run ? finish(&sampler) : NULL;
+  if (profile)
+    profile->processor_count = processor_count;
+  VEC_EACH (note, &sampler.queue.unsent)
+    notes_release(&sampler.queue, note);
+  VEC_FREE(&sampler.queue.unsent);
+  collector_free(&sampler.collector);
+  code_files_free(files);
+  g_async_queue_unref(sampler.queue.batches);
+  return profile;
+}
