@@ -6,9 +6,7 @@ enum { DECIMAL_BASE = 10, SECOND_DECIMALS = 9 };
 
 #define DIGITS "0123456789"
 
-// What is finer than a nanosecond is dropped, and what is too long for 64 bits is as long as can
-// be.
-static bool parse_time(const char *text, int64_t *time_ns) {
+bool time_choice_parse(const char *text, int64_t *time_ns) {
   size_t whole_size = strspn(text, DIGITS);
   const char *fraction = text + whole_size + (text[whole_size] == '.');
   size_t fraction_size = strspn(fraction, DIGITS);
@@ -29,7 +27,7 @@ static bool parse_time(const char *text, int64_t *time_ns) {
 }
 
 static bool read_bound(TimeBound bound, int64_t *time_ns, Error *error) {
-  return !bound.text || parse_time(bound.text, time_ns) ||
+  return !bound.text || time_choice_parse(bound.text, time_ns) ||
          error_set(error,
                    "%s takes a time from the start of the recording, such as 1.5, 1.5s or 200ms, "
                    "not '%s'",

@@ -3,6 +3,10 @@
 #include "analysis/time_range.h"
 #include "base/error.h"
 
+// What is finer than a nanosecond is dropped, and what is too long for 64 bits is as long as can
+// be.
+bool time_choice_parse(const char *text, int64_t *time_ns);
+
 // One end of a range. `name` is for errors.
 typedef struct {
   const char *name;

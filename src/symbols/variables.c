@@ -111,8 +111,9 @@ static bool add_members(Directory *directory, const Symbol *symbol, uint64_t off
   bool goes_on = true;
   for (int depth = 0; depth < DEEPEST_TYPE && goes_on; depth++) {
     int tag = dwarf_tag(&type);
-    goes_on = tag == DW_TAG_array_type ? enter_element(&type, &offset, name)
-                                       : tag != DW_TAG_union_type && enter_member(&type, &offset, name);
+    goes_on = tag == DW_TAG_array_type
+                  ? enter_element(&type, &offset, name)
+                  : tag != DW_TAG_union_type && enter_member(&type, &offset, name);
   }
   return true;
 }

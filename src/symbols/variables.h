@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
   FileAddress place;
   uint32_t size; // Of the thing that is meant. A variable no larger is that thing.
-  Str name;       // The answer; empty if no variable is there.
+  Str name;      // The answer; empty if no variable is there.
 } VariableQuery;
 
 // Each binary's symbols and debug data are read once for all its queries. Unions, and members with

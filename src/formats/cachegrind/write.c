@@ -3,6 +3,7 @@
 #include "analysis/values.h"
 #include "formats/callgrind/export_names.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -54,6 +55,13 @@ static void write_values(const int64_t *values, size_t width, FILE *stream) {
   fputc('\n', stream);
 }
 
+// This format has no ids, but its readers would take a name such as "(9)" for one.
+static void write_name(ExportNames *names, const char *key, StringId id) {
+  const char *name = export_name(names, id).data, *start = name + strspn(name, " \t");
+  bool resembles_id = start[0] == '(' && isdigit((unsigned char)start[1]);
+  fprintf(names->stream, "%s=%s%s\n", key, resembles_id ? "_" : "", name);
+}
+
 static void write_body(ExportNames *names) {
   const Profile *profile = names->profile;
   size_t width = profile->events.count;
@@ -63,9 +71,9 @@ static void write_body(ExportNames *names) {
   VEC_EACH (line, &lines) {
     bool is_new_file = line == lines.items || line->file != line[-1].file;
     if (is_new_file)
-      fprintf(names->stream, "fl=%s\n", export_name(names, line->file).data);
+      write_name(names, "fl", line->file);
     if (is_new_file || line->function != line[-1].function)
-      fprintf(names->stream, "fn=%s\n", export_name(names, line->function).data);
+      write_name(names, "fn", line->function);
     values_add(sums, profile_cost_values(profile, line->row), width);
     if (line + 1 < lines.items + lines.count && compare_lines(line, line + 1) == 0)
       continue;

@@ -50,8 +50,8 @@ static bool read_maps(Slot slot) {
   long fd = SYSTEM_CALL(SYS_open, WORD("/proc/thread-self/maps"), O_RDONLY | O_CLOEXEC);
   Message *message = slot.message;
   for (long size = fd >= 0; size > 0; message->size += size > 0 ? size : 0)
-    size = SYSTEM_CALL(SYS_read, fd, WORD(message->bytes + message->size),
-                       slot.room - message->size);
+    size =
+        SYSTEM_CALL(SYS_read, fd, WORD(message->bytes + message->size), slot.room - message->size);
   SYSTEM_CALL(SYS_close, fd);
   return message->size < slot.room;
 }

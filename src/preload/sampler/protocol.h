@@ -39,10 +39,10 @@ static inline uint64_t stack_depth(StackBounds bounds, uint64_t pointer) {
 typedef struct {
   uint32_t kind, flags;
   uint32_t process_id, thread_id, parent_process_id;
-  uint32_t known_registers; // A bit for each.
-  uint64_t size;            // Of `bytes`.
-  int64_t time_ns;          // CLOCK_MONOTONIC.
-  int64_t cpu_ns;           // The thread's clock; not in a sample.
+  uint32_t known_registers;   // A bit for each.
+  uint64_t size;              // Of `bytes`.
+  int64_t time_ns;            // CLOCK_MONOTONIC.
+  int64_t cpu_ns;             // The thread's clock; not in a sample.
   int64_t user_ns, system_ns; // What a sample stands for.
   uint64_t held_lock;         // A watched mutex that the sampled thread holds, or 0.
   uint64_t program_inode;
@@ -54,7 +54,7 @@ typedef struct {
 // Slots in order of size. The largest holds a stack of the usual limit.
 #define SLOT_CLASSES(CLASS)                                                                        \
   CLASS(1024, 16 << 10) CLASS(128, 128 << 10) CLASS(16, 1 << 20) CLASS(3, 9 << 20)
-#define SLOT_CLASS_COUNT(count, size) +(count)           // NOLINT(bugprone-macro-parentheses)
+#define SLOT_CLASS_COUNT(count, size) +(count)          // NOLINT(bugprone-macro-parentheses)
 #define SLOT_CLASS_BYTES(count, size) +(count) * (size) // NOLINT(bugprone-macro-parentheses)
 #define SLOT_CLASS_ROW(count, size) {count, size},
 
@@ -93,11 +93,9 @@ typedef struct {
 } Slot;
 
 static inline Slot agent_slot(AgentSession *session, size_t index) {
-  static const struct {
-    size_t count, size;
-  } CLASSES[] = {SLOT_CLASSES(SLOT_CLASS_ROW)};
+  static const struct { size_t count, size; } CLASSES[] = {SLOT_CLASSES(SLOT_CLASS_ROW)};
   size_t offset = 0, class = 0;
-  for (; index >= CLASSES[class].count; index -= CLASSES[class++].count)
+  for (; index >= CLASSES[class].count; index -= CLASSES[class ++].count)
     offset += CLASSES[class].count * CLASSES[class].size;
   return (Slot){(Message *)(session->slots + offset + index * CLASSES[class].size),
                 CLASSES[class].size - sizeof(Message)};

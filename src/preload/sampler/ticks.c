@@ -29,11 +29,11 @@ void ticks_start(Ticker *ticker) {
                      .bounds = ticker->bounds,
                      .last = read_ticks()};
   AgentSession *shared = session;
-  struct sigevent event = {
-      .sigev_notify = SIGEV_THREAD_ID,
-      .sigev_signo = TICK_SIGNAL,
-      .sigev_value.sival_ptr = (void *)(WORD(ticker) | (uintptr_t)TICK_MARK << ADDRESS_BITS),
-      ._sigev_un._tid = (pid_t)ticker->thread_id};
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                           .sigev_signo = TICK_SIGNAL,
+                           .sigev_value.sival_ptr =
+                               (void *)(WORD(ticker) | (uintptr_t)TICK_MARK << ADDRESS_BITS),
+                           ._sigev_un._tid = (pid_t)ticker->thread_id};
   if (!shared ||
       SYSTEM_CALL(SYS_timer_create, CLOCK_THREAD_TICKS, WORD(&event), WORD(&ticker->timer)) != 0)
     return;

@@ -44,8 +44,9 @@ static Check check_kernel_names(void) {
   Check check = {"Names of kernel functions", kallsyms_read(&symbols, "/proc/kallsyms"), NONE};
   kallsyms_free(&symbols);
   if (!check.is_allowed)
-    check.remark = (Obstacle){STR("/proc/kallsyms hides its addresses"),
-                              STR("sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1")};
+    check.remark =
+        (Obstacle){STR("/proc/kallsyms hides its addresses"),
+                   STR("sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1")};
   return check;
 }
 

@@ -89,12 +89,11 @@ static size_t read_process(void *process_id, uint64_t address, void *bytes, size
 static uint32_t find_file(CodeFiles *files, uint32_t process_id, const Mapping *mapping, Str path) {
   AUTO_ARENA Arena arena = {0};
   const char *process = str_format(&arena, "/proc/%" PRIu32, process_id).data;
-  const char *const ways[] = {
-      str_format(&arena, "%s/root%s", process, path.data).data, path.data,
-      str_format(&arena, "%s/exe", process).data,
-      str_format(&arena, "%s/map_files/%" PRIx64 "-%" PRIx64, process, mapping->start,
-                 mapping->start + mapping->size)
-          .data};
+  const char *const ways[] = {str_format(&arena, "%s/root%s", process, path.data).data, path.data,
+                              str_format(&arena, "%s/exe", process).data,
+                              str_format(&arena, "%s/map_files/%" PRIx64 "-%" PRIx64, process,
+                                         mapping->start, mapping->start + mapping->size)
+                                  .data};
   uint32_t id = MAP_ABSENT;
   for (size_t i = 0; i < COUNT_OF(ways) && id == MAP_ABSENT; i++)
     id = try_path(files, ways[i], path, mapping->inode);
@@ -102,7 +101,8 @@ static uint32_t find_file(CodeFiles *files, uint32_t process_id, const Mapping *
   if (id == MAP_ABSENT)
     id = map_get(&files->by_inode, key);
   // Some layered file systems show a mapping with the inode of the layer below.
-  if (id == MAP_ABSENT && path.size == mapping->path.size && g_file_test(ways[0], G_FILE_TEST_EXISTS))
+  if (id == MAP_ABSENT && path.size == mapping->path.size &&
+      g_file_test(ways[0], G_FILE_TEST_EXISTS))
     id = try_path(files, ways[0], path, 0);
   int image = id == MAP_ABSENT
                   ? memory_image_open(read_process, &process_id, mapping->start - mapping->offset)

@@ -87,7 +87,7 @@ typedef struct {
     uint32_t holder;
     struct {
       SampleSource source;
-      uint32_t event; // Of those of -e, counted from 1; 0 for CPU time.
+      uint32_t event;            // Of those of -e, counted from 1; 0 for CPU time.
       int64_t weight, system_ns; // The second is time in the kernel that has no frames.
       uint64_t held_lock;
     } sample;

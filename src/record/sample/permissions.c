@@ -16,11 +16,13 @@ enum { NO_SETTING = -2, LINE_SIZE = 256, SCOPE_LOCKED = 3 };
 int permissions_try_perf(PerfRight right) {
   SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
                         .excludes_kernel = right != RIGHT_KERNEL};
-  return perf_events_try(&clock, right == RIGHT_WHOLE_SYSTEM ? PERF_ALL_THREADS : PERF_OWN_CHILDREN);
+  return perf_events_try(&clock,
+                         right == RIGHT_WHOLE_SYSTEM ? PERF_ALL_THREADS : PERF_OWN_CHILDREN);
 }
 
 bool permissions_have_counters(void) {
-  SampledEvent cycles = {NULL, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, .excludes_kernel = true};
+  SampledEvent cycles = {NULL, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+                         .excludes_kernel = true};
   return perf_events_try(&cycles, PERF_OWN_CHILDREN) == 0;
 }
 
@@ -46,8 +48,9 @@ Obstacle permissions_explain_perf(Arena *arena, PerfRight right, int error_numbe
     return (Obstacle){str_format(arena, "perf_event_open fails: %s", strerror(error_number)),
                       is_filtered() ? in_container : STR("")};
   return (Obstacle){str_format(arena, PARANOID " is %ld", level),
-                    geteuid() ? str_format(arena, "sudo sysctl " PARANOID "=%ld", HIGHEST_LEVELS[right])
-                              : in_container};
+                    geteuid()
+                        ? str_format(arena, "sudo sysctl " PARANOID "=%ld", HIGHEST_LEVELS[right])
+                        : in_container};
 }
 
 bool permissions_may_inspect(pid_t process) {
@@ -67,7 +70,8 @@ Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {
   if (!geteuid())
     return (Obstacle){STR("root lacks CAP_SYS_PTRACE here"),
                       STR("docker run --cap-add SYS_PTRACE ...")};
-  bool is_foreign = process && stat(str_format(arena, "/proc/%d/syscall", process).data, &status) == 0 &&
+  bool is_foreign = process &&
+                    stat(str_format(arena, "/proc/%d/syscall", process).data, &status) == 0 &&
                     status.st_uid != geteuid();
   if (scope && !is_foreign)
     return (Obstacle){str_format(arena, SCOPE " is %ld", scope), STR("sudo sysctl " SCOPE "=0")};

@@ -28,8 +28,7 @@ bool proc_reread(int fd, char *text, size_t size) {
 char *proc_read_whole(uint32_t id, const char *name, size_t *size) {
   g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/%s", id, name);
   char *text = NULL;
-  g_file_get_contents(path, &text, size, NULL);
-  return text;
+  return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
 }
 
 long proc_read_setting(const char *name, long otherwise) {
@@ -38,21 +37,24 @@ long proc_read_setting(const char *name, long otherwise) {
   return g_file_get_contents(path, &text, NULL, NULL) ? strtol(text, NULL, DECIMAL) : otherwise;
 }
 
-// The last field of the line that starts with `key`. A name's line end is escaped.
-static const char *find_field(const char *text, const char *key) {
-  const char *line = strstr(text, key);
-  return line ? (char *)memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) + 1 : "";
+// The last number on the line that starts with `key`. A name's line end is escaped.
+static uint32_t read_field(const char *text, const char *key) {
+  char *rest = strstr(text, key);
+  uint32_t value = 0;
+  for (rest = rest ? rest + strlen(key) : NULL; rest && *rest == '\t';)
+    value = (uint32_t)strtoul(rest + 1, &rest, DECIMAL);
+  return value;
 }
 
 bool proc_read_status(uint32_t thread_id, ThreadStatus *status) {
   g_autofree char *text = proc_read_whole(thread_id, "status", NULL);
   if (!text || !g_str_has_prefix(text, "Name:\t"))
     return false;
-  *status = (ThreadStatus){
-      .process_id = (uint32_t)strtoul(find_field(text, "\nTgid:\t"), NULL, DECIMAL),
-      .parent_process_id = (uint32_t)strtoul(find_field(text, "\nPPid:\t"), NULL, DECIMAL),
-      .inner_id = (uint32_t)strtoul(find_field(text, "\nNSpid:\t"), NULL, DECIMAL) ?: thread_id,
-      .state = *find_field(text, "\nState:\t")};
+  const char *state = strstr(text, "\nState:\t");
+  *status = (ThreadStatus){.process_id = read_field(text, "\nTgid:"),
+                           .parent_process_id = read_field(text, "\nPPid:"),
+                           .inner_id = read_field(text, "\nNSpid:") ?: thread_id,
+                           .state = state ? state[strlen("\nState:\t")] : 'X'};
   const char *name = text + strlen("Name:\t");
   g_strlcpy(status->name, name, MIN(strcspn(name, "\n") + 1, sizeof status->name));
   return status->process_id != 0;
@@ -97,8 +99,8 @@ size_t proc_read_memory(uint32_t thread_id, uint64_t address, void *bytes, size_
       pages[count] =
           (struct iovec){(void *)start, MIN(PAGE_SIZE - start % PAGE_SIZE, size - done - asked)};
     }
-    ssize_t copied = process_vm_readv((pid_t)thread_id, &(struct iovec){(char *)bytes + done, asked},
-                                      1, pages, count, 0);
+    ssize_t copied = process_vm_readv(
+        (pid_t)thread_id, &(struct iovec){(char *)bytes + done, asked}, 1, pages, count, 0);
     done += copied > 0 ? (size_t)copied : 0;
     if (copied != (ssize_t)asked)
       break;

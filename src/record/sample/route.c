@@ -15,10 +15,9 @@ static bool check_event(const SampledEvent *event, Error *error) {
   AUTO_ARENA Arena arena = {0};
   int kernel_failure = permissions_try_perf(RIGHT_KERNEL);
   if (kernel_failure && event_needs_kernel(event))
-    return error_set(error, "the event %s happens in the kernel, which may not be sampled: %s",
-                     event->name,
-                     obstacle_text(&arena,
-                                   permissions_explain_perf(&arena, RIGHT_KERNEL, kernel_failure)));
+    return error_set(
+        error, "the event %s happens in the kernel, which may not be sampled: %s", event->name,
+        obstacle_text(&arena, permissions_explain_perf(&arena, RIGHT_KERNEL, kernel_failure)));
   SampledEvent allowed = *event;
   allowed.excludes_kernel |= kernel_failure != 0;
   int failure = perf_events_try(&allowed, PERF_OWN_CHILDREN);
@@ -34,8 +33,8 @@ static bool check_event(const SampledEvent *event, Error *error) {
 }
 
 // Returns false only if there is no other way.
-static bool open_perf(SampleSettings *settings, pid_t thread, Collector *collector, Detours *detours,
-                      Error *error) {
+static bool open_perf(SampleSettings *settings, pid_t thread, Collector *collector,
+                      Detours *detours, Error *error) {
   PerfRight right = settings->target == TARGET_SYSTEM ? RIGHT_WHOLE_SYSTEM : RIGHT_OWN_PROGRAMS;
   int cause = permissions_try_perf(right);
   VEC_EACH (event, &settings->events)
@@ -52,7 +51,8 @@ static bool open_perf(SampleSettings *settings, pid_t thread, Collector *collect
                        : settings->route == ROUTE_PERF   ? "--route perf"
                                                          : NULL;
   error_set(&detours->no_perf, "%s", why);
-  return !needer || error_set(error, "%s needs perf events, which are not allowed: %s", needer, why);
+  return !needer ||
+         error_set(error, "%s needs perf events, which are not allowed: %s", needer, why);
 }
 
 bool route_open(SampleSettings *settings, pid_t thread, Collector *collector, Detours *detours,
@@ -61,7 +61,8 @@ bool route_open(SampleSettings *settings, pid_t thread, Collector *collector, De
     return false;
   if (settings->route == ROUTE_ANY)
     settings->route = collector->perf ? ROUTE_PERF : ROUTE_TIMER;
-  if (settings->target == TARGET_PROGRAM && settings->may_preload && settings->route != ROUTE_PTRACE) {
+  if (settings->target == TARGET_PROGRAM && settings->may_preload &&
+      settings->route != ROUTE_PTRACE) {
     g_autofree char *library = installation_path(AGENT_FILE);
     collector->agent = agent_link_open(settings, library ?: AGENT_FILE, &detours->no_agent);
   }
@@ -88,10 +89,11 @@ static Str describe_method(Arena *arena, const SampleSettings *settings, const Y
   if (settings->route == ROUTE_PERF)
     return str_format(arena, "perf events at %u Hz, %s kernel stacks%s", settings->frequency_hz,
                       settings->sees_kernel ? "with" : "without",
-                      yield->deep_ns ? str_format(arena, "; timers at %.0f Hz for stacks over %u KiB",
-                                                  tick_hz, (unsigned)(settings->perf_copy_size >> 10))
-                                           .data
-                                     : "");
+                      yield->deep_ns
+                          ? str_format(arena, "; timers at %.0f Hz for stacks over %u KiB", tick_hz,
+                                       (unsigned)(settings->perf_copy_size >> 10))
+                                .data
+                          : "");
   if (settings->route == ROUTE_TIMER && !yield->has_agent)
     return STR("polling of /proc alone, without perf events");
   int64_t sampled_ns = totals.cpu_ns - totals.unsampled_ns;
@@ -133,16 +135,19 @@ static void warn_of_unsampled(Profile *profile, const SampleSettings *settings, 
                               Totals totals) {
   if (totals.unsampled_ns < MAX(totals.cpu_ns / NEGLIGIBLE_ONE_IN, NEGLIGIBLE_NS))
     return;
-  const char *why = "threads that ran for less than a period have no samples; -F takes them more often";
+  const char *why =
+      "threads that ran for less than a period have no samples; -F takes them more often";
   if (settings->route == ROUTE_PERF && !settings->sees_kernel)
     why = "time in the kernel has a caller only where quern's library is preloaded, and brief "
           "threads have no samples; `quern doctor` says how to allow kernel stacks";
   else if (settings->route == ROUTE_TIMER && yield->has_agent)
-    why = "without perf events, threads that end between two ticks have no samples, nor have static "
-          "or sandboxed programs; --route ptrace reaches those";
+    why =
+        "without perf events, threads that end between two ticks have no samples, nor have static "
+        "or sandboxed programs; --route ptrace reaches those";
   else if (settings->route == ROUTE_TIMER)
-    why = "without perf events, only a dynamic program that quern starts can be sampled as it runs; "
-          "--route ptrace samples any, but can cut its reads and writes short";
+    why =
+        "without perf events, only a dynamic program that quern starts can be sampled as it runs; "
+        "--route ptrace samples any, but can cut its reads and writes short";
   profile_warn(profile, "%s of CPU time (%.0f%%) has no stack: %s",
                amount_text(totals.unsampled_ns, 0, STR("ns")).text,
                PERCENT * (double)totals.unsampled_ns / (double)totals.cpu_ns, why);

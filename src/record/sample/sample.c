@@ -23,7 +23,8 @@ typedef struct {
 
 static void begin(Sampler *sampler) {
   collector_start(&sampler->collector);
-  sampler->builder = builder_start(sampler->settings, &sampler->queue, sampler->collector.roster.files);
+  sampler->builder =
+      builder_start(sampler->settings, &sampler->queue, sampler->collector.roster.files);
   sampler->options->began(sampler->options->context);
 }
 
@@ -33,7 +34,8 @@ static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) 
   Collector *collector = &sampler->collector;
   Launch launch = {0};
   launch_prepare(&launch);
-  bool is_open = route_open(sampler->settings, PERF_OWN_CHILDREN, collector, &sampler->detours, error);
+  bool is_open =
+      route_open(sampler->settings, PERF_OWN_CHILDREN, collector, &sampler->detours, error);
   g_auto(GStrv) environment = agent_link_environment(collector->agent, options->path);
   int64_t start_ns = notes_now_ns();
   if (!is_open || !launch_start(&launch, options->path, options->arguments, environment, error)) {
@@ -73,13 +75,14 @@ static bool check_process(SampleSettings *settings, pid_t *thread, Error *error)
       (settings->route <= ROUTE_PERF && perf_events_try(&clock, *thread) == 0))
     return true;
   AUTO_ARENA Arena arena = {0};
-  return error_set(error, "cannot attach to process %d: %s", settings->process,
-                   obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
+  return error_set(
+      error, "cannot attach to process %d: %s", settings->process,
+      obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
 }
 
 static void await_end(const Sampler *sampler, const sigset_t *signals) {
   int64_t duration_ns = sampler->options->duration_ns;
-  int64_t end_ns = duration_ns ? notes_now_ns() + duration_ns : INT64_MAX;
+  int64_t end_ns = notes_now_ns() + MIN(duration_ns ?: INT64_MAX, INT64_MAX / 2);
   pid_t process = sampler->settings->process;
   for (int64_t left_ns; (left_ns = end_ns - notes_now_ns()) > 0;)
     if (sigtimedwait(signals, NULL, &(struct timespec){0, MIN(left_ns, CHECK_INTERVAL_NS)}) > 0 ||
@@ -99,7 +102,8 @@ static bool run_attached(Sampler *sampler, Error *error) {
   pid_t thread = PERF_ALL_THREADS;
   if ((settings->process && !check_process(settings, &thread, error)) ||
       !route_open(settings, thread, &sampler->collector, &sampler->detours, error) ||
-      (settings->process && !collector_attach(&sampler->collector, settings->process, thread, error)))
+      (settings->process &&
+       !collector_attach(&sampler->collector, settings->process, thread, error)))
     return false;
   begin(sampler);
   await_end(sampler, &signals);

@@ -138,8 +138,8 @@ static UnwindEnd recover_frame_pointer(Walk *walk, const FrameRule *rule) {
     // A tail call may stand between a call and this function.
     const FilePlace *call = &attempt.site->place;
     bool is_expected = binary && size == least;
-    if ((is_expected || !call->callee || may_call(attempt.site, place, true)) && !call->lacks_call &&
-        (is_expected || leads_on(attempt))) {
+    if ((is_expected || !call->callee || may_call(attempt.site, place, true)) &&
+        !call->lacks_call && (is_expected || leads_on(attempt))) {
       *walk = attempt;
       walk->has_guessed |= !is_expected;
       return UNWIND_GOES_ON;

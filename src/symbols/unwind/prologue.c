@@ -34,7 +34,8 @@ uint64_t prologue_frame_size(const ElfFile *file, uint64_t entry) {
   for (int i = 0; i < LONGEST_PROLOGUE && (is_64_bit || file->header.e_machine == EM_386); i++) {
     Str code = elf_file_bytes(file, entry);
     if (!code.size ||
-        ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction, operands)) ||
+        ZYAN_FAILED(
+            ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction, operands)) ||
         instruction.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
       break;
     entry += instruction.length;

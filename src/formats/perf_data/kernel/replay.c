@@ -61,7 +61,7 @@ static bool replay_mapping(Replay *replay, const Record *record) {
   if (!record_decode_mapping(record, &given))
     return false;
   Mapping mapping = {given.start, given.size,     given.file_offset,
-                     given.path,  given.build_id, given.inode};
+                     given.path,  given.build_id, .inode = given.inode};
   bool is_kernel = record_cpu_mode(record) == PERF_RECORD_MISC_KERNEL;
   if (given.is_code && !is_of_guest(record))
     symbolizer_map(replay->symbolizer, is_kernel ? KERNEL_PROCESS : given.process_id, &mapping);

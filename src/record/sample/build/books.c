@@ -36,8 +36,9 @@ void books_open(Books *books, const SampleSettings *settings) {
   profile->recorded_s = time(NULL);
   // An older perf map is of an earlier process with the same id.
   symbolizer_go_live(books->symbolizer,
-                     (struct timespec){
-                         .tv_sec = settings->target == TARGET_PROGRAM ? profile->recorded_s - 1 : 0});
+                     (struct timespec){.tv_sec = settings->target == TARGET_PROGRAM
+                                                     ? profile->recorded_s - 1
+                                                     : 0});
   map_kernel(books->symbolizer);
   add_event(books, SAMPLES_EVENT, "samples", "Samples of running threads");
   add_event(books, CPU_EVENT, "ns", "Time on a processor");
@@ -51,7 +52,8 @@ void books_open(Books *books, const SampleSettings *settings) {
 void books_charge(Books *books, Charge charge) {
   if (!charge.value && !charge.sample_count)
     return;
-  int64_t values[FIRST_CHOSEN_EVENT + MOST_SAMPLED_EVENTS] = {[EVENT_SAMPLES] = charge.sample_count};
+  int64_t values[FIRST_CHOSEN_EVENT + MOST_SAMPLED_EVENTS] = {[EVENT_SAMPLES] =
+                                                                  charge.sample_count};
   values[charge.event] = charge.value;
   int64_t duration_ns = charge.event < FIRST_CHOSEN_EVENT ? charge.value : 0;
   timeline_add_sample(&books->timeline,
@@ -68,13 +70,16 @@ static void reconcile(Books *books, EventId event, EventTotal total) {
   }
   bool is_partial = total.coverage < FULL_COVERAGE;
   if (is_partial)
-    profile_warn(profile, "%s is an estimate: it shared a hardware counter, and had it for %.0f%% of "
-                          "the time; choose fewer events", name, total.coverage * PERCENT);
+    profile_warn(profile,
+                 "%s is an estimate: it shared a hardware counter, and had it for %.0f%% of "
+                 "the time; choose fewer events",
+                 name, total.coverage * PERCENT);
   int64_t sampled = 0, charged = 0, passed = 0;
   for (size_t row = 0; row < profile->samples.count; row++)
     sampled += profile_sample_values(profile, row)[event];
   double gain = is_partial ? 1 / total.coverage : 1;
-  double scale = gain * (sampled > (int64_t)total.count ? (double)total.count / (double)sampled : 1);
+  double scale =
+      gain * (sampled > (int64_t)total.count ? (double)total.count / (double)sampled : 1);
   for (size_t row = 0; row < profile->samples.count; row++) {
     int64_t *value = &profile_sample_values(profile, row)[event];
     passed += *value;
@@ -85,8 +90,9 @@ static void reconcile(Books *books, EventId event, EventTotal total) {
   int64_t rest = llround((double)total.count * gain) - charged;
   if (rest > 0 && profile->samples.count && books->settings->target != TARGET_SYSTEM) {
     Sample last = profile->samples.items[profile->samples.count - 1];
-    books_charge(books, (Charge){last.thread, paths_mark(&books->paths, PATH_EMPTY, MARK_NOT_SAMPLED),
-                                 last.time_ns, event, .value = rest});
+    books_charge(books,
+                 (Charge){last.thread, paths_mark(&books->paths, PATH_EMPTY, MARK_NOT_SAMPLED),
+                          last.time_ns, event, .value = rest});
   }
 }
 

@@ -25,8 +25,8 @@ static const Task *holder_of(const Builder *builder, const Task *task) {
   return task->holder ? census_task(&builder->census, task->holder) : NULL;
 }
 
-static void add_cpu_sample(Builder *builder, Task *task, const Note *note, PathId place, PathId path,
-                           int64_t weight_ns) {
+static void add_cpu_sample(Builder *builder, Task *task, const Note *note, PathId place,
+                           PathId path, int64_t weight_ns) {
   const SampleSettings *settings = builder->books.settings;
   int64_t unit_ns = settings_period_ns(settings), count = 1;
   if (weight_ns <= 0)
@@ -37,7 +37,8 @@ static void add_cpu_sample(Builder *builder, Task *task, const Note *note, PathI
     count = MAX(1, (weight_ns + unit_ns / 2) / unit_ns);
   }
   ledger_add_sample(&task->ledger, note->time_ns, place, path, weight_ns, count);
-  task_add_deed(task, (Deed){note->time_ns, note->time_ns, weight_ns, note->sample.held_lock, path});
+  task_add_deed(task,
+                (Deed){note->time_ns, note->time_ns, weight_ns, note->sample.held_lock, path});
 }
 
 // The agent applies the same rule, so each moment has one sampler.
@@ -66,8 +67,8 @@ static void take_sample(Builder *builder, Task *task, const Note *note) {
   builder->yield.deep_ns += is_deep ? note->sample.weight + note->sample.system_ns : 0;
   add_cpu_sample(builder, task, note, place, path, note->sample.weight);
   if (note->sample.system_ns)
-    add_cpu_sample(builder, task, note, place, paths_mark(&builder->books.paths, place, MARK_KERNEL),
-                   note->sample.system_ns);
+    add_cpu_sample(builder, task, note, place,
+                   paths_mark(&builder->books.paths, place, MARK_KERNEL), note->sample.system_ns);
   if (has_switches(builder))
     switches_find_running(task, holder_of(builder, task), note->time_ns);
 }
@@ -181,7 +182,8 @@ static void apply(Builder *builder, Note *note) {
   } else if (task && note->kind == NOTE_EXIT) {
     census_end_thread(&builder->census, task, note->time_ns);
   } else if (task && note->kind == NOTE_NAME) {
-    profile->threads.items[task->ledger.thread].name = profile_intern(profile, str_from(note->data));
+    profile->threads.items[task->ledger.thread].name =
+        profile_intern(profile, str_from(note->data));
   } else if (task) {
     task->now_ns = note->time_ns = MAX(note->time_ns, task->now_ns);
     apply_to_task(builder, task, note);

@@ -46,18 +46,18 @@ static Process *begin_part(Census *census, Part part) {
 static void add_task(Census *census, Process *process, const Note *note, StringId name) {
   Thread thread = {process->part, ++process->numbered_threads, name, note->thread_id};
   Task *task = memory_new(1, sizeof *task);
-  *task = (Task){
-      .id = note->thread_id,
-      .process = process,
-      .ledger = {census->books, (ThreadId)VEC_PUSH(&census->books->profile->threads, thread),
-                 .start_ns = note->time_ns},
-      .stack = {note->process_id, &process->search, .live.thread_id = note->thread_id},
-      .state = note->thread.state,
-      .state_start_ns = note->time_ns,
-      .now_ns = note->time_ns,
-      .poll_ns = note->time_ns,
-      .clocks = note->thread.clocks,
-      .wait.lock = NO_LOCK};
+  *task =
+      (Task){.id = note->thread_id,
+             .process = process,
+             .ledger = {census->books, (ThreadId)VEC_PUSH(&census->books->profile->threads, thread),
+                        .start_ns = note->time_ns},
+             .stack = {note->process_id, &process->search, .live.thread_id = note->thread_id},
+             .state = note->thread.state,
+             .state_start_ns = note->time_ns,
+             .now_ns = note->time_ns,
+             .poll_ns = note->time_ns,
+             .clocks = note->thread.clocks,
+             .wait.lock = NO_LOCK};
   process->thread_count++;
   g_hash_table_insert(census->tasks, GUINT_TO_POINTER(task->id), task);
   if (note->thread_id == note->process_id && note->thread.inner_id)

@@ -24,8 +24,9 @@ void holders_credit(Task *waiter, const Task *holder, int64_t until_ns, double s
   if (holder && holder != waiter) {
     for (size_t i = 0; i < MIN(holder->deed_count, DEEDS_KEPT); i++)
       credit_deed(waiter, holder, holder->deeds[i], until_ns, stretch);
-    credit_deed(waiter, holder, (Deed){holder->state_start_ns, until_ns, .path = holder->state_path},
-                until_ns, stretch);
+    credit_deed(waiter, holder,
+                (Deed){holder->state_start_ns, until_ns, .path = holder->state_path}, until_ns,
+                stretch);
   }
   waiter->holder_start_ns = until_ns;
 }

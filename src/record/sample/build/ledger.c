@@ -38,7 +38,8 @@ static void add_share(Pool *pool, Share share) {
 }
 
 static void share_out(Ledger *ledger, Pool *pool, EventId event, int64_t most_ns) {
-  int64_t amount_ns = pool->weight_ns ? MIN(pool->owed_ns, most_ns) : 0, passed_ns = 0, given_ns = 0;
+  int64_t amount_ns = pool->weight_ns ? MIN(pool->owed_ns, most_ns) : 0, passed_ns = 0,
+          given_ns = 0;
   VEC_EACH (share, &pool->shares) {
     passed_ns += share->weight_ns;
     int64_t due_ns = (int64_t)((__int128)amount_ns * passed_ns / MAX(pool->weight_ns, 1));
@@ -55,7 +56,8 @@ static void share_out(Ledger *ledger, Pool *pool, EventId event, int64_t most_ns
 static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
   const SampleSettings *settings = ledger->books->settings;
   Pool *pool = &ledger->running;
-  bool misses_kernel = settings->route == ROUTE_PERF && !settings->sees_kernel && !ledger->has_agent;
+  bool misses_kernel =
+      settings->route == ROUTE_PERF && !settings->sees_kernel && !ledger->has_agent;
   int64_t slack_ns = pool->heaviest_ns;
   share_out(ledger, pool, EVENT_CPU,
             pool->weight_ns + slack_ns + (misses_kernel ? 0 : pool->weight_ns / 4));
@@ -81,8 +83,8 @@ static bool owes_runnable(const Ledger *ledger) {
   return ledger->runnable_ns >= settings_period_ns(ledger->books->settings);
 }
 
-void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId path, int64_t weight_ns,
-                       int64_t count) {
+void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId path,
+                       int64_t weight_ns, int64_t count) {
   add_share(&ledger->running, (Share){time_ns, weight_ns, count, path, NO_LOCK});
   ledger->last_place = place ?: ledger->last_place;
   if (owes_runnable(ledger))
@@ -92,8 +94,8 @@ void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId pat
 void ledger_add_running(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
   Pool *pool = &ledger->running;
   pool->owed_ns += duration_ns;
-  int64_t enough_ns = MAX(RUNNING_POOL_NS, LEAST_RUNNING_SHARES *
-                                               settings_period_ns(ledger->books->settings));
+  int64_t enough_ns =
+      MAX(RUNNING_POOL_NS, LEAST_RUNNING_SHARES * settings_period_ns(ledger->books->settings));
   if (pool->owed_ns >= enough_ns)
     settle_running(ledger, end_ns, true);
 }

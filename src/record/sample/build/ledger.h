@@ -1,5 +1,6 @@
 // One thread's account of time. How long it ran and waited is measured; where it did so is sampled.
-// The ledger spreads the one over the other, so that all that it is told of is charged exactly once.
+// The ledger spreads the one over the other, so that all that it is told of is charged exactly
+// once.
 //
 // Samples gather in a pool, each with the weight that its sampler gives it. From time to time the
 // measured time is shared among them by weight. What is far more than they can stand for is charged
@@ -34,8 +35,8 @@ typedef struct {
 } Ledger;
 
 // `place` is the part of `path` that is the program's own.
-void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId path, int64_t weight_ns,
-                       int64_t count);
+void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId path,
+                       int64_t weight_ns, int64_t count);
 void ledger_add_running(Ledger *ledger, int64_t end_ns, int64_t duration_ns);
 
 // Without a place, it goes to where the thread is next found running.

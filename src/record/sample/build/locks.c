@@ -48,7 +48,8 @@ static const struct {
 } LAYOUTS[LOCK_KIND_COUNT] = {
     [LOCK_OTHER] = {sizeof(uint32_t), 0},
     [LOCK_MUTEX] = {sizeof(pthread_mutex_t), 0},
-    [LOCK_READ_WRITE] = {sizeof(pthread_rwlock_t), offsetof(pthread_rwlock_t, __data.__wrphase_futex)},
+    [LOCK_READ_WRITE] = {sizeof(pthread_rwlock_t),
+                         offsetof(pthread_rwlock_t, __data.__wrphase_futex)},
     [LOCK_CONDITION] = {sizeof(pthread_cond_t), offsetof(pthread_cond_t, __data.__g_signals)},
     [LOCK_SEMAPHORE] = {sizeof(sem_t), 0},
     [LOCK_BARRIER] = {sizeof(pthread_barrier_t), 0},

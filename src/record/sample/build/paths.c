@@ -23,11 +23,12 @@ LocationId paths_mark_location(Paths *paths, unsigned mark) {
   if (paths->marks[mark])
     return paths->marks[mark];
   if (!paths->states) {
-    Object object = {.path = profile_intern(profile, STR(STATES_OBJECT)), .flags = OBJECT_IS_SYSTEM};
+    Object object = {.path = profile_intern(profile, STR(STATES_OBJECT)),
+                     .flags = OBJECT_IS_SYSTEM};
     paths->states = (ObjectId)VEC_PUSH(&profile->objects, object);
   }
-  StringId name =
-      profile_intern(profile, mark < WAIT_CAUSE_COUNT ? WAIT_CAUSE_NAMES[mark] : str_from(NAMES[mark]));
+  StringId name = profile_intern(profile, mark < WAIT_CAUSE_COUNT ? WAIT_CAUSE_NAMES[mark]
+                                                                  : str_from(NAMES[mark]));
   FunctionId function = (FunctionId)VEC_PUSH(
       &profile->functions, (Function){.name = name, .full_name = name, .object = paths->states});
   return paths->marks[mark] =
@@ -41,7 +42,8 @@ PathId paths_mark(Paths *paths, PathId parent, unsigned mark) {
 PathId paths_follow(Paths *paths, Trail *trail, const LocationIds *frames) {
   size_t shared = 0;
   while (shared < frames->count && shared < trail->count &&
-         paths_node(paths, trail->items[shared]).location == frames->items[frames->count - 1 - shared])
+         paths_node(paths, trail->items[shared]).location ==
+             frames->items[frames->count - 1 - shared])
     shared++;
   trail->count = shared;
   PathId path = shared ? trail->items[shared - 1] : PATH_EMPTY;

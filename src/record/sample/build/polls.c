@@ -5,11 +5,13 @@
 static void end_wait(Task *task, const Note *note, int64_t busy_ns) {
   int64_t round_ns = settings_round_ns(task->ledger.books->settings);
   int64_t gap_ns = MAX(0, note->time_ns - note->poll.previous_ns - busy_ns - 2 * round_ns);
-  int64_t duration_ns = task_take(
-      task, note->time_ns,
-      note->poll.previous_ns - task->look_ns + (note->poll.is_blocked ? gap_ns / 2 : gap_ns));
+  int64_t duration_ns = task_take(task, note->time_ns,
+                                  note->poll.previous_ns - task->look_ns +
+                                      (note->poll.is_blocked ? gap_ns / 2 : gap_ns));
   ledger_add_wait(&task->ledger, task->look_ns + duration_ns, duration_ns, task->wait);
-  task_enter(task, task->look_ns + duration_ns + MIN(round_ns / 2, note->time_ns - task->look_ns - duration_ns),
+  task_enter(task,
+             task->look_ns + duration_ns +
+                 MIN(round_ns / 2, note->time_ns - task->look_ns - duration_ns),
              SPAN_RUNNING, PATH_EMPTY);
 }
 

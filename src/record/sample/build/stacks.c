@@ -76,7 +76,8 @@ static bool drop_agent_frames(Stacks *stacks) {
 }
 
 static bool still_waits(const StackOwner *owner, const Note *note) {
-  int fd = note->kind == NOTE_LOOK ? proc_open(owner->process_id, note->thread_id, "schedstat") : -1;
+  int fd =
+      note->kind == NOTE_LOOK ? proc_open(owner->process_id, note->thread_id, "schedstat") : -1;
   if (fd < 0)
     return false;
   ThreadClocks clocks;

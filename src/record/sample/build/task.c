@@ -9,9 +9,9 @@ void task_enter(Task *task, int64_t time_ns, SpanKind state, PathId path) {
     return;
   int64_t start_ns = task->state_start_ns;
   if (time_ns > start_ns) {
-    timeline_add_span(&task->ledger.books->timeline, (Span){start_ns, time_ns - start_ns,
-                                                            task->ledger.thread, task->state,
-                                                            task->state_path});
+    timeline_add_span(
+        &task->ledger.books->timeline,
+        (Span){start_ns, time_ns - start_ns, task->ledger.thread, task->state, task->state_path});
     if (task->state_path)
       task_add_deed(task, (Deed){start_ns, time_ns, .path = task->state_path});
     task->state_start_ns = time_ns;

@@ -82,7 +82,8 @@ char **agent_link_environment(const AgentLink *link, const char *program) {
 
 static Snapshot *take_snapshot(const Message *message, Str bytes) {
   Snapshot *snapshot = snapshot_new(0, bytes.size);
-  snapshot->registers = (Registers){&MACHINE_X86_64, message->pc, .known = message->known_registers};
+  snapshot->registers =
+      (Registers){&MACHINE_X86_64, message->pc, .known = message->known_registers};
   memcpy(snapshot->registers.values, message->registers, sizeof message->registers);
   memcpy(snapshot_stack(snapshot), bytes.data, bytes.size);
   return snapshot;
@@ -119,7 +120,8 @@ static void note_presence(Roster *roster, Note note, const Message *message, Str
 
 static void deliver(Roster *roster, const Message *message, Slot slot) {
   Str bytes = {slot.message->bytes, MIN(message->size, slot.room)};
-  Note note = {message->time_ns, .process_id = message->process_id, .thread_id = message->thread_id};
+  Note note = {message->time_ns, .process_id = message->process_id,
+               .thread_id = message->thread_id};
   if (message->kind == MESSAGE_SAMPLE) {
     note_sample(roster, note, message, bytes);
   } else if (message->kind == MESSAGE_MAPS) {

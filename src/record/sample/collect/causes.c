@@ -9,7 +9,7 @@ enum { NONE = -2, SYS_FUTEX_WAIT = 455, SYS_FUTEX_WAITV = 449 };
 typedef enum {
   CALL_PLAIN,
   CALL_FUTEX,
-  CALL_POLL,   // With no descriptors, these two only sleep.
+  CALL_POLL, // With no descriptors, these two only sleep.
   CALL_SELECT,
 } CallShape;
 

@@ -22,8 +22,8 @@ typedef struct {
   size_t sample_ring, switch_ring, copy;
 } Sizes;
 
-static const Sizes SIZES[] = {{4 << 20, 1 << 20, 60 << 10},   {2 << 20, 512 << 10, 60 << 10},
-                              {1 << 20, 256 << 10, 32 << 10}, {512 << 10, 128 << 10, 16 << 10},
+static const Sizes SIZES[] = {{4 << 20, 1 << 20, 60 << 10},    {2 << 20, 512 << 10, 60 << 10},
+                              {1 << 20, 256 << 10, 32 << 10},  {512 << 10, 128 << 10, 16 << 10},
                               {256 << 10, 128 << 10, 8 << 10}, {64 << 10, 32 << 10, 4 << 10}};
 
 typedef struct {
@@ -172,7 +172,8 @@ static PerfEvents *new_events(const SampleSettings *settings, Sizes sizes) {
 }
 
 PerfEvents *perf_events_open(SampleSettings *settings, pid_t thread, int *cause, Error *error) {
-  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, .excludes_kernel = false};
+  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+                        .excludes_kernel = false};
   settings->sees_kernel = perf_events_try(&clock, thread) == 0;
   const Sizes *sizes = SIZES, *smallest = &SIZES[COUNT_OF(SIZES) - 1];
   while (sizes + 2 < smallest && sizes->sample_ring * get_nprocs() > ALL_SAMPLE_RINGS_LIMIT)
@@ -241,7 +242,8 @@ void perf_events_drain(PerfEvents *events, int64_t until_ns, PerfReceiver *recei
     if (!ring->head)
       continue;
     bool has_samples = ring >= events->sample_rings;
-    const Attribute *attribute = has_samples ? &events->sample_attribute : &events->switch_attribute;
+    const Attribute *attribute =
+        has_samples ? &events->sample_attribute : &events->switch_attribute;
     uint64_t end = __atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE);
     uint64_t position = ring->head->data_tail;
     for (size_t size; position < end; position += size) {

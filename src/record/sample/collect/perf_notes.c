@@ -73,7 +73,8 @@ static bool read_mapping(Roster *roster, const Record *record, Note *note) {
   if (!record_decode_mapping(record, &given) || !given.is_code)
     return false;
   Mapping *mapping = memory_new(1, sizeof *mapping);
-  *mapping = (Mapping){given.start, given.size, given.file_offset, given.path, .inode = given.inode};
+  *mapping =
+      (Mapping){given.start, given.size, given.file_offset, given.path, .inode = given.inode};
   code_files_open(roster->files, given.process_id, mapping);
   note->kind = NOTE_MAPPINGS;
   note->data = mapping;

@@ -195,10 +195,11 @@ static bool poll_thread(Roster *roster, Followed *thread, int64_t now_ns) {
   looks_take(roster, thread);
   thread->active_ns = thread->seen_ns;
   if (thread->sight == SIGHT_GONE) // A zombie, which ended when it had used its last CPU time.
-    thread->seen_ns = thread->has_said_farewell
-                          ? MIN(thread->seen_ns, previous_ns + MAX(0, clocks.running_ns -
-                                                                          thread->earlier_running_ns))
-                          : thread->seen_ns;
+    thread->seen_ns =
+        thread->has_said_farewell
+            ? MIN(thread->seen_ns,
+                  previous_ns + MAX(0, clocks.running_ns - thread->earlier_running_ns))
+            : thread->seen_ns;
   note_clocks(roster, thread, previous_ns);
   if (is_due) {
     thread->checked_ns = now_ns;

@@ -4,8 +4,8 @@
 #include "record/sample/collect/roster.h"
 
 typedef struct {
-  int load_fd;      // /proc/loadavg, which ends with the latest id that was given out.
-  uint32_t last_id; // Of those that have been considered.
+  int load_fd;             // /proc/loadavg, which ends with the latest id that was given out.
+  uint32_t last_id;        // Of those that have been considered.
   bool has_confirmed_last; // It was considered twice.
   size_t next_idle;
   int64_t listed_ns;

@@ -49,7 +49,8 @@ static Followed *add_thread(Roster *roster, const Note *note) {
   if (!process) {
     const FollowedProcess *parent = roster_process(roster, note->thread.parent_process_id);
     process = memory_new(1, sizeof *process);
-    *process = (FollowedProcess){note->process_id, .program_inode = parent ? parent->program_inode : 0};
+    *process =
+        (FollowedProcess){note->process_id, .program_inode = parent ? parent->program_inode : 0};
     g_hash_table_insert(roster->processes_by_id, GUINT_TO_POINTER(process->id), process);
   }
   process->thread_count++;
@@ -94,7 +95,8 @@ void roster_note_command(Roster *roster, uint32_t process_id, Str arguments, int
   for (size_t i = 0; i < size; i++)
     text[i] = arguments.data[i] ?: ' ';
   if (size)
-    notes_add_text(roster->queue, (Note){time_ns, .kind = NOTE_COMMAND, .process_id = process_id}, (Str){text, size});
+    notes_add_text(roster->queue, (Note){time_ns, .kind = NOTE_COMMAND, .process_id = process_id},
+                   (Str){text, size});
 }
 
 void roster_note_mappings(Roster *roster, Note note, Mappings mappings) {
@@ -146,9 +148,7 @@ Followed *roster_adopt(Roster *roster, uint32_t thread_id, int64_t time_ns) {
   if (!proc_read_status(thread_id, &status) || status.state == 'Z' || status.state == 'X')
     return NULL;
   bool is_new_process = !roster_process(roster, status.process_id);
-  Note note = {time_ns,
-               .kind = NOTE_THREAD,
-               .process_id = status.process_id,
+  Note note = {time_ns, .kind = NOTE_THREAD, .process_id = status.process_id,
                .thread_id = thread_id,
                .thread = {.parent_process_id = status.parent_process_id,
                           .inner_id = status.inner_id,

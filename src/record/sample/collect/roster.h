@@ -22,12 +22,12 @@ typedef struct {
   uint32_t id;
   uint32_t inner_id; // 0 until it matters.
   FollowedProcess *process;
-  size_t index;            // In the roster.
-  int clocks_fd, call_fd;  // Opened when first needed.
-  int64_t start_ns;        // In this program.
-  int64_t seen_ns;         // When it was last known to be as `sight` says.
-  int64_t active_ns;       // When it was last known to have run.
-  int64_t checked_ns;      // When its name and its program were last read.
+  size_t index;           // In the roster.
+  int clocks_fd, call_fd; // Opened when first needed.
+  int64_t start_ns;       // In this program.
+  int64_t seen_ns;        // When it was last known to be as `sight` says.
+  int64_t active_ns;      // When it was last known to have run.
+  int64_t checked_ns;     // When its name and its program were last read.
   Sight sight;
   ThreadClocks clocks;
   int64_t earlier_running_ns; // At the poll before the last.
