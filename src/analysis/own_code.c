@@ -17,6 +17,7 @@ bool own_code_is_system_path(Str path) {
   static const char *const folders[] = {
       "/include/c++/",     "/lib/gcc/",         "/lib/clang/",  "/sysroot/usr/include/",
       "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/", "/site-packages/",
+      "/libexec/quern/",   "/lib/quern/",
   };
   if (str_equal(path, STR(STATES_OBJECT)))
     return true;
@@ -29,12 +30,33 @@ bool own_code_is_system_path(Str path) {
   return false;
 }
 
+// By string. A library's source may be at hand too, and is none the more the user's.
+static bool *find_files_of_objects(const Profile *profile, const bool *objects) {
+  bool *files = memory_new(profile->strings.by_id.count, sizeof *files);
+  AUTO_FREE bool *inlines = memory_new(profile->inlines.count, sizeof *inlines);
+  VEC_EACH (function, &profile->functions)
+    files[function->file] |= objects[function->object];
+  VEC_EACH (location, &profile->locations)
+    if (objects[profile->functions.items[location->function].object])
+      files[location->file] = inlines[location->inlined] = true;
+  for (InlineId id = (InlineId)profile->inlines.count; --id;) {
+    const Inline *call = &profile->inlines.items[id];
+    if (inlines[id])
+      files[call->file] = files[call->call_file] = inlines[call->parent] = true;
+  }
+  return files;
+}
+
 // A static library brings file names from the machine that built it, but not the files. So
 // where the profile holds any source of the user's, the files that it lacks are foreign.
-static bool find_embedded_files(const Profile *profile, bool *files) {
+static bool find_embedded_files(const Profile *profile, const bool *objects, bool *files) {
+  if (!profile->sources.count)
+    return false;
+  AUTO_FREE bool *is_of_own_object = find_files_of_objects(profile, objects);
   bool any = false;
   VEC_EACH (source, &profile->sources) {
-    files[source->file] = !own_code_is_system_path(profile_string(profile, source->file));
+    files[source->file] = is_of_own_object[source->file] &&
+                          !own_code_is_system_path(profile_string(profile, source->file));
     any |= files[source->file];
   }
   return any;
@@ -71,7 +93,7 @@ OwnCode own_code_find(Arena *arena, const Profile *profile) {
     own.objects[id] = !(object->flags & OBJECT_IS_SYSTEM) &&
                       !own_code_is_system_path(profile_string(profile, object->path));
   }
-  if (!find_embedded_files(profile, own.files))
+  if (!find_embedded_files(profile, own.objects, own.files))
     find_named_files(profile, own.objects, own.files);
   // Beside the user's lines, code that has none is a static library's or the start-up code.
   bool *has_own_lines = arena_new(arena, profile->objects.count, sizeof *has_own_lines);

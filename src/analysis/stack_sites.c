@@ -1,5 +1,7 @@
 #include "analysis/stack_sites.h"
 
+enum { DEEPEST_ENTRY = 12 };
+
 // The innermost of a stack's frames that the user's code called, or STACK_EMPTY.
 typedef struct {
   StackId called;
@@ -32,6 +34,24 @@ static StackId find_exit(StackSites *sites, StackId innermost) {
   return called;
 }
 
+static ObjectId object_of(const Profile *profile, StackId stack) {
+  return profile->functions.items[profile->stacks.items[stack].function].object;
+}
+
+// Where the innermost library was entered, as by pthread_join; or else the innermost code.
+static StackId find_library_entry(const Profile *profile, StackId innermost) {
+  const Stack *stacks = profile->stacks.items;
+  if (profile_is_state(profile, stacks[innermost].function))
+    innermost = stacks[innermost].parent;
+  StackId id = innermost;
+  for (size_t depth = 0; stacks[id].parent && depth < DEEPEST_ENTRY; depth++) {
+    if (object_of(profile, stacks[id].parent) != object_of(profile, id))
+      return id;
+    id = stacks[id].parent;
+  }
+  return innermost;
+}
+
 static StringId name_of_code(const Profile *profile, FunctionId function) {
   return profile_is_state(profile, function) ? STRING_EMPTY
                                              : profile->functions.items[function].name;
@@ -55,7 +75,7 @@ StackSite stack_site(StackSites *sites, StackId stack, LocationId location) {
     if (called)
       own_place_at(&sites->own, stacks[called].site, &site.place);
     else
-      called = profile_is_state(profile, stacks[stack].function) ? stacks[stack].parent : stack;
+      called = find_library_entry(profile, stack);
   }
   site.callee = find_inlined_callee(profile, &site.place);
   if (!site.callee)

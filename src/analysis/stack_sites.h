@@ -5,7 +5,7 @@
 
 typedef struct {
   OwnPlace place;  // All zeroes if the stack has no code of the user's.
-  StringId callee; // The foreign function called or inlined there; without a place, the innermost.
+  StringId callee; // The foreign function called or inlined there, or else the last library's.
   WaitCause cause; // WAIT_CAUSE_COUNT if the stack was running.
 } StackSite;
 

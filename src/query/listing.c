@@ -1,6 +1,7 @@
 #include "query/listing.h"
 
 #include "analysis/function_rows.h"
+#include "base/memory.h"
 #include "query/call_rows.h"
 
 #include <assert.h>
@@ -198,6 +199,40 @@ static void fill_gap(Instructions *all, const Instruction *next, const int64_t *
     all->count = start;
 }
 
+// Appends the function's first instructions, if they are few and lead up to `next`.
+static void fill_start(Instructions *all, const Instruction *next, Instruction idle,
+                       Decoder *decode, void *context) {
+  size_t start = all->count;
+  if (!idle.address || idle.address >= next->address ||
+      !decode(context, idle.function, idle.address, &idle.code))
+    return;
+  VEC_PUSH(all, idle);
+  fill_gap(all, next, idle.self, decode, context);
+  const Instruction *last = &all->items[all->count - 1];
+  if (last->address + last->code.size != next->address)
+    all->count = start;
+}
+
+static bool may_leave(const Decoded *code) {
+  static const char *const MNEMONICS[] = {"ret", "jmp", "call", "ud2", "hlt", "int3"};
+  for (size_t i = 0; i < COUNT_OF(MNEMONICS); i++)
+    if (memmem(code->text.data, code->text.size, MNEMONICS[i], strlen(MNEMONICS[i])))
+      return true;
+  return code->branch_target;
+}
+
+// Appends what must have run after the last instruction, such as the jump that closes its loop.
+static void fill_end(Instructions *all, Instruction idle, Decoder *decode, void *context) {
+  for (size_t added = 0; added < LONGEST_IDLE_RUN; added++) {
+    const Instruction *last = &all->items[all->count - 1];
+    idle.address = last->address + last->code.size;
+    if (!last->code.size || may_leave(&last->code) ||
+        !decode(context, idle.function, idle.address, &idle.code))
+      return;
+    VEC_PUSH(all, idle);
+  }
+}
+
 Listing listing_new(Arena *arena, const Scope *scope, Decoder *decode, void *context) {
   Lister lister = {.arena = arena, .scope = scope, .graph = scope->graph};
   add_costs(&lister);
@@ -208,11 +243,23 @@ Listing listing_new(Arena *arena, const Scope *scope, Decoder *decode, void *con
   const int64_t *zeroes = values_new(arena, 1, scope->graph->width);
   AUTO_VEC Instructions all = {0};
   VEC_EACH (instruction, &lister.instructions) {
+    FunctionId function = instruction->function;
+    Instruction idle = {.function = function,
+                        .address = scope->graph->profile->functions.items[function].address,
+                        .self = zeroes,
+                        .inclusive = zeroes};
+    // Samples miss most of what ran, and would leave the ends of a function out.
+    bool wants_ends = scope->graph->sampling.exists && scope->functions[function];
+    if (wants_ends && (!all.count || all.items[all.count - 1].function != function))
+      fill_start(&all, instruction, idle, decode, context);
     // What lies between the pieces of an inlined copy is its host's, and may well have run.
     if (all.count && scope->functions[instruction->function])
       fill_gap(&all, instruction, zeroes, decode, context);
     decode(context, instruction->function, instruction->address, &instruction->code);
     VEC_PUSH(&all, *instruction);
+    bool is_last = instruction + 1 == lister.instructions.items + lister.instructions.count;
+    if (wants_ends && (is_last || instruction[1].function != function))
+      fill_end(&all, idle, decode, context);
   }
   Listing listing = {arena_new(arena, all.count, sizeof(Instruction)), 0};
   VEC_EACH (instruction, &all)

@@ -34,7 +34,7 @@ typedef struct {
 } Instruction;
 
 typedef struct {
-  Instruction *items; // By function and address. Short runs that never ran are included.
+  Instruction *items; // By function and address. Short runs with no cost are included.
   size_t count;
 } Listing;
 

@@ -150,6 +150,11 @@ Str figures_place(Figures *figures, const Row *row) {
   return join(&figures->terminal->arena, (Str[]){file, STR(":"), str_from(line.text)}, 3);
 }
 
+Str figures_position(Figures *figures, StringId file, uint32_t line) {
+  Row place = {.file = profile_string(figures->graph->profile, file), .line = line};
+  return line ? figures_place(figures, &place) : STR("");
+}
+
 Str figures_plural(Figures *figures, int64_t count, const char *noun) {
   return str_format(&figures->terminal->arena, "%s %s%s", decimal_grouped(count, 0).text, noun,
                     count == 1 ? "" : "s");

@@ -51,6 +51,9 @@ Str figures_total(Figures *figures, EventId id);
 // "index.cpp:42", or "libc.so.6" for a row with no file.
 Str figures_place(Figures *figures, const Row *row);
 
+// "index.cpp:42", or nothing without a line.
+Str figures_position(Figures *figures, StringId file, uint32_t line);
+
 // "1 call", "2,000 calls"
 Str figures_plural(Figures *figures, int64_t count, const char *noun);
 

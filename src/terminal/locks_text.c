@@ -6,6 +6,7 @@
 #include "terminal/report_text.h"
 
 enum { MOST_IN_SUMMARY = 4, MOST_SITES = 8 };
+enum { WHOLE_PLACE = 80 }; // So wide that a place turns brief before it would be cut.
 
 static int64_t wall_ns_of(const Graph *graph) {
   return value_sum(graph->total[graph->times.cpu], graph->total[graph->times.off_cpu]);
@@ -19,23 +20,30 @@ static Str describe_lock(Figures *figures, const LockRow *row) {
              : str_format(&figures->terminal->arena, "%s (%s)", row->name.data, kind);
 }
 
-// The user's line, or else the innermost function.
-static Str describe_place(Figures *figures, const Profile *profile, const LockSide *side) {
+// In brief it is the user's line alone, if there is one.
+static Cell place_cell(Figures *figures, const StackSite *site) {
+  const Profile *profile = figures->graph->profile;
+  Str text = own_place_text(&figures->terminal->arena, profile, &site->place);
+  Str position = figures_position(figures, site->place.file, site->place.line);
+  return (Cell){.text = text, .brief = position.size ? position : text};
+}
+
+static Cell costliest_place_cell(Figures *figures, const LockSide *side) {
   if (!side->sites.count)
-    return STR("");
+    return (Cell){0};
   const StackSite *site = &side->sites.items->site;
-  Str place = own_place_text(&figures->terminal->arena, profile, &site->place);
-  return place.size ? place : profile_string(profile, site->callee);
+  Str callee = profile_string(figures->graph->profile, site->callee);
+  return site->place.function ? place_cell(figures, site) : (Cell){callee, callee, STYLE_DIM};
 }
 
 bool locks_print_summary(Figures *figures) {
   if (!figures->graph->times.exist)
     return false;
   static const TextColumn columns[] = {{.title = "Wait"},
-                                       {"Threads", .brief_rank = 1},
+                                       {"Threads", .brief_rank = 4},
                                        {"Lock", CUT_NAME, 22, 0},
-                                       {"Waiting at", CUT_START, 20, 0},
-                                       {"Holder at", CUT_START, 20, 0}};
+                                       {"Waiting at", CUT_START, WHOLE_PLACE, BRIEF_TOGETHER},
+                                       {"Holder at", CUT_START, WHOLE_PLACE, BRIEF_TOGETHER}};
   TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
   LockRows locks = lock_rows(&figures->terminal->arena, figures->graph->view);
   for (size_t i = 0; i < locks.count && i < MOST_IN_SUMMARY; i++) {
@@ -46,8 +54,8 @@ bool locks_print_summary(Figures *figures) {
         {.text = figures_time(figures, row->waiters.wait_ns)},
         {.text = figures_count(figures, (int64_t)row->waiters.thread_count).text},
         {.text = describe_lock(figures, row)},
-        {.text = describe_place(figures, locks.profile, &row->waiters)},
-        {.text = describe_place(figures, locks.profile, &row->holders)},
+        costliest_place_cell(figures, &row->waiters),
+        costliest_place_cell(figures, &row->holders),
     };
     text_table_add(&table, cells);
   }
@@ -71,7 +79,7 @@ static void add_rest(Printer *printer, const char *role, int64_t wait_ns, Str re
   Cell cells[COLUMN_COUNT] = {
       [WAIT] = {.text = figures_time(printer->figures, wait_ns)},
       [WHO] = {.text = str_from(role)},
-      [WHERE] = {.text = remark, .style = STYLE_DIM},
+      [WHERE] = {remark, remark, STYLE_DIM},
   };
   if (wait_ns > 0)
     text_table_add(&printer->table, cells);
@@ -92,7 +100,7 @@ static void add_side(Printer *printer, const LockSide *side, bool is_holders) {
         {.text = figures_time(figures, group->wait_ns)},
         {.text = figures_count(figures, (int64_t)group->thread_count).text},
         {.text = who},
-        {.text = own_place_text(arena, printer->profile, &group->site.place)},
+        place_cell(figures, &group->site),
         {.text = profile_string(printer->profile, group->site.callee), .style = STYLE_DIM},
     };
     text_table_add(&printer->table, cells);
@@ -129,9 +137,9 @@ static bool passes_filters(const LockRow *row, char **filters) {
 
 void locks_print_page(Figures *figures, const Paging *paging) {
   static const TextColumn columns[COLUMN_COUNT] = {{.title = "Wait"},
-                                                   {"Threads", .brief_rank = 1},
-                                                   {"Who", CUT_END, 16, 0},
-                                                   {"Where", CUT_START, 24, 0},
+                                                   {"Threads", .brief_rank = 3},
+                                                   {"Who", CUT_END, 24, 0},
+                                                   {"Where", CUT_START, WHOLE_PLACE, 2},
                                                    {"In", CUT_NAME, 16, 0}};
   Terminal *terminal = figures->terminal;
   LockRows locks = lock_rows(&terminal->arena, figures->graph->view);

@@ -3,8 +3,9 @@
 #include "analysis/thread_times.h"
 #include "base/memory.h"
 #include "query/lock_rows.h"
+#include "query/names.h"
 
-enum { MOST_WAITS = 6 };
+enum { MOST_WAITS = 6, NEARLY_ALL_PART = 10 };
 
 static ThreadTimes times_of(Figures *figures) {
   return thread_times_new(&figures->terminal->arena, profile_with_waits(figures->graph->view));
@@ -65,6 +66,22 @@ static Str describe_causes(Figures *figures, TimeSpent spent) {
   }
 }
 
+// The user's line, or else the program that waits, if it is one of several.
+static Str describe_origin(Figures *figures, const WaitGroup *group) {
+  const Profile *profile = figures->graph->profile;
+  if (group->site.place.line || profile->parts.count == 1)
+    return figures_position(figures, group->site.place.file, group->site.place.line);
+  const ThreadWait *most = group->threads;
+  for (size_t i = 0; i < group->thread_count; i++)
+    most = group->threads[i].wait_ns > most->wait_ns ? &group->threads[i] : most;
+  const Part *part = &profile->parts.items[profile->threads.items[most->thread].part];
+  const char *command = profile_string(profile, part->command).data;
+  Str program = name_of_path((Str){command, strcspn(command, " ")});
+  return str_format(&figures->terminal->arena, "%.*s%s", STR_ARGS(program),
+                    most->wait_ns < group->wait_ns - group->wait_ns / NEARLY_ALL_PART ? " and more"
+                                                                                      : "");
+}
+
 Str times_print_waits(Figures *figures) {
   Terminal *terminal = figures->terminal;
   if (!figures->graph->times.exist)
@@ -76,11 +93,9 @@ Str times_print_waits(Figures *figures) {
   fputc('\n', terminal->stream);
   terminal_say(terminal, STYLE_BOLD, "Off the CPU: %s", describe_causes(figures, times.all).data);
 
-  static const TextColumn columns[] = {{.title = "Time"},
-                                       {"Threads", .brief_rank = 1},
-                                       {"Cause", CUT_END, 19, 0},
-                                       {"Where", CUT_START, 24, 0},
-                                       {"In", CUT_NAME, 16, 0}};
+  static const TextColumn columns[] = {
+      {.title = "Time"},           {"Threads", .brief_rank = 1},  {"Cause", CUT_END, 19, 0},
+      {"Where", CUT_START, 20, 0}, {"Function", CUT_NAME, 12, 2}, {"In", CUT_NAME, 20, 0}};
   TextTable table = {terminal, columns, .column_count = COUNT_OF(columns)};
   const Profile *profile = profile_with_waits(figures->graph->view);
   WaitGroups waits = thread_times_waits(&terminal->arena, profile);
@@ -89,14 +104,17 @@ Str times_print_waits(Figures *figures) {
     const WaitGroup *group = &waits.items[i];
     if (!figures_time_matters(group->wait_ns, wall_ns))
       break;
-    if (!function && group->site.place.line)
-      function = group->site.place.function;
+    const OwnPlace *place = &group->site.place;
+    Str name = profile_string(profile, place->function);
+    if (!function && place->line)
+      function = place->function;
     Cell threads = figures_count(figures, (int64_t)group->thread_count);
     Cell cells[] = {
         {.text = figures_time(figures, group->wait_ns)},
         {.text = times.thread_count > 1 ? threads.text : STR("")},
         {.text = wait_cause_text(group->site.cause)},
-        {.text = own_place_text(&terminal->arena, profile, &group->site.place)},
+        {.text = describe_origin(figures, group)},
+        {.text = name, .brief = place->line ? STR("") : name},
         {.text = profile_string(profile, group->site.callee), .style = STYLE_DIM},
     };
     text_table_add(&table, cells);

@@ -1,5 +1,6 @@
 // What is worked out from a sampled profile: errors, wall time, rates and locks.
 #include "analysis/graph.h"
+#include "analysis/thread_times.h"
 #include "query/derived.h"
 #include "query/lock_rows.h"
 #include "support/scene.h"
@@ -118,6 +119,21 @@ static void test_locks_have_waiters_and_holders(void) {
   g_assert_cmpint(holders->sites.items->site.cause, ==, WAIT_SLEEP);
 }
 
+static void test_a_librarys_source_is_not_the_users(void) {
+  Scene scene = scene_new(2);
+  scene_spend(&scene, 0, "main:7 @usleep (sleeping)", 10);
+  AUTO_PROFILE Profile *profile = scene_finish(&scene);
+  StringId file = profile_intern(profile, STR("/home/me/glibc/usleep.c"));
+  VEC_EACH (function, &profile->functions)
+    if (str_equal(profile_string(profile, function->name), STR("usleep")))
+      function->file = file;
+  VEC_PUSH(&profile->sources, (Source){STR("int usleep();"), .file = file});
+  AUTO_ARENA Arena arena = {0};
+  WaitGroups waits = thread_times_waits(&arena, profile);
+  g_assert_cmpuint(waits.count, ==, 1);
+  g_assert_cmpuint(waits.items->site.place.line, ==, 7);
+}
+
 // NOLINTEND(readability-magic-numbers)
 
 int main(int argc, char **argv) {
@@ -126,5 +142,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/uncertainty/only of sampled time", test_only_sampled_time_is_uncertain);
   g_test_add_func("/rates/counters pair", test_counters_pair_by_what_they_count);
   g_test_add_func("/locks/waiters and holders", test_locks_have_waiters_and_holders);
+  g_test_add_func("/waits/a library's source", test_a_librarys_source_is_not_the_users);
   return g_test_run();
 }

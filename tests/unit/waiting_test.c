@@ -58,7 +58,7 @@ static void test_contention_is_told_once(void) {
       "Off the CPU: 3.60 s waiting for a lock, 300 ms waiting for a child\n",
       "600 ms        3  table.mutex (mutex)   app.c:11 in work  app.c:30 in rehash\n",
       "3 threads wait 600 ms for the mutex table.mutex.",
-      "For 75% of that time its holder is running in rehash, above all at app.c:30.",
+      "For at least 75% of that time its holder is running in rehash, above all at app.c:30.",
       "1.0 of 4 cores",
       "quern report app.quern --by lock",
   };
@@ -85,7 +85,7 @@ static void test_a_program_with_no_samples_has_a_summary(void) {
   scene_spend(&scene, 0, "(not sampled)", 1);
   scene_spend(&scene, 0, "main:2 nap:30 @usleep @nanosleep (sleeping)", 500);
   g_autofree char *text = summary_of(&scene);
-  profile_files_assert_contains(text, "500 ms  sleeping  app.c:30 in nap  usleep\n");
+  profile_files_assert_contains(text, "500 ms  sleeping  app.c:30  nap       usleep\n");
   profile_files_assert_contains(text, "Finding 1. Time is spent sleeping at app.c:30 in nap");
   profile_files_assert_contains(text, "Next: quern annotate app.quern nap\n");
   g_assert_null(strstr(text, "(not sampled)"));

@@ -7,11 +7,16 @@ static const double LEAST_SHARE = 0.10;
 static const char BLOCKED_HOLDER_REMEDY[] =
     "Do not wait while holding the lock: take what is needed, unlock, and then wait.";
 
-// What the holder does most. A running one moves about, so one function's lines count together.
+// What the holder does most. A busy one moves about and loses its processor anywhere, so one
+// function's lines count together, be they running or runnable.
 typedef struct {
   const WaitGroup *main; // The costliest of those; null if no holder was seen.
-  int64_t wait_ns;
+  int64_t wait_ns, runnable_ns;
 } Deed;
+
+static WaitCause state_of(const WaitGroup *group) {
+  return group->site.cause == WAIT_RUNNABLE ? WAIT_CAUSE_COUNT : group->site.cause;
+}
 
 static Deed find_deed(Arena *arena, const LockRow *row) {
   AUTO_MAP Map by_key = {0};
@@ -19,32 +24,41 @@ static Deed find_deed(Arena *arena, const LockRow *row) {
   Deed most = {0};
   for (size_t i = 0; i < row->holders.sites.count; i++) {
     const WaitGroup *group = &row->holders.sites.items[i];
-    uint32_t *index = map_slot(&by_key, (MapKey){group->site.place.function, group->site.cause});
+    uint32_t *index = map_slot(&by_key, (MapKey){group->site.place.function, state_of(group)});
     if (*index == MAP_ABSENT) {
       *index = (uint32_t)i;
       deeds[i].main = group;
     }
     Deed *deed = &deeds[*index];
     deed->wait_ns += group->wait_ns;
+    deed->runnable_ns += group->site.cause == WAIT_RUNNABLE ? group->wait_ns : 0;
     most = deed->wait_ns > most.wait_ns ? *deed : most;
   }
   return most;
 }
 
-static Str describe_holder(Inquiry *inquiry, const LockRow *row, Deed deed) {
+static bool is_nearly_all(int64_t part, int64_t whole) {
   const double nearly_all = 0.9;
+  return (double)part >= nearly_all * (double)whole;
+}
+
+static Str describe_holder(Inquiry *inquiry, const LockRow *row, Deed deed) {
   if (!deed.main)
     return STR("");
   StackSite site = deed.main->site;
+  site.cause = state_of(deed.main);
   Str detail = STR("");
-  if ((double)deed.main->wait_ns < nearly_all * (double)deed.wait_ns) {
+  if (site.place.function && !is_nearly_all(deed.main->wait_ns, deed.wait_ns)) {
     if (site.place.line)
       detail = str_format(inquiry->arena, ", above all at %s",
                           inquiry_position(inquiry, site.place.file, site.place.line));
     site.place.line = site.callee = 0;
   }
-  return str_format(inquiry->arena, " For %s of that time its holder is %s%s.",
+  return str_format(inquiry->arena, " For %s%s of that time its holder is %s%s%s.",
+                    is_nearly_all(row->holders.wait_ns, row->waiters.wait_ns) ? "" : "at least ",
                     inquiry_percent(inquiry, (double)deed.wait_ns / (double)row->waiters.wait_ns),
+                    is_nearly_all(deed.wait_ns - deed.runnable_ns, deed.wait_ns) ? ""
+                                                                                 : "runnable or ",
                     stack_site_text(inquiry->arena, inquiry->profile, &site).data, detail.data);
 }
 
@@ -63,8 +77,8 @@ static Str describe_lock(Inquiry *inquiry, const LockRow *row) {
 }
 
 static bool is_blocked(const LockRow *row, Deed deed) {
-  return deed.main && deed.wait_ns > row->waiters.wait_ns / 2 &&
-         deed.main->site.cause != WAIT_CAUSE_COUNT && deed.main->site.cause != WAIT_RUNNABLE;
+  return deed.main && deed.wait_ns > row->holders.wait_ns / 2 &&
+         state_of(deed.main) != WAIT_CAUSE_COUNT;
 }
 
 static void find(Inquiry *inquiry) {
