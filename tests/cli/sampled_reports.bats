@@ -3,6 +3,10 @@
 
 load reading
 
+# Three tellers take ledger.mutex at bank.c:23 and call audit, while a clerk waits on the condition
+# `closed` at line 34 and main joins them at line 45. Exact times are sums of the file's own rows.
+BANK=$QUERN_SOURCE_DIR/tests/files/version-1-locks.quern
+
 # samples COUNT PERIOD EVENT FUNCTION
 samples() {
   local i
@@ -42,4 +46,32 @@ samples() {
   expect '.functions[0] | has("uncertainty")' false report script
   expect '[has("locks"), (.functions[0] | has("uncertainty"))]' '[false,false]' report "$SHOP"
   refuses 'quern sample' report "$SHOP" --by lock
+}
+
+@test "locks have their waiters and holders, innermost first" {
+  expect '[.locks[] | [.name, .kind, .wait_ns, .threads]]' \
+    '[["ledger.mutex","mutex",225883666,3],["closed","condition",206039162,1]]' report "$BANK"
+  expect '[.locks[] | .waiters, .holders]' '[["teller"],["audit","teller"],["clerk"],[]]' \
+    report "$BANK" --hide-system
+  expect '.locks[0].waiters | index("pthread_mutex_lock") < index("teller") and
+          all(startswith("(") | not)' true report "$BANK"
+  expect '[.findings[] | [.kind, .function, .line]]' '[["lock-contention","teller",23]]' report "$BANK"
+  run -0 "$QUERN" report "$BANK" --by lock --filter ledger
+  [[ $output =~ 226\ ms\ +3\ +waiter\ +bank.c:23\ in\ teller && $output != *closed* ]]
+  [[ $output =~ holder,\ running\ +bank.c:18\ in\ audit ]]
+}
+
+@test "times add up to the threads' lives, and wall time is there on request" {
+  expect '[.events[].name]' '["samples","cpu_ns","off_cpu_ns"]' report "$BANK"
+  expect '[.threads | sort_by(.thread)[].lifetime_ns]' \
+    '[210092348,206204571,194665802,179827940,204969619]' report "$BANK" --by thread
+  expect '.events[3] | [.name, .total]' '["wall_ns",995760280]' report "$BANK" --event wall_ns
+  expect '[.elapsed_ns, ([.off_cpu[]] | add) == .events[2].total]' '[210092348,true]' report "$BANK"
+}
+
+@test "annotate shows waiting by line and by instruction" {
+  run -0 "$QUERN" annotate "$BANK" clerk
+  [[ $output =~ 206\ ms\ +34\ +pthread_cond_wait ]]
+  run -0 "$QUERN" annotate "$BANK" clerk --asm
+  [[ $output == *"pthread_cond_wait (206 ms off the CPU)"* && $output =~ \ sub\ .*%rsp|\ push\  ]]
 }

@@ -73,6 +73,12 @@ static void test_sleep_and_io_that_hold_work_up(void) {
   scene_spend(&scene, 0, "main:3 save:40 @fsync (waiting for I/O)", 300);
   assert_findings(&scene, "sleeping:30:60 io-wait:40:30");
 
+  scene = scene_new(2); // On a machine that others keep busy.
+  scene_spend(&scene, 0, "main:1", 100);
+  scene_spend(&scene, 0, "main:1 (runnable)", 2000);
+  scene_spend(&scene, 0, "main:2 @usleep (sleeping)", 200);
+  assert_findings(&scene, "sleeping:2:50");
+
   scene = scene_new(2); // The sleeper does next to none of the work, but nobody else does any.
   scene_spend(&scene, 0, "main:1", 4);
   scene_spend(&scene, 0, JOIN, 400);

@@ -31,8 +31,11 @@ double activity_delay_ns(const Activity *activity, const WaitGroup *group) {
   return delay_ns;
 }
 
+// On a busy machine, runnable time would drown all else.
 static double sum_active_time(const Activity *activity) {
-  double active_ns = (double)time_spent_ready(&activity->times.all);
+  const TimeSpent *all = &activity->times.all;
+  double active_ns =
+      (double)all->cpu_ns + (double)value_min(all->cause_ns[WAIT_RUNNABLE], all->cpu_ns);
   for (size_t i = 0; i < activity->waits.count; i++)
     active_ns += activity_delay_ns(activity, &activity->waits.items[i]);
   for (size_t i = 0; i < activity->locks.count; i++)

@@ -1,6 +1,7 @@
 // For the rules about time: which waits hold a program up, and which are a thread with nothing to
-// do. Their shares are of *active time*: running, runnable, kept out by a lock, and the sleeps and
-// I/O that hold work up. So neither a joining thread nor an idle pool dilutes them.
+// do. Their shares are of *active time*: running, runnable for as long again at most, kept out by a
+// lock, and the sleeps and I/O that hold work up. So neither a joining thread nor an idle pool
+// dilutes them.
 #pragma once
 #include "analysis/findings/rule.h"
 #include "analysis/locks.h"

@@ -82,20 +82,20 @@ static void find_idle_cores(Inquiry *inquiry) {
 }
 
 static void find_oversubscription(Inquiry *inquiry) {
-  const Activity *activity = activity_of(inquiry);
-  const ThreadTimes *times = &activity->times;
+  const ThreadTimes *times = &activity_of(inquiry)->times;
   uint32_t processors = inquiry->profile->processor_count;
   if (!processors || times->elapsed_ns <= 0 || times->all.cpu_ns < LEAST_WORK_NS)
     return;
-  double ready = (double)time_spent_ready(&times->all) / (double)times->elapsed_ns;
+  double ready_ns = (double)time_spent_ready(&times->all);
+  double ready = ready_ns / (double)times->elapsed_ns;
   if (ready < LEAST_READY_PER_CORE * fmax(2, processors))
     return;
   int64_t runnable_ns = times->all.cause_ns[WAIT_RUNNABLE];
   Str evidence = str_format(
       inquiry->arena, "On average %.1f threads are ready to run, on %s. They wait %s for a turn.",
       ready, activity_plural(inquiry, processors, "core"), activity_time(inquiry, runnable_ns));
-  inquiry_report(inquiry, (Suspicion){LOCATION_UNKNOWN, (double)runnable_ns / activity->active_ns,
-                                      .evidence = evidence, .whole = ACTIVE_TIME});
+  inquiry_report(inquiry, (Suspicion){LOCATION_UNKNOWN, (double)runnable_ns / ready_ns,
+                                      .evidence = evidence, .whole = "time ready to run"});
 }
 
 const Rule IDLE_CORES_RULE = {
