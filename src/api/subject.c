@@ -31,6 +31,8 @@ SubjectKey subject_default(Lens *lens, const Measure *measure) {
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     int64_t cost = measure_value(measure, graph_self(graph, id));
     bool is_own = id != FUNCTION_UNKNOWN && own[id] && cost > 0;
+    if (profile_is_state(graph->profile, id)) // It has no code to show.
+      cost = INT64_MIN + 1;
     if (graph_has(graph, id) && (is_own == best_is_own ? cost > best_cost : is_own)) {
       best.function = id;
       best_cost = cost;

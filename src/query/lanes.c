@@ -130,15 +130,30 @@ static Stretches find_calls(Builder *builder, Lane *lane) {
   return keep_made(builder);
 }
 
-// A sampler that records waits may have only coarse spans, but its samples account for all the
-// time, and they are what a range is cut from.
+// Whether both give each state the same time, to within a small part of all.
+static bool tell_the_same(Stretches a, Stretches b) {
+  const double most_share = 0.02;
+  double differences_ns[STATE_COUNT] = {0}, all_ns = 0, apart_ns = 0;
+  for (size_t i = 0; i < a.count; i++) {
+    all_ns += (double)time_range_length_ns(a.items[i].time);
+    differences_ns[a.items[i].state] += (double)time_range_length_ns(a.items[i].time);
+  }
+  for (size_t i = 0; i < b.count; i++)
+    differences_ns[b.items[i].state] -= (double)time_range_length_ns(b.items[i].time);
+  for (ThreadState state = 0; state < STATE_COUNT; state++)
+    apart_ns += fabs(differences_ns[state]);
+  return apart_ns <= most_share * all_ns;
+}
+
+// Samples that hold waits account for all the time, but place it only roughly. Spans place it
+// better, unless they are coarse or lack the causes of brief waits.
 static Lane find_lane(Builder *builder, ThreadId thread) {
   Lane lane = {thread, .places = find_samples(builder, thread)};
   if (!lane.places.count)
     lane.places = find_calls(builder, &lane);
-  if (!builder->samples_hold_waits || !lane.places.count)
-    lane.states = find_switches(builder, thread);
-  if (!lane.states.count)
+  lane.states = find_switches(builder, thread);
+  if (!lane.states.count || (builder->samples_hold_waits && lane.places.count &&
+                             !tell_the_same(lane.places, lane.states)))
     lane.states = lane.places;
   BUCKET_EACH (row, &builder->spans, thread) {
     const Span *span = &builder->profile->spans.items[*row];

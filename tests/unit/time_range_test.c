@@ -21,6 +21,10 @@ static void lay_out_samples(Profile *profile) {
     memcpy(profile_add_sample(profile, sample), values, EVENT_COUNT * sizeof *values);
     lived_ns[cost.thread] += sample.duration_ns;
   }
+  // Thread 0's span is too coarse to be drawn. Thread 2's agrees with its sample, and is later.
+  StackId waiting = profile->lock_waits.items->stack;
+  VEC_PUSH(&profile->spans, (Span){0, 800 * MS, 0, SPAN_RUNNING, STACK_EMPTY});
+  VEC_PUSH(&profile->spans, (Span){200 * MS, 100 * MS, 2, SPAN_WAITING, waiting});
   VEC_EACH (span, &profile->spans)
     span->start_ns += ZERO_NS;
   VEC_EACH (wait, &profile->lock_waits)
@@ -129,6 +133,7 @@ static void assert_answer(const char *request, const char *part) {
 static void test_columns(void) {
   assert_answer("timeline width=4", "'levels':{'running':'g00g','sleep':'gwwg'}");
   assert_answer("timeline width=4", "'levels':{'running':'0g00','lock':'wg00'}");
+  assert_answer("timeline width=4", "'levels':{'lock':'0g00'}");
   assert_answer("timeline width=4", "{'kind':'all','peak':1,'levels':{'running':'gg0g'}}");
   assert_answer("timeline width=2 start=75ms end=275ms", "{'running':'80','sleep':'ow'}");
   assert_answer("timeline width=0", "widthmustbefrom1to");

@@ -15,7 +15,7 @@ export const PALETTE = [
 const OTHER = "#999999";
 
 /** The object of the frames that stand for no code. */
-const STATES_OBJECT = "[states]";
+export const STATES_OBJECT = "[states]";
 
 export type Coloured = Pick<Name, "object" | "cause">;
 

@@ -7,9 +7,9 @@ export const STATES: Record<State, { label: string; colour: string }> = {
   call: { label: "In a call", colour: "#e69f00" },
   runnable: { label: "Runnable", colour: "#e3cf2b" },
   lock: { label: "Lock", colour: "#d55e00" },
-  io: { label: "I/O", colour: "#cc79a7" },
+  io: { label: "I/O", colour: "#a468d8" },
   child: { label: "Child", colour: "#b9a58a" },
-  sleep: { label: "Sleep", colour: "#9aa5e0" },
+  sleep: { label: "Sleep", colour: "#9dbbe8" },
   waiting: { label: "Waiting", colour: "#a4abb6" },
 };
 

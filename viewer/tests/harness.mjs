@@ -32,7 +32,10 @@ export function write(name, content) {
 }
 
 /** Compiles a source file, named from the repository's root, and returns the profile of a run. */
-export function record(source, { flags = ["-O2"], words = [], options = [] } = {}) {
+export function record(
+  source,
+  { flags = ["-O2"], words = [], options = [], recorder = "count" } = {},
+) {
   const program = join(FOLDER, source.replace(/.*\/|\..*/g, ""));
   const compiler = source.endsWith(".cpp") ? "g++" : "gcc";
   run(compiler, [
@@ -44,7 +47,7 @@ export function record(source, { flags = ["-O2"], words = [], options = [] } = {
     "-o",
     program,
   ]);
-  quern("count", "-q", "-o", `${program}.quern`, ...options, "--", program, ...words);
+  quern(recorder, "-q", "-o", `${program}.quern`, ...options, "--", program, ...words);
   return `${program}.quern`;
 }
 

@@ -1,6 +1,15 @@
-// The timeline, and the range that is chosen in it. Figures are worked out from the trace's events.
+// The timeline, and the range that is chosen in it. Figures are worked out from the trace's events,
+// or for a recording are those of `report --json`.
 import assert from "node:assert/strict";
-import { describeViewer, rowsOf, selectedName, settle, write } from "./harness.mjs";
+import {
+  describeViewer,
+  quernJson,
+  record,
+  rowsOf,
+  selectedName,
+  settle,
+  write,
+} from "./harness.mjs";
 
 const call = (name, tid, ms, length) => ({
   ph: "X",
@@ -79,5 +88,33 @@ describeViewer("the timeline", TRACE, (it) => {
     assert.equal(await page.locator(".ruler > span").first().textContent(), "100 ms");
     for (const key of ["Escape", "Space"]) await tracksOf(page).press(key);
     assert.deepEqual(await selfCosts(page), { main: "600 ms", load: "300 ms", save: "100 ms" });
+  });
+});
+
+const WAITS = record("tests/programs/kept_waiting.c", { flags: ["-O0"], recorder: "sample" });
+
+describeViewer("waits", WAITS, (it) => {
+  it("are in the flame graph and the locks", "", async (page) => {
+    await page.getByRole("button", { name: "Off-CPU" }).click();
+    await settle(page);
+    const colourOf = (locator, property) =>
+      locator.evaluate((element, name) => getComputedStyle(element)[name], property);
+    assert.equal(
+      await colourOf(page.locator(".patch", { hasText: "(sleeping)" }), "backgroundColor"),
+      await colourOf(page.locator(".legend > *", { hasText: "Sleep" }).locator(".swatch"), "color"),
+    );
+
+    const [{ wait_ns }] = quernJson("report", WAITS).locks;
+    const [lock] = await rowsOf(page, "locks");
+    assert.deepEqual([lock.Lock, lock.Kind], ["gate", "mutex"]);
+    const [number, unit] = lock.Wait.split(" ");
+    assert.ok(Math.abs((number * { ms: 1e6, s: 1e9 }[unit]) / wait_ns - 1) < 0.01);
+    const holders = await rowsOf(page, "holders");
+    const sleeper = holders.find(({ State }) => State === "Sleep");
+    assert.equal(sleeper["The holder was in"], "main kept_waiting.c:22 → usleep");
+
+    await page.getByRole("region", { name: "waiters" }).getByText("enter").click();
+    assert.equal(await selectedName(page), "enter");
+    assert.match(await page.locator(".listing tr[aria-current]").textContent(), /mutex_lock/);
   });
 });

@@ -19,7 +19,9 @@ export function Filters(): JSX.Element | null {
     filters.unshift([`Only ${chosen.size} of ${threads.length} threads`, { thread: "" }]);
   if (range) {
     const [start, end] = range;
-    const times = `${timeText(start, 1, end)} to ${timeText(end)} (${timeText(end - start)})`;
+    const text = (time: number, scale: number): string =>
+      timeText(time, (end - start) / 1000, scale);
+    const times = `${text(start, end)} to ${text(end, end)} (${text(end - start, end - start)})`;
     filters.unshift([`Only ${times}`, { from: "", until: "" }]);
   }
   if (!filters.length) return null;

@@ -1,5 +1,6 @@
 // Why source or machine code is lacking, and how to get it.
 import type { ComponentChild, JSX } from "preact";
+import { STATES_OBJECT } from "../../colours";
 import { useIsCycle, useProfile, useSubject } from "../../context";
 import { Empty } from "../../parts/Empty";
 import { baseName } from "../../text";
@@ -59,6 +60,12 @@ export function NoLines(): JSX.Element {
     return (
       <p class="caution" role="status">
         A cycle has no code of its own. It stands for these functions, which call one another.
+      </p>
+    );
+  if (object === STATES_OBJECT)
+    return (
+      <p class="caution" role="status">
+        This is a state of a thread, and has no code. Its callers show where the thread was.
       </p>
     );
   if (lacks_lines && !advice)
