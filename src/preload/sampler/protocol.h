@@ -24,7 +24,8 @@ typedef enum {
 
 typedef enum {
   MESSAGE_REPLACES_MAPS = 1 << 0,
-  MESSAGE_WITHDRAWS = 1 << 1, // The process goes on without the agent.
+  MESSAGE_NEVER_WAITED = 1 << 1,
+  MESSAGE_WITHDRAWS = 1 << 2, // The process goes on without the agent.
 } MessageFlag;
 
 typedef struct {
@@ -94,9 +95,9 @@ typedef struct {
 
 static inline Slot agent_slot(AgentSession *session, size_t index) {
   static const struct { size_t count, size; } CLASSES[] = {SLOT_CLASSES(SLOT_CLASS_ROW)};
-  size_t offset = 0, class = 0;
-  for (; index >= CLASSES[class].count; index -= CLASSES[class ++].count)
-    offset += CLASSES[class].count * CLASSES[class].size;
-  return (Slot){(Message *)(session->slots + offset + index * CLASSES[class].size),
-                CLASSES[class].size - sizeof(Message)};
+  size_t offset = 0, kind = 0;
+  for (; index >= CLASSES[kind].count; index -= CLASSES[kind ++].count)
+    offset += CLASSES[kind].count * CLASSES[kind].size;
+  return (Slot){(Message *)(session->slots + offset + index * CLASSES[kind].size),
+                CLASSES[kind].size - sizeof(Message)};
 }

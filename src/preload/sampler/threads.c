@@ -79,7 +79,9 @@ void threads_take_leave(uint32_t flags) {
   Message *message = draft.slot.message;
   if (!message)
     return;
-  message->flags = flags;
+  struct rusage usage = {.ru_nvcsw = 1};
+  SYSTEM_CALL(SYS_getrusage, RUSAGE_THREAD, WORD(&usage));
+  message->flags = flags | (usage.ru_nvcsw ? 0 : MESSAGE_NEVER_WAITED);
   if (SYSTEM_CALL(SYS_prctl, PR_GET_NAME, WORD(message->bytes)) == 0)
     message->size = THREAD_NAME_SIZE;
   outbox_send(draft);

@@ -6,11 +6,13 @@
 #include "symbols/process/kernel_code.h"
 #include "symbols/process/mapped_files.h"
 #include "symbols/process/symbolizer.h"
+#include "symbols/unwind/prologue.h"
 
 typedef struct {
   const FrameRule *rule; // Null until the unwinder wants it.
   LocationId location;   // LOCATION_UNKNOWN until it is wanted: a guessed address may never be.
   uint32_t process, region;
+  FrameShape shape; // Unknown until the unwinder wants it.
   FilePlace place; // Outside files it has only the run-time address.
 } Site;
 

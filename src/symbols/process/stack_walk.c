@@ -1,6 +1,5 @@
 #include "symbols/process/stack_walk.h"
 
-#include "symbols/unwind/prologue.h"
 #include "symbols/unwind/rules.h"
 
 #include <inttypes.h>
@@ -80,7 +79,7 @@ static bool follow_past_pushes(Walk *walk, const FrameRule *rule, bool must_name
     if (follow_rule(&attempt, rule) == UNWIND_GOES_ON &&
         may_call(attempt.site, &walk->site->place, must_name_it)) {
       *walk = attempt;
-      walk->has_guessed = true;
+      walk->has_guessed |= pushed || !must_name_it;
       return true;
     }
   }
@@ -115,37 +114,63 @@ static bool leads_on(Walk walk) {
       return true;
     UnwindEnd end = follow_rule(&walk, rule);
     if (end != UNWIND_GOES_ON)
-      return end == UNWIND_WHOLE;
+      return end == UNWIND_WHOLE || (end == UNWIND_PAST_COPY && depth > 0 && !walk.stack->read);
   }
   return true;
 }
 
-// Of a waiting thread /proc tells no frame pointer. The function's prologue says how far above the
-// stack pointer it is, but for what alloca added: there, the search goes on up the stack.
-static UnwindEnd recover_frame_pointer(Walk *walk, const FrameRule *rule) {
-  const Machine *machine = rule->machine;
-  const FilePlace *place = &walk->site->place;
-  Binary *binary = place->is_known ? mapped_files_binary(place->file) : NULL;
-  uint64_t least = binary ? prologue_frame_size(binary_file(binary), place->entry) : 0, word;
-  for (uint64_t size = least; size <= least + LARGEST_LIKELY_FRAME; size += machine->word_size) {
-    uint64_t pointer = stack_pointer(walk) + size;
-    if (!stack_memory_read(walk->stack, pointer + machine->word_size, machine->word_size, &word))
-      break;
+static FrameShape shape_of(Site *site) {
+  Binary *binary = site->place.is_known ? mapped_files_binary(site->place.file) : NULL;
+  if (binary && !site->shape.is_known)
+    site->shape = prologue_read(binary_file(binary), site->place.entry,
+                                binary_range_at(binary, site->place.entry).end);
+  return site->shape;
+}
+
+static bool follow_frame_of_size(Walk *walk, const FrameRule *rule, uint64_t size) {
+  registers_set(&walk->registers, rule->machine->frame_pointer, stack_pointer(walk) + size);
+  return follow_rule(walk, rule) == UNWIND_GOES_ON && !walk->site->place.lacks_call;
+}
+
+// Looks up the stack for the return address of a call that could have led here.
+static bool search_frame(Walk *walk, const FrameRule *rule, uint64_t least, bool must_name_it) {
+  uint64_t word_size = rule->machine->word_size, unused;
+  for (uint64_t size = least; size <= least + LARGEST_LIKELY_FRAME; size += word_size) {
+    if (!stack_memory_read(walk->stack, stack_pointer(walk) + size + word_size, word_size, &unused))
+      return false;
     Walk attempt = *walk;
-    registers_set(&attempt.registers, machine->frame_pointer, pointer);
-    if (follow_rule(&attempt, rule) != UNWIND_GOES_ON)
-      continue;
-    // A tail call may stand between a call and this function.
-    const FilePlace *call = &attempt.site->place;
-    bool is_expected = binary && size == least;
-    if ((is_expected || !call->callee || may_call(attempt.site, place, true)) &&
-        !call->lacks_call && (is_expected || leads_on(attempt))) {
+    if (follow_frame_of_size(&attempt, rule, size) &&
+        (attempt.site->place.callee ? may_call(attempt.site, &walk->site->place, true)
+                                    : !must_name_it) &&
+        leads_on(attempt)) {
       *walk = attempt;
-      walk->has_guessed |= !is_expected;
-      return UNWIND_GOES_ON;
+      walk->has_guessed = true;
+      return true;
     }
   }
-  return UNWIND_LACKS_REGISTER;
+  return false;
+}
+
+// Of a waiting thread /proc tells no frame pointer. Most frames have a fixed size. Another may hold
+// what earlier calls left behind, so there a call that names the function is believed first.
+static UnwindEnd recover_frame_pointer(Walk *walk, const FrameRule *rule) {
+  FrameShape shape = shape_of(walk->site);
+  Walk attempt = *walk;
+  if (shape.is_known && !shape.may_grow && follow_frame_of_size(&attempt, rule, shape.least_size) &&
+      leads_on(attempt)) {
+    *walk = attempt;
+    return UNWIND_GOES_ON;
+  }
+  // Reading on past the copy would make the stack unverified, so the first search stays within.
+  StackMemory copy = {walk->stack->start, walk->stack->bytes, .size = walk->stack->size};
+  attempt = *walk;
+  attempt.stack = &copy;
+  if (shape.is_known && search_frame(&attempt, rule, shape.least_size, true)) {
+    attempt.stack = walk->stack;
+    *walk = attempt;
+    return UNWIND_GOES_ON;
+  }
+  return search_frame(walk, rule, shape.least_size, false) ? UNWIND_GOES_ON : UNWIND_LACKS_REGISTER;
 }
 
 static UnwindEnd leave_caller(Walk *walk, const FrameRule *rule) {
@@ -155,6 +180,19 @@ static UnwindEnd leave_caller(Walk *walk, const FrameRule *rule) {
       return recover_frame_pointer(walk, rule);
   }
   return rule->flags & RULE_IS_GUESS ? follow_frame_pointer(walk, rule) : follow_rule(walk, rule);
+}
+
+// glibc has no unwind data for the instant at which clone returns 0 in a new thread.
+static bool is_newborn(const Walk *walk) {
+  enum { RESULT_REGISTER = 0 };
+  const Str system_call = STR("\x0f\x05");
+  const FilePlace *place = &walk->site->place;
+  return place->is_known && walk->registers.machine == &MACHINE_X86_64 &&
+         registers_have(&walk->registers, RESULT_REGISTER) &&
+         !walk->registers.values[RESULT_REGISTER] &&
+         str_starts_with(elf_file_bytes(binary_file(mapped_files_binary(place->file)),
+                                        place->address - system_call.size),
+                         system_call);
 }
 
 // Without unwind data, the function may not have set the frame pointer yet. With it, hand-written
@@ -167,6 +205,10 @@ static UnwindEnd leave_interrupted(Walk *walk, const FrameRule *rule) {
     return UNWIND_GOES_ON;
   Walk before = *walk;
   UnwindEnd end = leave_caller(walk, rule);
+  if (is_guess && end != UNWIND_GOES_ON && is_newborn(&before)) {
+    *walk = before;
+    return UNWIND_WHOLE;
+  }
   if (end != UNWIND_ASTRAY && end != UNWIND_NO_RULE)
     return end;
   *walk = before;

@@ -2,7 +2,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum { LONGEST_PROLOGUE = 64, BITS_PER_BYTE = 8 };
+enum { LONGEST_FUNCTION = 256 << 10, BITS_PER_BYTE = 8 };
 
 static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister widest) {
   return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
@@ -22,27 +22,37 @@ static int64_t growth(const ZydisDecodedInstruction *instruction,
                                                        : 0;
 }
 
-uint64_t prologue_frame_size(const ElfFile *file, uint64_t entry) {
+static bool varies_stack(const ZydisDecodedInstruction *instruction,
+                         const ZydisDecodedOperand *operands) {
+  return instruction->operand_count >= 2 && is_register(&operands[0], ZYDIS_REGISTER_RSP) &&
+         (instruction->mnemonic == ZYDIS_MNEMONIC_AND ||
+          (operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           !is_register(&operands[1], ZYDIS_REGISTER_RBP)));
+}
+
+FrameShape prologue_read(const ElfFile *file, uint64_t entry, uint64_t end) {
   bool is_64_bit = file->header.e_machine == EM_X86_64;
+  if (!is_64_bit && file->header.e_machine != EM_386)
+    return (FrameShape){.is_known = true, .may_grow = true};
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                    is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
   ZydisDecodedInstruction instruction;
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
   int64_t size = 0;
-  bool has_pointer = false;
-  for (int i = 0; i < LONGEST_PROLOGUE && (is_64_bit || file->header.e_machine == EM_386); i++) {
-    Str code = elf_file_bytes(file, entry);
+  bool has_pointer = false, has_branched = false, may_grow = end - entry > LONGEST_FUNCTION;
+  for (uint64_t at = entry; at < end && !(has_branched && may_grow); at += instruction.length) {
+    Str code = elf_file_bytes(file, at);
     if (!code.size ||
-        ZYAN_FAILED(
-            ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction, operands)) ||
-        instruction.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
+        ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction, operands)))
       break;
-    entry += instruction.length;
-    size += has_pointer ? growth(&instruction, operands) : 0;
+    has_branched |= instruction.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE;
+    may_grow |= varies_stack(&instruction, operands);
+    size += has_pointer && !has_branched ? growth(&instruction, operands) : 0;
     has_pointer |= instruction.mnemonic == ZYDIS_MNEMONIC_MOV &&
                    is_register(&operands[0], ZYDIS_REGISTER_RBP) &&
                    is_register(&operands[1], ZYDIS_REGISTER_RSP);
   }
-  return size > 0 ? (uint64_t)size : 0;
+  return (FrameShape){size > 0 && size <= UINT32_MAX ? (uint32_t)size : 0, true,
+                      may_grow || !has_pointer};
 }

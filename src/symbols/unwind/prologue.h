@@ -1,7 +1,12 @@
-// What a function's first instructions tell of its frame.
+// What an x86 function's instructions tell of the part of its frame below the frame pointer.
 #pragma once
 #include "symbols/elf_file.h"
 
-// The bytes that the x86 function at `entry` takes below its frame pointer before it first
-// branches. Only alloca, alignment and pushed arguments add to that. 0 if it is unknown.
-uint64_t prologue_frame_size(const ElfFile *file, uint64_t entry);
+typedef struct {
+  uint32_t least_size; // What it takes before it first branches. Pushed arguments may add to that.
+  bool is_known;
+  bool may_grow; // By alloca or alignment.
+} FrameShape;
+
+// For the function that lies from `entry` to `end`.
+FrameShape prologue_read(const ElfFile *file, uint64_t entry, uint64_t end);

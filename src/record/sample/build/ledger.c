@@ -3,6 +3,8 @@
 enum {
   RUNNING_POOL_NS = 256 * NS_PER_MS,
   LEAST_RUNNING_SHARES = 8,
+  RUNNING_STRETCH = 3,
+  SHORTEST_CLASS_NS = 16000,
   BRIEF_POOL_SHARES = 16,
   BRIEF_POOL_NS = 256 * NS_PER_MS,
   POLLED_BRIEF_STRETCH = 4,
@@ -51,8 +53,8 @@ static void share_out(Ledger *ledger, Pool *pool, EventId event, int64_t most_ns
   pool->weight_ns = pool->heaviest_ns = 0;
 }
 
-// Sampling error, and time that a hypervisor took, may add a quarter. But where no sampler sees the
-// kernel, what the samples leave is its time.
+// Besides sampling error, a thread that yields just before ticks gets fewer samples than its time
+// deserves. But where no sampler sees the kernel, what the samples leave is its time.
 static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
   const SampleSettings *settings = ledger->books->settings;
   Pool *pool = &ledger->running;
@@ -60,7 +62,7 @@ static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
       settings->route == ROUTE_PERF && !settings->sees_kernel && !ledger->has_agent;
   int64_t slack_ns = pool->heaviest_ns;
   share_out(ledger, pool, EVENT_CPU,
-            pool->weight_ns + slack_ns + (misses_kernel ? 0 : pool->weight_ns / 4));
+ pool->weight_ns * (misses_kernel ? 1 : RUNNING_STRETCH) + slack_ns);
   if (may_carry && pool->owed_ns <= slack_ns)
     return;
   bool is_kernel = misses_kernel && pool->owed_ns > settings_period_ns(settings);
@@ -116,8 +118,7 @@ static void pass_wait(Ledger *ledger, WaitPlace where) {
   ledger->last_place = ledger->last_place ?: where.place;
 }
 
-void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPlace where) {
-  pass_wait(ledger, where);
+static void charge_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPlace where) {
   if (where.path)
     charge(ledger, EVENT_OFF_CPU, (Share){end_ns, .path = where.path, .lock = where.lock},
            duration_ns);
@@ -125,32 +126,49 @@ void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPl
     charge_mark(ledger, ledger->entry, WAIT_OTHER, end_ns, duration_ns);
 }
 
-void ledger_add_brief_sight(Ledger *ledger, int64_t time_ns, int64_t weight_ns, WaitPlace where) {
+void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPlace where) {
   pass_wait(ledger, where);
-  add_share(&ledger->brief, (Share){time_ns, weight_ns, .path = where.path, .lock = where.lock});
+  charge_wait(ledger, end_ns, duration_ns, where);
 }
 
 // Polling finds waiting time as what the clocks leave, so that also holds what a hypervisor took.
-static void settle_brief(Ledger *ledger, int64_t time_ns) {
-  Pool *pool = &ledger->brief;
+static void settle_brief(Ledger *ledger, size_t length, int64_t time_ns) {
+  Pool *pool = &ledger->brief[length];
   bool is_exact = ledger->books->settings->route == ROUTE_PERF;
   share_out(ledger, pool, EVENT_OFF_CPU,
             is_exact ? pool->owed_ns : POLLED_BRIEF_STRETCH * pool->weight_ns);
-  charge_mark(ledger, ledger->entry, WAIT_OTHER, time_ns, pool->owed_ns);
+  WaitPlace where = is_exact ? ledger->last_brief[length] : (WaitPlace){0};
+  if (is_exact && !where.path && length + 1 < BRIEF_CLASSES)
+    where = ledger->last_brief[length + 1];
+  if (is_exact && !where.path && length > 0)
+    where = ledger->last_brief[length - 1];
+  charge_wait(ledger, time_ns, pool->owed_ns, where);
   pool->owed_ns = 0;
 }
 
-void ledger_add_brief_time(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
-  Pool *pool = &ledger->brief;
-  pool->owed_ns += duration_ns;
+void ledger_add_brief(Ledger *ledger, BriefWaits waits) {
+  size_t length = 0;
+  for (int64_t limit_ns = SHORTEST_CLASS_NS; waits.length_ns > limit_ns && length + 1 < BRIEF_CLASSES;
+       limit_ns *= 2)
+    length++;
+  Pool *pool = &ledger->brief[length];
+  if (waits.where.path) {
+    pass_wait(ledger, waits.where);
+    ledger->last_brief[length] = waits.where;
+    add_share(pool, (Share){waits.time_ns, waits.weight_ns, .path = waits.where.path,
+                            .lock = waits.where.lock});
+  }
+  pool->owed_ns += waits.total_ns;
   if (pool->shares.count >= BRIEF_POOL_SHARES || pool->owed_ns >= BRIEF_POOL_NS)
-    settle_brief(ledger, end_ns);
+    settle_brief(ledger, length, waits.time_ns);
 }
 
 void ledger_close(Ledger *ledger, int64_t end_ns) {
   ledger_settle_running(ledger, end_ns);
   settle_runnable(ledger);
-  settle_brief(ledger, end_ns);
   VEC_FREE(&ledger->running.shares);
-  VEC_FREE(&ledger->brief.shares);
+  for (size_t length = 0; length < BRIEF_CLASSES; length++) {
+    settle_brief(ledger, length, end_ns);
+    VEC_FREE(&ledger->brief[length].shares);
+  }
 }

@@ -22,6 +22,10 @@ typedef struct {
   int64_t weight_ns, heaviest_ns, owed_ns;
 } Pool;
 
+// A look is likelier to miss a shorter wait, by more than its length says. Where lengths are known,
+// waits stand only for others within a factor of two.
+enum { BRIEF_CLASSES = 8 };
+
 // Set the first three and zero the rest.
 typedef struct {
   Books *books;
@@ -30,7 +34,8 @@ typedef struct {
   bool has_agent;
   PathId entry;      // The stack of the thread's function, if the agent told it.
   PathId last_place; // Of the latest sample or wait.
-  Pool running, brief;
+  Pool running, brief[BRIEF_CLASSES];
+  WaitPlace last_brief[BRIEF_CLASSES];
   int64_t runnable_ns, runnable_start_ns;
 } Ledger;
 
@@ -45,9 +50,14 @@ void ledger_add_runnable(Ledger *ledger, int64_t end_ns, int64_t duration_ns, Pa
 // For a wait that was measured and is long enough to be seen for sure.
 void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPlace where);
 
-// Shorter ones are seen by chance, and those stand for the others.
-void ledger_add_brief_sight(Ledger *ledger, int64_t time_ns, int64_t weight_ns, WaitPlace where);
-void ledger_add_brief_time(Ledger *ledger, int64_t end_ns, int64_t duration_ns);
+// Shorter ones are seen by chance, and those stand for the others. `length_ns` is that of one wait,
+// or 0 if it is unknown; `weight_ns` counts only for one that was seen.
+typedef struct {
+  int64_t time_ns, total_ns, length_ns, weight_ns;
+  WaitPlace where;
+} BriefWaits;
+
+void ledger_add_brief(Ledger *ledger, BriefWaits waits);
 
 // For when the thread changes samplers: the time so far is not left to later samples.
 void ledger_settle_running(Ledger *ledger, int64_t time_ns);

@@ -19,9 +19,8 @@ static void end_wait(Task *task, const Note *note, int64_t busy_ns) {
 static void begin_wait(Task *task, const Note *note, WaitPlace seen) {
   int64_t time_ns = note->time_ns, gap_ns = time_ns - note->poll.previous_ns;
   int64_t rest_ns = task_take(task, time_ns, INT64_MAX);
-  ledger_add_brief_sight(&task->ledger, time_ns,
-                         MAX(gap_ns, settings_round_ns(task->ledger.books->settings)), seen);
-  ledger_add_brief_time(&task->ledger, time_ns, rest_ns);
+  int64_t weight_ns = MAX(gap_ns, settings_round_ns(task->ledger.books->settings));
+  ledger_add_brief(&task->ledger, (BriefWaits){time_ns, rest_ns, 0, weight_ns, seen});
   task_enter(task, time_ns - MIN(rest_ns, gap_ns / 2), SPAN_WAITING, seen.path);
   task->look_ns = time_ns;
 }
@@ -54,5 +53,5 @@ void polls_end(Task *task, int64_t end_ns) {
   if (task->wait.path)
     ledger_add_wait(&task->ledger, end_ns, task_take(task, end_ns, INT64_MAX), task->wait);
   ledger_add_running(&task->ledger, end_ns, task_take(task, end_ns, end_ns - task->poll_ns));
-  ledger_add_brief_time(&task->ledger, end_ns, task_take(task, end_ns, INT64_MAX));
+  ledger_add_brief(&task->ledger, (BriefWaits){end_ns, .total_ns = task_take(task, end_ns, INT64_MAX)});
 }

@@ -95,6 +95,9 @@ bool stacks_unwind(Stacks *stacks, StackOwner *owner, const Note *note, PathId *
   if (end != UNWIND_WHOLE && stacks->may_lack_mappings &&
       find_new_mappings(stacks, owner, note->time_ns))
     end = walk(stacks, owner, snapshot);
+  // In the middle of an exec or an exit, the registers are of a program that is gone.
+  if (end != UNWIND_WHOLE && snapshot->kernel_frame_count && !snapshot->stack_size)
+    return true;
   bool was_in_agent = drop_agent_frames(stacks);
   if (stack_depth(owner->signal_stack, owner->live.copy_start) &&
       (was_in_agent || snapshot->kernel_frame_count))

@@ -9,13 +9,11 @@ static void account_for_wait(Task *task, const Task *holder, int64_t end_ns, int
   bool is_seen = task->wait.path != PATH_EMPTY;
   if (is_seen)
     holders_credit(task, holder, end_ns, MAX(1, (double)round_ns / (double)MAX(duration_ns, 1)));
-  if (duration_ns >= (is_seen ? round_ns * 5 / 4 : 2 * round_ns)) {
+  if (duration_ns >= (is_seen ? round_ns * 5 / 4 : 2 * round_ns))
     ledger_add_wait(&task->ledger, end_ns, duration_ns, task->wait);
-    return;
-  }
-  if (is_seen)
-    ledger_add_brief_sight(&task->ledger, end_ns, MAX(duration_ns, round_ns), task->wait);
-  ledger_add_brief_time(&task->ledger, end_ns, duration_ns);
+  else
+    ledger_add_brief(&task->ledger, (BriefWaits){end_ns, duration_ns, duration_ns,
+                                                 MAX(duration_ns, round_ns), task->wait});
 }
 
 static void account(Task *task, const Task *holder, int64_t time_ns) {

@@ -88,6 +88,7 @@ static struct perf_event_attr sample_attribute(const PerfEvents *events, uint32_
                            PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attribute.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
   attribute.exclude_callchain_user = true;
+  attribute.exclude_callchain_kernel = event.excludes_kernel;
   attribute.exclude_idle = !index;
   attribute.sample_regs_user = PERF_GENERAL_REGISTERS;
   attribute.sample_stack_user = (uint32_t)events->sizes.copy;

@@ -150,6 +150,8 @@ Followed *polling_hear(Roster *roster, const Message *message, Str bytes) {
     thread->seen_ns = message->time_ns;
     thread->sight = thread->sight == SIGHT_GONE ? SIGHT_GONE : SIGHT_RUNNING;
     thread->clocks.running_ns = MAX(thread->clocks.running_ns, message->cpu_ns);
+    if (thread->has_said_farewell && message->flags & MESSAGE_NEVER_WAITED)
+      thread->clocks.runnable_ns = message->time_ns - thread->start_ns;
     note_clocks(roster, thread, previous_ns);
   }
   return thread;
@@ -176,6 +178,8 @@ static bool has_executed(Roster *roster, Followed *thread, int64_t now_ns) {
 // Returns false if the roster has changed.
 static bool poll_thread(Roster *roster, Followed *thread, int64_t now_ns) {
   ThreadClocks clocks;
+  if (thread->is_seized)
+    return true;
   if (!roster_read_clocks(thread, &clocks)) {
     thread->sight = SIGHT_GONE;
     thread->active_ns = now_ns;
@@ -212,7 +216,7 @@ static bool poll_thread(Roster *roster, Followed *thread, int64_t now_ns) {
 static void remove_gone(Roster *roster) {
   for (size_t i = roster->threads.count; i--;) {
     Followed *thread = roster->threads.items[i];
-    if (thread->sight != SIGHT_GONE || thread->is_seized)
+    if (thread->sight != SIGHT_GONE)
       continue;
     int64_t unseen_ns = thread->has_said_farewell ? 0 : thread->active_ns - thread->seen_ns;
     roster_end_thread(roster, thread, thread->seen_ns + unseen_ns / 2);

@@ -7,7 +7,10 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 
-enum { USUAL_COPY_SIZE = 64 << 10, PAUSE_NS = 10000, EVENT_SHIFT = 8, I386_CODE_SEGMENT = 0x23 };
+#define LOWEST_FIRST_STACK UINT64_C(0x7ff000000000)
+
+enum { USUAL_COPY_SIZE = 32 << 10, COPY_GROWTH = 4 };
+enum { PAUSE_NS = 10000, EVENT_SHIFT = 8, I386_CODE_SEGMENT = 0x23 };
 
 // What the kernel leaves in the result of a call that it will restart.
 enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
@@ -36,6 +39,20 @@ static uint64_t find_held_lock(Roster *roster, const Followed *thread) {
   return 0;
 }
 
+// A thread's descriptor lies just above its stack, and the first thread's stack ends all memory.
+static Snapshot *copy_whole_stack(const Followed *thread, const struct user_regs_struct *saved) {
+  Registers registers = convert(saved);
+  uint64_t to_descriptor = saved->fs_base - saved->rsp;
+  size_t size = to_descriptor <= LARGEST_STACK_COPY ? to_descriptor : USUAL_COPY_SIZE;
+  for (;; size *= COPY_GROWTH) {
+    Snapshot *snapshot = looks_copy_stack(thread, &registers, size);
+    if (snapshot->stack_size < size || saved->rsp < LOWEST_FIRST_STACK ||
+        size * COPY_GROWTH > LARGEST_STACK_COPY)
+      return snapshot;
+    free(snapshot);
+  }
+}
+
 // A thread that was only runnable has used no time to be charged with.
 static void take_sample(Roster *roster, Followed *thread) {
   struct user_regs_struct saved;
@@ -48,9 +65,8 @@ static void take_sample(Roster *roster, Followed *thread) {
   note.sample.weight =
       MIN(clocks.running_ns - thread->earlier_running_ns, settings_round_ns(roster->settings));
   note.sample.held_lock = find_held_lock(roster, thread);
-  Registers registers = convert(&saved);
   if (note.sample.weight > 0)
-    notes_add_snapshot(roster->queue, note, looks_copy_stack(thread, &registers, USUAL_COPY_SIZE));
+    notes_add_snapshot(roster->queue, note, copy_whole_stack(thread, &saved));
 }
 
 // Returns false if the thread has yet to stop.

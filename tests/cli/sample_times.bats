@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# `quern sample` against the clocks of the programs themselves, on each route.
+
+load sample
+
+check_each_state() {
+  sample_timed "$1" each_state
+  assert_times {heavy,light,read_zeroes,nap,read_pipe}.cpu_ns {nap,read_pipe,await_child}.off_cpu_ns
+  assert_report '[.events[].name] == ["samples", "cpu_ns", "off_cpu_ns"]'
+  assert_path off_cpu_ns '^_start;.*;main;each_state;nap;.*\(sleeping\) '
+  assert_matches "$(cat profile.folded)" ';read_pipe;.*\(waiting for I/O\) '
+  assert_matches "$(cat profile.folded)" ';await_child;.*\(waiting for a child\) '
+  assert_whole_stacks
+}
+
+@test "running, system calls and each kind of wait: with perf events" {
+  check_each_state perf
+  assert_report '.method | startswith("perf events at 999 Hz")'
+}
+
+@test "running, system calls and each kind of wait: without privilege" {
+  check_each_state user
+}
+
+@test "running, system calls and each kind of wait: where perf events are denied" {
+  check_each_state denied
+  assert_report '(.method | test("timers at [0-9]+ Hz")) and any(.warnings[]; test("no kernel stacks"))'
+}
+
+@test "running, system calls and each kind of wait: by ptrace" {
+  check_each_state ptrace
+  assert_report 'any(.warnings[]; test("reads and writes short"))'
+}
+
+check_locks() {
+  sample_timed "$1" locks
+  assert_times {want_mutex,want_to_read,want_news}.off_cpu_ns
+  assert_report '[.locks[] | [.name, .kind]] | contains([["table.shards[2].mutex", "mutex"],
+    ["settings_lock", "read-write lock"], ["news", "condition"]])'
+  assert_report '.locks[] | select(.name == "table.shards[2].mutex")
+    | (.waiters | index("want_mutex") < index("wait_for_each"))
+      and (.holders | index("work_while_holding") and index("sleep_while_holding")
+           and (index("work_without_lock") | not))'
+}
+
+@test "locks have names, waiters and holders: with perf events" {
+  check_locks perf
+}
+
+@test "locks have names, waiters and holders: where perf events are denied" {
+  check_locks denied
+}
+
+@test "waits far shorter than the time between looks" {
+  sample_timed perf brief_waits
+  assert_times {blink,doze}.off_cpu_ns
+}
+
+@test "threads that share one processor are runnable" {
+  for route in denied perf; do
+    sample_timed "$route" one_processor
+    assert_times heavy.cpu_ns heavy.off_cpu_ns
+    assert_path off_cpu_ns ';crowd_member;heavy;.*\(runnable\) '
+  done
+}
+
+@test "threads and children that live for milliseconds" {
+  for route in denied perf; do
+    sample_timed "$route" brief_lives
+    assert_times brief_life.cpu_ns
+    assert_report '.threads | length == 101'
+    sample_timed "$route" children
+    assert_times light.cpu_ns
+  done
+}
+
+@test "a crash keeps what was recorded" {
+  run "$QUERN" sample -q -o profile.quern "$BATS_FILE_TMPDIR/timed" crash
+  assert_equal "$status" 139 "exit status"
+  echo "$output" >sampled.out
+  read_samples
+  assert_times heavy.cpu_ns
+}
+
+@test "page faults are sampled, and add up to the kernel's count" {
+  sample perf -e page-faults "$BATS_FILE_TMPDIR/timed" page_faults
+  assert_report '.events[3] | .name == "page-faults" and .total >= 20000 and .total < 21000'
+  assert_report '.functions[] | select(.name == "touch_pages").inclusive["page-faults"] > 10000'
+}

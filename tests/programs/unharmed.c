@@ -1,0 +1,118 @@
+// Does what a sampler could disturb, and fails if it notices anything.
+#include "scenario.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stddef.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <ucontext.h>
+
+enum { BLOCK_SIZE = 1 << 20, ROUNDS = 100, SMALL_STACK_SIZE = 1024 };
+
+KEEP static void spin(int rounds) {
+  for (volatile int i = 0; i < rounds; i++)
+    continue;
+}
+
+static void spin_for_ticks(void) {
+  for (clock_t end = clock() + CLOCKS_PER_SEC / 30; clock() < end;)
+    spin(100000);
+}
+
+static void *drain(void *fd) {
+  static char block[BLOCK_SIZE];
+  while (read(*(int *)fd, block, sizeof block) > 0)
+    continue;
+  return NULL;
+}
+
+SCENARIO(system_calls) {
+  static char block[BLOCK_SIZE];
+  int ends[2], poller = epoll_create1(0);
+  pthread_t reader;
+  CHECK(pipe(ends) == 0 && pthread_create(&reader, NULL, drain, &ends[0]) == 0);
+  sigset_t all, none;
+  sigfillset(&all);
+  sigemptyset(&none);
+  CHECK(sigprocmask(SIG_SETMASK, &all, NULL) == 0);
+  for (int i = 0; i < ROUNDS; i++) {
+    spin(500000);
+    CHECK(ppoll(NULL, 0, &(struct timespec){0, 1000}, &none) == 0);
+    CHECK(write(ends[1], block, sizeof block) == sizeof block);
+    CHECK(epoll_wait(poller, &(struct epoll_event){0}, 1, 1) == 0);
+    CHECK(sigtimedwait(&all, NULL, &(struct timespec){0}) < 0 && errno == EAGAIN);
+  }
+}
+
+static volatile sig_atomic_t caught[NSIG];
+
+static void count_signal(int number) {
+  caught[number]++;
+}
+
+static bool is_catchable(int number) {
+  return number != SIGKILL && number != SIGSTOP && (number <= SIGSYS || number >= SIGRTMIN);
+}
+
+SCENARIO(every_signal) {
+  sigset_t all, now;
+  sigfillset(&all);
+  CHECK(sigprocmask(SIG_SETMASK, &all, NULL) == 0);
+  for (int number = 1; number < NSIG; number++) {
+    if (!is_catchable(number))
+      continue;
+    CHECK(sigprocmask(SIG_BLOCK, NULL, &now) == 0 && sigismember(&now, number));
+    CHECK(raise(number) == 0 && sigtimedwait(&all, NULL, &(struct timespec){0}) == number);
+  }
+  CHECK(sigprocmask(SIG_UNBLOCK, &all, NULL) == 0);
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction action = {.sa_handler = count_signal, .sa_mask = all}, before;
+    if (!is_catchable(number))
+      continue;
+    CHECK(sigaction(number, &action, &before) == 0);
+    CHECK(before.sa_handler == SIG_DFL || before.sa_handler == SIG_IGN);
+    CHECK(sigaction(number, NULL, &before) == 0 && sigismember(&before.sa_mask, SIGURG));
+    CHECK(raise(number) == 0);
+  }
+  spin_for_ticks();
+  for (int number = 1; number < NSIG; number++)
+    CHECK(caught[number] == is_catchable(number));
+}
+
+static void spin_long(void) {
+  spin(50000000);
+}
+
+// A signal's frame would not fit.
+SCENARIO(small_stack) {
+  static char below[BLOCK_SIZE];
+  ucontext_t here, there;
+  getcontext(&there);
+  there.uc_stack = (stack_t){below + sizeof below - SMALL_STACK_SIZE, .ss_size = SMALL_STACK_SIZE};
+  there.uc_link = &here;
+  makecontext(&there, spin_long, 0);
+  CHECK(swapcontext(&here, &there) == 0);
+  for (size_t i = 0; i < sizeof below - SMALL_STACK_SIZE; i++)
+    CHECK(!below[i]);
+}
+
+SCENARIO(sandbox) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigreturn, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+  CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+  spin_long();
+}
