@@ -14,6 +14,7 @@ import experiments
 import findings
 import formats
 import repeatable
+import sampling
 import simulation
 import stacks
 import viewer
@@ -117,6 +118,7 @@ def main() -> None:
     arguments = parse_arguments({"standard": list(standard), "others": list(others),
                                  "experiments": list(EXPERIMENTS),
                                  "simulation": list(SIMULATIONS),
+                                 "sampling": list(sampling.EXPERIMENTS),
                                  "formats": list(formats.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
@@ -140,9 +142,9 @@ def main() -> None:
     for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
-    for name, simulate in SIMULATIONS.items():
+    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS).items():
         if name in arguments.names:
-            figures += simulate(bench, standard)
+            figures += experiment_on(bench, standard)
     if "stacks" in arguments.names:
         figures += stacks.stacks(bench, standard)
     if "repeatable" in arguments.names:

@@ -223,13 +223,17 @@ static bool samples_are_in_order(const Profile *profile) {
   return true;
 }
 
+void timeline_sort_samples(Profile *profile) {
+  if (!samples_are_in_order(profile))
+    sort_samples(profile, compare_times);
+}
+
 void timeline_finish(Timeline *timeline) {
   Profile *profile = timeline->profile;
   widen_values(profile);
   if (profile->sample_step_ns)
     merge_samples(profile, profile->samples.count);
-  if (!samples_are_in_order(profile))
-    sort_samples(profile, compare_times);
+  timeline_sort_samples(profile);
   VEC_SORT(&profile->spans, compare_spans);
   VEC_SORT(&profile->track_points, compare_points);
 }

@@ -23,3 +23,6 @@ void timeline_add_point(Timeline *timeline, TrackPoint point);
 
 // Puts the tables in the order of time. The events must be complete by then.
 void timeline_finish(Timeline *timeline);
+
+// For times that were changed afterwards.
+void timeline_sort_samples(Profile *profile);

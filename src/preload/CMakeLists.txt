@@ -2,7 +2,7 @@
 # base, where there is no stack canary and where lazy binding would fail.
 file(GLOB SOURCES CONFIGURE_DEPENDS common/*.c sampler/*.c)
 add_library(sampler MODULE ${SOURCES})
-target_compile_options(sampler PRIVATE -O2 -fno-stack-protector -fvisibility=hidden
+target_compile_options(sampler PRIVATE -O2 -g0 -fno-stack-protector -fvisibility=hidden
                        -ftls-model=initial-exec)
 target_link_options(sampler PRIVATE -Wl,-z,now -Wl,-z,initfirst -Wl,-z,defs)
 target_link_libraries(sampler PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

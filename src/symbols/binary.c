@@ -8,13 +8,13 @@
 #include "symbols/dwarf_sweep.h"
 #include "symbols/function_names.h"
 #include "symbols/ifunc_names.h"
+#include "symbols/memory_image.h"
 #include "symbols/source_paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 // Debug data that is inflated ahead of time takes memory beside the program's own.
@@ -47,11 +47,9 @@ Binary *binary_open(int fd, const char *path, Error *error) {
 }
 
 Binary *binary_open_image(Str image, const char *name, Error *error) {
-  int fd = memfd_create("quern-image", MFD_CLOEXEC);
-  if (fd < 0 || write(fd, image.data, image.size) != (ssize_t)image.size) {
+  int fd = memory_image_store(image.data, image.size);
+  if (fd < 0) {
     error_set(error, "%s: cannot be copied: %s", name, strerror(errno));
-    if (fd >= 0)
-      close(fd);
     return NULL;
   }
   Binary *binary = binary_open(fd, name, error);

@@ -64,6 +64,14 @@ static void restore_dynamic_section(Image *image, const Elf64_Phdr *segment) {
   }
 }
 
+int memory_image_store(const void *bytes, size_t size) {
+  int fd = memfd_create("quern-image", MFD_CLOEXEC);
+  if (fd < 0 || write(fd, bytes, size) == (ssize_t)size)
+    return fd;
+  close(fd);
+  return -1;
+}
+
 int memory_image_open(MemoryReader *read, void *context, uint64_t start) {
   Image image = {.read = read, .context = context};
   if (!find_headers(&image, start) || !read_segments(&image))
@@ -73,11 +81,7 @@ int memory_image_open(MemoryReader *read, void *context, uint64_t start) {
       restore_dynamic_section(&image, &image.segments[i]);
   image.header.e_shoff = image.header.e_shnum = image.header.e_shstrndx = 0;
   memcpy(image.bytes, &image.header, sizeof image.header);
-  int fd = memfd_create("quern-image", MFD_CLOEXEC);
-  if (fd >= 0 && write(fd, image.bytes, image.size) != (ssize_t)image.size) {
-    close(fd);
-    fd = -1;
-  }
+  int fd = memory_image_store(image.bytes, image.size);
   free(image.bytes);
   return fd;
 }

@@ -87,3 +87,9 @@ check_locks() {
   assert_report '.events[3] | .name == "page-faults" and .total >= 20000 and .total < 21000'
   assert_report '.functions[] | select(.name == "touch_pages").inclusive["page-faults"] > 10000'
 }
+
+@test "a range of time adds up as the whole does" {
+  sample_timed denied brief_waits
+  "$QUERN" report profile.quern --from 50ms --until 57ms --json >report.json
+  assert_report '.events[1].total + .events[2].total - 7000000 | fabs <= 2'
+}

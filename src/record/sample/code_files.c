@@ -112,6 +112,18 @@ static uint32_t find_file(CodeFiles *files, uint32_t process_id, const Mapping *
   return *map_slot(&files->by_inode, key) = id;
 }
 
+// Our own vDSO stands in for that of other 64-bit programs, but not for a 32-bit one's.
+static uint32_t find_narrow_vdso(CodeFiles *files, uint32_t process_id, const Mapping *mapping,
+                                 Str path) {
+  uint32_t *id = map_slot(&files->by_inode, (MapKey){.first = (uintptr_t)path.data});
+  if (*id != MAP_ABSENT)
+    return *id;
+  AUTO_FREE char *bytes = memory_new(mapping->size, 1);
+  size_t size = proc_read_memory(process_id, mapping->start, bytes, mapping->size);
+  int fd = size ? memory_image_store(bytes, size) : -1;
+  return *id = fd < 0 ? MAP_ABSENT : add_file(files, fd, path);
+}
+
 void code_files_open(CodeFiles *files, uint32_t process_id, Mapping *mapping) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&files->lock);
   (void)locker;
@@ -121,6 +133,8 @@ void code_files_open(CodeFiles *files, uint32_t process_id, Mapping *mapping) {
   path = keep(files, path);
   uint32_t id = mapping->inode && path.data[0] == '/' ? find_file(files, process_id, mapping, path)
                                                       : MAP_ABSENT;
+  if (str_equal(path, STR(VDSO_PATH)) && mapping->start <= UINT32_MAX)
+    id = find_narrow_vdso(files, process_id, mapping, path);
   mapping->path = id == MAP_ABSENT ? path : files->all.items[id].path;
   mapping->descriptor = id == MAP_ABSENT ? 0 : files->all.items[id].descriptor;
 }

@@ -55,11 +55,8 @@ Obstacle permissions_explain_perf(Arena *arena, PerfRight right, int error_numbe
 
 bool permissions_may_inspect(pid_t process) {
   char line[LINE_SIZE];
-  int fd = proc_open((uint32_t)process, (uint32_t)process, "syscall");
-  bool may = (fd >= 0 && proc_reread(fd, line, sizeof line)) || (errno != EACCES && errno != EPERM);
-  if (fd >= 0)
-    close(fd);
-  return may;
+  return proc_read_start(0, (uint32_t)process, "syscall", line, sizeof line) ||
+         (errno != EACCES && errno != EPERM);
 }
 
 Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {

@@ -25,6 +25,16 @@ bool proc_reread(int fd, char *text, size_t size) {
   return count > 0;
 }
 
+bool proc_read_start(uint32_t process_id, uint32_t thread_id, const char *name, char *text,
+                     size_t size) {
+  int fd = proc_open(process_id, thread_id, name);
+  if (fd < 0)
+    return false;
+  bool is_read = proc_reread(fd, text, size);
+  close(fd);
+  return is_read;
+}
+
 char *proc_read_whole(uint32_t id, const char *name, size_t *size) {
   g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/%s", id, name);
   char *text = NULL;
@@ -60,14 +70,22 @@ bool proc_read_status(uint32_t thread_id, ThreadStatus *status) {
   return status->process_id != 0;
 }
 
-bool proc_read_clocks(int fd, ThreadClocks *clocks) {
-  char text[LINE_SIZE], *rest = text;
-  if (!proc_reread(fd, text, sizeof text))
-    return false;
+static bool parse_clocks(char *rest, ThreadClocks *clocks) {
   clocks->running_ns = strtoll(rest, &rest, DECIMAL);
   clocks->runnable_ns = strtoll(rest, &rest, DECIMAL);
   clocks->turns = strtoull(rest, &rest, DECIMAL);
   return true;
+}
+
+bool proc_reread_clocks(int fd, ThreadClocks *clocks) {
+  char text[LINE_SIZE];
+  return proc_reread(fd, text, sizeof text) && parse_clocks(text, clocks);
+}
+
+bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks) {
+  char text[LINE_SIZE];
+  return proc_read_start(0, thread_id, "schedstat", text, sizeof text) &&
+         parse_clocks(text, clocks);
 }
 
 Ids proc_list(uint32_t process_id) {

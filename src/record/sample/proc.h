@@ -19,6 +19,10 @@ int proc_open(uint32_t process_id, uint32_t thread_id, const char *name);
 // Reads a short file from its start, and ends the text with a NUL. On failure, errno says why.
 bool proc_reread(int fd, char *text, size_t size);
 
+// Both of the above, for a file that is read once.
+bool proc_read_start(uint32_t process_id, uint32_t thread_id, const char *name, char *text,
+                     size_t size);
+
 // A whole file of a process, for g_free(), or null.
 char *proc_read_whole(uint32_t id, const char *name, size_t *size);
 
@@ -28,7 +32,8 @@ long proc_read_setting(const char *name, long otherwise);
 bool proc_read_status(uint32_t thread_id, ThreadStatus *status);
 
 // `fd` is the thread's "schedstat".
-bool proc_read_clocks(int fd, ThreadClocks *clocks);
+bool proc_reread_clocks(int fd, ThreadClocks *clocks);
+bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks);
 
 // The threads of a process, or with 0 all processes.
 Ids proc_list(uint32_t process_id);

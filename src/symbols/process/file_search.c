@@ -117,7 +117,7 @@ static bool could_be_mapped(const Binary *binary, const WantedFile *wanted) {
 }
 
 Binary *file_search_find(FileSearch *search, const WantedFile *wanted, FileVerdict *verdict) {
-  if (wanted->path[0] == '[') {
+  if (wanted->path[0] == '[' && !wanted->descriptor) {
     Binary *vdso = find_vdso(search, wanted);
     *verdict = vdso ? FILE_FOUND : FILE_MISSING;
     return vdso;

@@ -101,6 +101,30 @@ void books_reconcile(Books *books, const EventTotal *totals) {
     reconcile(books, (EventId)(FIRST_CHOSEN_EVENT + i), totals[i]);
 }
 
+static int compare_middles(const void *left, const void *right) {
+  const Sample *a = *(Sample *const *)left, *b = *(Sample *const *)right;
+  int64_t first_ns = a->time_ns + a->duration_ns / 2, second_ns = b->time_ns + b->duration_ns / 2;
+  return first_ns != second_ns ? (first_ns < second_ns ? -1 : 1) : (a > b) - (a < b);
+}
+
+// A sample's weight is an estimate, so neighbours overlap or leave gaps. Laid end to end they fill
+// their thread's life exactly, and any range of time adds up as the whole does.
+static void close_ranks(Profile *profile) {
+  AUTO_FREE int64_t *next_ns = memory_new(profile->threads.count, sizeof *next_ns);
+  VEC_EACH (span, &profile->spans)
+    if (span->kind == SPAN_LIFE)
+      next_ns[span->thread] = span->start_ns;
+  AUTO_VEC VEC(Sample *) order = {0};
+  VEC_EACH (sample, &profile->samples)
+    if (sample->duration_ns)
+      VEC_PUSH(&order, sample);
+  VEC_SORT(&order, compare_middles);
+  VEC_EACH (sample, &order) {
+    (*sample)->time_ns = next_ns[(*sample)->thread];
+    next_ns[(*sample)->thread] += (*sample)->duration_ns;
+  }
+}
+
 // No sum of real time or of real events comes near 64 bits, so adding cannot fail.
 static void convert_samples(Books *books, const StackPlace *places) {
   Profile *profile = books->profile;
@@ -124,6 +148,8 @@ Profile *books_close(Books *books) {
   symbolizer_finish(books->symbolizer);
   symbolizer_free(books->symbolizer);
   timeline_finish(&books->timeline);
+  close_ranks(profile);
+  timeline_sort_samples(profile);
   AUTO_FREE StackPlace *places = paths_convert(&books->paths, books->rows);
   paths_free(&books->paths);
   convert_samples(books, places);

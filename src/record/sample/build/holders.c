@@ -21,7 +21,10 @@ static void credit_deed(const Task *waiter, const Task *holder, Deed deed, int64
 void holders_credit(Task *waiter, const Task *holder, int64_t until_ns, double stretch) {
   if (until_ns <= waiter->holder_start_ns)
     return;
-  if (holder && holder != waiter) {
+  // It cannot have held the mutex while it waited for it, or before.
+  if (holder && (holder->state != SPAN_WAITING || holder->wait.lock != waiter->wait.lock)) {
+    if (holder->last_lock == waiter->wait.lock)
+      waiter->holder_start_ns = MAX(waiter->holder_start_ns, MIN(holder->last_lock_ns, until_ns));
     for (size_t i = 0; i < MIN(holder->deed_count, DEEDS_KEPT); i++)
       credit_deed(waiter, holder, holder->deeds[i], until_ns, stretch);
     credit_deed(waiter, holder,

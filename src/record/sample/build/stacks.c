@@ -5,8 +5,6 @@
 #include "record/sample/proc.h"
 #include "record/sample/settings.h"
 
-#include <unistd.h>
-
 enum { SEARCH_PAUSE_NS = 100 * NS_PER_MS, NEGLIGIBLE_ONE_IN = 100 };
 enum { OBJECT_UNJUDGED, OBJECT_OF_PROGRAM, OBJECT_OF_AGENT };
 
@@ -51,7 +49,7 @@ static bool find_new_mappings(Stacks *stacks, const StackOwner *owner, int64_t t
 }
 
 static bool is_in_agent(Stacks *stacks, LocationId location) {
-  const Profile *profile = stacks->paths->profile;
+  Profile *profile = stacks->paths->profile;
   ObjectId object = profile->functions.items[profile->locations.items[location].function].object;
   if (object >= stacks->object_kinds.count)
     VEC_RESIZE(&stacks->object_kinds, profile->objects.count);
@@ -61,6 +59,8 @@ static bool is_in_agent(Stacks *stacks, LocationId location) {
                           STR("/" AGENT_FILE))
                 ? OBJECT_OF_AGENT
                 : OBJECT_OF_PROGRAM;
+  if (*kind == OBJECT_OF_AGENT)
+    profile->objects.items[object].flags |= OBJECT_IS_SYSTEM;
   return *kind == OBJECT_OF_AGENT;
 }
 
@@ -75,15 +75,10 @@ static bool drop_agent_frames(Stacks *stacks) {
   return kept < count;
 }
 
-static bool still_waits(const StackOwner *owner, const Note *note) {
-  int fd =
-      note->kind == NOTE_LOOK ? proc_open(owner->process_id, note->thread_id, "schedstat") : -1;
-  if (fd < 0)
-    return false;
+static bool still_waits(const Note *note) {
   ThreadClocks clocks;
-  bool waits = proc_read_clocks(fd, &clocks) && clocks.turns == note->blockage.turns;
-  close(fd);
-  return waits;
+  return note->kind == NOTE_LOOK && proc_read_clocks(note->thread_id, &clocks) &&
+         clocks.turns == note->blockage.turns;
 }
 
 bool stacks_unwind(Stacks *stacks, StackOwner *owner, const Note *note, PathId *path) {
@@ -103,7 +98,7 @@ bool stacks_unwind(Stacks *stacks, StackOwner *owner, const Note *note, PathId *
       (was_in_agent || snapshot->kernel_frame_count))
     return false;
 
-  bool is_unverified = end == UNWIND_WHOLE && owner->live.was_read && !still_waits(owner, note);
+  bool is_unverified = end == UNWIND_WHOLE && owner->live.was_read && !still_waits(note);
   if (end != UNWIND_WHOLE || is_unverified) {
     LocationId mark =
         paths_mark_location(stacks->paths, is_unverified ? MARK_UNVERIFIED : MARK_CUT_SHORT);

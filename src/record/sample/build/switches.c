@@ -29,12 +29,12 @@ static void account(Task *task, const Task *holder, int64_t time_ns) {
 void switches_enter(Task *task, const Task *holder, int64_t time_ns, SpanKind state) {
   account(task, holder, time_ns);
   bool is_preempted = state == SPAN_RUNNABLE && task->state == SPAN_RUNNING;
-  if (state != SPAN_RUNNABLE)
-    task->wait = (WaitPlace){.lock = NO_LOCK};
   task->holder = 0;
   PathId place = is_preempted ? task->ledger.last_place : PATH_EMPTY;
   task_enter(task, time_ns, state,
              place ? paths_mark(&task->ledger.books->paths, place, WAIT_RUNNABLE) : PATH_EMPTY);
+  if (state != SPAN_RUNNABLE)
+    task->wait = (WaitPlace){.lock = NO_LOCK};
 }
 
 void switches_find_running(Task *task, const Task *holder, int64_t time_ns) {

@@ -12,6 +12,10 @@ void task_enter(Task *task, int64_t time_ns, SpanKind state, PathId path) {
     timeline_add_span(
         &task->ledger.books->timeline,
         (Span){start_ns, time_ns - start_ns, task->ledger.thread, task->state, task->state_path});
+    if (task->state == SPAN_WAITING && task->wait.lock != NO_LOCK) {
+      task->last_lock = task->wait.lock;
+      task->last_lock_ns = time_ns;
+    }
     if (task->state_path)
       task_add_deed(task, (Deed){start_ns, time_ns, .path = task->state_path});
     task->state_start_ns = time_ns;

@@ -36,6 +36,8 @@ typedef struct {
 
   WaitPlace wait; // The present one, or the one that it has just been woken from.
   int64_t look_ns;
+  LockId last_lock; // That it was seen to wait for, until `last_lock_ns`.
+  int64_t last_lock_ns;
   uint32_t holder; // Of the mutex that it waits for, since `holder_start_ns`.
   int64_t holder_start_ns;
 

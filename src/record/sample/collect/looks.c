@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <sys/syscall.h>
 
 enum { LINE_SIZE = 256, USUAL_COPY_SIZE = 32 << 10, DECIMAL = 10, HEXADECIMAL = 16 };
 
@@ -77,6 +78,11 @@ static bool may_be_mutex(const Blockage *blockage) {
           blockage->expected == MUTEX_CONTENDED || blockage->expected & FUTEX_WAITERS);
 }
 
+static bool has_children(const Followed *thread) {
+  char text[LINE_SIZE];
+  return proc_read_start(thread->process->id, thread->id, "children", text, sizeof text);
+}
+
 static Blockage find_blockage(Roster *roster, Followed *thread, const BlockedCall *call) {
   Blockage blockage = cause_of_call(roster_machine(thread->process, call->pc, call->stack_pointer),
                                     call->number, call->arguments);
@@ -84,6 +90,8 @@ static Blockage find_blockage(Roster *roster, Followed *thread, const BlockedCal
   if (blockage.is_futex && !(blockage.operation & FUTEX_PRIVATE_FLAG) && blockage.expected &&
       blockage.expected != MUTEX_CONTENDED && find_named(roster, thread, blockage.expected))
     return (Blockage){.cause = WAIT_CHILD};
+  if (call->number == SYS_rt_sigsuspend && has_children(thread)) // As shells wait.
+    blockage.cause = WAIT_CHILD;
   if (may_be_mutex(&blockage))
     blockage.holder = looks_find_holder(roster, thread, blockage.address);
   return blockage;

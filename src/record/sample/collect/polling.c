@@ -64,11 +64,7 @@ static void consider(Roster *roster, uint32_t id, int64_t now_ns) {
         roster_process(roster, status.parent_process_id)))
     return;
   ThreadClocks clocks = {0};
-  int fd = proc_open(status.process_id, id, "schedstat");
-  if (fd >= 0) {
-    proc_read_clocks(fd, &clocks);
-    close(fd);
-  }
+  proc_read_clocks(id, &clocks);
   Note note = {now_ns - clocks.running_ns - clocks.runnable_ns, .process_id = status.process_id,
                .thread_id = id,
                .thread = {.parent_process_id = status.parent_process_id,

@@ -122,10 +122,9 @@ void roster_describe_process(Roster *roster, const Followed *thread, int64_t tim
 static bool read_coarse_clocks(const Followed *thread, ThreadClocks *clocks) {
   enum { FIELDS_BEFORE_TIMES = 12 };
   char text[STAT_SIZE];
-  int fd = proc_open(thread->process->id, thread->id, "stat");
-  char *field = proc_reread(fd, text, sizeof text) ? strrchr(text, ')') : NULL;
-  if (fd >= 0)
-    close(fd);
+  char *field = proc_read_start(thread->process->id, thread->id, "stat", text, sizeof text)
+                    ? strrchr(text, ')')
+                    : NULL;
   for (int i = 0; i < FIELDS_BEFORE_TIMES && field; i++)
     field = strchr(field + 1, ' ');
   if (!field)
@@ -139,7 +138,7 @@ static bool read_coarse_clocks(const Followed *thread, ThreadClocks *clocks) {
 bool roster_read_clocks(Followed *thread, ThreadClocks *clocks) {
   if (thread->clocks_fd < 0)
     thread->clocks_fd = proc_open(thread->process->id, thread->id, "schedstat");
-  return thread->clocks_fd >= 0 ? proc_read_clocks(thread->clocks_fd, clocks)
+  return thread->clocks_fd >= 0 ? proc_reread_clocks(thread->clocks_fd, clocks)
                                 : read_coarse_clocks(thread, clocks);
 }
 
@@ -171,13 +170,8 @@ void roster_end_thread(Roster *roster, Followed *thread, int64_t time_ns) {
 const Machine *roster_machine(FollowedProcess *process, uint64_t pc, uint64_t stack_pointer) {
   if (pc > UINT32_MAX || stack_pointer > UINT32_MAX)
     return &MACHINE_X86_64;
-  if (!process->machine) {
-    char start[EI_NIDENT];
-    int fd = proc_open(process->id, process->id, "exe");
-    if (proc_reread(fd, start, sizeof start))
-      process->machine = start[EI_CLASS] == ELFCLASS32 ? &MACHINE_I386 : &MACHINE_X86_64;
-    if (fd >= 0)
-      close(fd);
-  }
+  char start[EI_NIDENT];
+  if (!process->machine && proc_read_start(process->id, process->id, "exe", start, sizeof start))
+    process->machine = start[EI_CLASS] == ELFCLASS32 ? &MACHINE_I386 : &MACHINE_X86_64;
   return process->machine;
 }

@@ -1,0 +1,135 @@
+"""`quern sample` beside native runs and perf: time added, file size, first report, whole stacks."""
+import json
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from bench import Bench, Figure
+from measure import Failure, wall_time
+from simulation import Workloads
+
+PROGRAM = Path(__file__).resolve().parent / "busy_threads.c"
+# The program's own time, without what the recorder does before and after.
+TIMER = ["bash", "-c", 'TIMEFORMAT=%3R; { time "$@" 2>&3; } 3>&2 2>program.seconds', "bash"]
+ENTRIES = ("__libc_start_main", "start_thread", "_start", "_dl_start", "clone")
+MEGABYTE = 1000 * 1000
+LONG_RUN_S = 600
+HASTE = 10
+
+
+def sampler(bench: Bench, *options: str) -> list[str]:
+    return [bench.quern[0], "sample", "-q", "-o", "profile.quern", *options, "--"]
+
+
+def program_seconds(bench: Bench, prefix: list[str], command: list[str]) -> tuple[float, float]:
+    """The program's time, and what the whole command took beyond that."""
+    whole_s = wall_time(prefix + TIMER + command, bench.folder).seconds
+    own_s = float((bench.folder / "program.seconds").read_text())
+    return own_s, whole_s - own_s
+
+
+def build_busy_threads(bench: Bench) -> None:
+    subprocess.run(["gcc", "-O2", "-g", "-pthread", PROGRAM, "-o", bench.folder / "busy_threads"],
+                   check=True)
+
+
+def slowdowns(bench: Bench, name: str, command: list[str]) -> list[float]:
+    """By route. Each run is compared with the native one next to it, which met the same noise."""
+    ratios = []
+    for _ in range(bench.repetitions):
+        perf_s, native_s, timer_s = (program_seconds(bench, prefix, command)[0] for prefix in (
+            sampler(bench, "--route", "perf"), [], sampler(bench, "--route", "timer")))
+        ratios.append((perf_s / native_s, timer_s / native_s))
+    result = [median(column) for column in zip(*ratios)]
+    print(f"{name:12}" + "".join(f"{percent(ratio):14.1f}" for ratio in result), flush=True)
+    return result
+
+
+def percent(ratio: float) -> float:
+    return 100 * (ratio - 1)
+
+
+def time_added(bench: Bench, workloads: Workloads) -> list[Figure]:
+    build_busy_threads(bench)
+    print(f"\nTime added, %\n{'Workload':12}{'perf events':>14}{'timers':>14}")
+    by_perf, by_timer = zip(*(slowdowns(bench, *workload) for workload in workloads.items()))
+    deep = slowdowns(bench, "deep stack", ["./busy_threads", "1", "300", "2000"])
+    return [Figure("sample: time added with perf events, %, geometric mean",
+                   percent(geometric_mean(by_perf)), highest=3),
+            Figure("sample: time added without them, %, geometric mean",
+                   percent(geometric_mean(by_timer)), highest=5),
+            Figure("sample: time added with perf events to a stack of 300 KB, %",
+                   percent(deep[0]), highest=6),
+            Figure("sample: time added without them to that stack, %", percent(deep[1]), highest=5)]
+
+
+def count_whole_stacks(bench: Bench) -> tuple[int, int]:
+    """Samples that reach an entry, and all. Those in an exec or an exit have no program."""
+    wall_time([bench.quern[0], "convert", "profile.quern", "--to", "folded", "-o", "-"],
+              bench.folder)
+    whole = total = 0
+    for line in (bench.folder / "stdout").read_text().splitlines():
+        stack, count = line.rsplit(" ", 1)
+        frames = stack.split(";")
+        is_marked = frames[0] in ("(cut short)", "(unverified)")
+        has_entry = any(frame.startswith(ENTRIES) for frame in frames[:3])
+        if is_marked or has_entry or not ("execve" in stack or "do_exit" in stack):
+            total += int(count)
+            whole += int(count) * (has_entry and not is_marked)
+    return whole, total
+
+
+def beside_perf(bench: Bench, workloads: Workloads) -> list[Figure]:
+    """perf is spared the compiler's inlined frames, over which it would take minutes."""
+    print(f"\n{'Workload':12}{'perf, kB':>10}{'quern, kB':>10}{'perf, s':>10}{'quern, s':>10}")
+    sizes, delays, whole, total = {}, {}, 0, 0
+    recording = bench.folder / "sampled.perf.data"
+    for name, command in workloads.items():
+        try:
+            wall_time(["perf", "record", "-q", "-N", "--no-bpf-event", "-F", "999", "--call-graph",
+                       "dwarf", "-o", recording.name, *command], bench.folder)
+            perf_bytes = recording.stat().st_size
+            perf_s = wall_time(["perf", "report", "--stdio", "-i", recording.name,
+                                "--no-inline" if name == "compiler" else "--inline"],
+                               bench.folder).seconds
+        finally:
+            recording.unlink(missing_ok=True)
+        finishing_s = program_seconds(bench, sampler(bench), command)[1]
+        report = [bench.quern[0], "report", "profile.quern"]
+        quern_s = finishing_s + wall_time(report, bench.folder).seconds
+        quern_bytes = (bench.folder / "profile.quern").stat().st_size
+        print(f"{name:12}{perf_bytes / 1000:10.0f}{quern_bytes / 1000:10.0f}{perf_s:10.2f}"
+              f"{quern_s:10.3f}", flush=True)
+        sizes[name], delays[name] = perf_bytes / quern_bytes, perf_s / quern_s
+        counts = count_whole_stacks(bench)
+        whole, total = whole + counts[0], total + counts[1]
+    figures = []
+    for label, ratios, target in (("smaller than perf.data", sizes, 50),
+                                  ("sooner than perf report", delays, 10)):
+        worst = min(ratios, key=ratios.__getitem__)
+        figures += [Figure(f"sample: times {label}, geometric mean",
+                           geometric_mean(ratios.values()), lowest=target),
+                    Figure(f"sample: times {label}, worst ({worst})", ratios[worst], lowest=target)]
+    return [*figures, Figure(f"sample: stacks that reach the entry, % of {total}",
+                             100 * whole / total, lowest=99.9)]
+
+
+def long_run(bench: Bench, _: Workloads) -> list[Figure]:
+    """As many samples as ten minutes give, taken ten times as often."""
+    build_busy_threads(bench)
+    command = ["./busy_threads", "2", "0", str(LONG_RUN_S * 1000 // HASTE)]
+    timing = wall_time(sampler(bench, "-F", str(999 * HASTE)) + command, bench.folder)
+    wall_time([bench.quern[0], "report", "profile.quern", "--json", "--top", "1"], bench.folder)
+    samples = json.loads((bench.folder / "stdout").read_text())["events"][0]["total"]
+    if samples < 0.9 * 2 * LONG_RUN_S * 999:
+        raise Failure(f"the long run has only {samples} samples")
+    return [Figure(f"sample: recorder's memory for {samples} samples of two threads, MB",
+                   timing.resident_bytes / MEGABYTE, highest=200)]
+
+
+EXPERIMENTS: dict[str, Callable[[Bench, Workloads], list[Figure]]] = {
+    "time-added": time_added,
+    "beside-perf": beside_perf,
+    "long-run": long_run,
+}
