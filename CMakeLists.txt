@@ -23,9 +23,10 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zydis 4 REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  expat glib-2.0 libdeflate libdw libelf liblz4 liblzma libmicrohttpd libzstd yajl zlib)
+                  expat glib-2.0 libdeflate libdw libelf liblz4 liblzma libzstd yajl zlib)
 find_package(BZip2 REQUIRED)
 find_package(LibArchive REQUIRED) # For its headers: it is loaded only for a zip archive.
+pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd) # Likewise: only for the server.
 find_library(IBERTY iberty REQUIRED)
 find_program(NODE node)
 find_program(NPM npm)
@@ -77,6 +78,7 @@ add_dependencies(quern-commands viewer)
 set_property(SOURCE src/serve/page.c PROPERTY OBJECT_DEPENDS ${VIEWER_PAGE} ${VIEWER_ANALYSIS})
 set_property(SOURCE src/serve/page.c PROPERTY COMPILE_DEFINITIONS
              VIEWER_PAGE="${VIEWER_PAGE}" VIEWER_ANALYSIS="${VIEWER_ANALYSIS}")
+target_include_directories(quern-commands SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
 target_link_libraries(quern-commands PUBLIC quern-core)
 add_executable(quern src/cli/main.c)
 target_link_libraries(quern PRIVATE quern-commands)

@@ -1,6 +1,7 @@
 """`quern sample` beside native runs and perf: time added, file size, first report, whole stacks."""
 import json
 import subprocess
+import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -11,7 +12,8 @@ from simulation import Workloads
 
 PROGRAM = Path(__file__).resolve().parent / "busy_threads.c"
 # The program's own time, without what the recorder does before and after.
-TIMER = ["bash", "-c", 'TIMEFORMAT=%3R; { time "$@" 2>&3; } 3>&2 2>program.seconds', "bash"]
+TIMER = ["bash", "-c", 'start=$EPOCHREALTIME; "$@" && echo $start $EPOCHREALTIME >program.times',
+         "bash"]
 ENTRIES = ("__libc_start_main", "start_thread", "_start", "_dl_start", "clone")
 MEGABYTE = 1000 * 1000
 LONG_RUN_S = 600
@@ -23,10 +25,12 @@ def sampler(bench: Bench, *options: str) -> list[str]:
 
 
 def program_seconds(bench: Bench, prefix: list[str], command: list[str]) -> tuple[float, float]:
-    """The program's time, and what the whole command took beyond that."""
+    """The program's time, and how long the whole command went on after it."""
+    begun_s = time.time()
     whole_s = wall_time(prefix + TIMER + command, bench.folder).seconds
-    own_s = float((bench.folder / "program.seconds").read_text())
-    return own_s, whole_s - own_s
+    text = (bench.folder / "program.times").read_text()
+    start_s, end_s = map(float, text.replace(",", ".").split())
+    return end_s - start_s, begun_s + whole_s - end_s
 
 
 def build_busy_threads(bench: Bench) -> None:

@@ -1,12 +1,12 @@
 #include "serve/http.h"
 
 #include "base/memory.h"
+#include "serve/microhttpd.h"
 #include "serve/page.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <glib.h>
-#include <microhttpd.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -56,15 +56,15 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
       {"Referrer-Policy", "no-referrer"},
       {"X-Content-Type-Options", "nosniff"},
   };
-  struct MHD_Response *response =
-      MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY);
+  struct MHD_Response *response = microhttpd()->create_response_from_buffer(
+      body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY);
   if (!response)
     return MHD_NO;
   for (size_t i = 0; i < COUNT_OF(headers); i++)
     if (headers[i][1])
-      MHD_add_response_header(response, headers[i][0], headers[i][1]);
-  enum MHD_Result result = MHD_queue_response(connection, status, response);
-  MHD_destroy_response(response);
+      microhttpd()->add_response_header(response, headers[i][0], headers[i][1]);
+  enum MHD_Result result = microhttpd()->queue_response(connection, status, response);
+  microhttpd()->destroy_response(response);
   return result;
 }
 
@@ -85,7 +85,7 @@ static enum MHD_Result answer_query(HttpServer *server, struct MHD_Connection *c
                                       [ANSWER_BAD_REQUEST] = MHD_HTTP_BAD_REQUEST,
                                       [ANSWER_NO_ROUTE] = MHD_HTTP_NOT_FOUND};
   AUTO_VEC Arguments arguments = {0};
-  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, &arguments);
+  microhttpd()->get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, &arguments);
   Answer answer = session_answer(server->session, route, &arguments);
   AUTO_FREE char *json = answer.json;
   return respond(connection, statuses[answer.status], "application/json", (Str){json, answer.size},
@@ -97,7 +97,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               size_t *upload_size, void **request) {
   (void)version, (void)upload;
   HttpServer *server = context;
-  if (!is_loopback_host(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
+  if (!is_loopback_host(microhttpd()->lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
     return refuse(connection, MHD_HTTP_FORBIDDEN, "Ask for localhost or 127.0.0.1.\n");
   if (!has_token(server, path))
     return refuse(connection, MHD_HTTP_FORBIDDEN,
@@ -166,11 +166,14 @@ const char *http_address(const HttpServer *server) {
 }
 
 bool http_serve(HttpServer *server, Session *session, Error *error) {
+  if (!microhttpd())
+    return error_set(error, "cannot start the server: " MICROHTTPD_FILE
+                            " is not installed; `quern convert --to html` needs none");
   server->session = session;
-  server->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-                                    handle, server, MHD_OPTION_LISTEN_SOCKET, server->socket,
-                                    MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_ROOM_BYTES,
-                                    MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, MHD_OPTION_END);
+  server->daemon = microhttpd()->start_daemon(
+      MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, handle, server,
+      MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+      (size_t)REQUEST_ROOM_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, MHD_OPTION_END);
   return server->daemon || error_set(error, "cannot start the server: %s", strerror(errno));
 }
 
@@ -179,7 +182,7 @@ void http_close(HttpServer **server) {
   if (!closed)
     return;
   if (closed->daemon)
-    MHD_stop_daemon(closed->daemon);
+    microhttpd()->stop_daemon(closed->daemon);
   else if (closed->socket >= 0)
     close(closed->socket);
   g_free(closed->address);

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct SectionWriter SectionWriter;
 
 SectionWriter *section_writer_start(FILE *stream);
+void section_writer_prefer_size(SectionWriter *writer);
 void section_write(SectionWriter *writer, Section section);
 
 // Writes the end section and frees `writer`.

@@ -11,11 +11,17 @@
 
 // Writing counts toward the time of a recording, so speed comes before size. Machine code
 // takes three times as long at level 1, and the file shrinks by a fifth.
-enum { LEVEL_FOR_INTEGERS = 1, LEVEL_FOR_BYTES = -10, LEAST_COMPRESSED_SIZE = 128 };
+enum {
+  LEVEL_FOR_INTEGERS = 1,
+  LEVEL_FOR_BYTES = -10,
+  LEVEL_FOR_SIZE = 3,
+  LEAST_COMPRESSED_SIZE = 128
+};
 
 struct SectionWriter {
   FILE *stream;
   uint32_t checksum; // Of all bytes so far, checksums left out.
+  bool prefers_size;
   ZSTD_CCtx *compressor;
   VEC(char) compressed;
 };
@@ -45,11 +51,17 @@ SectionWriter *section_writer_start(FILE *stream) {
   return writer;
 }
 
+void section_writer_prefer_size(SectionWriter *writer) {
+  writer->prefers_size = true;
+}
+
 // Returns `content` itself unless compressing makes it smaller.
 static Str compress(SectionWriter *writer, SectionType type, Str content) {
   if (content.size < LEAST_COMPRESSED_SIZE)
     return content;
-  int level = type == SECTION_BYTES ? LEVEL_FOR_BYTES : LEVEL_FOR_INTEGERS;
+  int level = writer->prefers_size    ? LEVEL_FOR_SIZE
+              : type == SECTION_BYTES ? LEVEL_FOR_BYTES
+                                      : LEVEL_FOR_INTEGERS;
   VEC_RESERVE(&writer->compressed, ZSTD_compressBound(content.size));
   size_t size = ZSTD_compressCCtx(writer->compressor, writer->compressed.items,
                                   writer->compressed.capacity, content.data, content.size, level);

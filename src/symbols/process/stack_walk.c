@@ -242,7 +242,8 @@ UnwindEnd stack_walk(StackWalker *walker, uint32_t process, Registers registers,
   Walk walk = {walker, space, stack, registers, site, .is_interrupted = true};
   UnwindEnd end = walk_frames(&walk, frames);
   walker->ends[end]++;
-  walker->has_guessed = walk.has_guessed;
+  walker->last =
+      (WalkFacts){walk.has_guessed, site && site->rule && site->rule->flags & RULE_IS_SIGNAL_FRAME};
   walker->guessed_count += end == UNWIND_WHOLE && walk.has_guessed;
   return end;
 }

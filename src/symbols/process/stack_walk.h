@@ -8,7 +8,7 @@ typedef struct {
   const FrameRule *guess; // For code without a file, of the machine that last wanted one.
   uint64_t ends[UNWIND_END_COUNT];
   uint64_t guessed_count; // Of stacks that were whole, but not by unwind data alone.
-  bool has_guessed;       // In the last walk.
+  WalkFacts last;
   Arena arena;
 } StackWalker;
 

@@ -80,8 +80,8 @@ UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Regi
   return stack_walk(&symbolizer->walker, process, *registers, stack, frames);
 }
 
-bool symbolizer_has_guessed(const Symbolizer *symbolizer) {
-  return symbolizer->walker.has_guessed;
+WalkFacts symbolizer_last_walk(const Symbolizer *symbolizer) {
+  return symbolizer->walker.last;
 }
 
 const char *symbolizer_symbol(const Symbolizer *symbolizer, LocationId location) {

@@ -53,8 +53,12 @@ LocationId symbolizer_locate(Symbolizer *symbolizer, uint32_t process, uint64_t 
 UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Registers *registers,
                             const StackMemory *stack, LocationIds *frames);
 
-// Whether the last stack was unwound by more than unwind data.
-bool symbolizer_has_guessed(const Symbolizer *symbolizer);
+typedef struct {
+  bool has_guessed;    // It was unwound by more than unwind data.
+  bool leaves_handler; // Its innermost frame is the return from a signal.
+} WalkFacts;
+
+WalkFacts symbolizer_last_walk(const Symbolizer *symbolizer);
 
 // These two answer before symbolizer_finish. The symbol is mangled, and empty if there is none.
 const char *symbolizer_symbol(const Symbolizer *symbolizer, LocationId location);

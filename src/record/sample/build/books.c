@@ -1,6 +1,7 @@
 #include "record/sample/build/books.h"
 
 #include "base/memory.h"
+#include "record/sample/build/code_budget.h"
 
 #include <linux/perf_event.h>
 #include <math.h>
@@ -161,5 +162,6 @@ Profile *books_close(Books *books) {
   }
   stack_rows_finish(books->rows);
   stack_rows_free(books->rows);
+  code_budget_apply(profile);
   return profile;
 }

@@ -93,9 +93,10 @@ bool stacks_unwind(Stacks *stacks, StackOwner *owner, const Note *note, PathId *
   // In the middle of an exec or an exit, the registers are of a program that is gone.
   if (end != UNWIND_WHOLE && snapshot->kernel_frame_count && !snapshot->stack_size)
     return true;
+  WalkFacts facts = symbolizer_last_walk(stacks->symbolizer);
   bool was_in_agent = drop_agent_frames(stacks);
   if (stack_depth(owner->signal_stack, owner->live.copy_start) &&
-      (was_in_agent || snapshot->kernel_frame_count))
+      (was_in_agent || facts.leaves_handler || snapshot->kernel_frame_count))
     return false;
 
   bool is_unverified = end == UNWIND_WHOLE && owner->live.was_read && !still_waits(note);
@@ -106,7 +107,7 @@ bool stacks_unwind(Stacks *stacks, StackOwner *owner, const Note *note, PathId *
   }
   stacks->ends[end != UNWIND_WHOLE && owner->live.was_read ? UNWIND_PAST_COPY : end]++;
   stacks->unverified_count += is_unverified;
-  stacks->guessed_count += end == UNWIND_WHOLE && symbolizer_has_guessed(stacks->symbolizer);
+  stacks->guessed_count += end == UNWIND_WHOLE && facts.has_guessed;
   *path = paths_follow(stacks->paths, &owner->trail, &stacks->frames);
   return true;
 }
