@@ -4,7 +4,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from bench import Bench, Figure
 from measure import Failure, wall_time
@@ -39,13 +39,12 @@ def build_busy_threads(bench: Bench) -> None:
 
 
 def slowdowns(bench: Bench, name: str, command: list[str]) -> list[float]:
-    """By route. Each run is compared with the native one next to it, which met the same noise."""
-    ratios = []
-    for _ in range(bench.repetitions):
-        perf_s, native_s, timer_s = (program_seconds(bench, prefix, command)[0] for prefix in (
-            sampler(bench, "--route", "perf"), [], sampler(bench, "--route", "timer")))
-        ratios.append((perf_s / native_s, timer_s / native_s))
-    result = [median(column) for column in zip(*ratios)]
+    """By route. Noise only adds time, and more than sampling does, so the fastest runs count."""
+    prefixes = (sampler(bench, "--route", "perf"), [], sampler(bench, "--route", "timer"))
+    rounds = [[program_seconds(bench, prefix, command)[0] for prefix in prefixes]
+              for _ in range(bench.repetitions)]
+    perf_s, native_s, timer_s = map(min, zip(*rounds))
+    result = [perf_s / native_s, timer_s / native_s]
     print(f"{name:12}" + "".join(f"{percent(ratio):14.1f}" for ratio in result), flush=True)
     return result
 
