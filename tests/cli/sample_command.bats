@@ -24,7 +24,8 @@ assert_server_unharmed() {
 
 @test "system calls, signals, small stacks and sandboxes are as without" {
   build unharmed
-  for scenario in system_calls every_signal small_stack sandbox; do
+  for scenario in system_calls every_signal own_urgent_signal small_stack small_alternate_stacks \
+    little_address_space sandbox; do
     ./unharmed "$scenario"
     sample denied ./unharmed "$scenario"
   done

@@ -9,7 +9,9 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
@@ -84,6 +86,52 @@ SCENARIO(every_signal) {
   spin_for_ticks();
   for (int number = 1; number < NSIG; number++)
     CHECK(caught[number] == is_catchable(number));
+}
+
+SCENARIO(own_urgent_signal) {
+  sigset_t only, none;
+  sigemptyset(&none);
+  sigemptyset(&only);
+  sigaddset(&only, SIGURG);
+  siginfo_t sent;
+  CHECK(sigprocmask(SIG_BLOCK, &only, NULL) == 0);
+  CHECK(sigqueue(getpid(), SIGURG, (union sigval){.sival_int = ROUNDS}) == 0);
+  CHECK(sigwaitinfo(&only, &sent) == SIGURG && sent.si_value.sival_int == ROUNDS);
+  CHECK(sigprocmask(SIG_SETMASK, &only, NULL) == 0 && signal(SIGURG, count_signal) == SIG_DFL);
+  pid_t child = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork): as Python does
+  if (child == 0)
+    _exit(signal(SIGURG, SIG_DFL) != count_signal); // NOLINT(clang-analyzer-unix.Vfork)
+  CHECK(wait_status(child) == 0 && raise(SIGURG) == 0 && !caught[SIGURG]);
+  CHECK(sigsuspend(&none) < 0 && caught[SIGURG] == 1);
+}
+
+static char alternate[BLOCK_SIZE];
+
+static void spin_in_deep_handler(int number) {
+  volatile char locals[2 * SMALL_STACK_SIZE];
+  locals[0] = (char)number;
+  caught[number] = (uintptr_t)locals - (uintptr_t)alternate < sizeof alternate;
+  spin(20000000);
+}
+
+// The first has no room for a signal, and the second none for a signal within a handler.
+SCENARIO(small_alternate_stacks) {
+  stack_t tiny = {alternate, .ss_size = 2048}, usual = {alternate + 8192, .ss_size = 8192}, before;
+  struct sigaction action = {.sa_handler = spin_in_deep_handler, .sa_flags = SA_ONSTACK};
+  CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
+  CHECK(sigaltstack(NULL, &before) == 0 && before.ss_flags == SS_DISABLE);
+  bool has_tiny = sigaltstack(&tiny, NULL) == 0; // A strict kernel refuses it.
+  spin_for_ticks();
+  CHECK(sigaltstack(&usual, &before) == 0 && (!has_tiny || before.ss_size == tiny.ss_size));
+  CHECK(raise(SIGUSR1) == 0 && caught[SIGUSR1]);
+  for (size_t i = 0; i < 8192; i++)
+    CHECK(!alternate[i]);
+}
+
+SCENARIO(little_address_space) {
+  CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){32 << 20, 32 << 20}) == 0);
+  CHECK(mmap(NULL, BLOCK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+  spin_for_ticks();
 }
 
 static void spin_long(void) {

@@ -2,9 +2,12 @@
 #pragma once
 #include <dlfcn.h>
 
-// Looks it up on first use, so a signal handler must not be the first to use it.
+// It is looked up at the start, since dlsym takes a lock and clears the program's dlerror.
 #define DECLARE_NEXT(name)                                                                         \
   static __typeof__(&(name)) next_##name(void) {                                                   \
     static __typeof__(&(name)) found;                                                              \
     return found ? found : (found = dlsym(RTLD_NEXT, #name));                                      \
+  }                                                                                                \
+  __attribute__((constructor)) static void find_##name(void) {                                     \
+    next_##name();                                                                                 \
   }

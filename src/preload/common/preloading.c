@@ -11,7 +11,7 @@
 
 #define PRELOAD_VARIABLE "LD_PRELOAD="
 
-enum { HEAD_SIZE = 256, MOST_INTERPRETERS = 5, LEAST_ADDRESS_SPACE = 1 << 30, DECIMAL = 10 };
+enum { HEAD_SIZE = 256, MOST_INTERPRETERS = 5, DECIMAL = 10 };
 
 typedef union {
   Elf64_Ehdr elf;
@@ -65,7 +65,7 @@ static bool is_plain_dynamic_program(const Preloading *preloading, const char *p
 bool preloading_suits(const Preloading *preloading, const char *program) {
   struct rlimit space = {0};
   SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
-  return space.rlim_cur >= LEAST_ADDRESS_SPACE &&
+  return space.rlim_cur >= PRELOAD_LEAST_ADDRESS_SPACE &&
          SYSTEM_CALL(SYS_getuid, 0) == SYSTEM_CALL(SYS_geteuid, 0) &&
          SYSTEM_CALL(SYS_getgid, 0) == SYSTEM_CALL(SYS_getegid, 0) &&
          is_plain_dynamic_program(preloading, program) &&

@@ -9,6 +9,7 @@
 #define PRELOAD_SESSION_VARIABLE "QUERN_SESSION="
 
 enum { PRELOAD_ADDED_VARIABLES = 2, PRELOAD_SESSION_VARIABLE_SIZE = 32 };
+enum { PRELOAD_LEAST_ADDRESS_SPACE = 1 << 30 };
 
 typedef struct {
   uint64_t loader_device, loader_inode; // The library is built for this loader's C library.

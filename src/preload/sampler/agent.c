@@ -7,16 +7,14 @@
 #include "preload/sampler/threads.h"
 
 #include <pthread.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 
-enum { LONGEST_COMMAND = 4096, PRCTL_ARGUMENTS = 4 };
+enum { LONGEST_COMMAND = 4096 };
 
 DECLARE_NEXT(dlclose)
-DECLARE_NEXT(prctl)
 
 extern void __asan_init(void) __attribute__((weak, visibility("default")));
 extern void __msan_init(void) __attribute__((weak, visibility("default")));
@@ -58,28 +56,42 @@ static void add_command(Message *message, char **arguments) {
 }
 
 static void continue_in_child(void) {
-  bool is_in_new_namespace = session && SYSTEM_CALL(SYS_getppid, 0) == 0;
-  if (is_in_new_namespace || (session && session->is_over))
-    session = NULL;
   if (!session)
     return;
+  bool is_in_new_namespace = SYSTEM_CALL(SYS_getppid, 0) == 0;
+  if (is_in_new_namespace || session->is_over) {
+    exec_hook_retire();
+    session = NULL;
+    return;
+  }
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   introduce(threads_adopt_forked());
+}
+
+// In another IPC namespace, the id may be that of the program's own memory.
+static AgentSession *join_session(int id) {
+  struct shmid_ds segment = {0};
+  SYSTEM_CALL(SYS_shmctl, id, IPC_STAT, WORD(&segment));
+  long address = segment.shm_segsz == sizeof(AgentSession) ? SYSTEM_CALL(SYS_shmat, id) : -1;
+  if (address < 0)
+    return NULL;
+  AgentSession *shared = (AgentSession *)address;
+  if (shared->is_over || shared->pid_namespace != inode_of("/proc/self/ns/pid")) {
+    SYSTEM_CALL(SYS_shmdt, address);
+    return NULL;
+  }
+  SYSTEM_CALL(SYS_madvise, address, sizeof *shared, MADV_DONTDUMP);
+  return shared;
 }
 
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
   (void)count;
   int id = preloading_remove(environment);
-  long address = id < 0 ? -1 : SYSTEM_CALL(SYS_shmat, id);
-  if (address < 0 || has_sanitizer())
+  session = id < 0 || has_sanitizer() ? NULL : join_session(id);
+  if (!session)
     return;
-  AgentSession *shared = (AgentSession *)address;
-  if (shared->is_over || shared->pid_namespace != inode_of("/proc/self/ns/pid"))
-    return;
-  SYSTEM_CALL(SYS_madvise, address, sizeof *shared, MADV_DONTDUMP);
-  session = shared;
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
-  exec_hook_install(&shared->preloading);
+  exec_hook_install(&session->preloading);
   signals_install();
   pthread_atfork(NULL, NULL, continue_in_child);
   Draft draft = threads_adopt_first(LONGEST_COMMAND);
@@ -95,28 +107,10 @@ __attribute__((destructor)) static void end(void) {
   threads_take_leave(0);
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 EXPORTED int dlclose(void *library) {
   outbox_send_maps(0);
   int result = next_dlclose()(library);
   outbox_send_maps(MESSAGE_REPLACES_MAPS);
   return result;
 }
-
-// A program that confines itself might be killed for our system calls.
-EXPORTED int prctl(int option, ...) {
-  unsigned long values[PRCTL_ARGUMENTS];
-  va_list list;
-  va_start(list, option);
-  for (size_t i = 0; i < PRCTL_ARGUMENTS; i++)
-    values[i] = va_arg(list, unsigned long);
-  va_end(list);
-  if (session && (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) &&
-      SYSTEM_CALL(SYS_getpid, 0) == own_process_id) {
-    threads_take_leave(MESSAGE_WITHDRAWS);
-    exec_hook_retire();
-    session = NULL;
-  }
-  return next_prctl()(option, values[0], values[1], values[2], values[3]);
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -2,6 +2,7 @@
 
 #include "preload/common/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 enum { NS_PER_S = 1000000000 };
@@ -12,6 +13,10 @@ uint32_t own_process_id;
 // The session outlives `session`, which another thread may clear at any time.
 static AgentSession *attached;
 static int64_t last_maps_ns;
+
+bool outbox_is_borrowed(void) {
+  return session && SYSTEM_CALL(SYS_getpid, 0) != own_process_id;
+}
 
 int64_t outbox_read_clock(clockid_t clock) {
   struct timespec now = {0};
@@ -37,6 +42,8 @@ Draft outbox_claim(MessageKind kind, uint32_t thread_id, size_t size) {
     return (Draft){slot, index};
   }
   attached->lost_count++;
+  if (SYSTEM_CALL(SYS_kill, attached->recorder_id, 0) == -ESRCH)
+    attached->is_over = true;
   return (Draft){0};
 }
 
@@ -58,7 +65,7 @@ static bool read_maps(Slot slot) {
 
 void outbox_send_maps(uint32_t flags) {
   AgentSession *shared = session;
-  if (!shared || shared->perf_copy_size || SYSTEM_CALL(SYS_getpid, 0) != own_process_id)
+  if (!shared || shared->perf_copy_size || outbox_is_borrowed())
     return;
   for (size_t size = 1; size <= LARGEST_STACK_COPY;) {
     Draft draft = outbox_claim(MESSAGE_MAPS, own_process_id, size);

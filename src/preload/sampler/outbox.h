@@ -8,6 +8,9 @@
 extern AgentSession *session;
 extern uint32_t own_process_id;
 
+// Whether the caller is a child of vfork or of a bare clone, whose agent is still its parent's.
+bool outbox_is_borrowed(void);
+
 typedef struct {
   Slot slot; // Its message is null if no slot was free.
   size_t index;

@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
   Preloading preloading;
   uint64_t pid_namespace; // Its inode. In another, ids would mean nothing to the recorder.
+  int32_t recorder_id;
   int64_t period_ns;
   // With perf events the agent samples only what they miss: stacks deeper than their copy, and time
   // in the kernel if they leave it out. Without them the copy's size is 0.
@@ -96,7 +97,7 @@ typedef struct {
 static inline Slot agent_slot(AgentSession *session, size_t index) {
   static const struct { size_t count, size; } CLASSES[] = {SLOT_CLASSES(SLOT_CLASS_ROW)};
   size_t offset = 0, kind = 0;
-  for (; index >= CLASSES[kind].count; index -= CLASSES[kind ++].count)
+  for (; index >= CLASSES[kind].count; index -= CLASSES[kind++].count)
     offset += CLASSES[kind].count * CLASSES[kind].size;
   return (Slot){(Message *)(session->slots + offset + index * CLASSES[kind].size),
                 CLASSES[kind].size - sizeof(Message)};

@@ -2,6 +2,7 @@
 
 #include "preload/common/next.h"
 #include "preload/common/system.h"
+#include "preload/sampler/outbox.h"
 #include "preload/sampler/ticks.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@ DECLARE_NEXT(pthread_sigmask)
 DECLARE_NEXT(signal)
 DECLARE_NEXT(__sysv_signal)
 
-static bool is_installed;
+static bool is_installed, spares_alternate_stacks;
 static struct sigaction programs_action;
 static bool handler_seems_to_block[NSIG];
 static __thread bool seems_blocked;
@@ -26,14 +27,17 @@ static bool keeps_it_unblocked(void) {
   return is_installed && !program_handles_it();
 }
 
-// Sends it again, to stay pending as the program expects.
+// Blocks it in earnest and sends it again, to stay pending as the program expects. Only a thread
+// that names itself may pass on who sent a signal.
 static void hold_back(const siginfo_t *signal, ucontext_t *context) {
   sigaddset(&context->uc_sigmask, TICK_SIGNAL);
-  long process = SYSTEM_CALL(SYS_getpid, 0);
+  seems_blocked = false;
+  long thread = SYSTEM_CALL(SYS_gettid, 0);
   if (signal->si_code == SI_TKILL)
-    SYSTEM_CALL(SYS_tgkill, process, SYSTEM_CALL(SYS_gettid, 0), TICK_SIGNAL);
+    SYSTEM_CALL(SYS_rt_tgsigqueueinfo, SYSTEM_CALL(SYS_getpid, 0), thread, TICK_SIGNAL,
+                WORD(signal));
   else
-    SYSTEM_CALL(SYS_kill, process, TICK_SIGNAL);
+    SYSTEM_CALL(SYS_rt_sigqueueinfo, thread, TICK_SIGNAL, WORD(signal));
 }
 
 static void call_program(siginfo_t *signal, ucontext_t *context) {
@@ -66,8 +70,6 @@ static void install_handler(struct sigaction *previous) {
 }
 
 void signals_install(void) {
-  next_signal();
-  next___sysv_signal();
   install_handler(&programs_action);
   is_installed = true;
   signals_adopt_thread(false);
@@ -77,24 +79,69 @@ bool signals_seem_blocked(void) {
   return seems_blocked;
 }
 
-void signals_adopt_thread(bool creator_seems_to_block) {
+static void set_member(sigset_t *mask, bool is_member) {
+  (is_member ? sigaddset : sigdelset)(mask, TICK_SIGNAL);
+}
+
+// Changes the calling thread's true mask, and returns whether that blocked the signal before.
+static bool change_mask(int how) {
   sigset_t only, before;
   sigemptyset(&only);
   sigaddset(&only, TICK_SIGNAL);
-  if (keeps_it_unblocked()) {
-    next_pthread_sigmask()(SIG_UNBLOCK, &only, &before);
-    seems_blocked = creator_seems_to_block || sigismember(&before, TICK_SIGNAL);
-  } else if (creator_seems_to_block) {
-    next_pthread_sigmask()(SIG_BLOCK, &only, NULL);
-  }
+  next_pthread_sigmask()(how, &only, &before);
+  return sigismember(&before, TICK_SIGNAL);
 }
 
+void signals_adopt_thread(bool creator_seems_to_block) {
+  if (keeps_it_unblocked())
+    seems_blocked = change_mask(SIG_UNBLOCK) || creator_seems_to_block;
+  else if (creator_seems_to_block)
+    change_mask(SIG_BLOCK);
+}
+
+static bool handler_must_block(const struct sigaction *action, bool seems_to_block) {
+  return (seems_to_block && !keeps_it_unblocked()) ||
+         (spares_alternate_stacks && action->sa_flags & SA_ONSTACK);
+}
+
+// For the handlers that were set before there was a reason to block the signal.
+static void tighten_handlers(void) {
+  int error_number = errno; // The C library refuses some numbers.
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction action;
+    if (next_sigaction()(number, NULL, &action) != 0 || sigismember(&action.sa_mask, TICK_SIGNAL) ||
+        !handler_must_block(&action, handler_seems_to_block[number]))
+      continue;
+    sigaddset(&action.sa_mask, TICK_SIGNAL);
+    next_sigaction()(number, &action, NULL);
+  }
+  errno = error_number;
+}
+
+void signals_spare_alternate_stacks(void) {
+  if (!__atomic_exchange_n(&spares_alternate_stacks, true, __ATOMIC_RELAXED))
+    tighten_handlers();
+}
+
+static void set_programs_action(const struct sigaction *action) {
+  bool was_handled = program_handles_it();
+  programs_action = *action;
+  install_handler(NULL);
+  if (was_handled || !program_handles_it())
+    return;
+  tighten_handlers();
+  if (seems_blocked)
+    change_mask(SIG_BLOCK);
+  seems_blocked = false;
+}
+
+// A child of vfork has its own handlers, but shares our account of them.
 static void exchange_programs_action(const struct sigaction *action, struct sigaction *previous) {
   struct sigaction before = programs_action;
-  if (action) {
-    programs_action = *action;
-    install_handler(NULL);
-  }
+  if (action && outbox_is_borrowed())
+    next_sigaction()(TICK_SIGNAL, action, NULL);
+  else if (action)
+    set_programs_action(action);
   if (previous)
     *previous = before;
 }
@@ -108,15 +155,15 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
     return 0;
   }
   struct sigaction changed = action ? *action : (struct sigaction){0};
-  bool blocks = keeps_it_unblocked() && sigismember(&changed.sa_mask, TICK_SIGNAL);
-  if (blocks)
-    sigdelset(&changed.sa_mask, TICK_SIGNAL);
+  bool seemed_to_block = handler_seems_to_block[number];
+  bool seems_to_block = sigismember(&changed.sa_mask, TICK_SIGNAL);
+  set_member(&changed.sa_mask, handler_must_block(&changed, seems_to_block));
   if (next_sigaction()(number, action ? &changed : NULL, previous) != 0)
     return -1;
-  if (previous && handler_seems_to_block[number])
-    sigaddset(&previous->sa_mask, TICK_SIGNAL);
-  if (action)
-    handler_seems_to_block[number] = blocks;
+  if (previous)
+    set_member(&previous->sa_mask, seemed_to_block);
+  if (action && seems_to_block != seemed_to_block && !outbox_is_borrowed())
+    handler_seems_to_block[number] = seems_to_block;
   return 0;
 }
 

@@ -7,6 +7,9 @@
 
 void signals_install(void);
 
+// From now on, no tick comes while a handler runs that asked for an alternate stack.
+void signals_spare_alternate_stacks(void);
+
 // Whether the calling thread believes that it blocks the signal.
 bool signals_seem_blocked(void);
 

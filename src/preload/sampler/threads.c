@@ -2,6 +2,7 @@
 
 #include "preload/common/next.h"
 #include "preload/common/system.h"
+#include "preload/sampler/signal_stack.h"
 #include "preload/sampler/signals.h"
 #include "preload/sampler/ticks.h"
 
@@ -72,7 +73,7 @@ static Draft describe(MessageKind kind, const Kit *kit, size_t size) {
 
 void threads_take_leave(uint32_t flags) {
   Kit *kit = pthread_getspecific(kit_key);
-  if (!kit || SYSTEM_CALL(SYS_getpid, 0) != own_process_id)
+  if (!kit || outbox_is_borrowed())
     return;
   ticks_stop(&kit->ticker);
   Draft draft = describe(MESSAGE_FAREWELL, kit, THREAD_NAME_SIZE);
@@ -94,10 +95,7 @@ static void end_thread(void *pointer) {
   pthread_setspecific(kit_key, kit);
   threads_take_leave(0);
   pthread_setspecific(kit_key, NULL);
-  stack_t current = {0};
-  SYSTEM_CALL(SYS_sigaltstack, 0, WORD(&current));
-  if (current.ss_sp != kit->signal_stack ||
-      SYSTEM_CALL(SYS_sigaltstack, WORD(&(stack_t){.ss_flags = SS_DISABLE})) == 0)
+  if (signal_stack_take_back())
     return_kit(kit);
 }
 
@@ -110,8 +108,7 @@ static void fill_holes(StackBounds bounds) {
 }
 
 static void equip(Kit *kit, StackBounds bounds) {
-  stack_t stack = {.ss_sp = kit->signal_stack, .ss_size = sizeof kit->signal_stack};
-  SYSTEM_CALL(SYS_sigaltstack, WORD(&stack));
+  signal_stack_lend(kit->signal_stack, sizeof kit->signal_stack);
   pthread_setspecific(kit_key, kit);
   fill_holes(bounds);
   kit->ticker.bounds = bounds;
@@ -172,7 +169,7 @@ static void *run_thread(void *pointer) {
 // Returns null if the thread is to start unseen, as in the child of a bare clone.
 static Kit *prepare_thread(const pthread_attr_t *attributes, ThreadFunction *function,
                            void *argument) {
-  Kit *kit = session && SYSTEM_CALL(SYS_getpid, 0) == own_process_id ? take_kit() : NULL;
+  Kit *kit = session && !outbox_is_borrowed() ? take_kit() : NULL;
   if (!kit)
     return NULL;
   pthread_attr_t usual;

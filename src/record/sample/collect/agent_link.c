@@ -57,6 +57,7 @@ AgentLink *agent_link_open(const SampleSettings *settings, const char *library, 
   struct stat status = {0};
   stat("/proc/self/ns/pid", &status);
   session->pid_namespace = status.st_ino;
+  session->recorder_id = getpid();
   session->period_ns = settings_period_ns(settings);
   session->perf_copy_size = settings->perf_copy_size;
   session->perf_sees_kernel = settings->sees_kernel;
