@@ -54,12 +54,14 @@ void launch_prepare(Launch *launch) {
   sigprocmask(SIG_BLOCK, &signals, &launch->original_mask);
   // If it were ignored, the kernel would discard the program's status.
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->original_child_action);
+  getrlimit(RLIMIT_NOFILE, &launch->original_file_limit);
   launch->witness = witness_start();
 }
 
 bool launch_start(Launch *launch, const char *path, char *const *arguments,
                   char *const *environment, Error *error) {
   int report[2];
+  launch->failure = 0;
   if (pipe2(report, O_CLOEXEC) != 0)
     return error_set(error, "cannot make a pipe: %s", strerror(errno));
   launch->process = fork();
@@ -67,6 +69,7 @@ bool launch_start(Launch *launch, const char *path, char *const *arguments,
   if (launch->process == 0) {
     sigaction(SIGCHLD, &launch->original_child_action, NULL);
     sigprocmask(SIG_SETMASK, &launch->original_mask, NULL);
+    setrlimit(RLIMIT_NOFILE, &launch->original_file_limit);
     execve(path, arguments, environment);
     cause = errno;
     _exit(write(report[1], &cause, sizeof cause) > 0);

@@ -5,6 +5,7 @@
 #include "record/witness.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -13,13 +14,15 @@ typedef struct {
   Witness witness;
   sigset_t original_mask;
   struct sigaction original_child_action;
+  struct rlimit original_file_limit;
 } Launch;
 
 // Finds a command as a shell would. A name with a slash is returned unchecked.
 // Returns a path for g_free(), or null with an error.
 char *launch_find_program(const char *name, Error *error);
 
-// Call before starting any thread, so that only launch_wait receives signals.
+// Call before starting any thread, so that only launch_wait receives signals. The program gets
+// the signal mask and the limit on descriptors that we have now.
 void launch_prepare(Launch *launch);
 
 bool launch_start(Launch *launch, const char *path, char *const *arguments,

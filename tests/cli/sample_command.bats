@@ -110,6 +110,6 @@ assert_server_unharmed() {
 @test "the doctor finds that perf events are denied, and says how to allow them" {
   run -0 "$BATS_FILE_TMPDIR/without_perf" "$QUERN" doctor
   assert_matches "$output" '^no +Sampling with perf events: a seccomp filter'
-  assert_matches "$output" 'To allow it: docker run --cap-add PERFMON'
+  assert_matches "$output" 'To allow it: .*docker run --cap-add PERFMON'
   assert_matches "$output" '^yes +Sampling without perf events'
 }

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-enum { HELD_BYTES_LIMIT = 64 << 20 };
+enum { HELD_BYTES_LIMIT = 64 << 20, OVERFLOW_BYTES = 96 << 20 };
 
 int64_t notes_now_ns(void) {
   struct timespec now;
@@ -45,6 +45,10 @@ void notes_add_snapshot(NoteQueue *queue, Note note, Snapshot *snapshot) {
 
 bool notes_are_piling_up(const NoteQueue *queue) {
   return queue->held_bytes > HELD_BYTES_LIMIT;
+}
+
+bool notes_overflow(const NoteQueue *queue) {
+  return queue->held_bytes > OVERFLOW_BYTES && g_async_queue_length(queue->batches) > 0;
 }
 
 void notes_send(NoteQueue *queue, int64_t horizon_ns, bool is_last) {

@@ -126,6 +126,9 @@ void notes_add_snapshot(NoteQueue *queue, Note note, Snapshot *snapshot);
 // Whether the builder is so far behind that samples must be dropped.
 bool notes_are_piling_up(const NoteQueue *queue);
 
+// Whether it is so far behind that it must be waited for.
+bool notes_overflow(const NoteQueue *queue);
+
 void notes_send(NoteQueue *queue, int64_t horizon_ns, bool is_last);
 void notes_release(NoteQueue *queue, Note *note);
 

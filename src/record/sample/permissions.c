@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,7 +31,9 @@ static bool is_filtered(void) {
   return prctl(PR_GET_SECCOMP) > 0;
 }
 
-// Root without the capability, and any user under a filter of system calls, is in a container.
+// A filter of system calls is a container's, and so is root without capabilities. CAP_PERFMON opens
+// the filter, but overrules the setting only for root, and not at the levels that Debian and Ubuntu
+// have added.
 Obstacle permissions_explain_perf(Arena *arena, PerfRight right, int error_number) {
   static const long HIGHEST_LEVELS[] = {
       [RIGHT_OWN_PROGRAMS] = 2, [RIGHT_KERNEL] = 1, [RIGHT_WHOLE_SYSTEM] = 0};
@@ -39,18 +42,22 @@ Obstacle permissions_explain_perf(Arena *arena, PerfRight right, int error_numbe
   if (error_number == ENOMEM)
     return (Obstacle){STR("no more memory may be locked for their buffers"),
                       STR("sudo sysctl kernel.perf_event_mlock_kb=8192")};
+  if (error_number == EMFILE)
+    return (Obstacle){STR("`ulimit -Hn` allows too few descriptors"), STR("")};
   if (level == NO_SETTING)
     return (Obstacle){STR("this kernel has none"), STR("")};
-  if (is_filtered() && permissions_try_perf(RIGHT_OWN_PROGRAMS) &&
-      permissions_try_perf(RIGHT_OWN_PROGRAMS) != EACCES)
-    return (Obstacle){STR("a seccomp filter denies them, as in a container"), in_container};
+  Str lowering = str_format(arena, "sudo sysctl " PARANOID "=%ld", HIGHEST_LEVELS[right]);
+  bool must_lower = level > HIGHEST_LEVELS[geteuid() ? right : RIGHT_OWN_PROGRAMS];
+  int plainest_failure = permissions_try_perf(RIGHT_OWN_PROGRAMS);
+  if (is_filtered() && plainest_failure && plainest_failure != EACCES)
+    return (Obstacle){STR("a seccomp filter denies them, as in a container"),
+                      must_lower ? str_format(arena, "%s && %s", lowering.data, in_container.data)
+                                 : in_container};
   if (level <= HIGHEST_LEVELS[right] || (error_number != EACCES && error_number != EPERM))
     return (Obstacle){str_format(arena, "perf_event_open fails: %s", strerror(error_number)),
                       is_filtered() ? in_container : STR("")};
   return (Obstacle){str_format(arena, PARANOID " is %ld", level),
-                    geteuid()
-                        ? str_format(arena, "sudo sysctl " PARANOID "=%ld", HIGHEST_LEVELS[right])
-                        : in_container};
+                    must_lower ? lowering : in_container};
 }
 
 bool permissions_may_inspect(pid_t process) {
@@ -75,6 +82,16 @@ Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {
   return (Obstacle){STR("the process is another user's, or is privileged"),
                     process ? str_format(arena, "sudo quern sample -p %d", process)
                             : STR("sudo quern sample ...")};
+}
+
+Obstacle permissions_explain_stopping(Arena *arena, pid_t process) {
+  bool is_call_denied = ptrace(PTRACE_INTERRUPT, getpid(), NULL, NULL) != 0 && errno != ESRCH;
+  if (is_call_denied)
+    return (Obstacle){STR("a seccomp filter denies ptrace, as in a container"),
+                      STR("docker run --cap-add SYS_PTRACE ...")};
+  Obstacle obstacle = permissions_explain_inspecting(arena, process);
+  obstacle.cause = str_format(arena, "a debugger has them, or %s", obstacle.cause.data);
+  return obstacle;
 }
 
 const char *obstacle_text(Arena *arena, Obstacle obstacle) {

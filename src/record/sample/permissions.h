@@ -26,6 +26,7 @@ bool permissions_may_inspect(pid_t process);
 
 // With 0, for any process of this user's that is not our descendant.
 Obstacle permissions_explain_inspecting(Arena *arena, pid_t process);
+Obstacle permissions_explain_stopping(Arena *arena, pid_t process);
 
 // "CAUSE; to allow it: COMMAND"
 const char *obstacle_text(Arena *arena, Obstacle obstacle);

@@ -1,5 +1,7 @@
 #include "record/sample/proc.h"
 
+#include "record/sample/settings.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,9 +11,9 @@
 #include <sys/user.h>
 #include <unistd.h>
 
-enum { DECIMAL = 10, PATH_SIZE = 96, LINE_SIZE = 128, PAGES_AT_ONCE = 256 };
+enum { DECIMAL = 10, PATH_SIZE = 96, LINE_SIZE = 128, STAT_SIZE = 1024, PAGES_AT_ONCE = 256 };
 
-int proc_open(uint32_t process_id, uint32_t thread_id, const char *name) {
+static int open_file(uint32_t process_id, uint32_t thread_id, const char *name) {
   char path[PATH_SIZE];
   snprintf(path, sizeof path, "/proc/%" PRIu32 "/task/%" PRIu32 "/%s", process_id ?: thread_id,
            thread_id, name);
@@ -25,9 +27,23 @@ bool proc_reread(int fd, char *text, size_t size) {
   return count > 0;
 }
 
+// Half of the descriptors stay free for the files of code, and for those that are read in passing.
+bool proc_read_kept(int *fd, uint32_t process_id, uint32_t thread_id, const char *name, char *text,
+                    size_t size) {
+  if (*fd >= 0)
+    return proc_reread(*fd, text, size);
+  *fd = open_file(process_id, thread_id, name);
+  bool is_read = *fd >= 0 && proc_reread(*fd, text, size);
+  if (*fd >= getdtablesize() / 2) {
+    close(*fd);
+    *fd = -1;
+  }
+  return is_read;
+}
+
 bool proc_read_start(uint32_t process_id, uint32_t thread_id, const char *name, char *text,
                      size_t size) {
-  int fd = proc_open(process_id, thread_id, name);
+  int fd = open_file(process_id, thread_id, name);
   if (fd < 0)
     return false;
   bool is_read = proc_reread(fd, text, size);
@@ -77,15 +93,38 @@ static bool parse_clocks(char *rest, ThreadClocks *clocks) {
   return true;
 }
 
-bool proc_reread_clocks(int fd, ThreadClocks *clocks) {
+bool proc_read_kept_clocks(int *fd, uint32_t thread_id, ThreadClocks *clocks) {
   char text[LINE_SIZE];
-  return proc_reread(fd, text, sizeof text) && parse_clocks(text, clocks);
+  return proc_read_kept(fd, 0, thread_id, "schedstat", text, sizeof text) &&
+         parse_clocks(text, clocks);
 }
 
 bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks) {
   char text[LINE_SIZE];
   return proc_read_start(0, thread_id, "schedstat", text, sizeof text) &&
          parse_clocks(text, clocks);
+}
+
+// "PID (NAME) STATE ...", where the name may hold anything.
+bool proc_read_stat(uint32_t thread_id, ThreadStat *stat) {
+  enum { STATE = 3, FLAGS = 9, USER_TICKS = 14, SYSTEM_TICKS = 15, PF_EXITING = 4 };
+  char text[STAT_SIZE];
+  char *rest = proc_read_start(0, thread_id, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+  if (!rest)
+    return false;
+  int64_t fields[SYSTEM_TICKS + 1];
+  rest += strlen(") S");
+  for (int i = STATE + 1; i <= SYSTEM_TICKS; i++)
+    fields[i] = strtoll(rest, &rest, DECIMAL);
+  int64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
+  *stat = (ThreadStat){(fields[USER_TICKS] + fields[SYSTEM_TICKS]) * tick_ns,
+                       fields[FLAGS] & PF_EXITING};
+  return true;
+}
+
+bool proc_lives_on(uint32_t thread_id) {
+  ThreadStat stat;
+  return proc_read_stat(thread_id, &stat) && !stat.is_ending;
 }
 
 Ids proc_list(uint32_t process_id) {
@@ -106,6 +145,16 @@ uint64_t proc_program_inode(uint32_t process_id) {
   return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
+// Slower, but open to us where a filter of system calls denies the other way.
+static size_t read_memory_file(uint32_t thread_id, uint64_t address, void *bytes, size_t size) {
+  int fd = open_file(0, thread_id, "mem");
+  if (fd < 0)
+    return 0;
+  ssize_t copied = pread(fd, bytes, size, (off_t)address);
+  close(fd);
+  return copied > 0 ? (size_t)copied : 0;
+}
+
 // A partial read is promised only between pieces, so each page is one.
 size_t proc_read_memory(uint32_t thread_id, uint64_t address, void *bytes, size_t size) {
   size_t done = 0;
@@ -119,6 +168,8 @@ size_t proc_read_memory(uint32_t thread_id, uint64_t address, void *bytes, size_
     }
     ssize_t copied = process_vm_readv(
         (pid_t)thread_id, &(struct iovec){(char *)bytes + done, asked}, 1, pages, count, 0);
+    if (copied < 0 && errno != EFAULT && errno != ESRCH)
+      return read_memory_file(thread_id, address, bytes, size);
     done += copied > 0 ? (size_t)copied : 0;
     if (copied != (ssize_t)asked)
       break;

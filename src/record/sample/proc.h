@@ -11,17 +11,23 @@ typedef struct {
   char name[THREAD_NAME_SIZE];
 } ThreadStatus;
 
-typedef VEC(uint32_t) Ids;
+typedef struct {
+  int64_t cpu_ns; // To a hundredth of a second.
+  bool is_ending;
+} ThreadStat;
 
-// With a process id of 0, the thread's process may be any. Returns -1 on failure.
-int proc_open(uint32_t process_id, uint32_t thread_id, const char *name);
+typedef VEC(uint32_t) Ids;
 
 // Reads a short file from its start, and ends the text with a NUL. On failure, errno says why.
 bool proc_reread(int fd, char *text, size_t size);
 
-// Both of the above, for a file that is read once.
+// The same for a thread's file. With a process id of 0, its process may be any.
 bool proc_read_start(uint32_t process_id, uint32_t thread_id, const char *name, char *text,
                      size_t size);
+
+// For a file that is read often. `*fd` is -1 at first, and keeps it open if descriptors are plenty.
+bool proc_read_kept(int *fd, uint32_t process_id, uint32_t thread_id, const char *name, char *text,
+                    size_t size);
 
 // A whole file of a process, for g_free(), or null.
 char *proc_read_whole(uint32_t id, const char *name, size_t *size);
@@ -30,9 +36,12 @@ char *proc_read_whole(uint32_t id, const char *name, size_t *size);
 long proc_read_setting(const char *name, long otherwise);
 
 bool proc_read_status(uint32_t thread_id, ThreadStatus *status);
+bool proc_read_stat(uint32_t thread_id, ThreadStat *stat);
 
-// `fd` is the thread's "schedstat".
-bool proc_reread_clocks(int fd, ThreadClocks *clocks);
+// False once the thread has begun to end.
+bool proc_lives_on(uint32_t thread_id);
+
+bool proc_read_kept_clocks(int *fd, uint32_t thread_id, ThreadClocks *clocks);
 bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks);
 
 // The threads of a process, or with 0 all processes.

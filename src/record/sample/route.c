@@ -132,12 +132,14 @@ static void warn_of_route(Profile *profile, const SampleSettings *settings, cons
 }
 
 static void warn_of_unsampled(Profile *profile, const SampleSettings *settings, const Yield *yield,
-                              Totals totals) {
+                              const Troubles *troubles, Totals totals) {
   if (totals.unsampled_ns < MAX(totals.cpu_ns / NEGLIGIBLE_ONE_IN, NEGLIGIBLE_NS))
     return;
   const char *why =
       "threads that ran for less than a period have no samples; -F takes them more often";
-  if (settings->route == ROUTE_PERF && !settings->sees_kernel)
+  if (troubles->lost_samples || troubles->lost_uncounted_samples || troubles->was_denied_stops)
+    why = "samples are missing, for the reason that follows";
+  else if (settings->route == ROUTE_PERF && !settings->sees_kernel)
     why = "time in the kernel has a caller only where quern's library is preloaded, and brief "
           "threads have no samples; `quern doctor` says how to allow kernel stacks";
   else if (settings->route == ROUTE_TIMER && yield->has_agent)
@@ -156,20 +158,33 @@ static void warn_of_unsampled(Profile *profile, const SampleSettings *settings, 
 static void warn_of_troubles(Profile *profile, const SampleSettings *settings,
                              const Troubles *troubles) {
   AUTO_ARENA Arena arena = {0};
-  if (troubles->lost_samples)
-    profile_warn(profile, "%s samples were lost, and their time went to others; lower -F",
-                 decimal_grouped((int64_t)troubles->lost_samples, 0).text);
-  if (troubles->lost_records)
+  if (troubles->lost_samples || troubles->lost_uncounted_samples)
+    profile_warn(profile, "%s samples were lost, as quern did not keep up; lower -F",
+                 troubles->lost_uncounted_samples
+                     ? "some"
+                     : decimal_grouped((int64_t)troubles->lost_samples, 0).text);
+  if (troubles->lost_records || troubles->lost_uncounted_records)
     profile_warn(profile,
-                 "%s records of switches, forks and mappings were lost, so some threads' states "
+                 "%s records of switches, forks and mappings were lost, so some threads' times "
                  "and names may be wrong",
-                 decimal_grouped((int64_t)troubles->lost_records, 0).text);
+                 troubles->lost_uncounted_records
+                     ? "some"
+                     : decimal_grouped((int64_t)troubles->lost_records, 0).text);
   if (troubles->throttles)
     profile_warn(profile, "the kernel throttled sampling %s times; lower -F",
                  decimal_grouped((int64_t)troubles->throttles, 0).text);
   if (troubles->was_denied_looks)
     profile_warn(profile, "some waits have no stacks or causes: %s",
                  obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
+  if (troubles->was_denied_stops)
+    profile_warn(profile, "some threads could not be stopped, and have no samples: %s",
+                 obstacle_text(&arena, permissions_explain_stopping(&arena, settings->process)));
+  if (troubles->escaped_process)
+    profile_warn(profile,
+                 "perf events may not follow a set-uid or privileged program, so the time of "
+                 "process %u and its children is missing; --route timer measures its total, and "
+                 "`sudo quern sample -a` samples it",
+                 troubles->escaped_process);
 }
 
 void route_describe(Profile *profile, const SampleSettings *settings, const Detours *detours,
@@ -178,6 +193,6 @@ void route_describe(Profile *profile, const SampleSettings *settings, const Deto
   Totals totals = add_up(profile);
   profile->method = profile_intern(profile, describe_method(&arena, settings, yield, totals));
   warn_of_route(profile, settings, detours, yield);
-  warn_of_unsampled(profile, settings, yield, totals);
+  warn_of_unsampled(profile, settings, yield, troubles, totals);
   warn_of_troubles(profile, settings, troubles);
 }

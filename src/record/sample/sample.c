@@ -6,11 +6,13 @@
 #include "symbols/elf_file.h"
 
 #include <errno.h>
+#include <paths.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { CHECK_INTERVAL_NS = 10 * NS_PER_MS };
+enum { CHECK_INTERVAL_NS = 10 * NS_PER_MS, TEXT_HEAD_SIZE = 80 };
 
 typedef struct {
   SampleOptions *options;
@@ -28,23 +30,51 @@ static void begin(Sampler *sampler) {
   sampler->options->began(sampler->options->context);
 }
 
-// The limit on descriptors is raised only once the program has inherited the user's own.
-static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) {
+static bool start(Sampler *sampler, Launch *launch, const char *path, char **arguments,
+                  Error *error) {
+  g_auto(GStrv) environment = agent_link_environment(sampler->collector.agent, path);
+  int64_t start_ns = notes_now_ns();
+  if (!launch_start(launch, path, arguments, environment, error))
+    return false;
+  collector_follow_child(&sampler->collector, launch->process, start_ns);
+  return true;
+}
+
+static bool is_text(const char *path) {
+  char head[TEXT_HEAD_SIZE];
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return false;
+  size_t size = fread(head, 1, sizeof head, file);
+  fclose(file);
+  return !memchr(head, '\0', size);
+}
+
+// Text that the kernel cannot execute is a script for the shell.
+static bool start_program(Sampler *sampler, Launch *launch, Error *error) {
   const SampleOptions *options = sampler->options;
+  if (start(sampler, launch, options->path, options->arguments, error))
+    return true;
+  if (launch->failure != ENOEXEC || !is_text(options->path))
+    return false;
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  g_strv_builder_add_many(command, _PATH_BSHELL, options->path, NULL);
+  g_strv_builder_addv(command, (const char **)options->arguments + 1);
+  g_auto(GStrv) arguments = g_strv_builder_end(command);
+  return start(sampler, launch, _PATH_BSHELL, arguments, error);
+}
+
+static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) {
   Collector *collector = &sampler->collector;
   Launch launch = {0};
   launch_prepare(&launch);
-  bool is_open =
-      route_open(sampler->settings, PERF_OWN_CHILDREN, collector, &sampler->detours, error);
-  g_auto(GStrv) environment = agent_link_environment(collector->agent, options->path);
-  int64_t start_ns = notes_now_ns();
-  if (!is_open || !launch_start(&launch, options->path, options->arguments, environment, error)) {
+  elf_file_allow_many();
+  if (!route_open(sampler->settings, PERF_OWN_CHILDREN, collector, &sampler->detours, error) ||
+      !start_program(sampler, &launch, error)) {
     outcome->start_failure = launch.failure;
     witness_stop(&launch.witness);
     return false;
   }
-  elf_file_allow_many();
-  collector_follow_child(collector, launch.process, start_ns);
   begin(sampler);
   launch_await_end(&launch);
   collector_stop(collector);
@@ -102,8 +132,7 @@ static bool run_attached(Sampler *sampler, Error *error) {
   pid_t thread = PERF_ALL_THREADS;
   if ((settings->process && !check_process(settings, &thread, error)) ||
       !route_open(settings, thread, &sampler->collector, &sampler->detours, error) ||
-      (settings->process &&
-       !collector_attach(&sampler->collector, settings->process, thread, error)))
+      (settings->process && !collector_attach(&sampler->collector, thread, error)))
     return false;
   begin(sampler);
   await_end(sampler, &signals);

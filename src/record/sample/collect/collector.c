@@ -3,6 +3,7 @@
 #include "record/sample/collect/perf_notes.h"
 #include "record/sample/collect/stops.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -32,38 +33,59 @@ void collector_follow_child(Collector *collector, pid_t child, int64_t start_ns)
   roster_exec(roster, note, str_from(name ? g_strchomp(name) : ""));
 }
 
-static Ids list_family(const Roster *roster, pid_t process) {
-  Ids threads = proc_list((uint32_t)process);
-  AUTO_VEC Ids others = proc_list(0);
-  VEC_EACH (other, &others) {
-    ThreadStatus status;
-    if (*other == (uint32_t)getpid() || !proc_read_status(*other, &status) ||
-        !roster_process(roster, status.parent_process_id))
-      continue;
-    AUTO_VEC Ids more = proc_list(*other);
-    VEC_EACH (id, &more)
+static bool has_followed_ancestor(const Roster *roster, uint32_t id) {
+  ThreadStatus status;
+  for (; id && id != (uint32_t)getpid(); id = status.parent_process_id) {
+    if (roster_process(roster, id))
+      return true;
+    if (!proc_read_status(id, &status))
+      break;
+  }
+  return false;
+}
+
+static Ids list_family(const Roster *roster) {
+  Ids threads = {0};
+  AUTO_VEC Ids processes = proc_list(0);
+  VEC_EACH (process, &processes) {
+    AUTO_VEC Ids ids = has_followed_ancestor(roster, *process) ? proc_list(*process) : (Ids){0};
+    VEC_EACH (id, &ids)
       VEC_PUSH(&threads, *id);
   }
   return threads;
 }
 
+// A thread that has ended or is privileged is left out.
+static bool attach_thread(Collector *collector, uint32_t id, Error *error) {
+  Roster *roster = &collector->roster;
+  int failure = collector->perf ? perf_events_add(collector->perf, (pid_t)id) : 0;
+  if (!failure)
+    roster_adopt(roster, id, notes_now_ns());
+  else if ((failure == EACCES || failure == EPERM) && proc_lives_on(id))
+    roster->troubles.escaped_process = id;
+  else if (proc_lives_on(id))
+    return error_set(error, "cannot sample thread %u: %s%s", id, strerror(failure),
+                     failure == EMFILE ? "; raise the limit that `ulimit -Hn` shows" : "");
+  return true;
+}
+
 // A thread that is born meanwhile either inherits the events, and is then announced, or is in the
 // next listing.
-bool collector_attach(Collector *collector, pid_t process, pid_t first_thread, Error *error) {
+bool collector_attach(Collector *collector, pid_t first_thread, Error *error) {
   Roster *roster = &collector->roster;
   roster_adopt(roster, (uint32_t)first_thread, notes_now_ns());
   bool has_grown = true;
   for (int listing = 0; listing < MOST_LISTINGS && has_grown; listing++) {
     has_grown = false;
-    AUTO_VEC Ids ids = list_family(roster, process);
+    AUTO_VEC Ids ids = list_family(roster);
     VEC_EACH (id, &ids) {
       if (collector->perf)
         perf_notes_drain(roster, collector->perf, notes_now_ns());
       if (roster_thread(roster, *id))
         continue;
-      if (collector->perf && !perf_events_add(collector->perf, (pid_t)*id, error))
+      if (!attach_thread(collector, *id, error))
         return false;
-      has_grown |= roster_adopt(roster, *id, notes_now_ns()) != NULL;
+      has_grown |= roster_thread(roster, *id) != NULL;
     }
   }
   return true;
@@ -121,6 +143,17 @@ static bool pause_after(Collector *collector, int64_t start_ns) {
   return goes_on;
 }
 
+static void end_recording(Collector *collector) {
+  Troubles *troubles = &collector->roster.troubles;
+  run_round(collector, notes_now_ns(), true);
+  if (collector->perf)
+    perf_events_find_full(collector->perf, &troubles->lost_uncounted_samples,
+                          &troubles->lost_uncounted_records);
+  if (collector->agent)
+    agent_link_end(collector->agent, troubles);
+  notes_send(collector->roster.queue, notes_now_ns(), true);
+}
+
 static void *collect(void *context) {
   Collector *collector = context;
   NoteQueue *queue = collector->roster.queue;
@@ -128,6 +161,8 @@ static void *collect(void *context) {
   int64_t start_ns, sent_ns = 0, earlier_round_ns = 0;
   do {
     start_ns = notes_now_ns();
+    if (notes_overflow(queue)) // The kernel then drops records, and counts them.
+      continue;
     run_round(collector, start_ns, false);
     if (start_ns - sent_ns >= BATCH_INTERVAL_NS) {
       notes_send(queue, earlier_round_ns - settings_round_ns(collector->roster.settings), false);
@@ -135,10 +170,7 @@ static void *collect(void *context) {
     }
     earlier_round_ns = start_ns;
   } while (pause_after(collector, start_ns));
-  run_round(collector, notes_now_ns(), true);
-  if (collector->agent)
-    agent_link_end(collector->agent, &collector->roster.troubles);
-  notes_send(queue, notes_now_ns(), true);
+  end_recording(collector);
   return NULL;
 }
 

@@ -24,8 +24,8 @@ void collector_prepare(Collector *collector);
 // For a program that has just been started, no earlier than `start_ns`.
 void collector_follow_child(Collector *collector, pid_t child, int64_t start_ns);
 
-// Follows a running process and its descendants. Perf events are open for `first_thread` already.
-bool collector_attach(Collector *collector, pid_t process, pid_t first_thread, Error *error);
+// Follows a running thread's process and its descendants. That thread has its perf events already.
+bool collector_attach(Collector *collector, pid_t first_thread, Error *error);
 
 void collector_start(Collector *collector);
 

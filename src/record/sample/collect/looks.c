@@ -117,11 +117,14 @@ static void judge_by_state(Roster *roster, Followed *thread, Snapshot *snapshot)
   free(snapshot);
 }
 
+static bool read_call(Followed *thread, char line[LINE_SIZE]) {
+  return proc_read_kept(&thread->call_fd, thread->process->id, thread->id, "syscall", line,
+                        LINE_SIZE);
+}
+
 void looks_take(Roster *roster, Followed *thread) {
-  if (thread->call_fd < 0)
-    thread->call_fd = proc_open(thread->process->id, thread->id, "syscall");
   char line[LINE_SIZE], again[LINE_SIZE];
-  bool is_readable = thread->call_fd >= 0 && proc_reread(thread->call_fd, line, sizeof line);
+  bool is_readable = read_call(thread, line);
   bool is_denied = !is_readable && (errno == EACCES || errno == EPERM);
   thread->sight = SIGHT_RUNNING;
   thread->seen_ns = notes_now_ns();
@@ -137,7 +140,7 @@ void looks_take(Roster *roster, Followed *thread) {
   Blockage blockage = find_blockage(roster, thread, &call);
   roster_read_clocks(thread, &thread->clocks);
   // If it has moved meanwhile, the copy may be of two stacks.
-  if (!proc_reread(thread->call_fd, again, sizeof again) || strcmp(line, again) != 0)
+  if (!read_call(thread, again) || strcmp(line, again) != 0)
     free(snapshot);
   else if (call.number < 0 || !call.stack_pointer)
     judge_by_state(roster, thread, snapshot);

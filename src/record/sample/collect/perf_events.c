@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ALL_SAMPLE_RINGS_LIMIT = 64 << 20, LARGEST_RECORD = UINT16_MAX };
+enum { ALL_SAMPLE_RINGS_LIMIT = 64 << 20, LARGEST_RECORD = UINT16_MAX, USUAL_RECORD = 2 << 10 };
 
 // A sample takes the whole size of its copy in the ring, however shallow its stack is. An ordinary
 // user may lock 516 KiB for each processor, and `ulimit -l` beyond that.
@@ -30,6 +30,8 @@ typedef struct {
   struct perf_event_mmap_page *head; // The records follow it. Null until the ring is mapped.
   size_t size;
   int fd;
+  uint64_t end; // When it was last drained.
+  bool was_full;
 } Ring;
 
 // The clock is event 0, those of -e follow, and this is the one that only tells of switches.
@@ -115,7 +117,7 @@ static bool join_ring(PerfEvents *events, Ring *ring, size_t size, int fd) {
   void *head = mmap(NULL, PAGE_SIZE + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   events->lacks_ring_memory = head == MAP_FAILED;
   if (head != MAP_FAILED)
-    *ring = (Ring){head, size, fd};
+    *ring = (Ring){head, size, .fd = fd};
   return head != MAP_FAILED;
 }
 
@@ -200,12 +202,9 @@ PerfEvents *perf_events_open(SampleSettings *settings, pid_t thread, int *cause,
   }
 }
 
-bool perf_events_add(PerfEvents *events, pid_t thread, Error *error) {
+int perf_events_add(PerfEvents *events, pid_t thread) {
   uint32_t event;
-  int failure = open_thread(events, thread, &event);
-  return !failure || failure == ESRCH ||
-         error_set(error, "cannot sample thread %d: %s%s", thread, strerror(failure),
-                   failure == EMFILE ? "; raise the limit that `ulimit -Hn` shows" : "");
+  return open_thread(events, thread, &event);
 }
 
 void perf_events_close(PerfEvents *events) {
@@ -247,6 +246,10 @@ void perf_events_drain(PerfEvents *events, int64_t until_ns, PerfReceiver *recei
         has_samples ? &events->sample_attribute : &events->switch_attribute;
     uint64_t end = __atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE);
     uint64_t position = ring->head->data_tail;
+    size_t next_size = USUAL_RECORD + (has_samples ? events->sizes.copy : 0);
+    if (end != ring->end)
+      ring->was_full = end - position + next_size > ring->size;
+    ring->end = end;
     for (size_t size; position < end; position += size) {
       Record record = read_record(events, ring, position, &size);
       Origin origin = record_origin(&record, attribute);
@@ -256,6 +259,13 @@ void perf_events_drain(PerfEvents *events, int64_t until_ns, PerfReceiver *recei
               has_samples ? map_get(&events->event_by_id, (MapKey){.first = origin.event_id}) : 0);
     }
     __atomic_store_n(&ring->head->data_tail, position, __ATOMIC_RELEASE);
+  }
+}
+
+void perf_events_find_full(const PerfEvents *events, bool *of_samples, bool *of_switches) {
+  for (int processor = 0; processor < events->processor_count; processor++) {
+    *of_samples |= events->sample_rings[processor].was_full;
+    *of_switches |= events->switch_rings[processor].was_full;
   }
 }
 

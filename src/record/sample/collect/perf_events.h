@@ -16,8 +16,8 @@ enum { PERF_OWN_CHILDREN = 0, PERF_ALL_THREADS = -1 };
 // `*cause` is the error number if perf events as such are not to be had, and otherwise 0.
 PerfEvents *perf_events_open(SampleSettings *settings, pid_t thread, int *cause, Error *error);
 
-// For a further thread. One that has ended is no failure.
-bool perf_events_add(PerfEvents *events, pid_t thread, Error *error);
+// For a further thread. Returns 0, or the error number.
+int perf_events_add(PerfEvents *events, pid_t thread);
 
 void perf_events_close(PerfEvents *events);
 
@@ -30,6 +30,10 @@ typedef void PerfReceiver(void *context, const Record *record, const Attribute *
 
 // Takes the records up to that time. The rings of switches come first.
 void perf_events_drain(PerfEvents *events, int64_t until_ns, PerfReceiver *receive, void *context);
+
+// The kernel tells what a ring has lost only with its next record. This finds the kinds of rings
+// that have had none since they were full.
+void perf_events_find_full(const PerfEvents *events, bool *of_samples, bool *of_switches);
 
 typedef struct {
   uint64_t count;

@@ -171,6 +171,10 @@ static void follow(Roster *roster, Note note) {
     return;
   }
   if (note.kind == NOTE_EXIT) {
+    // The kernel also takes its events from a process whose new program gains privileges.
+    if (thread->process->thread_count == 1 && roster->settings->target != TARGET_SYSTEM &&
+        proc_lives_on(thread->id))
+      roster->troubles.escaped_process = thread->id;
     roster_end_thread(roster, thread, MAX(note.time_ns, thread->start_ns));
     return;
   }

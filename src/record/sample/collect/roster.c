@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <unistd.h>
 
-enum { LONGEST_COMMAND = 4096, STAT_SIZE = 1024, DECIMAL = 10 };
+enum { LONGEST_COMMAND = 4096 };
 
 void roster_start(Roster *roster) {
   roster->threads_by_id = g_hash_table_new(NULL, NULL);
@@ -117,29 +117,15 @@ void roster_describe_process(Roster *roster, const Followed *thread, int64_t tim
   roster_note_mappings(roster, note, code_files_list_live(roster->files, thread->id));
 }
 
-// Without the scheduler's account there is only "PID (NAME) ...", whose 14th and 15th fields are
-// ticks of CPU time. Every poll then seems to be a new turn.
-static bool read_coarse_clocks(const Followed *thread, ThreadClocks *clocks) {
-  enum { FIELDS_BEFORE_TIMES = 12 };
-  char text[STAT_SIZE];
-  char *field = proc_read_start(thread->process->id, thread->id, "stat", text, sizeof text)
-                    ? strrchr(text, ')')
-                    : NULL;
-  for (int i = 0; i < FIELDS_BEFORE_TIMES && field; i++)
-    field = strchr(field + 1, ' ');
-  if (!field)
-    return false;
-  int64_t ticks = strtoll(field, &field, DECIMAL);
-  ticks += strtoll(field, NULL, DECIMAL);
-  *clocks = (ThreadClocks){ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)), 0, thread->clocks.turns + 1};
-  return true;
-}
-
+// In a kernel without the scheduler's account, every poll seems to be a new turn.
 bool roster_read_clocks(Followed *thread, ThreadClocks *clocks) {
-  if (thread->clocks_fd < 0)
-    thread->clocks_fd = proc_open(thread->process->id, thread->id, "schedstat");
-  return thread->clocks_fd >= 0 ? proc_reread_clocks(thread->clocks_fd, clocks)
-                                : read_coarse_clocks(thread, clocks);
+  if (proc_read_kept_clocks(&thread->clocks_fd, thread->id, clocks))
+    return true;
+  ThreadStat stat;
+  if (thread->clocks_fd >= 0 || !proc_read_stat(thread->id, &stat))
+    return false;
+  *clocks = (ThreadClocks){stat.cpu_ns, .turns = thread->clocks.turns + 1};
+  return true;
 }
 
 Followed *roster_adopt(Roster *roster, uint32_t thread_id, int64_t time_ns) {

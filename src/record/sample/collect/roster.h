@@ -39,7 +39,9 @@ typedef struct {
 // What went wrong, for the warnings.
 typedef struct {
   uint64_t lost_samples, lost_records, throttles;
-  bool was_denied_looks;
+  bool lost_uncounted_samples, lost_uncounted_records;
+  bool was_denied_looks, was_denied_stops;
+  uint32_t escaped_process; // One that perf events may not follow, if there is any.
 } Troubles;
 
 // Set the first three, and zero the rest.

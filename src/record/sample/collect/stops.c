@@ -12,6 +12,9 @@
 enum { USUAL_COPY_SIZE = 32 << 10, COPY_GROWTH = 4 };
 enum { PAUSE_NS = 10000, EVENT_SHIFT = 8, I386_CODE_SEGMENT = 0x23 };
 
+// The calling thread has no children of its own.
+enum { TRACEES_AT_ONCE = __WALL | __WNOTHREAD | WNOHANG };
+
 // What the kernel leaves in the result of a call that it will restart.
 enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
 
@@ -69,42 +72,45 @@ static void take_sample(Roster *roster, Followed *thread) {
     notes_add_snapshot(roster->queue, note, copy_whole_stack(thread, &saved));
 }
 
-// Returns false if the thread has yet to stop.
-static bool release(Roster *roster, Followed *thread, pid_t child) {
-  siginfo_t change = {0};
-  int options = WEXITED | WSTOPPED | __WALL | WNOHANG;
-  if (waitid(P_PID, thread->id, &change, options | WNOWAIT) != 0)
-    return true;
-  if (!change.si_pid)
-    return false;
-  if (change.si_code != CLD_TRAPPED) {
-    if (change.si_pid != child)
-      waitid(P_PID, thread->id, &change, options);
-    return true;
+// A thread that executes a program takes its process's id, and may so be unknown to the roster.
+static void release(Roster *roster, siginfo_t change) {
+  Followed *thread = roster_thread(roster, (uint32_t)change.si_pid);
+  if (change.si_code == CLD_TRAPPED) {
+    if (thread && thread->is_seized)
+      take_sample(roster, thread);
+    // A signal may have stopped it before we did, and is then still to be delivered.
+    uintptr_t signal = change.si_status >> EVENT_SHIFT ? 0 : (uintptr_t)change.si_status;
+    ptrace(PTRACE_DETACH, change.si_pid, NULL, (void *)signal);
+  } else {
+    waitid(P_PID, (id_t)change.si_pid, &change, WEXITED | TRACEES_AT_ONCE);
   }
-  take_sample(roster, thread);
-  // A signal may have stopped it before we did, and is then still to be delivered.
-  uintptr_t signal = change.si_status >> EVENT_SHIFT ? 0 : (uintptr_t)change.si_status;
-  return ptrace(PTRACE_DETACH, thread->id, NULL, (void *)signal) == 0;
+  if (thread)
+    thread->is_seized = false;
 }
 
+static void seize(Roster *roster, Followed *thread) {
+  thread->is_seized = ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0;
+  if (thread->is_seized)
+    ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+  else if (errno != ESRCH && !roster->troubles.was_denied_stops)
+    roster->troubles.was_denied_stops = proc_lives_on(thread->id);
+}
+
+// Those that have stopped are always released. The others have until the next round.
 void stops_round(Roster *roster, pid_t child) {
-  VEC_EACH (entry, &roster->threads) {
-    Followed *thread = *entry;
-    if (thread->sight != SIGHT_RUNNING || thread->is_seized)
-      continue;
-    thread->is_seized = ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0;
-    if (thread->is_seized)
-      ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-  }
+  VEC_EACH (thread, &roster->threads)
+    if ((*thread)->sight == SIGHT_RUNNING && !(*thread)->is_seized)
+      seize(roster, *thread);
   int64_t deadline_ns = notes_now_ns() + settings_round_ns(roster->settings);
-  for (bool has_more = true; has_more && notes_now_ns() < deadline_ns;) {
-    has_more = false;
-    VEC_EACH (thread, &roster->threads) {
-      (*thread)->is_seized = (*thread)->is_seized && !release(roster, *thread, child);
-      has_more |= (*thread)->is_seized;
-    }
-    if (has_more)
+  for (siginfo_t change; waitid(P_ALL, 0, &change, WEXITED | WNOWAIT | TRACEES_AT_ONCE) == 0;) {
+    bool has_child_ended = child && change.si_pid == child && change.si_code != CLD_TRAPPED;
+    if (has_child_ended || (!change.si_pid && notes_now_ns() > deadline_ns))
+      return;
+    if (change.si_pid)
+      release(roster, change);
+    else
       nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
   }
+  VEC_EACH (thread, &roster->threads)
+    (*thread)->is_seized = false;
 }
