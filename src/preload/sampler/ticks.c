@@ -86,8 +86,8 @@ static void copy_registers(Message *message, const greg_t *saved) {
 }
 
 // `depth` is 0 on a foreign stack.
-static void send_sample(const AgentSession *shared, const Ticker *ticker, const greg_t *saved,
-                        size_t depth, CpuTime time) {
+static void send_sample(const Ticker *ticker, const greg_t *saved,
+                        size_t depth, CpuTime time, uint64_t held_lock) {
   Draft draft =
       outbox_claim(MESSAGE_SAMPLE, ticker->thread_id, depth ?: FOREIGN_STACK_PAGES * PAGE_SIZE);
   Message *message = draft.slot.message;
@@ -95,7 +95,7 @@ static void send_sample(const AgentSession *shared, const Ticker *ticker, const 
     return;
   message->user_ns = time.user_ns;
   message->system_ns = time.system_ns;
-  message->held_lock = find_held_lock(shared, ticker);
+  message->held_lock = held_lock;
   copy_registers(message, saved);
   if (depth)
     __builtin_memcpy(message->bytes, (const void *)saved[REG_RSP], depth);
@@ -126,8 +126,12 @@ static void take_sample(const AgentSession *shared, Ticker *ticker, const greg_t
   if (shared->perf_copy_size && depth <= shared->perf_copy_size)
     time = (CpuTime){.system_ns = shared->perf_sees_kernel ? 0 : time.system_ns};
   depth = depth < LARGEST_STACK_COPY ? depth : LARGEST_STACK_COPY;
-  if ((time.user_ns > 0 || time.system_ns > 0) && may_copy(ticker, depth, &time))
-    send_sample(shared, ticker, saved, depth, time);
+  // Perf events tell neither what a thread holds, nor anything of one that ends within a period.
+  uint64_t held_lock = find_held_lock(shared, ticker);
+  bool is_wanted = time.user_ns > 0 || time.system_ns > 0 || held_lock || !ticker->has_ticked;
+  ticker->has_ticked = true;
+  if (is_wanted && may_copy(ticker, depth, &time))
+    send_sample(ticker, saved, depth, time, held_lock);
 }
 
 bool ticks_handle(const siginfo_t *signal, const ucontext_t *context) {

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   uint32_t thread_id;
   int timer;
+  bool has_ticked;
   StackBounds bounds;
   CpuTime last;
   CpuTime deferred; // Of ticks that found a stack too large to copy each time.

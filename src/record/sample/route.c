@@ -73,8 +73,8 @@ typedef struct {
   int64_t cpu_ns, unsampled_ns;
 } Totals;
 
-static Totals add_up(const Profile *profile) {
-  Totals totals = {0};
+static Totals add_up(const Profile *profile, const Yield *yield) {
+  Totals totals = {.unsampled_ns = -yield->borrowed_ns};
   for (size_t row = 0; row < profile->samples.count; row++) {
     const int64_t *values = profile_sample_values(profile, row);
     totals.cpu_ns += values[EVENT_CPU];
@@ -133,6 +133,12 @@ static void warn_of_route(Profile *profile, const SampleSettings *settings, cons
 
 static void warn_of_unsampled(Profile *profile, const SampleSettings *settings, const Yield *yield,
                               const Troubles *troubles, Totals totals) {
+  if (yield->borrowed_ns > totals.cpu_ns / NEGLIGIBLE_ONE_IN)
+    profile_warn(profile,
+                 "%s of CPU time (%.0f%%) is of threads that ended before a sample, and has the "
+                 "stacks of like threads that had one",
+                 amount_text(yield->borrowed_ns, 0, STR("ns")).text,
+                 PERCENT * (double)yield->borrowed_ns / (double)totals.cpu_ns);
   if (totals.unsampled_ns < MAX(totals.cpu_ns / NEGLIGIBLE_ONE_IN, NEGLIGIBLE_NS))
     return;
   const char *why =
@@ -190,7 +196,7 @@ static void warn_of_troubles(Profile *profile, const SampleSettings *settings,
 void route_describe(Profile *profile, const SampleSettings *settings, const Detours *detours,
                     const Troubles *troubles, const Yield *yield) {
   AUTO_ARENA Arena arena = {0};
-  Totals totals = add_up(profile);
+  Totals totals = add_up(profile, yield);
   profile->method = profile_intern(profile, describe_method(&arena, settings, yield, totals));
   warn_of_route(profile, settings, detours, yield);
   warn_of_unsampled(profile, settings, yield, troubles, totals);

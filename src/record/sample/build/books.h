@@ -2,12 +2,13 @@
 // for a stack; the other tables of cost follow from that at the end.
 #pragma once
 #include "formats/timeline.h"
+#include "record/sample/build/brief_lives.h"
 #include "record/sample/build/locks.h"
 #include "record/sample/collect/perf_events.h"
 
 enum { EVENT_SAMPLES, EVENT_CPU, EVENT_OFF_CPU, FIRST_CHOSEN_EVENT };
 
-typedef struct {
+typedef struct Books {
   const SampleSettings *settings;
   Profile *profile;
   Symbolizer *symbolizer;
@@ -15,6 +16,7 @@ typedef struct {
   Timeline timeline;
   Paths paths;
   Locks locks;
+  BriefLives brief_lives;
 } Books;
 
 typedef struct {

@@ -37,8 +37,7 @@ static void add_cpu_sample(Builder *builder, Task *task, const Note *note, PathI
     count = MAX(1, (weight_ns + unit_ns / 2) / unit_ns);
   }
   ledger_add_sample(&task->ledger, note->time_ns, place, path, weight_ns, count);
-  task_add_deed(task,
-                (Deed){note->time_ns, note->time_ns, weight_ns, note->sample.held_lock, path});
+  task->sample_ns = note->time_ns;
 }
 
 // The agent applies the same rule, so each moment has one sampler.
@@ -63,6 +62,10 @@ static void take_sample(Builder *builder, Task *task, const Note *note) {
                                            .value = note->sample.weight});
     return;
   }
+  if (note->sample.held_lock)
+    holders_note(task, note->sample.held_lock, note->time_ns, place);
+  if (!note->sample.weight && !note->sample.system_ns)
+    task->ledger.glimpse = place;
   builder->yield.direct_count++;
   builder->yield.deep_ns += is_deep ? note->sample.weight + note->sample.system_ns : 0;
   add_cpu_sample(builder, task, note, place, path, note->sample.weight);
@@ -89,7 +92,7 @@ static void take_look(Builder *builder, Task *task, const Note *note) {
   Blockage blockage = note->blockage;
   builder->seen = place_wait(builder, task, note, &blockage);
   task->holder = blockage.holder;
-  task->holder_start_ns = note->time_ns;
+  task->holder_start_ns = task->holder_seen_ns = note->time_ns;
   if (has_switches(builder)) {
     task->wait = builder->seen;
     task->state_path = task->wait.path;
@@ -110,14 +113,14 @@ static void follow_holder(Builder *builder, Task *task, const Note *note) {
   if (task->state != SPAN_WAITING || task->wait.lock == NO_LOCK ||
       builder->books.profile->locks.items[task->wait.lock].kind != LOCK_MUTEX)
     return;
-  holders_credit(task, note->holder == task->holder ? holder_of(builder, task) : NULL,
-                 note->time_ns, 1);
-  task->holder = note->holder;
+  holders_follow(task, holder_of(builder, task), note->holder, note->time_ns);
 }
 
 static void meet_agent(Builder *builder, Task *task, const Note *note) {
   if (has_switches(builder))
     switches_find_running(task, holder_of(builder, task), note->time_ns);
+  if (!note->agent.is_active)
+    ledger_settle_brief_life(&task->ledger, note->time_ns);
   // perf events that see the kernel cover the same with the agent and without.
   if (!builder->books.settings->sees_kernel)
     ledger_settle_running(&task->ledger, note->time_ns);
@@ -232,6 +235,7 @@ Builder *builder_start(const SampleSettings *settings, NoteQueue *queue, CodeFil
 Profile *builder_finish(Builder *builder, const EventTotal *totals, Yield *yield) {
   g_thread_join(builder->thread);
   *yield = builder->yield;
+  yield->borrowed_ns = brief_lives_settle(&builder->books.brief_lives, &builder->books);
   books_reconcile(&builder->books, totals);
   stacks_warn(&builder->stacks, builder->books.profile);
   stacks_free(&builder->stacks);

@@ -9,6 +9,7 @@ typedef struct Builder Builder;
 typedef struct {
   int64_t direct_count; // Samples of the route's own sampler.
   int64_t deep_ns;      // CPU time that the agent sampled in place of perf events.
+  int64_t borrowed_ns;  // CPU time of threads that have the stacks of others like them.
   bool has_agent;       // In any process.
 } Yield;
 

@@ -75,6 +75,31 @@ void ledger_settle_running(Ledger *ledger, int64_t time_ns) {
   settle_running(ledger, time_ns, false);
 }
 
+void ledger_settle_brief_life(Ledger *ledger, int64_t time_ns) {
+  Books *books = ledger->books;
+  Pool *pool = &ledger->running;
+  int64_t tick_ns = settings_tick_ns();
+  if (!ledger->has_agent || ledger->all_running_ns >= tick_ns || pool->owed_ns <= 0)
+    return;
+  if (!pool->shares.count && ledger->glimpse) {
+    int64_t count = MAX(1, tick_ns / settings_period_ns(books->settings));
+    ledger_add_sample(ledger, time_ns, ledger->glimpse, ledger->glimpse, tick_ns, count);
+  }
+  BriefLife life = {ledger->thread, ledger->entry, books->profile->threads.items[ledger->thread].name,
+                    .end_ns = time_ns, .value_ns = pool->owed_ns};
+  if (!pool->shares.count) {
+    VEC_PUSH(&books->brief_lives, life);
+    pool->owed_ns = 0;
+  }
+  // Perf events do not fall at random in so short a life, and their samples stand for no other.
+  VEC_EACH (share, &pool->shares) {
+    life.path = share->path;
+    life.value_ns = share->weight_ns - pool->owed_ns / (int64_t)pool->shares.count;
+    if (share->weight_ns >= tick_ns)
+      VEC_PUSH(&books->brief_lives, life);
+  }
+}
+
 static void settle_runnable(Ledger *ledger) {
   charge_mark(ledger, ledger->last_place ?: ledger->entry, WAIT_RUNNABLE,
               ledger->runnable_start_ns + ledger->runnable_ns, ledger->runnable_ns);
@@ -96,6 +121,7 @@ void ledger_add_sample(Ledger *ledger, int64_t time_ns, PathId place, PathId pat
 void ledger_add_running(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
   Pool *pool = &ledger->running;
   pool->owed_ns += duration_ns;
+  ledger->all_running_ns += duration_ns;
   int64_t enough_ns =
       MAX(RUNNING_POOL_NS, LEAST_RUNNING_SHARES * settings_period_ns(ledger->books->settings));
   if (pool->owed_ns >= enough_ns)

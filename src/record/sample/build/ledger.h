@@ -34,6 +34,8 @@ typedef struct {
   bool has_agent;
   PathId entry;      // The stack of the thread's function, if the agent told it.
   PathId last_place; // Of the latest sample or wait.
+  PathId glimpse;    // Where the agent found it, for the case that perf events never do.
+  int64_t all_running_ns;
   Pool running, brief[BRIEF_CLASSES];
   WaitPlace last_brief[BRIEF_CLASSES];
   int64_t runnable_ns, runnable_start_ns;
@@ -61,6 +63,9 @@ void ledger_add_brief(Ledger *ledger, BriefWaits waits);
 
 // For when the thread changes samplers: the time so far is not left to later samples.
 void ledger_settle_running(Ledger *ledger, int64_t time_ns);
+
+// For when the agent takes its leave: see brief_lives.h.
+void ledger_settle_brief_life(Ledger *ledger, int64_t time_ns);
 
 // Charges all that is left, and frees the ledger's memory.
 void ledger_close(Ledger *ledger, int64_t end_ns);

@@ -25,7 +25,19 @@ static void begin_wait(Task *task, const Note *note, WaitPlace seen) {
   task->look_ns = time_ns;
 }
 
+// A thread that calls exec takes over the id of its process's first, and brings its own clocks.
+static bool has_other_clocks(const Task *task, const Note *note) {
+  enum { GREATEST_LAG_NS = 20 * NS_PER_MS };
+  int64_t gained_ns = note->poll.clocks.running_ns - task->clocks.running_ns;
+  int64_t since_ns =
+      task->wait.path ? note->poll.previous_ns : task->ledger.start_ns + task->accounted_ns;
+  return task->id == note->process_id &&
+         (gained_ns < -GREATEST_LAG_NS || gained_ns > note->time_ns - since_ns + GREATEST_LAG_NS);
+}
+
 void polls_apply(Task *task, const Note *note, WaitPlace seen) {
+  if (has_other_clocks(task, note))
+    task->clocks = note->poll.clocks;
   int64_t time_ns = note->time_ns;
   ThreadClocks clocks = note->poll.clocks;
   int64_t running_ns = task_take(task, time_ns, clocks.running_ns - task->clocks.running_ns);

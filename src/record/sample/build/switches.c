@@ -8,7 +8,7 @@ static void account_for_wait(Task *task, const Task *holder, int64_t end_ns, int
   int64_t round_ns = settings_round_ns(task->ledger.books->settings);
   bool is_seen = task->wait.path != PATH_EMPTY;
   if (is_seen)
-    holders_credit(task, holder, end_ns, MAX(1, (double)round_ns / (double)MAX(duration_ns, 1)));
+    holders_end(task, holder, end_ns, MAX(1, (double)round_ns / (double)MAX(duration_ns, 1)));
   if (duration_ns >= (is_seen ? round_ns * 5 / 4 : 2 * round_ns))
     ledger_add_wait(&task->ledger, end_ns, duration_ns, task->wait);
   else

@@ -1,9 +1,5 @@
 #include "record/sample/build/task.h"
 
-void task_add_deed(Task *task, Deed deed) {
-  task->deeds[task->deed_count++ % DEEDS_KEPT] = deed;
-}
-
 void task_enter(Task *task, int64_t time_ns, SpanKind state, PathId path) {
   if (state == task->state && path == task->state_path)
     return;
@@ -12,12 +8,9 @@ void task_enter(Task *task, int64_t time_ns, SpanKind state, PathId path) {
     timeline_add_span(
         &task->ledger.books->timeline,
         (Span){start_ns, time_ns - start_ns, task->ledger.thread, task->state, task->state_path});
-    if (task->state == SPAN_WAITING && task->wait.lock != NO_LOCK) {
-      task->last_lock = task->wait.lock;
-      task->last_lock_ns = time_ns;
-    }
-    if (task->state_path)
-      task_add_deed(task, (Deed){start_ns, time_ns, .path = task->state_path});
+    if (task->state != SPAN_RUNNING)
+      task->pauses[task->pause_count++ % PAUSES_KEPT] =
+          (Pause){start_ns, time_ns, task->state, task->state_path, task->wait.lock};
     task->state_start_ns = time_ns;
   }
   task->state = state;

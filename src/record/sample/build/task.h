@@ -3,15 +3,22 @@
 #include "record/sample/build/ledger.h"
 #include "record/sample/build/stacks.h"
 
-enum { DEEDS_KEPT = 32 };
+enum { PAUSES_KEPT = 32, HELD_SAMPLES_KEPT = 4 };
 
-// Something that a thread did lately, in case it proves to have held a mutex meanwhile.
+// A recent time off the processor, in case the thread proves to have held a mutex meanwhile.
 typedef struct {
-  int64_t start_ns, end_ns; // The same for a sample.
-  int64_t weight_ns;        // Of a sample.
-  uint64_t held_lock;
+  int64_t start_ns, end_ns;
+  SpanKind state;
   PathId path;
-} Deed;
+  LockId lock;
+} Pause;
+
+// Where the agent last found the thread running with a mutex.
+typedef struct {
+  uint64_t address;
+  int64_t time_ns;
+  PathId place;
+} HeldSample;
 
 typedef struct {
   PartId part;
@@ -36,19 +43,18 @@ typedef struct {
 
   WaitPlace wait; // The present one, or the one that it has just been woken from.
   int64_t look_ns;
-  LockId last_lock; // That it was seen to wait for, until `last_lock_ns`.
-  int64_t last_lock_ns;
-  uint32_t holder; // Of the mutex that it waits for, since `holder_start_ns`.
-  int64_t holder_start_ns;
+  uint32_t holder;         // Of the mutex that it waits for, as read at `holder_seen_ns`.
+  int64_t holder_seen_ns;
+  int64_t holder_start_ns; // Until then, the wait has been put down to its holders.
 
-  Deed deeds[DEEDS_KEPT];
-  size_t deed_count;
+  int64_t sample_ns; // The time of its latest.
+  Pause pauses[PAUSES_KEPT];
+  size_t pause_count;
+  HeldSample held_samples[HELD_SAMPLES_KEPT];
 } Task;
 
 // Ends the span of the present state, unless the new one is the same.
 void task_enter(Task *task, int64_t time_ns, SpanKind state, PathId path);
-
-void task_add_deed(Task *task, Deed deed);
 
 // Returns as much of `wanted_ns` as is not yet accounted for by then, and counts it as accounted.
 int64_t task_take(Task *task, int64_t time_ns, int64_t wanted_ns);

@@ -125,7 +125,7 @@ static void run_round(Collector *collector, int64_t now_ns, bool is_last) {
     polling_round(&collector->polling, roster, is_last);
   if (roster->settings->route == ROUTE_PTRACE && !is_last)
     stops_round(roster, collector->child);
-  else if (!collector->perf && collector->agent)
+  else if (collector->agent)
     watch_contended_locks(collector);
 }
 
