@@ -33,27 +33,57 @@ static int compare_rows(const void *left, const void *right) {
   return (a->id > b->id) - (a->id < b->id);
 }
 
-static Buckets sort_by_lock(Arena *arena, const Profile *profile) {
-  uint32_t *keys = arena_new(arena, profile->lock_waits.count, sizeof *keys);
-  for (size_t row = 0; row < profile->lock_waits.count; row++)
-    keys[row] = profile->lock_waits.items[row].lock;
-  return buckets_new(arena, keys, profile->lock_waits.count, profile->locks.count);
-}
-
-LockRows locks_find(Arena *arena, const Profile *profile) {
+// `leaders` gives for each lock the one whose row has its waits.
+static LockRows find_rows(Arena *arena, const Profile *profile, const LockId *leaders) {
   LockRows rows = {profile, arena_new(arena, profile->locks.count, sizeof(LockRow)), 0};
   if (!profile->lock_waits.count)
     return rows;
-  Finder finder = {arena, profile, stack_sites_new(arena, profile), sort_by_lock(arena, profile)};
+  uint32_t *keys = arena_new(arena, profile->lock_waits.count, sizeof *keys);
+  for (size_t row = 0; row < profile->lock_waits.count; row++)
+    keys[row] = leaders[profile->lock_waits.items[row].lock];
+  size_t *counts = arena_new(arena, profile->locks.count, sizeof *counts);
+  for (LockId id = 0; id < profile->locks.count; id++)
+    counts[leaders[id]]++;
+  Finder finder = {arena, profile, stack_sites_new(arena, profile),
+                   buckets_new(arena, keys, profile->lock_waits.count, profile->locks.count)};
   for (LockId id = 0; id < profile->locks.count; id++) {
     const Lock *lock = &profile->locks.items[id];
     LockSide waiters = find_side(&finder, id, false);
     if (waiters.wait_ns)
-      rows.items[rows.count++] = (LockRow){id, lock, profile_string(profile, lock->name), waiters,
-                                           find_side(&finder, id, true)};
+      rows.items[rows.count++] = (LockRow){id,
+                                           lock,
+                                           profile_string(profile, lock->name),
+                                           waiters,
+                                           find_side(&finder, id, true),
+                                           counts[id]};
   }
   qsort(rows.items, rows.count, sizeof(LockRow), compare_rows);
   return rows;
+}
+
+static LockId *each_by_itself(Arena *arena, const Profile *profile) {
+  LockId *leaders = arena_new(arena, profile->locks.count, sizeof *leaders);
+  for (LockId id = 0; id < profile->locks.count; id++)
+    leaders[id] = id;
+  return leaders;
+}
+
+LockRows locks_find(Arena *arena, const Profile *profile) {
+  return find_rows(arena, profile, each_by_itself(arena, profile));
+}
+
+LockRows locks_find_by_place(Arena *arena, LockRows each) {
+  LockId *leaders = each_by_itself(arena, each.profile);
+  AUTO_MAP Map by_place = {0};
+  for (const LockRow *row = each.items; row < each.items + each.count; row++) {
+    const StackSite *site = &row->waiters.sites.items->site;
+    if (!lock_is_exclusion(row->lock) || !site->place.function)
+      continue;
+    LockId *leader = map_slot(&by_place, (MapKey){map_pack(site->place.function, row->lock->kind),
+                                                  map_pack(site->place.file, site->place.line)});
+    leaders[row->id] = *leader = *leader == MAP_ABSENT ? row->id : *leader;
+  }
+  return find_rows(arena, each.profile, leaders);
 }
 
 bool lock_name_has_kind(const LockRow *row) {

@@ -14,6 +14,7 @@ typedef struct {
   const Lock *lock;
   Str name;
   LockSide waiters, holders; // The waiters' time is the lock's total.
+  size_t lock_count;
 } LockRow;
 
 typedef struct {
@@ -23,6 +24,10 @@ typedef struct {
 } LockRows;
 
 LockRows locks_find(Arena *arena, const Profile *profile);
+
+// The same, but mutexes that are waited for most at one place share a row, and so do read-write
+// locks. It has the id and name of the one with the longest wait.
+LockRows locks_find_by_place(Arena *arena, LockRows each);
 
 // True of one that has no variable, and is named as in "mutex at 0x5618e2c0".
 bool lock_name_has_kind(const LockRow *row);

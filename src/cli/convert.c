@@ -88,6 +88,7 @@ static bool write_page(Reading *reading, const char *path, Error *error) {
     return false;
   instruction_classes_complete(reading, &reading->view.profile);
   AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
+  machine.wants_only_files = true;
   AUTO_VEC Pack code = {0};
   pack_code(&code, &reading->view.profile, machine_code_decode, &machine);
   VEC_EACH (warning, &reading->view.warnings)

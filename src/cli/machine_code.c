@@ -61,6 +61,8 @@ static ElfFile *open_object(MachineCode *machine, const Object *object) {
     warn_of_fault(machine, "the profile", "does not name its program; --exe says where it is");
     return NULL;
   }
+  if (machine->wants_only_files && str_starts_with(recorded_path, STR("[")))
+    return NULL;
   const char *path = is_executable_for(machine, object) ? machine->executable : recorded_path.data;
   ElfFile *file = elf_file_try(path);
   const char *fault = find_fault(machine, object, file);

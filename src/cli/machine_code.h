@@ -15,6 +15,7 @@ typedef struct {
   bool *was_tried; // By object.
   size_t fault_count;
   Arena arena;
+  bool wants_only_files; // Set it where nobody has asked for the kernel's or generated code.
 } MachineCode;
 
 #define AUTO_MACHINE_CODE __attribute__((cleanup(machine_code_free)))

@@ -193,7 +193,8 @@ static void print_json(const Report *report) {
     answer_tree(&json, graph, &report->tree);
   heap_json_write(&json, graph->profile);
   sampled_json_write_totals(&json, graph);
-  waits_json_write(&json, graph, report->paging.top);
+  waits_json_write(&json, graph, report->paging.top,
+                   report->is_by_lock ? &report->paging : &(Paging){.top = report->paging.top});
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
   answer_warnings(&json, graph);
@@ -323,8 +324,7 @@ int report_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
   __attribute__((cleanup(options_free))) Options options = {0};
   const GOptionEntry entries[] = {
-      {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by,
-       "What a row is, of those above", "WHAT"},
+      {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by, "What a row is, of those above", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
        "List the lines that call this function", "FUNCTION"},
       {"callees", 0, 0, G_OPTION_ARG_FILENAME, &options.callees, "List what this function calls",

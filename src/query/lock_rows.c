@@ -1,11 +1,36 @@
 #include "query/lock_rows.h"
 
+#include "query/pattern.h"
+
 const Profile *profile_with_waits(const View *view) {
   return view->unhidden ? view->unhidden : &view->profile;
 }
 
 LockRows lock_rows(Arena *arena, const View *view) {
   return locks_find(arena, profile_with_waits(view));
+}
+
+static bool passes_filters(const LockRow *row, char **filters) {
+  for (char **filter = filters; filter && *filter; filter++)
+    if (pattern_finds(str_from(*filter), row->name))
+      return true;
+  return !filters;
+}
+
+LockRows lock_rows_page(Arena *arena, const Graph *graph, const Paging *paging, size_t *left_out) {
+  LockRows all = lock_rows(arena, graph->view), page = {all.profile, all.items, 0};
+  int64_t wall_ns = value_sum(graph->total[graph->times.cpu], graph->total[graph->times.off_cpu]);
+  double least_ns = paging->threshold / 100 * (double)wall_ns;
+  *left_out = 0;
+  for (const LockRow *row = all.items; row < all.items + all.count; row++) {
+    if (!passes_filters(row, paging->filters))
+      continue;
+    if (page.count == paging->top || (double)row->waiters.wait_ns < least_ns)
+      ++*left_out;
+    else
+      page.items[page.count++] = *row;
+  }
+  return page;
 }
 
 typedef struct {

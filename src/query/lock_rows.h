@@ -2,12 +2,17 @@
 #pragma once
 #include "analysis/locks.h"
 #include "analysis/view.h"
+#include "query/rows.h"
 
 // The view's profile from before any hiding, which still has the causes of waiting.
 const Profile *profile_with_waits(const View *view);
 
 // Hiding changes no wait and no site, so the stacks are those of the result's own `profile`.
 LockRows lock_rows(Arena *arena, const View *view);
+
+// Those that pass the filters, the threshold of all threads' time, and `top`. Counts in `left_out`
+// the ones that fail only the last two.
+LockRows lock_rows_page(Arena *arena, const Graph *graph, const Paging *paging, size_t *left_out);
 
 typedef struct {
   StringId *items;

@@ -55,7 +55,7 @@ static void write_lock(const Writer *writer, const LockRow *row) {
   json_end_object(json);
 }
 
-void waits_json_write(Json *json, const Graph *graph, size_t top) {
+void waits_json_write(Json *json, const Graph *graph, size_t top, const Paging *lock_paging) {
   if (!graph->times.exist)
     return;
   AUTO_ARENA Arena arena = {0};
@@ -70,9 +70,10 @@ void waits_json_write(Json *json, const Graph *graph, size_t top) {
   json_end_object(json);
   write_sites(&writer, "waits", thread_times_waits(&arena, profile), top);
 
-  LockRows locks = lock_rows(&arena, graph->view);
+  size_t left_out;
+  LockRows locks = lock_rows_page(&arena, graph, lock_paging, &left_out);
   json_begin_array(json_key(json, "locks"));
-  for (size_t i = 0; i < locks.count && i < top; i++)
+  for (size_t i = 0; i < locks.count; i++)
     write_lock(&writer, &locks.items[i]);
   json_end_array(json);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "analysis/graph.h"
 #include "base/json.h"
+#include "query/rows.h"
 
-// Writes the members "elapsed_ns", "off_cpu", "waits" and "locks". The lists keep to `top` rows.
-void waits_json_write(Json *json, const Graph *graph, size_t top);
+// Writes the members "elapsed_ns", "off_cpu", "waits" and "locks". "waits" keeps to `top` rows.
+void waits_json_write(Json *json, const Graph *graph, size_t top, const Paging *lock_paging);

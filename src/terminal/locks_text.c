@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "query/lock_rows.h"
-#include "query/pattern.h"
 #include "terminal/report_text.h"
 
 enum { MOST_IN_SUMMARY = 4, MOST_SITES = 8 };
@@ -124,15 +123,9 @@ static void print_lock(Printer *printer, const LockRow *row) {
   add_side(printer, &row->waiters, false);
   add_side(printer, &row->holders, true);
   if (row->lock->kind == LOCK_MUTEX)
-    add_rest(printer, "holder", row->waiters.wait_ns - row->holders.wait_ns, STR("not seen"));
+    add_rest(printer, "holder", row->waiters.wait_ns - row->holders.wait_ns,
+             STR("none, or not seen"));
   text_table_print(&printer->table);
-}
-
-static bool passes_filters(const LockRow *row, char **filters) {
-  for (char **filter = filters; filter && *filter; filter++)
-    if (pattern_finds(str_from(*filter), row->name))
-      return true;
-  return !filters;
 }
 
 void locks_print_page(Figures *figures, const Paging *paging) {
@@ -142,27 +135,20 @@ void locks_print_page(Figures *figures, const Paging *paging) {
                                                    {"Where", CUT_START, WHOLE_PLACE, 2},
                                                    {"In", CUT_NAME, 16, 0}};
   Terminal *terminal = figures->terminal;
-  LockRows locks = lock_rows(&terminal->arena, figures->graph->view);
+  size_t left_out;
+  LockRows locks = lock_rows_page(&terminal->arena, figures->graph, paging, &left_out);
   Printer printer = {figures,
                      locks.profile,
                      {terminal, columns, .column_count = COUNT_OF(columns)},
                      paging->top == SIZE_MAX ? SIZE_MAX : MOST_SITES};
-  double least_ns = paging->threshold / 100 * (double)wall_ns_of(figures->graph);
-  size_t shown = 0, left_out = 0;
-  for (const LockRow *row = locks.items; row < locks.items + locks.count; row++) {
-    if (!passes_filters(row, paging->filters))
-      continue;
-    if (shown == paging->top || (double)row->waiters.wait_ns < least_ns) {
-      left_out++;
-      continue;
-    }
-    if (shown++)
+  for (size_t i = 0; i < locks.count; i++) {
+    if (i)
       fputc('\n', terminal->stream);
-    print_lock(&printer, row);
+    print_lock(&printer, &locks.items[i]);
   }
   report_print_left_out(figures, (Page){.left_out = left_out});
-  if (!shown && !left_out)
+  if (!locks.count && !left_out)
     terminal_say(terminal, STYLE_PLAIN, "%s",
-                 locks.count ? "Nothing matches the filter."
-                             : "No thread was seen to wait for a lock.");
+                 paging->filters ? "Nothing matches the filter."
+                                 : "No thread was seen to wait for a lock.");
 }

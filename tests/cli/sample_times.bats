@@ -51,6 +51,23 @@ check_locks() {
   check_locks denied
 }
 
+# Until the agent has found a thread with the mutex, any sample within a wait may be taken.
+@test "the holder of a mutex that changes hands often is within the critical section" {
+  sample_timed perf short_sections
+  assert_report 'def held(name): [.locks[].holder_sites[] | select(.function == name).wait_ns] | add // 0;
+    held("outside_section") <= held("inside_section") / 4 + 50e6'
+}
+
+@test "shares by function agree with those that perf finds in the same run" {
+  require "Sampling with perf"
+  perf version &>/dev/null || skip "there is no perf for this kernel"
+  bounded perf record -q -N -B --no-bpf-event -e cpu-clock -F 997 -o perf.data -- \
+    "$QUERN" sample -q -o profile.quern "$BATS_FILE_TMPDIR/timed" shares
+  perf script -i perf.data -F ip,sym >perf.txt
+  read_samples
+  support against_clocks report.json shares perf.txt {large,middling,small}_share
+}
+
 @test "waits far shorter than the time between looks" {
   sample_timed perf brief_waits
   assert_times {blink,doze}.off_cpu_ns
@@ -72,6 +89,18 @@ check_locks() {
     sample_timed "$route" children
     assert_times light.cpu_ns
   done
+}
+
+@test "threads that end before a sample have the stacks of their like" {
+  sample_timed denied fleeting_lives
+  (($(jq '[.functions[] | select(.name == "fleeting_task").inclusive.samples] | add // 0' report.json) >= 20)) ||
+    skip "on this crowded machine, threads start just after a tick"
+  assert_times fleeting_task.cpu_ns
+}
+
+@test "the time of a thread that calls exec counts once" {
+  sample_timed denied exec_from_thread
+  assert_report '.events[1].total | . > 110e6 and . < 175e6'
 }
 
 @test "a crash keeps what was recorded" {

@@ -56,6 +56,8 @@ samples() {
   expect '.locks[0].waiters | index("pthread_mutex_lock") < index("teller") and
           all(startswith("(") | not)' true report "$BANK"
   expect '[.findings[] | [.kind, .function, .line]]' '[["lock-contention","teller",23]]' report "$BANK"
+  expect '[.locks[].name]' '["closed"]' report "$BANK" --by lock --filter closed
+  expect '[.locks[].name]' '["ledger.mutex"]' report "$BANK" --by lock --threshold 22
   run -0 "$QUERN" report "$BANK" --by lock --filter ledger
   [[ $output =~ 226\ ms\ +3\ +waiter\ +bank.c:23\ in\ teller && $output != *closed* ]]
   [[ $output =~ holder,\ running\ +bank.c:18\ in\ audit ]]

@@ -127,6 +127,26 @@ SCENARIO(each_state) {
   TIMED(await_child, child);
 }
 
+// Unlike a burner, it has the cost as its own.
+#define SPINNER(name)                                                                              \
+  KEEP static void name(int rounds) {                                                              \
+    for (volatile int i = 0; i < rounds; i++)                                                      \
+      __asm__ volatile("# " #name);                                                                \
+  }
+
+SPINNER(large_share)
+SPINNER(middling_share)
+SPINNER(small_share)
+
+// Their lengths vary, so that no sampler can keep step with them.
+SCENARIO(shares) {
+  for (unsigned seed = 1; now(CLOCK_THREAD_CPUTIME_ID) < INT64_C(400) * MS;) {
+    large_share(rand_r(&seed) % 60000);
+    middling_share(rand_r(&seed) % 30000);
+    small_share(rand_r(&seed) % 10000);
+  }
+}
+
 KEEP static void blink(void) {
   CHECK(usleep(100) == 0);
 }
@@ -224,6 +244,27 @@ SCENARIO(locks) {
   await_thread(waiter);
 }
 
+SPINNER(inside_section)
+SPINNER(outside_section)
+
+static void *take_turns(void *unused) {
+  while (now(CLOCK_THREAD_CPUTIME_ID) < INT64_C(60) * MS) {
+    pthread_mutex_lock(&news_mutex);
+    inside_section(3000);
+    pthread_mutex_unlock(&news_mutex);
+    outside_section(3000);
+  }
+  return unused;
+}
+
+SCENARIO(short_sections) {
+  pthread_t threads[6];
+  for (int i = 0; i < 6; i++)
+    threads[i] = start(take_turns, NULL);
+  for (int i = 0; i < 6; i++)
+    await_thread(threads[i]);
+}
+
 KEEP static void large_frame(int rounds) {
   volatile char buffer[300000];
   buffer[0] = 0;
@@ -306,6 +347,33 @@ SCENARIO(brief_lives) {
 
 SCENARIO(child) {
   TIMED(light, 20);
+}
+
+KEEP static void fleeting_task(void) {
+  while (now(CLOCK_THREAD_CPUTIME_ID) < MS * 3 / 4)
+    spin(10000);
+}
+
+static void *fleeting_life(void *sum) {
+  TIMED_INTO(*(Times *)sum, fleeting_task());
+  return NULL;
+}
+
+SCENARIO(fleeting_lives) {
+  Times sum = {0};
+  for (int i = 0; i < 250; i++)
+    await_thread(start(fleeting_life, &sum));
+  tell("fleeting_task", sum);
+}
+
+static void *work_and_exec(void *unused) {
+  heavy(100);
+  CHECK(execl(own_path, own_path, "child", NULL) == 0);
+  return unused;
+}
+
+SCENARIO(exec_from_thread) {
+  await_thread(start(work_and_exec, NULL));
 }
 
 SCENARIO(children) {

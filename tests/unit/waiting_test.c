@@ -66,6 +66,15 @@ static void test_contention_is_told_once(void) {
     profile_files_assert_contains(text, parts[i]);
 }
 
+static void test_many_small_locks_at_one_line(void) {
+  Scene scene = scene_new(2);
+  scene_spend(&scene, 0, "work:12", 100);
+  for (int i = 0; i < 20; i++)
+    scene_wait(&scene, scene_lock(&scene, "bucket", LOCK_MUTEX), 1, "work:11 @pthread_mutex_lock",
+               5);
+  assert_findings(&scene, "lock-contention:11:50");
+}
+
 static void test_sleep_and_io_that_hold_work_up(void) {
   Scene scene = scene_new(2);
   scene_spend(&scene, 0, "main:1 compute:20", 100);
@@ -156,6 +165,14 @@ static void test_healthy_programs_have_no_findings(void) {
     scene_wait(&scene, idle, thread, "pool:40 @pthread_cond_wait", 500);
   assert_findings(&scene, "");
 
+  scene = scene_new(8); // A pool that is seldom given work, from outside.
+  idle = scene_lock(&scene, "has_work", LOCK_CONDITION);
+  for (ThreadId thread = 0; thread < 4; thread++) {
+    scene_spend(&scene, thread, "pool:41", 50);
+    scene_wait(&scene, idle, thread, "pool:40 @pthread_cond_wait", 950);
+  }
+  assert_findings(&scene, "");
+
   scene = workers_on(8, 1, 0); // A second process runs after the first, as under a shell.
   scene.profile->threads.items[2].part = stack_rows_part(scene.rows, 200, STR("./app"));
   scene.start_ms[2] = 100;
@@ -170,6 +187,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_unsetenv("COLUMNS");
   g_test_add_func("/waiting/contention is told once", test_contention_is_told_once);
+  g_test_add_func("/waiting/many small locks", test_many_small_locks_at_one_line);
   g_test_add_func("/waiting/sleep and input", test_sleep_and_io_that_hold_work_up);
   g_test_add_func("/waiting/no samples", test_a_program_with_no_samples_has_a_summary);
   g_test_add_func("/waiting/few samples", test_few_samples_show_their_error);

@@ -86,8 +86,8 @@ static void copy_registers(Message *message, const greg_t *saved) {
 }
 
 // `depth` is 0 on a foreign stack.
-static void send_sample(const Ticker *ticker, const greg_t *saved,
-                        size_t depth, CpuTime time, uint64_t held_lock) {
+static void send_sample(const Ticker *ticker, const greg_t *saved, size_t depth, CpuTime time,
+                        uint64_t held_lock) {
   Draft draft =
       outbox_claim(MESSAGE_SAMPLE, ticker->thread_id, depth ?: FOREIGN_STACK_PAGES * PAGE_SIZE);
   Message *message = draft.slot.message;

@@ -48,7 +48,7 @@ const KernelSymbol *kallsyms_find(const Kallsyms *table, const char *module, uin
   size_t after = FIND_BY_ADDRESS(&table->symbols, address + 1);
   const KernelSymbol *symbol = after ? &table->symbols.items[after - 1] : NULL;
   return symbol && symbol->is_code && address - symbol->address < LONGEST_FUNCTION &&
-                 !strcmp(symbol->module, module) && strcmp(symbol->name, "_etext") != 0
+                 (!module || !strcmp(symbol->module, module)) && strcmp(symbol->name, "_etext") != 0
              ? symbol
              : NULL;
 }

@@ -25,5 +25,5 @@ void kallsyms_free(Kallsyms *table);
 // Returns the lowest address of code in `module`, or of `name` there if it is not null; else 0.
 uint64_t kallsyms_address(const Kallsyms *table, const char *module, const char *name);
 
-// Returns the function of `module` that holds `address`, or null.
+// Returns the function that holds `address`, or null. Unless `module` is null, it must be of that.
 const KernelSymbol *kallsyms_find(const Kallsyms *table, const char *module, uint64_t address);

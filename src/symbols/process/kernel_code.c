@@ -169,17 +169,23 @@ static void place_part(KernelCode *kernel, KernelPart *part) {
 
 LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address) {
   PlaceRows *rows = kernel->rows;
+  if (part && !part->function && !part->was_placed)
+    place_part(kernel, part);
+  // While the kernel runs, its one part holds the modules too.
+  const KernelSymbol *symbol =
+      part && part->table
+          ? kallsyms_find(part->table, kernel->identity->is_live ? NULL : part->module,
+                          address + part->shift)
+          : NULL;
   bool is_module = part && *part->module;
-  ObjectId object = place_rows_object(rows, is_module ? part->path : KERNEL_PATH,
-                                      is_module ? part->build_id : kernel_build_id(kernel),
-                                      OBJECT_IS_SYSTEM | OBJECT_LACKS_LINES);
+  unsigned flags = OBJECT_IS_SYSTEM | OBJECT_LACKS_LINES;
+  ObjectId object = is_module ? place_rows_object(rows, part->path, part->build_id, flags)
+                    : symbol && *symbol->module
+                        ? place_rows_object(rows, symbol->module, "", flags)
+                        : place_rows_object(rows, KERNEL_PATH, kernel_build_id(kernel), flags);
   if (part && part->function)
     return place_rows_location(rows, place_rows_named(rows, object, 0, str_from(part->function)),
                                address);
-  if (part && !part->was_placed)
-    place_part(kernel, part);
-  const KernelSymbol *symbol =
-      part && part->table ? kallsyms_find(part->table, part->module, address + part->shift) : NULL;
   FunctionId function;
   if (symbol) {
     // "f.cold" belongs to "f". Few of the kernel's names are not unique.

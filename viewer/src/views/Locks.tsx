@@ -128,7 +128,7 @@ function Holders({ lock }: { lock: NonNullable<Answer["chosen"]> }): JSX.Element
         <tr>
           <WaitCell wait={lock.holder_unknown} />
           <td class="quiet" colSpan={2}>
-            Not seen
+            None, or not seen
           </td>
         </tr>
       )}

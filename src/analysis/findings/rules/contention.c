@@ -71,9 +71,13 @@ static Str describe_cores(Inquiry *inquiry, const ThreadTimes *times) {
 }
 
 static Str describe_lock(Inquiry *inquiry, const LockRow *row) {
-  if (lock_name_has_kind(row))
-    return row->name;
-  return str_format(inquiry->arena, "%s %s", lock_kind_name(row->lock->kind), row->name.data);
+  Str first = lock_name_has_kind(row) ? row->name
+                                      : str_format(inquiry->arena, "%s %s",
+                                                   lock_kind_name(row->lock->kind), row->name.data);
+  if (row->lock_count == 1)
+    return first;
+  return str_format(inquiry->arena, "%s or one of %s like it", first.data,
+                    inquiry_count(inquiry, (double)(row->lock_count - 1)));
 }
 
 static bool is_blocked(const LockRow *row, Deed deed) {
@@ -83,8 +87,9 @@ static bool is_blocked(const LockRow *row, Deed deed) {
 
 static void find(Inquiry *inquiry) {
   const Activity *activity = activity_of(inquiry);
-  for (size_t i = 0; i < activity->locks.count; i++) {
-    const LockRow *row = &activity->locks.items[i];
+  LockRows locks = locks_find_by_place(inquiry->arena, activity->locks);
+  for (size_t i = 0; i < locks.count; i++) {
+    const LockRow *row = &locks.items[i];
     const LockSide *waiters = &row->waiters;
     double share = (double)waiters->wait_ns / activity->active_ns;
     if (!lock_is_exclusion(row->lock) || waiters->wait_ns < LEAST_NOTICED_NS || share < LEAST_SHARE)

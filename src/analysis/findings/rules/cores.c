@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double LEAST_IDLE_SHARE = 0.40, LEAST_READY_PER_CORE = 3;
+static const double LEAST_IDLE_SHARE = 0.40, LEAST_READY_PER_CORE = 3, LEAST_READY = 0.7;
 enum { LEAST_WORK_NS = 50000000 };
 
 // The working threads of one process. Those of several take turns by design, as under a shell.
@@ -62,6 +62,9 @@ static void find_idle_cores(Inquiry *inquiry) {
   double usable = fmin((double)team.count, processors);
   int64_t elapsed_ns = thread_times_elapsed(inquiry->profile, team.members);
   if (usable < 2 || elapsed_ns <= 0 || team.ready_ns < LEAST_WORK_NS)
+    return;
+  // Of threads that wait for each other one can always run. A pool that has no work is no fault.
+  if ((team.ready_ns + team.delayed_ns) / (double)elapsed_ns < LEAST_READY)
     return;
   // Sleep and I/O leave cores idle too, and have rules of their own.
   double offered_ns = usable * (double)elapsed_ns;

@@ -68,13 +68,12 @@ void holders_follow(Task *waiter, const Task *holder, uint32_t next_holder, int6
   waiter->holder_seen_ns = time_ns;
 }
 
-// By now the holder has let go, so its latest sample may be from beyond the critical section.
 void holders_end(Task *waiter, const Task *holder, int64_t end_ns, double stretch) {
-  credit(waiter, holder, holder && !holder->ledger.has_agent, end_ns, stretch);
+  credit(waiter, holder, true, end_ns, stretch);
 }
 
 void holders_credit_instant(const Task *waiter, const Task *holder, int64_t weight_ns) {
   if (holder && waiter->wait.lock != NO_LOCK)
-    add_row(waiter, holder, find_held_sample(waiter, holder).place, waiter->look_ns, waiter->look_ns,
-            weight_ns);
+    add_row(waiter, holder, find_held_sample(waiter, holder).place, waiter->look_ns,
+            waiter->look_ns, weight_ns);
 }

@@ -62,7 +62,7 @@ static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
       settings->route == ROUTE_PERF && !settings->sees_kernel && !ledger->has_agent;
   int64_t slack_ns = pool->heaviest_ns;
   share_out(ledger, pool, EVENT_CPU,
- pool->weight_ns * (misses_kernel ? 1 : RUNNING_STRETCH) + slack_ns);
+            pool->weight_ns * (misses_kernel ? 1 : RUNNING_STRETCH) + slack_ns);
   if (may_carry && pool->owed_ns <= slack_ns)
     return;
   bool is_kernel = misses_kernel && pool->owed_ns > settings_period_ns(settings);
@@ -85,8 +85,9 @@ void ledger_settle_brief_life(Ledger *ledger, int64_t time_ns) {
     int64_t count = MAX(1, tick_ns / settings_period_ns(books->settings));
     ledger_add_sample(ledger, time_ns, ledger->glimpse, ledger->glimpse, tick_ns, count);
   }
-  BriefLife life = {ledger->thread, ledger->entry, books->profile->threads.items[ledger->thread].name,
-                    .end_ns = time_ns, .value_ns = pool->owed_ns};
+  BriefLife life = {ledger->thread, ledger->entry,
+                    books->profile->threads.items[ledger->thread].name, .end_ns = time_ns,
+                    .value_ns = pool->owed_ns};
   if (!pool->shares.count) {
     VEC_PUSH(&books->brief_lives, life);
     pool->owed_ns = 0;
@@ -174,8 +175,8 @@ static void settle_brief(Ledger *ledger, size_t length, int64_t time_ns) {
 
 void ledger_add_brief(Ledger *ledger, BriefWaits waits) {
   size_t length = 0;
-  for (int64_t limit_ns = SHORTEST_CLASS_NS; waits.length_ns > limit_ns && length + 1 < BRIEF_CLASSES;
-       limit_ns *= 2)
+  for (int64_t limit_ns = SHORTEST_CLASS_NS;
+       waits.length_ns > limit_ns && length + 1 < BRIEF_CLASSES; limit_ns *= 2)
     length++;
   Pool *pool = &ledger->brief[length];
   if (waits.where.path) {
@@ -190,6 +191,7 @@ void ledger_add_brief(Ledger *ledger, BriefWaits waits) {
 }
 
 void ledger_close(Ledger *ledger, int64_t end_ns) {
+  ledger_settle_brief_life(ledger, end_ns);
   ledger_settle_running(ledger, end_ns);
   settle_runnable(ledger);
   VEC_FREE(&ledger->running.shares);

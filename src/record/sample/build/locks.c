@@ -74,6 +74,16 @@ static uint32_t judge_frames(const Locks *locks, PathId path) {
   return LOCK_OTHER;
 }
 
+// A critical section of GCC's OpenMP, or one of its locks, waits in a function that has no symbol.
+static bool is_openmp_mutex(const Locks *locks, PathId place, const Blockage *blockage) {
+  const Profile *profile = locks->paths->profile;
+  if (!place || blockage->expected != UINT32_MAX)
+    return false;
+  FunctionId function = profile->locations.items[paths_node(locks->paths, place).location].function;
+  const Object *object = &profile->objects.items[profile->functions.items[function].object];
+  return strstr(profile_string(profile, object->path).data, "/libgomp.") != NULL;
+}
+
 static uint32_t find_kind(Locks *locks, PathId place, const Blockage *blockage) {
   uint32_t *known = map_slot(&locks->kinds_by_path, (MapKey){.first = place});
   if (*known == MAP_ABSENT)
@@ -81,7 +91,9 @@ static uint32_t find_kind(Locks *locks, PathId place, const Blockage *blockage) 
   // A condition takes its mutex again, in a function that may have no symbol.
   bool retakes_mutex = *known == (LOCK_CONDITION | KIND_IS_GLIBCS) &&
                        (blockage->operation & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET;
-  return retakes_mutex || (*known == LOCK_OTHER && blockage->holder) ? LOCK_MUTEX : *known;
+  bool acts_as_mutex =
+      *known == LOCK_OTHER && (blockage->holder || is_openmp_mutex(locks, place, blockage));
+  return retakes_mutex || acts_as_mutex ? LOCK_MUTEX : *known;
 }
 
 LockId locks_identify(Locks *locks, PartId part, uint32_t process_id, PathId place,

@@ -65,5 +65,6 @@ void polls_end(Task *task, int64_t end_ns) {
   if (task->wait.path)
     ledger_add_wait(&task->ledger, end_ns, task_take(task, end_ns, INT64_MAX), task->wait);
   ledger_add_running(&task->ledger, end_ns, task_take(task, end_ns, end_ns - task->poll_ns));
-  ledger_add_brief(&task->ledger, (BriefWaits){end_ns, .total_ns = task_take(task, end_ns, INT64_MAX)});
+  ledger_add_brief(&task->ledger,
+                   (BriefWaits){end_ns, .total_ns = task_take(task, end_ns, INT64_MAX)});
 }

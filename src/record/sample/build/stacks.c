@@ -5,7 +5,7 @@
 #include "record/sample/proc.h"
 #include "record/sample/settings.h"
 
-enum { SEARCH_PAUSE_NS = 100 * NS_PER_MS, NEGLIGIBLE_ONE_IN = 100 };
+enum { LONGEST_SEARCH_PAUSE_NS = 100 * NS_PER_MS, NEGLIGIBLE_ONE_IN = 100 };
 enum { OBJECT_UNJUDGED, OBJECT_OF_PROGRAM, OBJECT_OF_AGENT };
 
 void stack_owner_free(StackOwner *owner) {
@@ -28,10 +28,11 @@ static UnwindEnd walk(Stacks *stacks, StackOwner *owner, const Snapshot *snapsho
                            &stacks->frames);
 }
 
-// Code with no unwind data would have us search at every sample, so a vain search earns a pause.
+// Code with no unwind data would have us search at every sample, so vain searches earn ever longer
+// pauses. The first are short, since a program that has just started is still loading libraries.
 static bool find_new_mappings(Stacks *stacks, const StackOwner *owner, int64_t time_ns) {
   MappingSearch *search = owner->search;
-  if (time_ns < search->read_ns || time_ns < search->next_ns)
+  if (time_ns < search->read_ns + search->pause_ns)
     return false;
   search->read_ns = notes_now_ns();
   AUTO_VEC Mappings mappings = code_files_list_live(stacks->files, owner->live.thread_id);
@@ -39,10 +40,11 @@ static bool find_new_mappings(Stacks *stacks, const StackOwner *owner, int64_t t
   VEC_EACH (mapping, &mappings)
     digest = hash_word(digest ^ mapping->start) + mapping->size + mapping->inode;
   if (!mappings.count || digest == search->digest) {
-    search->next_ns = search->read_ns + SEARCH_PAUSE_NS;
+    search->pause_ns = MIN(2 * search->pause_ns + NS_PER_MS, LONGEST_SEARCH_PAUSE_NS);
     return false;
   }
   search->digest = digest;
+  search->pause_ns = 0;
   VEC_EACH (mapping, &mappings)
     symbolizer_map(stacks->symbolizer, owner->process_id, mapping);
   return true;

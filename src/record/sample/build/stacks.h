@@ -18,7 +18,7 @@ typedef struct {
 
 // When a process's mappings were last read for want of one. Zeroed, they never were.
 typedef struct {
-  int64_t read_ns, next_ns;
+  int64_t read_ns, pause_ns;
   uint64_t digest;
 } MappingSearch;
 

@@ -43,7 +43,7 @@ typedef struct {
 
   WaitPlace wait; // The present one, or the one that it has just been woken from.
   int64_t look_ns;
-  uint32_t holder;         // Of the mutex that it waits for, as read at `holder_seen_ns`.
+  uint32_t holder; // Of the mutex that it waits for, as read at `holder_seen_ns`.
   int64_t holder_seen_ns;
   int64_t holder_start_ns; // Until then, the wait has been put down to its holders.
 
