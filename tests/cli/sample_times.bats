@@ -93,7 +93,7 @@ check_locks() {
 
 @test "threads that end before a sample have the stacks of their like" {
   sample_timed denied fleeting_lives
-  (($(jq '[.functions[] | select(.name == "fleeting_task").inclusive.samples] | add // 0' report.json) >= 20)) ||
+  (($(jq '[.functions[] | select(.name == "fleeting_task").inclusive.samples] | add // 0' report.json) >= 14)) ||
     skip "on this crowded machine, threads start just after a tick"
   assert_times fleeting_task.cpu_ns
 }

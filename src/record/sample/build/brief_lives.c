@@ -2,7 +2,7 @@
 
 #include "record/sample/build/books.h"
 
-enum { LEAST_SAMPLES = 4, LONGEST_STRETCH = 3 };
+enum { LEAST_SAMPLES = 4, LONGEST_STRETCH = 5 };
 
 static uint64_t kind_of(const BriefLife *life) {
   return map_pack(life->entry, life->name);
