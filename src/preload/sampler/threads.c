@@ -15,7 +15,7 @@
 
 enum {
   SIGNAL_STACK_SIZE = 256 << 10, // The program's own handlers may come to use it.
-  SPARE_KITS = 16,
+  SPARE_KITS = 1024,             // Threads that end together would queue to unmap theirs.
   LARGEST_FIRST_STACK = 1 << 30,
   THREAD_LIBRARY_FRAMES = 1024,
   THREAD_DESCRIPTOR_SIZE = 2 * PAGE_SIZE, // At the most. It lies at the top of the stack's block.
