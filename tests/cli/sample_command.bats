@@ -25,7 +25,7 @@ assert_server_unharmed() {
 @test "system calls, signals, small stacks and sandboxes are as without" {
   build unharmed
   for scenario in system_calls every_signal own_urgent_signal small_stack small_alternate_stacks \
-    little_address_space sandbox; do
+    little_address_space guard_page_in_stack sandbox; do
     ./unharmed "$scenario"
     sample denied ./unharmed "$scenario"
   done

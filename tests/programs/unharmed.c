@@ -103,6 +103,8 @@ SCENARIO(own_urgent_signal) {
     _exit(signal(SIGURG, SIG_DFL) != count_signal); // NOLINT(clang-analyzer-unix.Vfork)
   CHECK(wait_status(child) == 0 && raise(SIGURG) == 0 && !caught[SIGURG]);
   CHECK(sigsuspend(&none) < 0 && caught[SIGURG] == 1);
+  spin_for_ticks();
+  CHECK(sigtimedwait(&only, NULL, &(struct timespec){0}) < 0);
 }
 
 static char alternate[BLOCK_SIZE];
@@ -149,6 +151,14 @@ SCENARIO(small_stack) {
   CHECK(swapcontext(&here, &there) == 0);
   for (size_t i = 0; i < sizeof below - SMALL_STACK_SIZE; i++)
     CHECK(!below[i]);
+}
+
+SCENARIO(guard_page_in_stack) {
+  enum { PAGE = 4096 };
+  _Alignas(PAGE) char guard[PAGE];
+  CHECK(mprotect(guard, PAGE, PROT_NONE) == 0);
+  spin_for_ticks();
+  CHECK(mprotect(guard, PAGE, PROT_READ | PROT_WRITE) == 0);
 }
 
 SCENARIO(sandbox) {

@@ -1,6 +1,7 @@
 #include "preload/common/preloading.h"
 
 #include "preload/common/system.h"
+#include "translator/protocol/launch.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -79,13 +80,19 @@ size_t preloading_count_variables(char *const *environment) {
   return count;
 }
 
+// The translator would take the library's signal handler for its program's.
+static bool is_for_another_recorder(const char *variable) {
+  return has_prefix(variable, PRELOAD_SESSION_VARIABLE) ||
+         has_prefix(variable, LAUNCH_VARIABLE "=");
+}
+
 // Of two variables of one name the loader takes the last, so the user's own stays where it is.
 bool preloading_add(const Preloading *preloading, char *const *environment, char **result,
                     PreloadVariable *room) {
   size_t count = preloading_count_variables(environment);
   const char *others = "";
   for (size_t i = 0; i < count; i++) {
-    if (has_prefix(environment[i], PRELOAD_SESSION_VARIABLE))
+    if (is_for_another_recorder(environment[i]))
       return false;
     if (has_prefix(environment[i], PRELOAD_VARIABLE))
       others = environment[i] + strlen(PRELOAD_VARIABLE);

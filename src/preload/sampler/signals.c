@@ -32,6 +32,7 @@ static bool keeps_it_unblocked(void) {
 static void hold_back(const siginfo_t *signal, ucontext_t *context) {
   sigaddset(&context->uc_sigmask, TICK_SIGNAL);
   seems_blocked = false;
+  ticks_pause();
   long thread = SYSTEM_CALL(SYS_gettid, 0);
   if (signal->si_code == SI_TKILL)
     SYSTEM_CALL(SYS_rt_tgsigqueueinfo, SYSTEM_CALL(SYS_getpid, 0), thread, TICK_SIGNAL,
@@ -88,6 +89,8 @@ static bool change_mask(int how) {
   sigset_t only, before;
   sigemptyset(&only);
   sigaddset(&only, TICK_SIGNAL);
+  if (how == SIG_BLOCK)
+    ticks_pause();
   next_pthread_sigmask()(how, &only, &before);
   return sigismember(&before, TICK_SIGNAL);
 }
@@ -146,6 +149,19 @@ static void exchange_programs_action(const struct sigaction *action, struct siga
     *previous = before;
 }
 
+static void prepare_mask(int how, sigset_t *mask) {
+  bool is_named = sigismember(mask, TICK_SIGNAL), blocks = is_named && how != SIG_UNBLOCK;
+  if (!is_named && how != SIG_SETMASK)
+    return;
+  seems_blocked = blocks && keeps_it_unblocked();
+  if (seems_blocked)
+    sigdelset(mask, TICK_SIGNAL);
+  if (blocks && !seems_blocked)
+    ticks_pause();
+  else if (how != SIG_BLOCK)
+    ticks_resume();
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
   if (!is_installed || number <= 0 || number >= NSIG)
@@ -189,14 +205,9 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *mask, sigset_t *previous) 
   bool seemed_blocked = seems_blocked;
   sigset_t changed;
   if (mask && (how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK)) {
-    bool is_named = sigismember(mask, TICK_SIGNAL);
-    if (is_named || how == SIG_SETMASK)
-      seems_blocked = is_named && how != SIG_UNBLOCK && keeps_it_unblocked();
-    if (is_named && seems_blocked) {
-      changed = *mask;
-      sigdelset(&changed, TICK_SIGNAL);
-      mask = &changed;
-    }
+    changed = *mask;
+    mask = &changed;
+    prepare_mask(how, &changed);
   }
   int failure = next_pthread_sigmask()(how, mask, previous);
   if (!failure && previous && seemed_blocked)

@@ -3,6 +3,7 @@
 #include "preload/common/system.h"
 #include "preload/sampler/outbox.h"
 
+#include <errno.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
@@ -17,6 +18,8 @@ enum {
   ADDRESS_BITS = 48,
   TICK_MARK = 0x7143, // Above the ticker's address, in the signal's value.
 };
+
+static __thread Ticker *own_ticker;
 
 static CpuTime read_ticks(void) {
   int64_t user_ns = outbox_read_clock(CLOCK_THREAD_USER_TICKS);
@@ -37,21 +40,62 @@ void ticks_start(Ticker *ticker) {
   if (!shared ||
       SYSTEM_CALL(SYS_timer_create, CLOCK_THREAD_TICKS, WORD(&event), WORD(&ticker->timer)) != 0)
     return;
+  own_ticker = ticker;
   struct timespec period = {shared->period_ns / NS_PER_S, shared->period_ns % NS_PER_S};
   SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD((&(struct itimerspec){period, period})));
 }
 
-void ticks_stop(Ticker *ticker) {
+static void delete_timer(Ticker *ticker) {
   int timer = __atomic_exchange_n(&ticker->timer, NO_TIMER, __ATOMIC_RELAXED);
   if (timer != NO_TIMER)
     SYSTEM_CALL(SYS_timer_delete, timer);
 }
 
-// The kernel stops at the first piece that is not mapped, where a plain read would fault.
+void ticks_stop(Ticker *ticker) {
+  own_ticker = NULL;
+  delete_timer(ticker);
+}
+
+// Both fail in a child of vfork, which has no timers, and then change nothing.
+void ticks_pause(void) {
+  static const struct itimerspec NEVER;
+  Ticker *ticker = own_ticker;
+  if (session && ticker && !ticker->is_paused)
+    ticker->is_paused = SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD(&NEVER),
+                                    WORD(&ticker->remaining)) == 0;
+}
+
+void ticks_resume(void) {
+  Ticker *ticker = own_ticker;
+  if (session && ticker && ticker->is_paused)
+    ticker->is_paused =
+        SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD(&ticker->remaining)) != 0;
+}
+
+// The kernel stops at the first page that cannot be read, where a plain read would fault.
+static long read_pieces(void *to, size_t size, const struct iovec *pieces, size_t count) {
+  return SYSTEM_CALL(SYS_process_vm_readv, SYSTEM_CALL(SYS_gettid, 0),
+                     WORD((&(struct iovec){to, size})), 1, WORD(pieces), count);
+}
+
 static size_t read_safely(void *to, size_t size, const struct iovec *pieces, size_t count) {
-  long copied = SYSTEM_CALL(SYS_process_vm_readv, SYSTEM_CALL(SYS_gettid, 0),
-                            WORD((&(struct iovec){to, size})), 1, WORD(pieces), count);
+  long copied = read_pieces(to, size, pieces, count);
   return copied > 0 ? (size_t)copied : 0;
+}
+
+// It may hold the guard pages of coroutines. And a frame that is yet untouched may lie below the
+// first thread's stack, which grows when a system call reads there, even one that then fails.
+static size_t copy_own_stack(char *to, uint64_t address, size_t size) {
+  enum { NO_OPERATION = -1 };
+  struct iovec whole = {(void *)address, size};
+  long copied = read_pieces(to, size, &whole, 1);
+  if (copied == -EFAULT) {
+    SYSTEM_CALL(SYS_rt_sigprocmask, NO_OPERATION, address, 0, sizeof(uint64_t));
+    return read_safely(to, size, &whole, 1);
+  }
+  if (copied < 0) // The call is denied.
+    __builtin_memcpy(to, whole.iov_base, size);
+  return copied < 0 ? size : (size_t)copied;
 }
 
 // That of a coroutine or a signal handler, whose top is unknown.
@@ -97,9 +141,9 @@ static void send_sample(const Ticker *ticker, const greg_t *saved, size_t depth,
   message->system_ns = time.system_ns;
   message->held_lock = held_lock;
   copy_registers(message, saved);
-  if (depth)
-    __builtin_memcpy(message->bytes, (const void *)saved[REG_RSP], depth);
-  message->size = depth ?: copy_foreign_stack(message->bytes, (uint64_t)saved[REG_RSP]);
+  uint64_t pointer = (uint64_t)saved[REG_RSP];
+  message->size = depth ? copy_own_stack(message->bytes, pointer, depth)
+                        : copy_foreign_stack(message->bytes, pointer);
   outbox_send(draft);
 }
 
@@ -141,7 +185,7 @@ bool ticks_handle(const siginfo_t *signal, const ucontext_t *context) {
   Ticker *ticker = (Ticker *)(value ^ (uintptr_t)TICK_MARK << ADDRESS_BITS);
   const AgentSession *shared = session;
   if (shared && shared->is_over)
-    ticks_stop(ticker);
+    delete_timer(ticker);
   else if (shared)
     take_sample(shared, ticker, context->uc_mcontext.gregs);
   return true;
