@@ -84,6 +84,26 @@ assert_server_unharmed() {
   assert_server_unharmed
 }
 
+@test "a script without an interpreter, and a count, run as in a shell" {
+  echo "exit \$1" >script
+  chmod +x script
+  run -5 "$QUERN" sample -q -o profile.quern ./script 5
+  run -5 "$QUERN" sample -q -o profile.quern "$QUERN" count -q -o count.quern ./script 5
+}
+
+@test "a recorder that was stopped says that samples were lost" {
+  require "Sampling with perf"
+  build unharmed
+  run -0 "$QUERN" sample -F 5000 -o profile.quern ./unharmed stopped_recorder
+  assert_matches "$output" 'samples were lost'
+}
+
+@test "threads are followed when descriptors are scarce" {
+  build unharmed
+  (ulimit -n 64 && sample denied ./unharmed many_sleepers)
+  assert_report '.events[2].total >= 100 * 0.09e9'
+}
+
 @test "a program that cannot run has the shell's status, and leaves no file" {
   touch plain
   run -127 "$QUERN" sample -o profile.quern ./missing

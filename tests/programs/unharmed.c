@@ -161,6 +161,26 @@ SCENARIO(guard_page_in_stack) {
   CHECK(mprotect(guard, PAGE, PROT_READ | PROT_WRITE) == 0);
 }
 
+static void *sleep_briefly(void *unused) {
+  usleep(100000);
+  return unused;
+}
+
+SCENARIO(many_sleepers) {
+  pthread_t threads[ROUNDS];
+  for (int i = 0; i < ROUNDS; i++)
+    CHECK(pthread_create(&threads[i], NULL, sleep_briefly, NULL) == 0);
+  for (int i = 0; i < ROUNDS; i++)
+    CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
+SCENARIO(stopped_recorder) {
+  CHECK(kill(getppid(), SIGSTOP) == 0);
+  for (int i = 0; i < 4; i++)
+    spin_for_ticks();
+  CHECK(kill(getppid(), SIGCONT) == 0);
+}
+
 SCENARIO(sandbox) {
   struct sock_filter steps[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),

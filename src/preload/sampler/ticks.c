@@ -67,9 +67,11 @@ void ticks_pause(void) {
 
 void ticks_resume(void) {
   Ticker *ticker = own_ticker;
-  if (session && ticker && ticker->is_paused)
-    ticker->is_paused =
-        SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD(&ticker->remaining)) != 0;
+  if (!session || !ticker || !ticker->is_paused)
+    return;
+  ticker->remaining.it_value.tv_nsec |= 1; // Nothing at all would leave it stopped.
+  ticker->is_paused =
+      SYSTEM_CALL(SYS_timer_settime, ticker->timer, 0, WORD(&ticker->remaining)) != 0;
 }
 
 // The kernel stops at the first page that cannot be read, where a plain read would fault.

@@ -3,6 +3,7 @@
 #include "record/launch.h"
 #include "record/sample/permissions.h"
 #include "record/sample/route.h"
+#include "record/truncation.h"
 #include "symbols/elf_file.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ typedef struct {
 } Sampler;
 
 static void begin(Sampler *sampler) {
+  truncation_tolerate();
   collector_start(&sampler->collector);
   sampler->builder =
       builder_start(sampler->settings, &sampler->queue, sampler->collector.roster.files);
