@@ -13,5 +13,5 @@ void signals_spare_alternate_stacks(void);
 // Whether the calling thread believes that it blocks the signal.
 bool signals_seem_blocked(void);
 
-// For a new thread, with what its creator believed.
-void signals_adopt_thread(bool seems_blocked);
+// For a new thread.
+void signals_adopt_thread(bool creator_seems_to_block);
