@@ -13,6 +13,7 @@ from typing import Optional
 import experiments
 import findings
 import formats
+import heap
 import repeatable
 import sampling
 import simulation
@@ -119,6 +120,7 @@ def main() -> None:
                                  "experiments": list(EXPERIMENTS),
                                  "simulation": list(SIMULATIONS),
                                  "sampling": list(sampling.EXPERIMENTS),
+                                 "heap": list(heap.EXPERIMENTS),
                                  "formats": list(formats.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
@@ -142,7 +144,7 @@ def main() -> None:
     for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
-    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS).items():
+    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment_on(bench, standard)
     if "stacks" in arguments.names:

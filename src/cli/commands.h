@@ -7,6 +7,7 @@ int control_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int heap_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int sample_main(int argc, char **argv);
 int valgrind_main(int argc, char **argv);

@@ -5,6 +5,7 @@
 #include "formats/quern/write.h"
 #include "record/launch.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <unistd.h>
 
@@ -46,4 +47,11 @@ bool recorder_save(const Profile *profile, Output *output, Progress **progress, 
   bool is_saved = is_written && output_commit(output, error);
   progress_stop(progress);
   return is_saved;
+}
+
+int recorder_fail(int start_failure, const Error *error) {
+  return cli_fail(start_failure == ENOENT ? STATUS_NOT_FOUND
+                  : start_failure         ? STATUS_CANNOT_RUN
+                                          : STATUS_RECORDER_FAILED,
+                  "%s", error->message);
 }

@@ -13,3 +13,6 @@ int recorder_prepare(const char *name, const char *output_path, char **program, 
 
 // Writes the profile, or with none abandons the output, and stops the progress.
 bool recorder_save(const Profile *profile, Output *output, Progress **progress, Error *error);
+
+// Prints the error, and returns the status. `start_failure` is as in a Launch.
+int recorder_fail(int start_failure, const Error *error);

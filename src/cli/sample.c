@@ -9,8 +9,6 @@
 #include "record/sample/event_names.h"
 #include "terminal/summary.h"
 
-#include <errno.h>
-
 enum { DECIMAL = 10 };
 
 typedef struct {
@@ -125,10 +123,7 @@ static int sample(Command *command) {
   Error error;
   AUTO_PROFILE Profile *profile = sample_run(options, &outcome, &error);
   if (!recorder_save(profile, output, &command->progress, &error))
-    return cli_fail(outcome.start_failure == ENOENT ? STATUS_NOT_FOUND
-                    : outcome.start_failure         ? STATUS_CANNOT_RUN
-                                                    : STATUS_RECORDER_FAILED,
-                    "%s", error.message);
+    return recorder_fail(outcome.start_failure, &error);
   if (!command->is_quiet)
     summary_print(profile, command->output_path, stderr);
   return launch_end_alike(outcome.wait_status);

@@ -27,7 +27,7 @@ typedef struct {
   int64_t overhead_bytes; // What the allocator adds to the live blocks.
   int64_t stack_bytes, resident_bytes;
   int64_t allocations, temporaries; // So far.
-  int64_t suppressed_bytes;         // At the end: the live bytes that are known, harmless leaks.
+  int64_t suppressed_bytes;         // At the end: the leaks that are known and harmless.
   uint32_t part;
   uint32_t clock, flags;
 } Moment;

@@ -131,9 +131,9 @@ static bool check_moments(const Profile *profile, Error *error) {
     int64_t sum = 0;
     if ((moment->time | moment->live_bytes | moment->overhead_bytes | moment->stack_bytes |
          moment->resident_bytes | moment->allocations | moment->temporaries) < 0 ||
-        moment->suppressed_bytes < 0 || moment->suppressed_bytes > moment->live_bytes ||
-        !add_magnitude(&sum, moment->live_bytes) || !add_magnitude(&sum, moment->overhead_bytes) ||
-        !add_magnitude(&sum, moment->stack_bytes) || moment->clock >= HEAP_CLOCK_COUNT)
+        moment->suppressed_bytes < 0 || !add_magnitude(&sum, moment->live_bytes) ||
+        !add_magnitude(&sum, moment->overhead_bytes) || !add_magnitude(&sum, moment->stack_bytes) ||
+        moment->clock >= HEAP_CLOCK_COUNT)
       return error_set(error, "moment %zu of the heap has a figure that is out of range", row);
     if (row && moment->part <= moment[-1].part &&
         (moment->part < moment[-1].part || moment->time < moment[-1].time ||

@@ -1,10 +1,18 @@
 # These run inside the profiled process, so they are never sanitized. A signal may find a foreign FS
 # base, where there is no stack canary and where lazy binding would fail.
-file(GLOB SOURCES CONFIGURE_DEPENDS common/*.c sampler/*.c)
-add_library(sampler MODULE ${SOURCES})
-target_compile_options(sampler PRIVATE -O2 -g0 -fno-stack-protector -fvisibility=hidden
-                       -ftls-model=initial-exec)
-target_link_options(sampler PRIVATE -Wl,-z,now -Wl,-z,initfirst -Wl,-z,defs)
-target_link_libraries(sampler PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(sampler PROPERTIES PREFIX ""
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/quern)
+foreach(agent sampler heap)
+  file(GLOB SOURCES CONFIGURE_DEPENDS common/*.c ${agent}/*.c)
+  add_library(${agent} MODULE ${SOURCES})
+  target_compile_options(${agent} PRIVATE -O2 -g0 -fno-stack-protector -fvisibility=hidden
+                         -ftls-model=initial-exec)
+  target_link_options(${agent} PRIVATE -Wl,-z,now -Wl,-z,initfirst -Wl,-z,defs)
+  target_link_libraries(${agent} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${agent} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/quern)
+endforeach()
+
+# Each allocation passes through several of its files. But constructors would be joined into one,
+# which has no arguments.
+set_target_properties(heap PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+set_source_files_properties(heap/agent.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+target_compile_options(heap PRIVATE -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)

@@ -119,7 +119,17 @@ static void print_chart(Terminal *terminal, const HeapChart *chart) {
                  terminal->glyphs->shade);
 }
 
-static void print_levels(Terminal *terminal, const HeapChart *chart) {
+// Children that have ended are no longer in the heap, but what they leaked counts.
+static int64_t find_leaks(const Graph *graph, const Moment *last) {
+  const Profile *profile = graph->profile;
+  for (EventId event = 0; event < profile->events.count && heap_chart_count(profile) == 1; event++)
+    if (str_equal(profile_string(profile, profile->events.items[event].name), STR("leaked_bytes")))
+      return MAX(graph->total[event], last->live_bytes);
+  return last->live_bytes;
+}
+
+static void print_levels(Figures *figures, const HeapChart *chart) {
+  Terminal *terminal = figures->terminal;
   Arena *arena = &terminal->arena;
   const Moment *peak = &chart->moments[chart->peak], *last = &chart->moments[chart->count - 1];
   Str text = str_format(arena, "Heap: %s at its peak", size_text(arena, peak->live_bytes));
@@ -129,8 +139,9 @@ static void print_levels(Terminal *terminal, const HeapChart *chart) {
     text = str_format(arena, "%s, after %s", text.data, time_text(arena, peak));
   // Only a tool that sees every allocation knows the very end.
   if (last->allocations)
-    text = str_format(arena, "%s; %s leaked", text.data,
-                      size_text(arena, last->live_bytes - last->suppressed_bytes));
+    text = str_format(
+        arena, "%s; %s leaked", text.data,
+        size_text(arena, MAX(0, find_leaks(figures->graph, last) - last->suppressed_bytes)));
   if (last->suppressed_bytes)
     text = str_format(arena, "%s, and %s more that is suppressed", text.data,
                       size_text(arena, last->suppressed_bytes));
@@ -177,7 +188,7 @@ void heap_print(Figures *figures) {
     terminal_say(terminal, STYLE_PLAIN, "Of %zu heaps, that of part %u has the highest peak: %s",
                  count, charts.items->part + 1,
                  profile_string(profile, profile->parts.items[charts.items->part].command).data);
-  print_levels(terminal, charts.items);
+  print_levels(figures, charts.items);
   print_chart(terminal, charts.items);
   print_holders(figures, charts.items);
   fputc('\n', terminal->stream);

@@ -5,6 +5,7 @@
 #include "query/names.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
+#include "terminal/heap_text.h"
 #include "terminal/locks_text.h"
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
@@ -238,6 +239,7 @@ void summary_print(Profile *profile, const char *path, FILE *stream) {
     print_times(&figures);
   else
     print_total(&figures);
+  heap_print(&figures);
   HotLine hot = {0};
   if (has_computed(&graph)) {
     print_top_functions(&figures);

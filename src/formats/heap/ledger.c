@@ -16,11 +16,13 @@ static const struct {
     [HEAP_PEAK_BYTES] = {"peak_bytes", "bytes", "Live at the heap's peak"},
     [HEAP_LEAKED_BYTES] = {"leaked_bytes", "bytes", "Not freed at the end"},
     [HEAP_TEMPORARY] = {"temporary", "allocations", "Freed before the next allocation"},
+    [HEAP_SHORT_LIVED] = {"short_lived", "allocations", "Freed within the next eight allocations"},
 };
 
 // Its id is its row of `stack_costs`.
 typedef struct {
-  int64_t live_bytes, allocations, allocated_bytes, temporaries;
+  int64_t live_bytes, allocations, allocated_bytes, temporaries, short_lives;
+  int64_t abandoned_bytes;
   int64_t peak_bytes; // Noted just before its first change after a peak,
   int64_t noted_peak; // which had this height.
   uint32_t site;
@@ -43,6 +45,7 @@ typedef struct {
 struct HeapLedger {
   Profile *profile;
   StackRows *rows;
+  EventId event_count;
   VEC(Account) accounts;
   VEC(Site) sites;
   Map site_ids;
@@ -59,7 +62,10 @@ static bool is_timed(const HeapLedger *ledger) {
 static void list_account(const HeapLedger *ledger, AccountId id, int64_t bytes,
                          Holdings *holdings) {
   const StackCost *cost = &ledger->profile->stack_costs.items[id];
-  VEC_PUSH(holdings, (Holding){.bytes = bytes, .stack = cost->stack, .location = cost->location});
+  VEC_PUSH(holdings, (Holding){.bytes = bytes,
+                               .thread = cost->thread,
+                               .stack = cost->stack,
+                               .location = cost->location});
 }
 
 static Holdings list_holdings(HeapLedger *ledger) {
@@ -94,10 +100,11 @@ static void offer_moment(HeapLedger *ledger, Chronicle *chronicle) {
     add_moment(ledger, chronicle);
 }
 
-HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows) {
+HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows, bool knows_short_lives) {
   HeapLedger *ledger = memory_new(1, sizeof *ledger);
   *ledger = (HeapLedger){profile,
                          rows,
+                         knows_short_lives ? HEAP_EVENT_COUNT : HEAP_SHORT_LIVED,
                          .now.flags = MOMENT_IS_DETAILED,
                          .peak.flags = MOMENT_IS_DETAILED,
                          .by_time = {{.most = MOST_MOMENTS}, .clock = HEAP_CLOCK_NS},
@@ -130,8 +137,9 @@ static uint32_t find_site(HeapLedger *ledger, LocationId location, LocationId ow
   return *id;
 }
 
-AccountId heap_ledger_account(HeapLedger *ledger, StackPlace place, LocationId own_site) {
-  AccountId id = stack_rows_cost(ledger->rows, 0, place);
+AccountId heap_ledger_account(HeapLedger *ledger, ThreadId thread, StackPlace place,
+                              LocationId own_site) {
+  AccountId id = stack_rows_cost(ledger->rows, thread, place);
   if (id == ledger->accounts.count) {
     Account account = {.site = find_site(ledger, place.location, own_site)};
     VEC_PUSH(&ledger->accounts, account);
@@ -182,17 +190,27 @@ bool heap_ledger_allocate(HeapLedger *ledger, AccountId id, int64_t size, Error 
   return true;
 }
 
-void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, bool is_temporary) {
+void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, BlockLife life) {
   Account *account = &ledger->accounts.items[id];
-  account->temporaries += is_temporary;
-  ledger->now.temporaries += is_temporary;
+  account->temporaries += life == LIFE_TEMPORARY;
+  account->short_lives += life != LIFE_LONG;
+  ledger->now.temporaries += life == LIFE_TEMPORARY;
   change(ledger, account, -size);
   pass_bytes(ledger, size);
 }
 
-void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns) {
+void heap_ledger_abandon(HeapLedger *ledger, AccountId id, int64_t size) {
+  ledger->accounts.items[id].abandoned_bytes += size;
+  heap_ledger_release(ledger, id, size, LIFE_LONG);
+}
+
+void heap_ledger_pass_time(HeapLedger *ledger, int64_t time_ns) {
   if (time_ns > ledger->by_time.time)
     ledger->by_time.time = time_ns;
+}
+
+void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns) {
+  heap_ledger_pass_time(ledger, time_ns);
   offer_moment(ledger, &ledger->by_time);
 }
 
@@ -215,7 +233,7 @@ static void store_moments(HeapLedger *ledger) {
 }
 
 bool heap_ledger_finish(HeapLedger *ledger, Error *error) {
-  for (size_t i = 0; i < HEAP_EVENT_COUNT; i++) {
+  for (size_t i = 0; i < ledger->event_count; i++) {
     EventId id;
     if (!stack_rows_event(ledger->rows, str_from(EVENTS[i].name), str_from(EVENTS[i].unit), &id,
                           error))
@@ -226,10 +244,11 @@ bool heap_ledger_finish(HeapLedger *ledger, Error *error) {
   for (AccountId id = 0; id < ledger->accounts.count; id++) {
     Account *account = &ledger->accounts.items[id];
     note_peak(ledger, account);
-    const int64_t values[HEAP_EVENT_COUNT] = {account->allocations, account->allocated_bytes,
-                                              account->peak_bytes, account->live_bytes,
-                                              account->temporaries};
-    for (EventId event = 0; event < HEAP_EVENT_COUNT; event++)
+    const int64_t values[HEAP_EVENT_COUNT] = {
+        account->allocations, account->allocated_bytes,
+        account->peak_bytes,  account->live_bytes + account->abandoned_bytes,
+        account->temporaries, account->short_lives};
+    for (EventId event = 0; event < ledger->event_count; event++)
       if (!stack_rows_add(ledger->rows, id, event, values[event], error))
         return false;
   }

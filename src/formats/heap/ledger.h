@@ -7,21 +7,30 @@
 typedef struct HeapLedger HeapLedger;
 typedef uint32_t AccountId;
 
-// The profile must have one thread and no costs, and the ledger adds all of its events.
-HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows);
+// How soon a block was freed, by the allocations that its thread made meanwhile.
+typedef enum { LIFE_LONG, LIFE_SHORT, LIFE_TEMPORARY } BlockLife;
+
+// The profile must have no costs, and the ledger adds all of its events. All threads share one
+// heap, whose moments are the first part's.
+HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows, bool knows_short_lives);
 void heap_ledger_free(HeapLedger *ledger);
 
 // The account of the stack that allocates at `place`. `own_site` is where the innermost of the
 // user's own frames stands, or LOCATION_UNKNOWN.
-AccountId heap_ledger_account(HeapLedger *ledger, StackPlace place, LocationId own_site);
+AccountId heap_ledger_account(HeapLedger *ledger, ThreadId thread, StackPlace place,
+                              LocationId own_site);
 
 // Fails if the sum of all sizes overflows.
 bool heap_ledger_allocate(HeapLedger *ledger, AccountId id, int64_t size, Error *error);
 
 // The block must be live.
-void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, bool is_temporary);
+void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, BlockLife life);
 
-// Time never goes back.
+// For a live block whose process has ended: it is leaked, but no part of a later peak.
+void heap_ledger_abandon(HeapLedger *ledger, AccountId id, int64_t size);
+
+// Time never goes back. The second also offers a moment to the heap's history.
+void heap_ledger_pass_time(HeapLedger *ledger, int64_t time_ns);
 void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns);
 void heap_ledger_set_resident(HeapLedger *ledger, int64_t bytes);
 
@@ -31,6 +40,7 @@ typedef enum {
   HEAP_PEAK_BYTES,
   HEAP_LEAKED_BYTES,
   HEAP_TEMPORARY,
+  HEAP_SHORT_LIVED,
   HEAP_EVENT_COUNT,
 } HeapEvent;
 

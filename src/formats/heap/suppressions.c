@@ -58,6 +58,22 @@ static bool location_matches(const Matcher *matcher, LocationId id) {
          string_matches(matcher, profile->objects.items[function->object].path);
 }
 
+static const char *file_name_at(const Profile *profile, LocationId id) {
+  const Function *function = &profile->functions.items[profile->locations.items[id].function];
+  return basename(profile_string(profile, profile->objects.items[function->object].path).data);
+}
+
+// libstdc++ keeps a pool for exceptions, from a constructor that seldom has a name.
+static bool is_exception_pool(const Profile *profile, const StackCost *cost) {
+  if (!str_starts_with(str_from(file_name_at(profile, cost->location)), STR("libstdc++")))
+    return false;
+  const Stack *stack = &profile->stacks.items[cost->stack];
+  while (stack->parent &&
+         str_starts_with(str_from(file_name_at(profile, stack->site)), STR("libstdc++")))
+    stack = &profile->stacks.items[stack->parent];
+  return str_starts_with(str_from(file_name_at(profile, stack->site)), STR("ld-linux"));
+}
+
 int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patterns, size_t count) {
   AUTO_ARENA Arena arena = {0};
   Matcher matcher = {profile, .verdicts = arena_new(&arena, profile->strings.by_id.count, 1),
@@ -81,7 +97,8 @@ int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patte
   int64_t sum = 0;
   for (size_t row = 0; row < profile->stack_costs.count; row++) {
     const StackCost *cost = &profile->stack_costs.items[row];
-    if (callers_match[cost->stack] || location_matches(&matcher, cost->location))
+    if (callers_match[cost->stack] || location_matches(&matcher, cost->location) ||
+        is_exception_pool(profile, cost))
       sum += profile_stack_values(profile, row)[event];
   }
   VEC_FREE(&matcher.patterns);

@@ -6,5 +6,5 @@
 enum { SUPPRESSION_LIMIT = 1000 };
 
 // The sum of an event over the stacks that match one of the patterns, or that are among the known
-// one-time allocations of the C library, the dynamic loader and GLib.
+// one-time allocations of the C and C++ libraries, the dynamic loader and GLib.
 int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patterns, size_t count);

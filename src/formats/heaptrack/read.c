@@ -105,7 +105,7 @@ static bool take_kind(Reader *reader, const char **at, Kind *kind, Error *error)
   if (!traces_find(&reader->traces, number, &trace, error))
     return false;
   *kind =
-      (Kind){(int64_t)size, 0, heap_ledger_account(reader->ledger, trace.place, trace.own_site)};
+      (Kind){(int64_t)size, 0, heap_ledger_account(reader->ledger, 0, trace.place, trace.own_site)};
   return true;
 }
 
@@ -120,7 +120,8 @@ static bool read_kind(Reader *reader, const char *at, Error *error) {
 // heaptrack's rule: a block is temporary if the last thing to happen was the allocation of one like
 // it. As there, 0 stands both for "none" and for the first kind.
 static void release(Reader *reader, const Kind *kind, uint64_t name) {
-  heap_ledger_release(reader->ledger, kind->account, kind->size, name == reader->last_allocated);
+  heap_ledger_release(reader->ledger, kind->account, kind->size,
+                      name == reader->last_allocated ? LIFE_TEMPORARY : LIFE_LONG);
   reader->last_allocated = 0;
 }
 
@@ -287,7 +288,7 @@ bool heaptrack_read(Input *input, Profile *profile, Error *error) {
   stack_rows_only_thread(rows);
   g_autoptr(GHashTable) blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   Reader reader = {input, profile, .traces = {.frames = {profile, .rows = rows}},
-                   .ledger = heap_ledger_new(profile, rows), .blocks = blocks};
+                   .ledger = heap_ledger_new(profile, rows, false), .blocks = blocks};
   bool is_read = read_all(&reader, error) || input_fail(input, error, "%s", error->message);
   traces_free(&reader.traces);
   heap_ledger_free(reader.ledger);

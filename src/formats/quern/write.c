@@ -145,7 +145,7 @@ bool quern_write(const Profile *profile, FILE *stream, Error *error) {
     return error_set(error, "the profile has more events than the limit of 1,024");
   AUTO_FREE uint8_t *buffer = memory_resize(NULL, BUFFER_SIZE, 1);
   Writer writer = {.sections = section_writer_start(stream), .buffer = buffer};
-  if (profile->samples.count) // Such a profile has little machine code.
+  if (profile->samples.count || profile->moments.count) // Such a profile has little machine code.
     section_writer_prefer_size(writer.sections);
   const Strings *strings = &profile->strings;
   write_strs(&writer, "strings", "text",

@@ -100,7 +100,9 @@ bool preloading_add(const Preloading *preloading, char *const *environment, char
   }
   if (sizeof PRELOAD_VARIABLE ":" + strlen(others) + strlen(preloading->library) > sizeof *room)
     return false;
-  stpcpy(stpcpy(stpcpy(stpcpy(room->text, PRELOAD_VARIABLE), others), ":"), preloading->library);
+  char *end = stpcpy(room->text, PRELOAD_VARIABLE);
+  end = stpcpy(end, preloading->goes_first ? preloading->library : others);
+  stpcpy(stpcpy(end, ":"), preloading->goes_first ? others : preloading->library);
   result[count] = room->text;
   result[count + 1] = (char *)preloading->session_variable;
   result[count + PRELOAD_ADDED_VARIABLES] = NULL;

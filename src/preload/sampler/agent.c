@@ -1,6 +1,7 @@
 // The agent of `quern sample`: its start in each program, and its end. It is initialised before
 // all other libraries, the C library included.
 #include "preload/common/exec_hook.h"
+#include "preload/common/joining.h"
 #include "preload/common/next.h"
 #include "preload/common/system.h"
 #include "preload/sampler/signals.h"
@@ -8,40 +9,15 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
-#include <sys/stat.h>
 
 enum { LONGEST_COMMAND = 4096 };
 
 DECLARE_NEXT(dlclose)
 
-extern void __asan_init(void) __attribute__((weak, visibility("default")));
-extern void __msan_init(void) __attribute__((weak, visibility("default")));
-extern void __tsan_init(void) __attribute__((weak, visibility("default")));
-extern void __lsan_init(void) __attribute__((weak, visibility("default")));
-
-// Otherwise AddressSanitizer refuses to start behind a preloaded library.
-EXPORTED const char *__asan_default_options(void);
-const char *__asan_default_options(void) {
-  return "verify_asan_link_order=0";
-}
-
-// These manage signals and threads themselves.
-static bool has_sanitizer(void) {
-  return __asan_init || __msan_init || __tsan_init || __lsan_init;
-}
-
-static uint64_t inode_of(const char *path) {
-  struct stat status = {0};
-  SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status));
-  return status.st_ino;
-}
-
 static void introduce(Draft draft) {
   if (draft.slot.message) {
     draft.slot.message->parent_process_id = (uint32_t)SYSTEM_CALL(SYS_getppid, 0);
-    draft.slot.message->program_inode = inode_of("/proc/self/exe");
+    draft.slot.message->program_inode = joining_inode("/proc/self/exe");
   }
   outbox_send(draft);
 }
@@ -68,28 +44,12 @@ static void continue_in_child(void) {
   introduce(threads_adopt_forked());
 }
 
-// In another IPC namespace, the id may be that of the program's own memory.
-static AgentSession *join_session(int id) {
-  struct shmid_ds segment = {0};
-  SYSTEM_CALL(SYS_shmctl, id, IPC_STAT, WORD(&segment));
-  long address = segment.shm_segsz == sizeof(AgentSession) ? SYSTEM_CALL(SYS_shmat, id) : -1;
-  if (address < 0)
-    return NULL;
-  AgentSession *shared = (AgentSession *)address;
-  if (shared->is_over || shared->pid_namespace != inode_of("/proc/self/ns/pid")) {
-    SYSTEM_CALL(SYS_shmdt, address);
-    return NULL;
-  }
-  SYSTEM_CALL(SYS_madvise, address, sizeof *shared, MADV_DONTDUMP);
-  return shared;
-}
-
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
   (void)count;
-  int id = preloading_remove(environment);
-  session = id < 0 || has_sanitizer() ? NULL : join_session(id);
-  if (!session)
+  AgentSession *shared = joining_attach(environment, sizeof *shared);
+  if (!shared || shared->is_over)
     return;
+  session = shared;
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   exec_hook_install(&session->preloading);
   signals_install();

@@ -74,7 +74,6 @@ typedef struct {
 
 typedef struct {
   Preloading preloading;
-  uint64_t pid_namespace; // Its inode. In another, ids would mean nothing to the recorder.
   int32_t recorder_id;
   int64_t period_ns;
   // With perf events the agent samples only what they miss: stacks deeper than their copy, and time

@@ -26,10 +26,8 @@ static Check check_counting(Arena *arena) {
 }
 
 static Check check_timers(Arena *arena) {
-  g_autofree char *library = installation_path(AGENT_FILE);
   Error error;
-  AgentLink *link = agent_link_open(&(SampleSettings){.frequency_hz = USUAL_FREQUENCY_HZ},
-                                    library ?: AGENT_FILE, &error);
+  AgentLink *link = agent_link_open(&(SampleSettings){.frequency_hz = USUAL_FREQUENCY_HZ}, &error);
   Check check = {"Sampling without perf events", link != NULL, NONE};
   check.remark.cause =
       link ? str_format(arena, "by timers at up to %d Hz, in dynamic programs that quern starts",

@@ -1,7 +1,6 @@
 #include "record/sample/route.h"
 
 #include "base/amount.h"
-#include "record/installation.h"
 #include "record/sample/event_names.h"
 #include "record/sample/permissions.h"
 
@@ -63,8 +62,7 @@ bool route_open(SampleSettings *settings, pid_t thread, Collector *collector, De
     settings->route = collector->perf ? ROUTE_PERF : ROUTE_TIMER;
   if (settings->target == TARGET_PROGRAM && settings->may_preload &&
       settings->route != ROUTE_PTRACE) {
-    g_autofree char *library = installation_path(AGENT_FILE);
-    collector->agent = agent_link_open(settings, library ?: AGENT_FILE, &detours->no_agent);
+    collector->agent = agent_link_open(settings, &detours->no_agent);
   }
   return true;
 }

@@ -1,16 +1,14 @@
 #include "record/sample/collect/agent_link.h"
 
 #include "base/memory.h"
+#include "record/preloader.h"
 #include "record/sample/collect/polling.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <sys/auxv.h>
 #include <sys/shm.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { OWNER_ONLY = 0600, ROUNDS_BETWEEN_SWEEPS = 256 };
+enum { ROUNDS_BETWEEN_SWEEPS = 256 };
 
 struct AgentLink {
   AgentSession *session;
@@ -23,40 +21,10 @@ typedef struct {
   size_t index;
 } Delivery;
 
-static bool describe_preloading(Preloading *preloading, const char *library, int id, Error *error) {
-  Dl_info loader;
-  struct stat status;
-  if (access(library, R_OK) != 0)
-    return error_set(error, "%s: %s", library, strerror(errno));
-  if (strpbrk(library, ": $") || strlen(library) >= sizeof preloading->library)
-    return error_set(error, "LD_PRELOAD cannot hold the path %s; move quern to a plainer one",
-                     library);
-  if (!dladdr((void *)getauxval(AT_BASE), &loader) || stat(loader.dli_fname, &status) != 0)
-    return error_set(error, "the dynamic loader was not found");
-  *preloading = (Preloading){.loader_device = status.st_dev, .loader_inode = status.st_ino};
-  g_strlcpy(preloading->library, library, sizeof preloading->library);
-  g_snprintf(preloading->session_variable, sizeof preloading->session_variable,
-             PRELOAD_SESSION_VARIABLE "%d", id);
-  return true;
-}
-
-AgentLink *agent_link_open(const SampleSettings *settings, const char *library, Error *error) {
-  int id = shmget(IPC_PRIVATE, sizeof(AgentSession), SHM_NORESERVE | OWNER_ONLY);
-  AgentSession *session = id < 0 ? (void *)-1 : shmat(id, NULL, 0);
-  int cause = errno;
-  // It lasts while it is attached, and agents can still attach it.
-  shmctl(id, IPC_RMID, NULL);
-  if (session == (void *)-1) {
-    error_set(error, "there is no System V shared memory: %s", strerror(cause));
+AgentLink *agent_link_open(const SampleSettings *settings, Error *error) {
+  AgentSession *session = preloader_open(AGENT_FILE, sizeof *session, error);
+  if (!session)
     return NULL;
-  }
-  if (!describe_preloading(&session->preloading, library, id, error)) {
-    shmdt(session);
-    return NULL;
-  }
-  struct stat status = {0};
-  stat("/proc/self/ns/pid", &status);
-  session->pid_namespace = status.st_ino;
   session->recorder_id = getpid();
   session->period_ns = settings_period_ns(settings);
   session->perf_copy_size = settings->perf_copy_size;
@@ -73,12 +41,8 @@ void agent_link_close(AgentLink *link) {
 }
 
 char **agent_link_environment(const AgentLink *link, const char *program) {
-  AUTO_FREE char **longer =
-      memory_new(preloading_count_variables(environ) + PRELOAD_ADDED_VARIABLES + 1, sizeof *longer);
-  PreloadVariable room;
-  bool is_added = link && preloading_suits(&link->session->preloading, program) &&
-                  preloading_add(&link->session->preloading, environ, longer, &room);
-  return is_added ? g_strdupv(longer) : g_get_environ();
+  return (link ? preloader_environment(&link->session->preloading, program) : NULL)
+             ?: g_get_environ();
 }
 
 static Snapshot *take_snapshot(const Message *message, Str bytes) {

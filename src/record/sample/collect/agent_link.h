@@ -5,8 +5,7 @@
 
 typedef struct AgentLink AgentLink;
 
-// `library` is the agent's file.
-AgentLink *agent_link_open(const SampleSettings *settings, const char *library, Error *error);
+AgentLink *agent_link_open(const SampleSettings *settings, Error *error);
 void agent_link_close(AgentLink *link);
 
 // The environment in which `program` gets the agent, or ours if it cannot. For g_strfreev().

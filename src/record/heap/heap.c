@@ -1,0 +1,153 @@
+#include "record/heap/heap.h"
+
+#include "base/decimal.h"
+#include "record/heap/rings.h"
+#include "record/launch.h"
+#include "record/preloader.h"
+#include "record/sample/proc.h"
+#include "record/sample/settings.h"
+#include "record/truncation.h"
+#include "symbols/elf_file.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  PAUSE_NS = 1000000,
+  BUSY_ROUND_WORDS = HEAP_RING_WORDS / 8,
+  SHORTEST_MOMENT_NS = 500000,
+  MOMENTS_PER_RUN_SO_FAR = 64,
+  LINE_SIZE = 128,
+  DECIMAL = 10,
+};
+
+typedef struct {
+  Accountant accountant;
+  Rings rings;
+  int64_t start_ns, next_moment_ns;
+  atomic_bool must_stop;
+} Recorder;
+
+// "SIZE RESIDENT ...", in pages. Our own rings are shared pages, the third figure, and are left out
+// with the files'.
+static int64_t read_resident_bytes(const Accountant *accountant) {
+  int64_t pages = 0;
+  VEC_EACH (process, &accountant->processes) {
+    char text[LINE_SIZE], *rest = text;
+    if (!proc_read_start(0, (*process)->id, "statm", text, sizeof text))
+      continue;
+    strtoll(rest, &rest, DECIMAL);
+    pages += strtoll(rest, &rest, DECIMAL);
+    pages -= strtoll(rest, &rest, DECIMAL);
+  }
+  return pages * getpagesize();
+}
+
+// Moments come less often as the run goes on, since each costs a pass over all stacks.
+static size_t run_round(Recorder *recorder, bool is_last) {
+  HeapLedger *ledger = recorder->accountant.sites.ledger;
+  int64_t now_ns = notes_now_ns(), elapsed_ns = now_ns - recorder->start_ns;
+  heap_ledger_pass_time(ledger, elapsed_ns);
+  size_t most_words = rings_read(&recorder->rings, now_ns, is_last);
+  if (elapsed_ns >= recorder->next_moment_ns && !is_last) {
+    recorder->next_moment_ns =
+        elapsed_ns + MAX(SHORTEST_MOMENT_NS, MIN(elapsed_ns, NS_PER_S) / MOMENTS_PER_RUN_SO_FAR);
+    heap_ledger_set_resident(ledger, read_resident_bytes(&recorder->accountant));
+    heap_ledger_set_time(ledger, elapsed_ns);
+  }
+  return most_words;
+}
+
+static void *record(void *context) {
+  Recorder *recorder = context;
+  HeapSession *session = recorder->rings.session;
+  for (uint32_t bell; bell = session->bell, !recorder->must_stop;)
+    if (run_round(recorder, false) < BUSY_ROUND_WORDS)
+      syscall(SYS_futex, &session->bell, FUTEX_WAIT, bell, &(struct timespec){.tv_nsec = PAUSE_NS});
+  run_round(recorder, true);
+  session->is_over = true;
+  return NULL;
+}
+
+// The kernel keeps time by them only if it has found them to agree.
+static bool time_stamps_agree(void) {
+  g_autofree char *source = NULL;
+  return g_file_get_contents("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                             &source, NULL, NULL) &&
+         g_str_equal(source, "tsc\n");
+}
+
+static void warn(Recorder *recorder) {
+  Profile *profile = recorder->accountant.sites.profile;
+  uint64_t lost = recorder->rings.session->lost_count;
+  if (lost)
+    profile_warn(profile,
+                 "at least %s calls of the allocator are missing: over %d threads allocated at "
+                 "once, or a child had a PID namespace of its own",
+                 decimal_grouped((int64_t)lost, 0).text, HEAP_RING_COUNT);
+  VEC_EACH (process, &recorder->accountant.processes) {
+    if ((*process)->id == recorder->rings.first_process_id)
+      continue;
+    profile->parts.items[(*process)->part].flags |= PART_IS_CUT_SHORT;
+    profile_warn(profile, "some processes were still running when the program ended, and all that "
+                          "they held counts as leaked");
+  }
+}
+
+static Profile *follow(const HeapOptions *options, Launch *launch, Recorder *recorder,
+                       HeapOutcome *outcome) {
+  elf_file_allow_many();
+  truncation_tolerate();
+  accountant_open(&recorder->accountant);
+  recorder->rings.accountant = &recorder->accountant;
+  recorder->rings.first_process_id = (uint32_t)launch->process;
+  GThread *thread = g_thread_new("recorder", record, recorder);
+  outcome->wait_status = launch_wait(launch);
+  recorder->must_stop = true;
+  recorder->rings.session->bell++;
+  syscall(SYS_futex, &recorder->rings.session->bell, FUTEX_WAKE, 1);
+  g_thread_join(thread);
+  options->ended(options->context);
+  warn(recorder);
+  rings_free(&recorder->rings);
+  return accountant_close(&recorder->accountant, options->suppressions, options->suppression_count);
+}
+
+Profile *heap_run(const HeapOptions *options, HeapOutcome *outcome, Error *error) {
+  *outcome = (HeapOutcome){0};
+  HeapSession *session = preloader_open(HEAP_AGENT_FILE, sizeof *session, error);
+  if (!session)
+    return NULL;
+  session->preloading.goes_first = true;
+  session->recorder_id = (uint32_t)getpid();
+  session->trusts_time_stamps = time_stamps_agree();
+  Profile *profile = NULL;
+  g_auto(GStrv) environment = preloader_environment(&session->preloading, options->path);
+  if (!environment && access(options->path, X_OK) == 0) {
+    error_set(error,
+              "the allocations of %s cannot be seen: it must be a dynamic 64-bit program for this "
+              "system's C library, not set-uid, with 1 GiB of address space to spare",
+              options->path);
+  } else {
+    Launch launch = {0};
+    launch_prepare(&launch);
+    Recorder recorder = {.rings.session = session, .start_ns = notes_now_ns()};
+    if (launch_start(&launch, options->path, options->arguments, environment ?: environ, error))
+      profile = follow(options, &launch, &recorder, outcome);
+    else
+      witness_stop(&launch.witness);
+    outcome->start_failure = launch.failure;
+  }
+  if (profile && !profile->threads.count) {
+    profile_free(g_steal_pointer(&profile));
+    error_set(error,
+              "the allocations of %s could not be seen: it has a sanitizer, or no room for "
+              "quern's shared memory",
+              options->path);
+  }
+  shmdt(session);
+  return profile;
+}
