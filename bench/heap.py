@@ -39,10 +39,11 @@ def beside_heaptrack(bench: Bench, workloads: Workloads) -> list[Figure]:
     commands["threads"] = [f"./{PROGRAM.stem}", "2", "2"]
     print(f"\n{'Workload':10}{'native, s':>10}{'quern':>8}{'heaptrack':>10}{'file':>7}{'report':>8}"
           "  quern / heaptrack")
+    prefixes: list[list[str]] = [[], quern, HEAPTRACK]
     added, sizes, reports = [], [], []
     for name, command in commands.items():
         native_s, quern_s, peer_s = medians([
-            [wall_time(prefix + command, bench.folder).seconds for prefix in ([], quern, HEAPTRACK)]
+            [wall_time(prefix + command, bench.folder).seconds for prefix in prefixes]
             for _ in range(bench.repetitions)])
         # Noise can make what we add seem to be nothing.
         added.append(max(quern_s - native_s, native_s / 100) / (peer_s - native_s))

@@ -40,10 +40,11 @@ def build_busy_threads(bench: Bench) -> None:
 
 def slowdowns(bench: Bench, name: str, command: list[str]) -> list[float]:
     """By route. Noise only adds time, and more than sampling does, so the fastest runs count."""
-    prefixes = (sampler(bench, "--route", "perf"), [], sampler(bench, "--route", "timer"))
+    prefixes: list[list[str]] = [sampler(bench, "--route", "perf"), [],
+                                 sampler(bench, "--route", "timer")]
     rounds = [[program_seconds(bench, prefix, command)[0] for prefix in prefixes]
               for _ in range(bench.repetitions)]
-    perf_s, native_s, timer_s = map(min, zip(*rounds))
+    perf_s, native_s, timer_s = (min(column) for column in zip(*rounds))
     result = [perf_s / native_s, timer_s / native_s]
     print(f"{name:12}" + "".join(f"{percent(ratio):14.1f}" for ratio in result), flush=True)
     return result

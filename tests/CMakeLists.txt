@@ -47,6 +47,9 @@ foreach(source ${CLI_TESTS})
   add_suite(cli/${name} 2 bats --print-output-on-failure ${source})
 endforeach()
 
+# These compare real times, which a crowd blurs.
+set_tests_properties(cli/sample_times cli/sample_stacks PROPERTIES PROCESSORS 2)
+
 file(GLOB VIEWER_TESTS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/tests/*.test.mjs)
 foreach(source ${VIEWER_TESTS})
   get_filename_component(name ${source} NAME_WE)

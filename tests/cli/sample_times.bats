@@ -122,3 +122,12 @@ check_locks() {
   "$QUERN" report profile.quern --from 50ms --until 57ms --json >report.json
   assert_report '.events[1].total + .events[2].total - 7000000 | fabs <= 2'
 }
+
+@test "a thread that yields before each tick is still sampled" {
+  local processor
+  processor=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+  taskset --cpu-list "$processor" timeout 10 sh -c 'while :; do :; done' 3>&- &
+  sample denied taskset --cpu-list "$processor" "$BATS_FILE_TMPDIR/timed" each_state
+  kill $!
+  assert_times {heavy,light,read_zeroes}.cpu_ns
+}

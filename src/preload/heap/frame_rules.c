@@ -204,8 +204,8 @@ static Step to_step(const Row *row) {
   return fits && !row->is_odd ? step : (Step){.kind = STEP_UNKNOWN};
 }
 
-Step frame_rules_find(const void *pointer, uintptr_t address) {
-  const Index *index = pointer;
+Step frame_rules_find(const void *header, uintptr_t address) {
+  const Index *index = header;
   size_t low = 0,
          high = index && !memcmp(index, INDEX_HEADER, sizeof INDEX_HEADER) ? index->count : 0;
   while (low < high) {

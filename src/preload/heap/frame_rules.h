@@ -19,5 +19,5 @@ typedef struct {
   uint16_t kind;
 } Step;
 
-// `index` is the object's PT_GNU_EH_FRAME, or null.
-Step frame_rules_find(const void *index, uintptr_t address);
+// `header` is the object's PT_GNU_EH_FRAME, or null.
+Step frame_rules_find(const void *header, uintptr_t address);

@@ -30,7 +30,8 @@ void ticks_start(Ticker *ticker) {
   *ticker = (Ticker){.thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0),
                      .timer = NO_TIMER,
                      .bounds = ticker->bounds,
-                     .last = read_ticks()};
+                     .last = read_ticks(),
+                     .last_cpu_ns = outbox_read_clock(CLOCK_THREAD_CPUTIME_ID)};
   AgentSession *shared = session;
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                            .sigev_signo = TICK_SIGNAL,
@@ -164,10 +165,25 @@ static bool may_copy(Ticker *ticker, size_t depth, CpuTime *time) {
   return may;
 }
 
-static void take_sample(const AgentSession *shared, Ticker *ticker, const greg_t *saved) {
+// On a crowded machine a thread may yield just before most ticks, so a sample stands for the time
+// that was really used since the last. The ticks divide that between program and kernel. The first
+// sample also stands for like threads that ended before any tick.
+static CpuTime weigh(Ticker *ticker) {
   CpuTime now = read_ticks();
   CpuTime time = {now.user_ns - ticker->last.user_ns, now.system_ns - ticker->last.system_ns};
+  int64_t ticked_ns = time.user_ns + time.system_ns;
+  int64_t cpu_ns = outbox_read_clock(CLOCK_THREAD_CPUTIME_ID),
+          used_ns = cpu_ns - ticker->last_cpu_ns;
   ticker->last = now;
+  ticker->last_cpu_ns = cpu_ns;
+  if (ticked_ns <= 0 || (!ticker->has_ticked && used_ns < ticked_ns))
+    return time;
+  int64_t system_ns = (int64_t)((double)used_ns * ((double)time.system_ns / (double)ticked_ns));
+  return (CpuTime){used_ns - system_ns, system_ns};
+}
+
+static void take_sample(const AgentSession *shared, Ticker *ticker, const greg_t *saved) {
+  CpuTime time = weigh(ticker);
   size_t depth = stack_depth(ticker->bounds, (uint64_t)saved[REG_RSP]);
   if (shared->perf_copy_size && depth <= shared->perf_copy_size)
     time = (CpuTime){.system_ns = shared->perf_sees_kernel ? 0 : time.system_ns};

@@ -22,7 +22,8 @@ typedef struct {
   bool is_paused;
   struct itimerspec remaining; // At the pause.
   StackBounds bounds;
-  CpuTime last;
+  CpuTime last; // By ticks.
+  int64_t last_cpu_ns;
   CpuTime deferred; // Of ticks that found a stack too large to copy each time.
   uint64_t copy_credit;
 } Ticker;

@@ -50,7 +50,10 @@ static void close_ring(Rings *rings, size_t index) {
   RingReader *reader = g_steal_pointer(&rings->readers[index]);
   accountant_dismiss(&reader->writer);
   HeapRing *ring = reader->ring;
-  ring->head = ring->tail = ring->is_waiting = ring->is_stamping = 0;
+  ring->head = 0;
+  ring->tail = 0;
+  ring->is_waiting = false;
+  ring->is_stamping = false;
   rings->session->states[index] = RING_FREE;
   free(reader);
 }

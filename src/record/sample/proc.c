@@ -107,18 +107,18 @@ bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks) {
 
 // "PID (NAME) STATE ...", where the name may hold anything.
 bool proc_read_stat(uint32_t thread_id, ThreadStat *stat) {
-  enum { STATE = 3, FLAGS = 9, USER_TICKS = 14, SYSTEM_TICKS = 15, PF_EXITING = 4 };
+  enum { STATE = 3, FLAGS = 9, USER_TICKS = 14, SYSTEM_TICKS = 15, PROCESSOR = 39, PF_EXITING = 4 };
   char text[STAT_SIZE];
   char *rest = proc_read_start(0, thread_id, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
   if (!rest)
     return false;
-  int64_t fields[SYSTEM_TICKS + 1];
+  int64_t fields[PROCESSOR + 1];
   rest += strlen(") S");
-  for (int i = STATE + 1; i <= SYSTEM_TICKS; i++)
+  for (int i = STATE + 1; i <= PROCESSOR; i++)
     fields[i] = strtoll(rest, &rest, DECIMAL);
   int64_t tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
   *stat = (ThreadStat){(fields[USER_TICKS] + fields[SYSTEM_TICKS]) * tick_ns,
-                       fields[FLAGS] & PF_EXITING};
+                       fields[FLAGS] & PF_EXITING, (uint32_t)fields[PROCESSOR]};
   return true;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   int64_t cpu_ns; // To a hundredth of a second.
   bool is_ending;
+  uint32_t processor; // That it last ran on.
 } ThreadStat;
 
 typedef VEC(uint32_t) Ids;

@@ -13,7 +13,7 @@ typedef struct {
   LocationId location;   // LOCATION_UNKNOWN until it is wanted: a guessed address may never be.
   uint32_t process, region;
   FrameShape shape; // Unknown until the unwinder wants it.
-  FilePlace place; // Outside files it has only the run-time address.
+  FilePlace place;  // Outside files it has only the run-time address.
 } Site;
 
 typedef struct {

@@ -53,8 +53,8 @@ static void share_out(Ledger *ledger, Pool *pool, EventId event, int64_t most_ns
   pool->weight_ns = pool->heaviest_ns = 0;
 }
 
-// Besides sampling error, a thread that yields just before ticks gets fewer samples than its time
-// deserves. But where no sampler sees the kernel, what the samples leave is its time.
+// Chance, lost samples and a hypervisor may leave samples short of the time. But where no sampler
+// sees the kernel, what they leave is its time.
 static void settle_running(Ledger *ledger, int64_t time_ns, bool may_carry) {
   const SampleSettings *settings = ledger->books->settings;
   Pool *pool = &ledger->running;

@@ -17,8 +17,8 @@ struct AgentLink {
 };
 
 typedef struct {
-  Message head; // A copy, since the program can write to the slot.
   size_t index;
+  Message head; // A copy, since the program can write to the slot.
 } Delivery;
 
 AgentLink *agent_link_open(const SampleSettings *settings, Error *error) {
@@ -59,6 +59,9 @@ static void note_sample(Roster *roster, Note note, const Message *message, Str b
     roster->troubles.lost_samples++;
     return;
   }
+  Followed *thread = roster_thread(roster, note.thread_id);
+  if (thread)
+    thread->sampled_clocks = thread->clocks;
   note.kind = NOTE_SAMPLE;
   note.sample.source = SOURCE_AGENT;
   note.sample.weight = CLAMP(message->user_ns, 0, NS_PER_S * INT64_C(1000));
@@ -109,7 +112,7 @@ void agent_link_drain(AgentLink *link, Roster *roster, int64_t until_ns) {
   for (size_t index = 0; index < SLOT_COUNT; index++) {
     int32_t state = session->states[index];
     if (state == SLOT_READY) {
-      Delivery delivery = {*agent_slot(session, index).message, index};
+      Delivery delivery = {index, *agent_slot(session, index).message};
       if (delivery.head.time_ns <= until_ns)
         VEC_PUSH(&ready, delivery);
     } else if (sweeps && state > 0 && kill(state, 0) != 0 && errno == ESRCH) {

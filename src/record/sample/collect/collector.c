@@ -123,6 +123,8 @@ static void run_round(Collector *collector, int64_t now_ns, bool is_last) {
     perf_notes_look(roster);
   else
     polling_round(&collector->polling, roster, is_last);
+  if (!collector->perf && collector->agent)
+    dodgers_visit(&collector->dodgers, roster, now_ns);
   if (roster->settings->route == ROUTE_PTRACE && !is_last)
     stops_round(roster, collector->child);
   else if (collector->agent)

@@ -2,6 +2,7 @@
 // agent's buffers, looks at the threads that wait, and passes notes on to the builder.
 #pragma once
 #include "record/sample/collect/agent_link.h"
+#include "record/sample/collect/dodgers.h"
 #include "record/sample/collect/perf_events.h"
 #include "record/sample/collect/polling.h"
 
@@ -11,6 +12,7 @@ typedef struct {
   PerfEvents *perf; // Both may be null.
   AgentLink *agent;
   Polling polling;
+  Dodgers dodgers;
   pid_t child;
   GThread *thread;
   GMutex lock;

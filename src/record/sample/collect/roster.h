@@ -30,7 +30,8 @@ typedef struct {
   int64_t checked_ns;     // When its name and its program were last read.
   Sight sight;
   ThreadClocks clocks;
-  int64_t earlier_running_ns; // At the poll before the last.
+  int64_t earlier_running_ns;  // At the poll before the last.
+  ThreadClocks sampled_clocks; // At the latest sample by the agent, or the latest wait.
   Blockage blockage;
   StackBounds bounds; // From the agent.
   bool has_said_farewell, is_seized;
