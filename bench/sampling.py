@@ -4,7 +4,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from bench import Bench, Figure
 from measure import Failure, wall_time
@@ -38,31 +38,34 @@ def build_busy_threads(bench: Bench) -> None:
                    check=True)
 
 
-def slowdowns(bench: Bench, name: str, command: list[str]) -> list[float]:
-    """By route. Noise only adds time, and more than sampling does, so the fastest runs count."""
+def slowdowns(bench: Bench, name: str, command: list[str]) -> list[list[float]]:
+    """By route. Each run is compared with the native one beside it, which met the same noise."""
     prefixes: list[list[str]] = [sampler(bench, "--route", "perf"), [],
                                  sampler(bench, "--route", "timer")]
-    rounds = [[program_seconds(bench, prefix, command)[0] for prefix in prefixes]
-              for _ in range(bench.repetitions)]
-    perf_s, native_s, timer_s = (min(column) for column in zip(*rounds))
-    result = [perf_s / native_s, timer_s / native_s]
-    print(f"{name:12}" + "".join(f"{percent(ratio):14.1f}" for ratio in result), flush=True)
-    return result
+    by_perf, by_timer = [], []
+    for _ in range(bench.repetitions):
+        perf_s, native_s, timer_s = (program_seconds(bench, prefix, command)[0]
+                                     for prefix in prefixes)
+        by_perf.append(perf_s / native_s)
+        by_timer.append(timer_s / native_s)
+    print(f"{name:12}{percent(by_perf):14.1f}{percent(by_timer):14.1f}", flush=True)
+    return [by_perf, by_timer]
 
 
-def percent(ratio: float) -> float:
-    return 100 * (ratio - 1)
+def percent(ratios: list[float]) -> float:
+    return 100 * (median(ratios) - 1)
 
 
 def time_added(bench: Bench, workloads: Workloads) -> list[Figure]:
     build_busy_threads(bench)
     print(f"\nTime added, %\n{'Workload':12}{'perf events':>14}{'timers':>14}")
-    by_perf, by_timer = zip(*(slowdowns(bench, *workload) for workload in workloads.items()))
+    results = [slowdowns(bench, *workload) for workload in workloads.items()]
+    by_perf, by_timer = ([ratio for ratios in route for ratio in ratios] for route in zip(*results))
     deep = slowdowns(bench, "deep stack", ["./busy_threads", "1", "300", "2000"])
-    return [Figure("sample: time added with perf events, %, geometric mean",
-                   percent(geometric_mean(by_perf)), highest=3),
-            Figure("sample: time added without them, %, geometric mean",
-                   percent(geometric_mean(by_timer)), highest=5),
+    return [Figure("sample: time added with perf events, %, median of all pairs",
+                   percent(by_perf), highest=3),
+            Figure("sample: time added without them, %, median of all pairs",
+                   percent(by_timer), highest=5),
             Figure("sample: time added with perf events to a stack of 300 KB, %",
                    percent(deep[0]), highest=6),
             Figure("sample: time added without them to that stack, %", percent(deep[1]), highest=5)]

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <unistd.h>
@@ -125,6 +126,14 @@ bool proc_read_stat(uint32_t thread_id, ThreadStat *stat) {
 bool proc_lives_on(uint32_t thread_id) {
   ThreadStat stat;
   return proc_read_stat(thread_id, &stat) && !stat.is_ending;
+}
+
+// "LOAD LOAD LOAD RUNNABLE/ALL LAST_ID"
+bool proc_has_spare_processor(void) {
+  g_autofree char *text = NULL;
+  char *slash = g_file_get_contents("/proc/loadavg", &text, NULL, NULL) ? strchr(text, '/') : NULL;
+  const char *field = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
+  return field && strtol(field, NULL, DECIMAL) <= get_nprocs();
 }
 
 Ids proc_list(uint32_t process_id) {

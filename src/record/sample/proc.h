@@ -45,6 +45,9 @@ bool proc_lives_on(uint32_t thread_id);
 bool proc_read_kept_clocks(int *fd, uint32_t thread_id, ThreadClocks *clocks);
 bool proc_read_clocks(uint32_t thread_id, ThreadClocks *clocks);
 
+// Whether every runnable thread of the machine, the caller included, can have one.
+bool proc_has_spare_processor(void);
+
 // The threads of a process, or with 0 all processes.
 Ids proc_list(uint32_t process_id);
 

@@ -25,6 +25,7 @@ struct KernelPart {
 void kernel_code_free(KernelCode *kernel) {
   kallsyms_free(&kernel->live);
   kallsyms_free(&kernel->copy);
+  VEC_FREE(&kernel->unnamed);
   arena_free(&kernel->arena);
 }
 
@@ -167,7 +168,7 @@ static void place_part(KernelCode *kernel, KernelPart *part) {
                  "another build");
 }
 
-LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address) {
+static FunctionId find_function(KernelCode *kernel, KernelPart *part, uint64_t address) {
   PlaceRows *rows = kernel->rows;
   if (part && !part->function && !part->was_placed)
     place_part(kernel, part);
@@ -184,17 +185,36 @@ LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t add
                         ? place_rows_object(rows, symbol->module, "", flags)
                         : place_rows_object(rows, KERNEL_PATH, kernel_build_id(kernel), flags);
   if (part && part->function)
-    return place_rows_location(rows, place_rows_named(rows, object, 0, str_from(part->function)),
-                               address);
-  FunctionId function;
-  if (symbol) {
-    // "f.cold" belongs to "f". Few of the kernel's names are not unique.
-    const char *cold = strstr(symbol->name, ".cold");
-    Str name = {symbol->name, cold ? (size_t)(cold - symbol->name) : strlen(symbol->name)};
-    function = place_rows_named(rows, object, 0, name);
-  } else {
-    function = is_module ? place_rows_rest(rows, object)
-                         : place_rows_named(rows, object, 0, STR("(kernel)"));
+    return place_rows_named(rows, object, 0, str_from(part->function));
+  if (!symbol)
+    return is_module ? place_rows_rest(rows, object)
+                     : place_rows_named(rows, object, 0, STR("(kernel)"));
+  // "f.cold" belongs to "f". Few of the kernel's names are not unique.
+  const char *cold = strstr(symbol->name, ".cold");
+  Str name = {symbol->name, cold ? (size_t)(cold - symbol->name) : strlen(symbol->name)};
+  return place_rows_named(rows, object, 0, name);
+}
+
+LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address) {
+  if (!kernel->identity->is_live || !part)
+    return place_rows_location(kernel->rows, find_function(kernel, part, address), address);
+  LocationId location =
+      (LocationId)VEC_PUSH(&kernel->rows->profile->locations, (Location){.address = address});
+  VEC_PUSH(&kernel->unnamed, location);
+  kernel->live_part = part;
+  return location;
+}
+
+bool kernel_code_prepare(KernelCode *kernel) {
+  bool is_due = kernel->live_part && !kernel->live_part->was_placed;
+  if (is_due)
+    place_part(kernel, kernel->live_part);
+  return is_due;
+}
+
+void kernel_code_finish(KernelCode *kernel) {
+  VEC_EACH (id, &kernel->unnamed) {
+    Location *location = &kernel->rows->profile->locations.items[*id];
+    location->function = find_function(kernel, kernel->live_part, location->address);
   }
-  return place_rows_location(rows, function, address);
 }

@@ -16,6 +16,8 @@ typedef struct {
   Kallsyms live, copy;  // The running kernel's list, and that in perf's cache.
   const char *live_problem;
   bool has_sought_copy, has_copy;
+  KernelPart *live_part; // A live recording has only one, and names its locations at the end.
+  VEC(LocationId) unnamed;
   Arena arena;
 } KernelCode;
 
@@ -25,3 +27,8 @@ KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping);
 
 // `part` is null for an address in no mapping.
 LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address);
+
+// Reads the symbols that a live recording will need. Returns false if there is nothing to read.
+bool kernel_code_prepare(KernelCode *kernel);
+
+void kernel_code_finish(KernelCode *kernel);

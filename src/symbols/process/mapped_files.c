@@ -111,6 +111,15 @@ static FunctionId locate_stub(MappedFiles *files, const FilePlace *place) {
                           str_format(&arena, "%.*s@plt", STR_ARGS(name)));
 }
 
+bool mapped_files_prepare(MappedFiles *files) {
+  if (files->prepared_count == files->located.count)
+    return false;
+  Binary *binary = files->located.items[files->prepared_count++]->binary;
+  if (binary)
+    binary_prepare_aside(binary, &files->debug_room);
+  return true;
+}
+
 LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place) {
   MappedFile *file = place->file;
   const WantedFile *wanted = &file->wanted;
@@ -120,8 +129,8 @@ LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place) {
                                      is_system ? OBJECT_IS_SYSTEM : 0);
     *map_slot(&files->by_object, (MapKey){.first = file->object}) =
         (uint32_t)VEC_PUSH(&files->located, file);
-    if (file->binary)
-      binary_prepare_aside(file->binary, &files->debug_room);
+    if (!files->search.identity->is_live)
+      mapped_files_prepare(files);
   }
   if (!place->is_known)
     return place_rows_location(files->rows, place_rows_rest(files->rows, file->object),

@@ -13,6 +13,7 @@ typedef struct {
   FileSearch search;
   uint64_t debug_room; // For debug data that is inflated ahead of time, in bytes.
   VEC(MappedFile *) all, located;
+  size_t prepared_count; // Of those located.
   Map by_name, by_object;
 } MappedFiles;
 
@@ -32,6 +33,10 @@ MappedFile *mapped_files_add(MappedFiles *files, const Mapping *mapping, bool is
 
 FilePlace mapped_files_place(MappedFiles *files, MappedFile *file, uint64_t offset,
                              bool is_return_address);
+
+// Starts on the debug data of the next file that was located. Returns false if there is none. Only
+// a live recording has to call it.
+bool mapped_files_prepare(MappedFiles *files);
 
 LocationId mapped_files_locate(MappedFiles *files, const FilePlace *place);
 

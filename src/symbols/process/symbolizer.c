@@ -95,7 +95,15 @@ FileAddress symbolizer_find_data(Symbolizer *symbolizer, uint32_t process, uint6
   return sites_find_data(&symbolizer->sites, process, address);
 }
 
+void symbolizer_prepare(Symbolizer *symbolizer) {
+  if (!mapped_files_prepare(&symbolizer->sites.files))
+    kernel_code_prepare(&symbolizer->sites.kernel);
+}
+
 void symbolizer_finish(Symbolizer *symbolizer) {
+  while (mapped_files_prepare(&symbolizer->sites.files))
+    continue;
+  kernel_code_finish(&symbolizer->sites.kernel);
   generated_code_finish(&symbolizer->sites.generated);
   mapped_files_finish(&symbolizer->sites.files);
   if (!symbolizer->identity.is_live)

@@ -22,8 +22,9 @@ typedef VEC(LocationId) LocationIds;
 Symbolizer *symbolizer_new(Profile *profile, const char *executable);
 void symbolizer_free(Symbolizer *symbolizer);
 
-// For a recording that is being made. Generated code then gets its functions only at the end, from
-// perf maps written after `since`, and the caller is the one to warn of stacks that ended early.
+// For a recording that is being made. The kernel and generated code then get their functions only
+// at the end, the latter from perf maps written after `since`; and the caller is the one to warn of
+// stacks that ended early.
 void symbolizer_go_live(Symbolizer *symbolizer, struct timespec since);
 
 // For mappings that come without. Say it early: a file that proves to be of another build after it
@@ -63,6 +64,9 @@ WalkFacts symbolizer_last_walk(const Symbolizer *symbolizer);
 // These two answer before symbolizer_finish. The symbol is mangled, and empty if there is none.
 const char *symbolizer_symbol(const Symbolizer *symbolizer, LocationId location);
 FileAddress symbolizer_find_data(Symbolizer *symbolizer, uint32_t process, uint64_t address);
+
+// For a live recording with a processor to spare: does the next piece of what finishing would.
+void symbolizer_prepare(Symbolizer *symbolizer);
 
 // Completes the rows, stores the sources, and warns of files that were missing and of stacks that
 // ended early, with their number and the reason. Call it once, before anything reads those rows.

@@ -5,6 +5,7 @@
 #include "record/sample/build/holders.h"
 #include "record/sample/build/polls.h"
 #include "record/sample/build/switches.h"
+#include "record/sample/proc.h"
 
 struct Builder {
   NoteQueue *queue;
@@ -15,6 +16,7 @@ struct Builder {
   Notes pending;
   WaitPlace seen; // By the latest look, for the poll that follows it.
   Yield yield;
+  unsigned calm_batches; // In a row.
 };
 
 static bool has_switches(const Builder *builder) {
@@ -205,6 +207,15 @@ static void apply_until(Builder *builder, int64_t horizon_ns) {
   memmove(pending->items, pending->items + done, pending->count * sizeof *pending->items);
 }
 
+// Reading symbols takes a tenth of a second or more, which a program that fills the machine would
+// feel.
+static void use_spare_processor(Builder *builder) {
+  enum { CALM_BATCHES = 2 };
+  builder->calm_batches = proc_has_spare_processor() ? builder->calm_batches + 1 : 0;
+  if (builder->calm_batches >= CALM_BATCHES)
+    symbolizer_prepare(builder->books.symbolizer);
+}
+
 static void *build(void *context) {
   Builder *builder = context;
   for (bool is_last = false; !is_last;) {
@@ -216,6 +227,8 @@ static void *build(void *context) {
     apply_until(builder, is_last ? INT64_MAX : batch->horizon_ns);
     if (is_last)
       census_finish(&builder->census, batch->horizon_ns);
+    else
+      use_spare_processor(builder);
   }
   return NULL;
 }

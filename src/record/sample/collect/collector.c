@@ -12,6 +12,8 @@
 
 enum {
   BATCH_INTERVAL_NS = 16 * NS_PER_MS,
+  CALM_NS = 100 * NS_PER_MS,
+  SLACK_ROUNDS = 3,
   NS_PER_US = 1000,
   URGENT_NICENESS = -10,
   SHORTEST_SLICE_NS = 100000,
@@ -131,9 +133,18 @@ static void run_round(Collector *collector, int64_t now_ns, bool is_last) {
     watch_contended_locks(collector);
 }
 
+// Where no processor is spare each round is the program's loss, and one that only computes needs
+// few.
+static bool may_slacken(const Collector *collector, int64_t now_ns) {
+  const Roster *roster = &collector->roster;
+  return now_ns - roster->last_wait_ns > CALM_NS && roster->settings->route != ROUTE_PTRACE &&
+         !collector->dodgers.stay_until_ns && !proc_has_spare_processor();
+}
+
 // The pause varies, lest it keep step with a program's own rhythm. Returns false for a stop.
-static bool pause_after(Collector *collector, int64_t start_ns) {
-  int32_t round_ns = (int32_t)settings_round_ns(collector->roster.settings);
+static bool pause_after(Collector *collector, int64_t start_ns, bool is_slack) {
+  int32_t round_ns =
+      (int32_t)settings_round_ns(collector->roster.settings) * (is_slack ? SLACK_ROUNDS : 1);
   int64_t end_ns = MAX(start_ns + g_random_int_range(round_ns * 3 / 4, round_ns * 5 / 4),
                        notes_now_ns() + round_ns / 2);
   g_mutex_lock(&collector->lock);
@@ -161,6 +172,7 @@ static void *collect(void *context) {
   NoteQueue *queue = collector->roster.queue;
   ask_for_punctuality();
   int64_t start_ns, sent_ns = 0, earlier_round_ns = 0;
+  bool is_slack = false;
   do {
     start_ns = notes_now_ns();
     if (notes_overflow(queue)) // The kernel then drops records, and counts them.
@@ -169,9 +181,11 @@ static void *collect(void *context) {
     if (start_ns - sent_ns >= BATCH_INTERVAL_NS) {
       notes_send(queue, earlier_round_ns - settings_round_ns(collector->roster.settings), false);
       sent_ns = start_ns;
+      is_slack = may_slacken(collector, start_ns);
     }
     earlier_round_ns = start_ns;
-  } while (pause_after(collector, start_ns));
+  } while (pause_after(collector, start_ns,
+                       is_slack && start_ns - collector->roster.last_wait_ns > CALM_NS));
   end_recording(collector);
   return NULL;
 }

@@ -98,6 +98,7 @@ static Blockage find_blockage(Roster *roster, Followed *thread, const BlockedCal
 }
 
 static void note_look(Roster *roster, Followed *thread, Blockage blockage, Snapshot *snapshot) {
+  roster->last_wait_ns = thread->seen_ns;
   thread->sight = SIGHT_BLOCKED;
   thread->blockage = blockage;
   thread->blockage.turns = thread->clocks.turns;

@@ -181,6 +181,8 @@ static void follow(Roster *roster, Note note) {
   if (note.kind == NOTE_SWITCH) {
     if (thread->sight == SIGHT_BLOCKED)
       note_waking(roster, thread, note.time_ns);
+    if (note.state == SPAN_WAITING)
+      roster->last_wait_ns = note.time_ns;
     thread->sight = note.state == SPAN_WAITING ? SIGHT_DUE : SIGHT_RUNNING;
   }
   notes_add(roster->queue, note);

@@ -54,6 +54,7 @@ static Followed *add_thread(Roster *roster, const Note *note) {
     g_hash_table_insert(roster->processes_by_id, GUINT_TO_POINTER(process->id), process);
   }
   process->thread_count++;
+  roster->last_wait_ns = MAX(roster->last_wait_ns, note->time_ns);
   Followed *thread = memory_new(1, sizeof *thread);
   *thread = (Followed){.id = note->thread_id,
                        .inner_id = note->thread.inner_id,

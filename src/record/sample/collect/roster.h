@@ -52,6 +52,7 @@ typedef struct {
   CodeFiles *files;
   GHashTable *threads_by_id, *processes_by_id;
   VEC(Followed *) threads;
+  int64_t last_wait_ns; // When a thread was last known to begin a wait, or was born.
   Troubles troubles;
 } Roster;
 
