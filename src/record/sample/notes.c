@@ -51,11 +51,12 @@ bool notes_overflow(const NoteQueue *queue) {
   return queue->held_bytes > OVERFLOW_BYTES && g_async_queue_length(queue->batches) > 0;
 }
 
-void notes_send(NoteQueue *queue, int64_t horizon_ns, bool is_last) {
-  Batch *batch = memory_new(1, sizeof *batch);
-  *batch = (Batch){queue->unsent, horizon_ns, is_last};
+void notes_send(NoteQueue *queue, Batch batch) {
+  Batch *sent = memory_new(1, sizeof *sent);
+  *sent = batch;
+  sent->notes = queue->unsent;
   queue->unsent = (Notes){0};
-  g_async_queue_push(queue->batches, batch);
+  g_async_queue_push(queue->batches, sent);
 }
 
 void notes_release(NoteQueue *queue, Note *note) {

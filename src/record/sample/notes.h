@@ -99,7 +99,7 @@ typedef VEC(Note) Notes;
 typedef struct {
   Notes notes;
   int64_t horizon_ns; // Later batches should hold nothing older.
-  bool is_last;
+  bool is_last, has_spare_processor;
 } Batch;
 
 // Zeroed, with `batches` set, it is ready.
@@ -129,7 +129,9 @@ bool notes_are_piling_up(const NoteQueue *queue);
 // Whether it is so far behind that it must be waited for.
 bool notes_overflow(const NoteQueue *queue);
 
-void notes_send(NoteQueue *queue, int64_t horizon_ns, bool is_last);
+// With the notes added since the last one.
+void notes_send(NoteQueue *queue, Batch batch);
+
 void notes_release(NoteQueue *queue, Note *note);
 
 // By time, and then by arrival.

@@ -5,7 +5,6 @@
 #include "record/sample/build/holders.h"
 #include "record/sample/build/polls.h"
 #include "record/sample/build/switches.h"
-#include "record/sample/proc.h"
 
 struct Builder {
   NoteQueue *queue;
@@ -209,9 +208,9 @@ static void apply_until(Builder *builder, int64_t horizon_ns) {
 
 // Reading symbols takes a tenth of a second or more, which a program that fills the machine would
 // feel.
-static void use_spare_processor(Builder *builder) {
+static void use_spare_processor(Builder *builder, const Batch *batch) {
   enum { CALM_BATCHES = 2 };
-  builder->calm_batches = proc_has_spare_processor() ? builder->calm_batches + 1 : 0;
+  builder->calm_batches = batch->has_spare_processor ? builder->calm_batches + 1 : 0;
   if (builder->calm_batches >= CALM_BATCHES)
     symbolizer_prepare(builder->books.symbolizer);
 }
@@ -228,7 +227,7 @@ static void *build(void *context) {
     if (is_last)
       census_finish(&builder->census, batch->horizon_ns);
     else
-      use_spare_processor(builder);
+      use_spare_processor(builder, batch);
   }
   return NULL;
 }

@@ -138,7 +138,7 @@ static void run_round(Collector *collector, int64_t now_ns, bool is_last) {
 static bool may_slacken(const Collector *collector, int64_t now_ns) {
   const Roster *roster = &collector->roster;
   return now_ns - roster->last_wait_ns > CALM_NS && roster->settings->route != ROUTE_PTRACE &&
-         !collector->dodgers.stay_until_ns && !proc_has_spare_processor();
+         !collector->dodgers.stay_until_ns;
 }
 
 // The pause varies, lest it keep step with a program's own rhythm. Returns false for a stop.
@@ -164,7 +164,7 @@ static void end_recording(Collector *collector) {
                           &troubles->lost_uncounted_records);
   if (collector->agent)
     agent_link_end(collector->agent, troubles);
-  notes_send(collector->roster.queue, notes_now_ns(), true);
+  notes_send(collector->roster.queue, (Batch){.horizon_ns = notes_now_ns(), .is_last = true});
 }
 
 static void *collect(void *context) {
@@ -179,9 +179,12 @@ static void *collect(void *context) {
       continue;
     run_round(collector, start_ns, false);
     if (start_ns - sent_ns >= BATCH_INTERVAL_NS) {
-      notes_send(queue, earlier_round_ns - settings_round_ns(collector->roster.settings), false);
+      // Asked before the batch wakes the builder, which would be counted too.
+      Batch batch = {.horizon_ns = earlier_round_ns - settings_round_ns(collector->roster.settings),
+                     .has_spare_processor = proc_has_spare_processor()};
+      notes_send(queue, batch);
       sent_ns = start_ns;
-      is_slack = may_slacken(collector, start_ns);
+      is_slack = !batch.has_spare_processor && may_slacken(collector, start_ns);
     }
     earlier_round_ns = start_ns;
   } while (pause_after(collector, start_ns,
