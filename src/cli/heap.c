@@ -13,73 +13,114 @@ static const char *const USUAL_SUPPRESSIONS[] = {"^_IO_file_doallocate$", "^_IO_
                                                  "^__tls_get_addr$",      "^dlopen$",
                                                  "^__cxa_atexit$"};
 
-static void show_progress(void *progress) {
-  if (progress)
-    *(Progress **)progress = progress_start("Reading symbols");
+typedef struct {
+  char *output_path, *process, *duration;
+  char **patterns;
+  gboolean is_quiet;
+
+  VEC(Str) suppressions;
+  HeapOptions options;
+  Progress *progress;
+} Command;
+
+static void command_free(Command *command) {
+  g_free(command->output_path);
+  g_free(command->process);
+  g_free(command->duration);
+  g_strfreev(command->patterns);
+  VEC_FREE(&command->suppressions);
 }
 
-static int record(HeapOptions options, const char *output_path, bool is_quiet) {
+static bool choose(Command *command, Error *error) {
+  HeapOptions *options = &command->options;
+  if (!options->arguments[0] == !command->process)
+    return error_set(error, command->process ? "choose either a program or -p"
+                                             : "no program to run, and no -p");
+  if (command->output_path && g_str_equal(command->output_path, "-"))
+    return error_set(error, "-o needs a file: standard output is the program's");
+  if (command->duration && !command->process)
+    return error_set(error, "--duration is for -p; to limit a program, run it with timeout");
+  for (size_t i = 0; i < G_N_ELEMENTS(USUAL_SUPPRESSIONS); i++)
+    VEC_PUSH(&command->suppressions, str_from(USUAL_SUPPRESSIONS[i]));
+  for (char **pattern = command->patterns; pattern && *pattern; pattern++) {
+    if (!**pattern)
+      return error_set(error, "--suppress needs a pattern that is not empty");
+    VEC_PUSH(&command->suppressions, str_from(*pattern));
+  }
+  options->suppressions = command->suppressions.items;
+  options->suppression_count = command->suppressions.count;
+  return recorder_read_process(command->process, &options->process, error) &&
+         recorder_read_duration(command->duration, &options->duration_ns, error);
+}
+
+static void announce(void *context) {
+  const Command *command = context;
+  if (!command->is_quiet)
+    cli_note("recording the heap of process %s%s", command->process,
+             command->duration ? "" : "; press Ctrl-C to stop");
+}
+
+static void show_progress(void *context) {
+  Command *command = context;
+  if (!command->is_quiet)
+    command->progress = progress_start("Reading symbols");
+}
+
+static int record(Command *command) {
+  HeapOptions *options = &command->options;
   g_autofree char *program = NULL;
   Output *output;
-  int status = recorder_prepare(options.arguments[0], output_path, &program, &output);
+  int status = recorder_prepare(options->arguments[0], command->output_path, &program, &output);
   if (status)
     return status;
-  Progress *progress = NULL;
-  options.path = program;
-  options.ended = show_progress;
-  options.context = is_quiet ? NULL : &progress;
+  options->path = program;
+  options->began = announce;
+  options->ended = show_progress;
+  options->context = command;
   HeapOutcome outcome;
   Error error;
-  AUTO_PROFILE Profile *profile = heap_run(&options, &outcome, &error);
-  if (!recorder_save(profile, output, &progress, &error))
+  AUTO_PROFILE Profile *profile = heap_run(options, &outcome, &error);
+  if (!recorder_save(profile, output, &command->progress, &error))
     return recorder_fail(outcome.start_failure, &error);
-  if (!is_quiet)
-    summary_print(profile, output_path, stderr);
+  if (!command->is_quiet)
+    summary_print(profile, command->output_path, stderr);
   return launch_end_alike(outcome.wait_status);
 }
 
 int heap_main(int argc, char **argv) {
-  g_autofree char *output_path = NULL;
-  g_auto(GStrv) patterns = NULL;
-  gboolean is_quiet = false;
+  __attribute__((cleanup(command_free))) Command command = {0};
   const GOptionEntry entries[] = {
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command.output_path,
        "Where to save the profile (default: a new file here)", "FILE"},
-      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary", NULL},
-      {"suppress", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
+      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command.is_quiet, "Print no summary", NULL},
+      {"pid", 'p', 0, G_OPTION_ARG_FILENAME, &command.process, "Attach to a running process",
+       "PID"},
+      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
+       "With -p, stop after this long, not at Ctrl-C", "SECONDS"},
+      {"suppress", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.patterns,
        "Set apart the leaks with this function, file or library on their stack", "PATTERN"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
       .command = "heap",
-      .operands = "[--] PROGRAM [ARGUMENT...]",
-      .description = "Runs a program and records every allocation with its whole stack: who\n"
-                     "allocates, what makes the peak, what leaks and what is temporary.\n",
+      .operands = "(-p PID | [--] PROGRAM [ARGUMENT...])",
+      .description = "Records every allocation with its whole stack: who allocates, what makes\n"
+                     "the peak, what leaks and what is temporary.\n",
       .examples = "  quern heap -- ./program input.txt\n"
+                  "  quern heap -p 1234 --duration 10\n"
                   "  quern report --event peak_bytes --hide-system\n",
       .options = entries,
       .runs_program = true,
   };
-  g_auto(GStrv) command = NULL;
+  g_auto(GStrv) arguments = NULL;
   int status;
-  if (!options_parse(&usage, argc, argv, &command, &status))
+  if (!options_parse(&usage, argc, argv, &arguments, &status))
     return status;
-  if (!command[0])
-    return options_fail(&usage, "no program to run");
-  if (output_path && g_str_equal(output_path, "-"))
-    return options_fail(&usage, "-o needs a file: standard output is the program's");
-  AUTO_VEC VEC(Str) suppressions = {0};
-  for (size_t i = 0; i < G_N_ELEMENTS(USUAL_SUPPRESSIONS); i++)
-    VEC_PUSH(&suppressions, str_from(USUAL_SUPPRESSIONS[i]));
-  for (char **pattern = patterns; pattern && *pattern; pattern++) {
-    if (!**pattern)
-      return options_fail(&usage, "--suppress needs a pattern that is not empty");
-    VEC_PUSH(&suppressions, str_from(*pattern));
-  }
-  if (!output_path)
-    output_path = recorder_new_file_name(command[0]);
-  return record((HeapOptions){.arguments = command,
-                              .suppressions = suppressions.items,
-                              .suppression_count = suppressions.count},
-                output_path, is_quiet);
+  command.options.arguments = arguments;
+  Error error;
+  if (!choose(&command, &error))
+    return options_fail(&usage, "%s", error.message);
+  if (!command.output_path)
+    command.output_path = recorder_new_file_name(arguments[0] ?: "process");
+  return record(&command);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/messages.h"
 #include "formats/quern/write.h"
+#include "query/time_choice.h"
 #include "record/launch.h"
 
 #include <errno.h>
@@ -19,6 +20,20 @@ char *recorder_new_file_name(const char *program) {
     path = g_strdup_printf("%.64s.%d-%d.quern", name, getpid(), attempt);
   }
   return path;
+}
+
+bool recorder_read_process(const char *text, pid_t *process, Error *error) {
+  enum { DECIMAL = 10 };
+  guint64 id = (guint64)*process;
+  if (text && !g_ascii_string_to_unsigned(text, DECIMAL, 1, INT32_MAX, &id, NULL))
+    return error_set(error, "-p takes a process id, not '%s'", text);
+  *process = (pid_t)id;
+  return true;
+}
+
+bool recorder_read_duration(const char *text, int64_t *duration_ns, Error *error) {
+  return !text || (time_choice_parse(text, duration_ns) && *duration_ns > 0) ||
+         error_set(error, "--duration takes a time such as 10, 1.5s or 200ms, not '%s'", text);
 }
 
 // By name rather than by inode, since replacing one hard link leaves the others.

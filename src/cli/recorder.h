@@ -4,8 +4,14 @@
 #include "model/profile.h"
 #include "terminal/progress.h"
 
+#include <sys/types.h>
+
 // A name in this folder, made from the program's, that no file has. For g_free().
 char *recorder_new_file_name(const char *program);
+
+// The values of -p and --duration. Null leaves the result alone.
+bool recorder_read_process(const char *text, pid_t *process, Error *error);
+bool recorder_read_duration(const char *text, int64_t *duration_ns, Error *error);
 
 // Finds the program, if `name` is not null, and opens the output. On failure it prints the error
 // and returns the status; otherwise 0. The path is for g_free().

@@ -4,7 +4,6 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/recorder.h"
-#include "query/time_choice.h"
 #include "record/launch.h"
 #include "record/sample/event_names.h"
 #include "terminal/summary.h"
@@ -55,25 +54,18 @@ static bool choose_target(Command *command, Error *error) {
   SampleSettings *settings = &options->settings;
   int targets =
       (options->arguments[0] != NULL) + (command->process != NULL) + command->wants_system;
-  guint64 process = 0;
   if (targets != 1)
     return error_set(error, targets
                                 ? "choose one of a program, -p and -a; --duration limits those two"
                                 : "no program to run, and neither -p nor -a");
-  if (command->process &&
-      !g_ascii_string_to_unsigned(command->process, DECIMAL, 1, INT32_MAX, &process, NULL))
-    return error_set(error, "-p takes a process id, not '%s'", command->process);
-  settings->process = (pid_t)process;
-  settings->target = process                 ? TARGET_PROCESS
+  if (!recorder_read_process(command->process, &settings->process, error))
+    return false;
+  settings->target = settings->process       ? TARGET_PROCESS
                      : command->wants_system ? TARGET_SYSTEM
                                              : TARGET_PROGRAM;
   if (command->duration && settings->target == TARGET_PROGRAM)
     return error_set(error, "--duration is for -p and -a; to limit a program, run it with timeout");
-  if (command->duration &&
-      (!time_choice_parse(command->duration, &options->duration_ns) || options->duration_ns <= 0))
-    return error_set(error, "--duration takes a time such as 10, 1.5s or 200ms, not '%s'",
-                     command->duration);
-  return true;
+  return recorder_read_duration(command->duration, &options->duration_ns, error);
 }
 
 static bool choose_settings(Command *command, Error *error) {

@@ -25,6 +25,7 @@ static bool describe_preloading(Preloading *preloading, const char *library, int
     return error_set(error, "the dynamic loader was not found");
   *preloading = (Preloading){.loader_device = status.st_dev, .loader_inode = status.st_ino};
   preloading->pid_namespace = stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+  preloading->session_id = id;
   g_strlcpy(preloading->library, library, sizeof preloading->library);
   g_snprintf(preloading->session_variable, sizeof preloading->session_variable,
              PRELOAD_SESSION_VARIABLE "%d", id);

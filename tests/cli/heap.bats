@@ -116,3 +116,33 @@ assert_each_way() {
   record_ending_with 0 ./own
   assert_matches "$(jq .warnings report.json)" 'has a malloc of its own'
 }
+
+# attach_often [ARGUMENT]: to a program that ends when descriptor 8 is closed.
+attach_often() {
+  "$QUERN" doctor | grep -q '^yes  Attaching' || skip "this machine forbids attaching"
+  mkfifo input output
+  ./churning "$@" <input >output 3>&- &
+  local program=$! turn
+  exec 8>input
+  read -r <output
+  for ((turn = 0; turn < ${QUERN_ATTACHES-3}; turn++)); do
+    bounded "$QUERN" heap -q -o profile.quern -p "$program" --duration 50ms
+  done
+  exec 8>&-
+  wait "$program"
+  "$QUERN" report profile.quern --json >report.json
+  # Each of up to three threads holds 64 blocks of under 5,000 bytes.
+  jq --exit-status '(.warnings | length == 1) and .events[2].total <= 3 * 64 * 5000
+    and (.functions[0] | .name == "refill" and .self.allocations > 0)
+    and any(.functions[]; .name == "work")' report.json
+}
+
+@test "attaching again and again, by a thread that waits" {
+  build churning -no-pie -fno-pie
+  attach_often
+}
+
+@test "attaching again and again, where all threads are busy in jemalloc" {
+  build churning -Wl,-z,now -l:libjemalloc.so.2
+  attach_often busy
+}

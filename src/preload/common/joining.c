@@ -29,12 +29,13 @@ uint64_t joining_inode(const char *path) {
 }
 
 // In another IPC namespace, the id may be that of the program's own memory.
-void *joining_attach(char **environment, size_t size) {
-  int id = preloading_remove(environment);
+void *joining_attach_id(int id, size_t size, void *place) {
   struct shmid_ds segment = {0};
   if (id >= 0 && !has_sanitizer())
     SYSTEM_CALL(SYS_shmctl, id, IPC_STAT, WORD(&segment));
-  long address = segment.shm_segsz == size ? SYSTEM_CALL(SYS_shmat, id) : -1;
+  long address = segment.shm_segsz == size
+                     ? SYSTEM_CALL(SYS_shmat, id, WORD(place), place ? SHM_REMAP : 0)
+                     : -1;
   if (address < 0)
     return NULL;
   if (((const Preloading *)address)->pid_namespace != joining_inode("/proc/self/ns/pid")) {
@@ -43,4 +44,8 @@ void *joining_attach(char **environment, size_t size) {
   }
   SYSTEM_CALL(SYS_madvise, address, size, MADV_DONTDUMP);
   return (void *)address;
+}
+
+void *joining_attach(char **environment, size_t size) {
+  return joining_attach_id(preloading_remove(environment), size, NULL);
 }

@@ -14,7 +14,8 @@ enum { PRELOAD_LEAST_ADDRESS_SPACE = 1 << 30 };
 typedef struct {
   uint64_t loader_device, loader_inode; // The library is built for this loader's C library.
   uint64_t pid_namespace; // Its inode. In another, ids would mean nothing to the recorder.
-  bool goes_first;        // Before the libraries that the user preloads.
+  int session_id;
+  bool goes_first; // Before the libraries that the user preloads.
   char library[PATH_MAX];
   char session_variable[PRELOAD_SESSION_VARIABLE_SIZE];
 } Preloading;

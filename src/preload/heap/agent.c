@@ -34,8 +34,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
   exec_hook_install(&shared->preloading);
   uint32_t flags = allocator_is_bypassed() ? HEAP_IS_BYPASSED : 0;
   char command[LONGEST_COMMAND];
-  session = shared;
-  tracker_start(command, join_words(arguments, command), flags);
+  tracker_start(shared, command, join_words(arguments, command), flags);
 }
 
 __attribute__((destructor)) static void end(void) {

@@ -1,41 +1,67 @@
 #include "preload/heap/allocator.h"
 
-#include "preload/common/next.h"
 #include "preload/common/system.h"
 #include "preload/heap/tracker.h"
 
-#include <elf.h>
+#include <dlfcn.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
 
-DECLARE_NEXT(malloc)
-DECLARE_NEXT(calloc)
-DECLARE_NEXT(realloc)
-DECLARE_NEXT(reallocarray)
-DECLARE_NEXT(free)
-DECLARE_NEXT(aligned_alloc)
-DECLARE_NEXT(memalign)
-DECLARE_NEXT(posix_memalign)
-DECLARE_NEXT(valloc)
-DECLARE_NEXT(pvalloc)
+// It is looked up when first needed, and again on attaching.
+#define DEFINE_NEXT(name)                                                                          \
+  static __typeof__(&(name)) found_##name;                                                         \
+  static __typeof__(&(name)) next_##name(void) {                                                   \
+    return found_##name ?: (found_##name = allocator_find_next(#name));                            \
+  }
+#define FIND_AGAIN(name) found_##name = allocator_find_next(#name);
 
-static const void *library_of(const void *function) {
+ALLOCATOR_FUNCTIONS(DEFINE_NEXT)
+
+static bool was_loaded_late;
+
+static struct link_map *library_of(const void *function) {
   struct dl_find_object object;
   return _dl_find_object((void *)function, &object) == 0 ? object.dlfo_link_map : NULL;
+}
+
+// A program at a fixed address that takes a function's address has an undefined symbol with a
+// value.
+static bool is_definition(void *function) {
+  Dl_info place;
+  const Elf64_Sym *symbol = NULL;
+  return dladdr1(function, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+         symbol->st_shndx != SHN_UNDEF;
+}
+
+// Those that were loaded with the program come first in the list, in the order of their precedence.
+static void *find_in_libraries(const char *name) {
+  for (struct link_map *map = _r_debug.r_map->l_next; map; map = map->l_next) {
+    void *library = dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = library ? dlsym(library, name) : NULL;
+    if (function && library_of(function) == map && map != library_of((const void *)library_of))
+      return function;
+  }
+  return NULL;
+}
+
+// A library that dlopen loaded has only its own dependencies after it.
+void *allocator_find_next(const char *name) {
+  return was_loaded_late ? find_in_libraries(name) : dlsym(RTLD_NEXT, name);
+}
+
+void allocator_adopt(void) {
+  was_loaded_late = true;
+  ALLOCATOR_FUNCTIONS(FIND_AGAIN)
 }
 
 bool allocator_has(const void *function) {
   return library_of(function) == library_of((const void *)next_malloc());
 }
 
-// A program at a fixed address that takes malloc's address has an undefined symbol with a value.
 bool allocator_is_bypassed(void) {
   void *first = dlsym(RTLD_DEFAULT, "malloc");
-  Dl_info place;
-  const Elf64_Sym *symbol = NULL;
-  return library_of(first) != library_of((const void *)library_of) &&
-         dladdr1(first, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
-         symbol->st_shndx != SHN_UNDEF;
+  return library_of(first) == _r_debug.r_map && is_definition(first);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved

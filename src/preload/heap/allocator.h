@@ -2,6 +2,17 @@
 #pragma once
 #include <stdbool.h>
 
+#define ALLOCATOR_FUNCTIONS(EACH)                                                                  \
+  EACH(malloc)                                                                                     \
+  EACH(calloc) EACH(realloc) EACH(reallocarray) EACH(free) EACH(aligned_alloc) EACH(memalign)      \
+      EACH(posix_memalign) EACH(valloc) EACH(pvalloc)
+
+// The function of that name that ours stands in front of, or null.
+void *allocator_find_next(const char *name);
+
+// For an agent that was loaded into a running program, before any call reaches it.
+void allocator_adopt(void);
+
 // Whether the program has a `malloc` of its own, which then comes before ours.
 bool allocator_is_bypassed(void);
 

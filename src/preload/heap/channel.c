@@ -14,20 +14,18 @@ enum {
   CLAIM_ATTEMPTS = 20,
 };
 
-HeapSession *session;
-
-static void ring_bell(void) {
+static void ring_bell(HeapSession *session) {
   session->bell++;
   SYSTEM_CALL(SYS_futex, WORD(&session->bell), FUTEX_WAKE, 1);
 }
 
-static bool has_recorder(void) {
+bool channel_has_recorder(HeapSession *session) {
   if (SYSTEM_CALL(SYS_kill, session->recorder_id, 0) == -ESRCH)
     session->is_over = true;
   return !session->is_over;
 }
 
-static bool claim(Channel *channel, uint32_t process_id, uint32_t index) {
+static bool claim(Channel *channel, HeapSession *session, uint32_t process_id, uint32_t index) {
   if (session->states[index] != RING_FREE ||
       !atomic_compare_exchange_strong(&session->states[index], &(uint32_t){RING_FREE},
                                       RING_CLAIMED))
@@ -35,8 +33,8 @@ static bool claim(Channel *channel, uint32_t process_id, uint32_t index) {
   HeapRing *ring = &session->rings[index];
   ring->process_id = process_id;
   ring->thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
-  *channel = (Channel){ring, .claim = ++session->claim_count};
-  if (channel->claim > 1)
+  *channel = (Channel){session, .ring = ring};
+  if (++session->claim_count > 1)
     session->has_many_rings = true;
   for (uint32_t limit = session->ring_limit;
        limit <= index && !atomic_compare_exchange_weak(&session->ring_limit, &limit, index + 1);)
@@ -46,12 +44,12 @@ static bool claim(Channel *channel, uint32_t process_id, uint32_t index) {
 }
 
 // The recorder frees the rings of threads that have ended.
-bool channel_open(Channel *channel, uint32_t process_id) {
+bool channel_open(Channel *channel, HeapSession *session, uint32_t process_id) {
   for (int attempt = 0; attempt < CLAIM_ATTEMPTS && !session->is_over; attempt++) {
     for (uint32_t index = 0; index < HEAP_RING_COUNT; index++)
-      if (claim(channel, process_id, index))
+      if (claim(channel, session, process_id, index))
         return true;
-    ring_bell();
+    ring_bell(session);
     SYSTEM_CALL(SYS_nanosleep, WORD(&(struct timespec){.tv_nsec = PAUSE_NS}));
   }
   return false;
@@ -59,16 +57,17 @@ bool channel_open(Channel *channel, uint32_t process_id) {
 
 // A sleeping recorder is woken when the ring is half full, so that the thread need not wait.
 bool channel_await_room(Channel *channel) {
+  HeapSession *session = channel->session;
   HeapRing *ring = channel->ring;
   for (bool has_waited = false; !session->is_over; has_waited = true) {
     uint64_t tail = ring->tail, half = tail + HEAP_RING_WORDS / 2;
     uint64_t full = tail + HEAP_RING_WORDS - SPARE_WORDS;
     channel->limit = channel->head < half ? half : full;
     if (channel->head >= half)
-      ring_bell();
+      ring_bell(session);
     if (channel->head < full)
       return true;
-    if (has_waited && !has_recorder())
+    if (has_waited && !channel_has_recorder(session))
       break;
     ring->is_waiting = true;
     if (ring->tail == tail)

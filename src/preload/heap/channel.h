@@ -2,17 +2,17 @@
 #pragma once
 #include "preload/heap/protocol.h"
 
-// Null where the agent is idle: it then only passes calls on.
-extern HeapSession *session;
-
 typedef struct {
+  HeapSession *session;
   HeapRing *ring;
   uint64_t head, limit; // Events may start before the limit without a look at the tail.
-  uint32_t claim;       // Differs for each ring that was ever claimed.
 } Channel;
 
 // Returns false if no ring is to be had.
-bool channel_open(Channel *channel, uint32_t process_id);
+bool channel_open(Channel *channel, HeapSession *session, uint32_t process_id);
+
+// Whether the recording goes on. It also notices that its recorder was killed.
+bool channel_has_recorder(HeapSession *session);
 
 // Returns false once the recorder is gone.
 bool channel_await_room(Channel *channel);
@@ -26,8 +26,8 @@ static inline bool channel_make_room(Channel *channel) {
 static inline uint64_t channel_stamp(Channel *channel) {
   atomic_store_explicit(&channel->ring->is_stamping, true, memory_order_relaxed);
   atomic_signal_fence(memory_order_seq_cst);
-  bool is_needed = atomic_load_explicit(&session->has_many_rings, memory_order_relaxed);
-  return is_needed ? heap_take_stamp(session) : 0;
+  bool is_needed = atomic_load_explicit(&channel->session->has_many_rings, memory_order_relaxed);
+  return is_needed ? heap_take_stamp(channel->session) : 0;
 }
 
 // Returns the body.

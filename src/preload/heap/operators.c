@@ -29,7 +29,7 @@ static const Operator *find(Operator *next, const char *symbol, const void *retu
   if (next->is_found)
     return next;
   Tracker *tracker = tracker_enter();
-  void *function = dlsym(RTLD_NEXT, symbol) ?: find_in_plugin(symbol, return_address);
+  void *function = allocator_find_next(symbol) ?: find_in_plugin(symbol, return_address);
   if (!function) {
     void *standard = dlopen("libstdc++.so.6", RTLD_LAZY);
     function = standard ? dlsym(standard, symbol) : NULL;

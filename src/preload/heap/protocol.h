@@ -7,6 +7,7 @@
 #include "preload/common/preloading.h"
 
 #include <stdatomic.h>
+#include <sys/user.h>
 #include <x86intrin.h>
 
 enum {
@@ -50,6 +51,19 @@ static inline uint32_t heap_extra(uint64_t word) {
   return (word >> HEAP_KIND_BITS) % (1 << HEAP_EXTRA_BITS);
 }
 
+// The agent's function for a recorder that has loaded it into a running program. It takes the
+// result of dlopen, the id of the shared memory, and the command line, and returns a
+// HeapAttachResult.
+#define HEAP_ATTACH_FUNCTION "quern_heap_attach"
+
+typedef enum {
+  HEAP_ATTACHED,
+  HEAP_ALREADY_RECORDED,
+  HEAP_HAS_OWN_MALLOC,
+  HEAP_CANNOT_JOIN,
+  HEAP_ATTACH_RESULT_COUNT,
+} HeapAttachResult;
+
 typedef enum { RING_FREE, RING_CLAIMED, RING_OPEN } RingState;
 
 typedef struct {
@@ -73,7 +87,7 @@ typedef struct {
   _Alignas(CACHE_LINE) _Atomic uint64_t stamp_count;
   _Alignas(CACHE_LINE) _Atomic uint32_t bell; // A futex on which the recorder sleeps.
   _Atomic uint32_t states[HEAP_RING_COUNT];
-  HeapRing rings[HEAP_RING_COUNT];
+  _Alignas(PAGE_SIZE) HeapRing rings[HEAP_RING_COUNT];
 } HeapSession;
 
 static inline uint64_t heap_take_stamp(HeapSession *session) {

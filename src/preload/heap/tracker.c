@@ -10,7 +10,7 @@
 struct Tracker {
   bool is_inside, has_no_ring;
   uint32_t epoch; // That of the process when the thread last looked.
-  uint32_t process_id;
+  uint32_t life;
   uint64_t offer_stamp;
   void *last_block;
   Channel channel;
@@ -20,57 +20,66 @@ struct Tracker {
 // The kernel clears it in a child, however that was forked. It changes when code is unloaded.
 static _Atomic uint32_t *epoch;
 
+// Null where the agent is idle: it then only passes calls on.
+static _Atomic(HeapSession *) session;
+
 static uint32_t own_process_id;
 static _Atomic uint32_t last_epoch;
+static _Atomic uint32_t life; // It changes with each fork and each recording, which need new rings.
 static __thread Tracker own;
 
-// The child's first call makes it known. One that ends or execs before that had no heap of its own.
-static void become_child(Tracker *tracker) {
-  uint32_t parent = own_process_id;
+// Returns false if there is no ring for it.
+static bool begin_life(Tracker *tracker, HeapSession *shared) {
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
-  *tracker = (Tracker){.is_inside = true, .process_id = own_process_id};
-  bool is_in_new_namespace = SYSTEM_CALL(SYS_getppid, 0) == 0;
-  if (is_in_new_namespace || !channel_open(&tracker->channel, own_process_id)) {
-    session->lost_count++;
-    session = NULL;
-    return;
-  }
-  // The parent may be gone before the recorder hears of this, so the mappings are told again.
-  steps_forget();
-  channel_send_text(&tracker->channel, HEAP_FORK, parent, "", 0);
-  *epoch = ++last_epoch;
+  Stacks *stacks = *epoch ? tracker->stacks : NULL; // After a fork it is a spare one.
+  *tracker = (Tracker){.is_inside = true, .life = ++life, .stacks = stacks};
+  steps_forget(); // So that the mappings are told again.
+  return channel_open(&tracker->channel, shared, own_process_id);
 }
 
-static __attribute__((noinline)) bool catch_up(Tracker *tracker) {
-  if (!*epoch)
-    become_child(tracker);
-  if (!session)
+// The child's first call makes it known. One that ends or execs before that had no heap of its own.
+static bool become_child(Tracker *tracker, HeapSession *shared) {
+  uint32_t parent = own_process_id;
+  bool is_in_new_namespace = SYSTEM_CALL(SYS_getppid, 0) == 0;
+  if (is_in_new_namespace || !begin_life(tracker, shared)) {
+    session = NULL;
     return false;
-  if (tracker->process_id != own_process_id)
-    *tracker = (Tracker){.is_inside = true, .process_id = own_process_id};
+  }
+  channel_send_text(&tracker->channel, HEAP_FORK, parent, "", 0);
+  *epoch = ++last_epoch;
+  return true;
+}
+
+static bool equip(Tracker *tracker, HeapSession *shared) {
+  if (tracker->life != life)
+    *tracker = (Tracker){.is_inside = true, .life = life, .stacks = tracker->stacks};
   if (!tracker->stacks)
     tracker->stacks = stacks_open();
   if (!tracker->channel.ring && !tracker->has_no_ring)
-    tracker->has_no_ring = !channel_open(&tracker->channel, own_process_id);
-  if (!tracker->stacks || tracker->has_no_ring) {
-    session->lost_count++;
+    tracker->has_no_ring = !channel_open(&tracker->channel, shared, own_process_id);
+  return tracker->stacks && !tracker->has_no_ring;
+}
+
+static __attribute__((noinline)) bool catch_up(Tracker *tracker, HeapSession *shared) {
+  static _Atomic uint64_t last_salt;
+  if ((!*epoch && !become_child(tracker, shared)) || !equip(tracker, shared)) {
+    shared->lost_count++;
     return false;
   }
   tracker->epoch = *epoch;
-  stacks_reset(tracker->stacks,
-               (uint64_t)tracker->channel.claim << (CHAR_BIT * sizeof tracker->epoch) |
-                   tracker->epoch);
+  stacks_reset(tracker->stacks, ++last_salt);
   return true;
 }
 
 Tracker *tracker_enter(void) {
   Tracker *tracker = &own;
-  if (!session || tracker->is_inside)
+  HeapSession *shared = session;
+  if (!shared || tracker->is_inside || atomic_load_explicit(&shared->is_over, memory_order_relaxed))
     return NULL;
   tracker->is_inside = true;
   atomic_signal_fence(memory_order_seq_cst);
   uint32_t current = atomic_load_explicit(epoch, memory_order_acquire);
-  if (((current && tracker->epoch == current) || catch_up(tracker)) &&
+  if (((current && tracker->epoch == current) || catch_up(tracker, shared)) &&
       channel_make_room(&tracker->channel))
     return tracker;
   tracker->is_inside = false;
@@ -123,24 +132,32 @@ void tracker_free(Tracker *tracker, void *block) {
   tracker_settle_offer(tracker, block);
 }
 
-void tracker_start(const char *command, size_t size, uint32_t flags) {
+static bool map_epoch(void) {
   long page =
       SYSTEM_CALL(SYS_mmap, 0, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  if (page < 0 || SYSTEM_CALL(SYS_madvise, page, PAGE_SIZE, MADV_WIPEONFORK) != 0) {
-    session = NULL;
-    return;
+  if (page >= 0 && SYSTEM_CALL(SYS_madvise, page, PAGE_SIZE, MADV_WIPEONFORK) == 0)
+    epoch = (_Atomic uint32_t *)page;
+  return epoch != NULL;
+}
+
+// Other threads join only once the program is announced.
+bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32_t flags) {
+  Tracker *tracker = &own;
+  bool has_begun = (epoch || map_epoch()) && begin_life(tracker, shared);
+  if (has_begun) {
+    channel_send_text(&tracker->channel, HEAP_PROGRAM, flags, command, size);
+    steps_find(&tracker->channel,
+               getauxval(AT_ENTRY) + 1); // The first mapping told is the program.
+    *epoch = ++last_epoch;
+    session = shared;
   }
-  epoch = (_Atomic uint32_t *)page;
-  *epoch = ++last_epoch;
-  own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
-  Tracker *tracker = tracker_enter();
-  if (!tracker) {
-    session = NULL;
-    return;
-  }
-  channel_send_text(&tracker->channel, HEAP_PROGRAM, flags, command, size);
-  steps_find(&tracker->channel, getauxval(AT_ENTRY) + 1); // The first mapping told is the program.
   tracker_leave(tracker);
+  return has_begun;
+}
+
+bool tracker_is_busy(void) {
+  HeapSession *shared = session;
+  return shared && channel_has_recorder(shared);
 }
 
 void tracker_note_life(void) {

@@ -16,8 +16,11 @@
 
 typedef struct Tracker Tracker;
 
-// Takes a ring for the first thread, and announces the program.
-void tracker_start(const char *command, size_t size, uint32_t flags);
+// Takes a ring for the calling thread, and announces the program.
+bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32_t flags);
+
+// Whether a recording is going on.
+bool tracker_is_busy(void);
 
 Tracker *tracker_enter(void);
 void tracker_leave(Tracker *tracker);

@@ -1,6 +1,8 @@
 #include "record/heap/heap.h"
 
 #include "base/decimal.h"
+#include "record/attachment.h"
+#include "record/heap/injection.h"
 #include "record/heap/rings.h"
 #include "record/launch.h"
 #include "record/preloader.h"
@@ -11,6 +13,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -28,6 +31,7 @@ typedef struct {
   Accountant accountant;
   Rings rings;
   int64_t start_ns, next_moment_ns;
+  GThread *thread;
   atomic_bool must_stop;
 } Recorder;
 
@@ -97,23 +101,72 @@ static void warn(Recorder *recorder) {
   }
 }
 
-static Profile *follow(const HeapOptions *options, Launch *launch, Recorder *recorder,
-                       HeapOutcome *outcome) {
+static void begin(Recorder *recorder, pid_t process) {
   elf_file_allow_many();
   truncation_tolerate();
   accountant_open(&recorder->accountant);
   recorder->rings.accountant = &recorder->accountant;
-  recorder->rings.first_process_id = (uint32_t)launch->process;
-  GThread *thread = g_thread_new("recorder", record, recorder);
-  outcome->wait_status = launch_wait(launch);
+  recorder->rings.first_process_id = (uint32_t)process;
+  recorder->thread = g_thread_new("recorder", record, recorder);
+}
+
+static Profile *finish(Recorder *recorder, const HeapOptions *options) {
   recorder->must_stop = true;
   recorder->rings.session->bell++;
   syscall(SYS_futex, &recorder->rings.session->bell, FUTEX_WAKE, 1);
-  g_thread_join(thread);
+  g_thread_join(recorder->thread);
   options->ended(options->context);
   warn(recorder);
   rings_free(&recorder->rings);
   return accountant_close(&recorder->accountant, options->suppressions, options->suppression_count);
+}
+
+static Profile *run_program(const HeapOptions *options, Recorder *recorder, HeapOutcome *outcome,
+                            Error *error) {
+  g_auto(GStrv) environment =
+      preloader_environment(&recorder->rings.session->preloading, options->path);
+  if (!environment && access(options->path, X_OK) == 0) {
+    error_set(error,
+              "the allocations of %s cannot be seen: it must be a dynamic 64-bit program for this "
+              "system's C library, not set-uid, with 1 GiB of address space to spare",
+              options->path);
+    return NULL;
+  }
+  Launch launch = {0};
+  launch_prepare(&launch);
+  recorder->start_ns = notes_now_ns();
+  if (!launch_start(&launch, options->path, options->arguments, environment ?: environ, error)) {
+    outcome->start_failure = launch.failure;
+    witness_stop(&launch.witness);
+    return NULL;
+  }
+  begin(recorder, launch.process);
+  outcome->wait_status = launch_wait(&launch);
+  Profile *profile = finish(recorder, options);
+  if (profile->threads.count)
+    return profile;
+  profile_free(profile);
+  error_set(error,
+            "the allocations of %s could not be seen: it has a sanitizer, or no room for quern's "
+            "shared memory",
+            options->path);
+  return NULL;
+}
+
+static Profile *run_attached(const HeapOptions *options, Recorder *recorder, Error *error) {
+  pid_t process = options->process, thread;
+  attachment_prepare();
+  if (!attachment_find(&process, &thread, error) ||
+      !injection_run(process, thread, &recorder->rings.session->preloading, error))
+    return NULL;
+  recorder->start_ns = notes_now_ns();
+  begin(recorder, process);
+  options->began(options->context);
+  attachment_await_end(process, options->duration_ns);
+  Profile *profile = finish(recorder, options);
+  profile_warn(profile, "quern attached to a running program, so earlier blocks are missing, and "
+                        "leaked_bytes is whatever was still live when it left");
+  return profile;
 }
 
 Profile *heap_run(const HeapOptions *options, HeapOutcome *outcome, Error *error) {
@@ -124,30 +177,12 @@ Profile *heap_run(const HeapOptions *options, HeapOutcome *outcome, Error *error
   session->preloading.goes_first = true;
   session->recorder_id = (uint32_t)getpid();
   session->trusts_time_stamps = time_stamps_agree();
-  Profile *profile = NULL;
-  g_auto(GStrv) environment = preloader_environment(&session->preloading, options->path);
-  if (!environment && access(options->path, X_OK) == 0) {
-    error_set(error,
-              "the allocations of %s cannot be seen: it must be a dynamic 64-bit program for this "
-              "system's C library, not set-uid, with 1 GiB of address space to spare",
-              options->path);
-  } else {
-    Launch launch = {0};
-    launch_prepare(&launch);
-    Recorder recorder = {.rings.session = session, .start_ns = notes_now_ns()};
-    if (launch_start(&launch, options->path, options->arguments, environment ?: environ, error))
-      profile = follow(options, &launch, &recorder, outcome);
-    else
-      witness_stop(&launch.witness);
-    outcome->start_failure = launch.failure;
-  }
-  if (profile && !profile->threads.count) {
-    profile_free(g_steal_pointer(&profile));
-    error_set(error,
-              "the allocations of %s could not be seen: it has a sanitizer, or no room for "
-              "quern's shared memory",
-              options->path);
-  }
+  Recorder recorder = {.rings.session = session};
+  Profile *profile = options->process ? run_attached(options, &recorder, error)
+                                      : run_program(options, &recorder, outcome, error);
+  // Processes that live on keep the memory attached, but need not keep its pages.
+  session->is_over = true;
+  madvise(session->rings, sizeof session->rings, MADV_REMOVE);
   shmdt(session);
   return profile;
 }

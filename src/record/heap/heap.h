@@ -1,14 +1,18 @@
-// Runs a program with the heap agent, and makes a profile of its allocations.
+// Runs a program with the heap agent, or attaches to one, and makes a profile of its allocations.
 #pragma once
 #include "base/error.h"
 #include "model/profile.h"
 
+#include <sys/types.h>
+
 typedef struct {
   const char *path;
   char **arguments;
+  pid_t process;           // To attach to, in place of those two.
+  int64_t duration_ns;     // For that; 0 to go on until a signal.
   const Str *suppressions; // Besides the usual ones.
   size_t suppression_count;
-  void (*ended)(void *context);
+  void (*began)(void *context), (*ended)(void *context);
   void *context;
 } HeapOptions;
 

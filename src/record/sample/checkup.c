@@ -74,7 +74,8 @@ static bool may_inspect_child(void) {
 }
 
 static Check check_inspecting(Arena *arena, const char *name, bool is_allowed) {
-  return (Check){name, is_allowed, is_allowed ? NONE : permissions_explain_inspecting(arena, 0)};
+  return (Check){name, is_allowed,
+                 is_allowed ? NONE : permissions_explain_inspecting(arena, "sample", 0)};
 }
 
 Checks checkup_run(Arena *arena) {

@@ -66,7 +66,7 @@ bool permissions_may_inspect(pid_t process) {
          (errno != EACCES && errno != EPERM);
 }
 
-Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {
+Obstacle permissions_explain_inspecting(Arena *arena, const char *recorder, pid_t process) {
   long scope = proc_read_setting("kernel/yama/ptrace_scope", 0);
   struct stat status;
   if (scope >= SCOPE_LOCKED)
@@ -80,16 +80,16 @@ Obstacle permissions_explain_inspecting(Arena *arena, pid_t process) {
   if (scope && !is_foreign)
     return (Obstacle){str_format(arena, SCOPE " is %ld", scope), STR("sudo sysctl " SCOPE "=0")};
   return (Obstacle){STR("the process is another user's, or is privileged"),
-                    process ? str_format(arena, "sudo quern sample -p %d", process)
-                            : STR("sudo quern sample ...")};
+                    process ? str_format(arena, "sudo quern %s -p %d", recorder, process)
+                            : str_format(arena, "sudo quern %s ...", recorder)};
 }
 
-Obstacle permissions_explain_stopping(Arena *arena, pid_t process) {
+Obstacle permissions_explain_stopping(Arena *arena, const char *recorder, pid_t process) {
   bool is_call_denied = ptrace(PTRACE_INTERRUPT, getpid(), NULL, NULL) != 0 && errno != ESRCH;
   if (is_call_denied)
     return (Obstacle){STR("a seccomp filter denies ptrace, as in a container"),
                       STR("docker run --cap-add SYS_PTRACE ...")};
-  Obstacle obstacle = permissions_explain_inspecting(arena, process);
+  Obstacle obstacle = permissions_explain_inspecting(arena, recorder, process);
   obstacle.cause = str_format(arena, "a debugger has them, or %s", obstacle.cause.data);
   return obstacle;
 }

@@ -24,9 +24,10 @@ bool permissions_have_counters(void);
 // Whether we may read the process's registers and memory.
 bool permissions_may_inspect(pid_t process);
 
-// With 0, for any process of this user's that is not our descendant.
-Obstacle permissions_explain_inspecting(Arena *arena, pid_t process);
-Obstacle permissions_explain_stopping(Arena *arena, pid_t process);
+// `recorder` is the command to advise. With 0, for any process of this user's that is not our
+// descendant.
+Obstacle permissions_explain_inspecting(Arena *arena, const char *recorder, pid_t process);
+Obstacle permissions_explain_stopping(Arena *arena, const char *recorder, pid_t process);
 
 // "CAUSE; to allow it: COMMAND"
 const char *obstacle_text(Arena *arena, Obstacle obstacle);

@@ -178,11 +178,13 @@ static void warn_of_troubles(Profile *profile, const SampleSettings *settings,
     profile_warn(profile, "the kernel throttled sampling %s times; lower -F",
                  decimal_grouped((int64_t)troubles->throttles, 0).text);
   if (troubles->was_denied_looks)
-    profile_warn(profile, "some waits have no stacks or causes: %s",
-                 obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
+    profile_warn(
+        profile, "some waits have no stacks or causes: %s",
+        obstacle_text(&arena, permissions_explain_inspecting(&arena, "sample", settings->process)));
   if (troubles->was_denied_stops)
-    profile_warn(profile, "some threads could not be stopped, and have no samples: %s",
-                 obstacle_text(&arena, permissions_explain_stopping(&arena, settings->process)));
+    profile_warn(
+        profile, "some threads could not be stopped, and have no samples: %s",
+        obstacle_text(&arena, permissions_explain_stopping(&arena, "sample", settings->process)));
   if (troubles->escaped_process)
     profile_warn(profile,
                  "perf events may not follow a set-uid or privileged program, so the time of "

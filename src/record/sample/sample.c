@@ -1,5 +1,6 @@
 #include "record/sample/sample.h"
 
+#include "record/attachment.h"
 #include "record/launch.h"
 #include "record/sample/permissions.h"
 #include "record/sample/route.h"
@@ -13,7 +14,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { CHECK_INTERVAL_NS = 10 * NS_PER_MS, TEXT_HEAD_SIZE = 80 };
+enum { TEXT_HEAD_SIZE = 80 };
 
 typedef struct {
   SampleOptions *options;
@@ -84,24 +85,9 @@ static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) 
   return true;
 }
 
-// The first thread may have ended before the others. Returns 0 if all have.
-static pid_t find_living_thread(pid_t process) {
-  ThreadStatus status;
-  if (proc_read_status((uint32_t)process, &status) && status.state != 'Z')
-    return process;
-  AUTO_VEC Ids threads = proc_list((uint32_t)process);
-  VEC_EACH (id, &threads)
-    if (proc_read_status(*id, &status) && status.state != 'Z')
-      return (pid_t)*id;
-  return 0;
-}
-
 static bool check_process(SampleSettings *settings, pid_t *thread, Error *error) {
-  ThreadStatus status;
-  if (!proc_read_status((uint32_t)settings->process, &status) ||
-      !(*thread = find_living_thread((pid_t)status.process_id)))
-    return error_set(error, "cannot attach: there is no running process %d", settings->process);
-  settings->process = (pid_t)status.process_id;
+  if (!attachment_find(&settings->process, thread, error))
+    return false;
   SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, .excludes_kernel = true};
   if (permissions_may_inspect(*thread) ||
       (settings->route <= ROUTE_PERF && perf_events_try(&clock, *thread) == 0))
@@ -109,27 +95,12 @@ static bool check_process(SampleSettings *settings, pid_t *thread, Error *error)
   AUTO_ARENA Arena arena = {0};
   return error_set(
       error, "cannot attach to process %d: %s", settings->process,
-      obstacle_text(&arena, permissions_explain_inspecting(&arena, settings->process)));
-}
-
-static void await_end(const Sampler *sampler, const sigset_t *signals) {
-  int64_t duration_ns = sampler->options->duration_ns;
-  int64_t end_ns = notes_now_ns() + MIN(duration_ns ?: INT64_MAX, INT64_MAX / 2);
-  pid_t process = sampler->settings->process;
-  for (int64_t left_ns; (left_ns = end_ns - notes_now_ns()) > 0;)
-    if (sigtimedwait(signals, NULL, &(struct timespec){0, MIN(left_ns, CHECK_INTERVAL_NS)}) > 0 ||
-        (process && !find_living_thread(process)))
-      return;
+      obstacle_text(&arena, permissions_explain_inspecting(&arena, "sample", settings->process)));
 }
 
 static bool run_attached(Sampler *sampler, Error *error) {
   SampleSettings *settings = sampler->settings;
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGHUP);
-  sigprocmask(SIG_BLOCK, &signals, NULL);
+  attachment_prepare();
   elf_file_allow_many();
   pid_t thread = PERF_ALL_THREADS;
   if ((settings->process && !check_process(settings, &thread, error)) ||
@@ -137,7 +108,7 @@ static bool run_attached(Sampler *sampler, Error *error) {
       (settings->process && !collector_attach(&sampler->collector, thread, error)))
     return false;
   begin(sampler);
-  await_end(sampler, &signals);
+  attachment_await_end(settings->process, sampler->options->duration_ns);
   collector_stop(&sampler->collector);
   return true;
 }

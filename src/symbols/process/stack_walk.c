@@ -21,7 +21,7 @@ typedef struct {
   Registers registers;
   Site *site;
   bool is_interrupted; // The frame may be in its prologue or epilogue.
-  bool has_guessed;
+  bool has_guessed, is_in_handler;
 } Walk;
 
 static const FrameRule *rule_of(Walk *walk) {
@@ -52,6 +52,7 @@ static UnwindEnd follow_rule(Walk *walk, const FrameRule *rule) {
   if (end != UNWIND_GOES_ON)
     return end;
   walk->is_interrupted = rule->flags & RULE_IS_SIGNAL_FRAME;
+  walk->is_in_handler |= walk->is_interrupted;
   walk->site =
       sites_find(walk->walker->sites, walk->space, walk->registers.pc, !walk->is_interrupted);
   bool is_stuck = pc == walk->registers.pc && top == stack_pointer(walk);
@@ -243,7 +244,8 @@ UnwindEnd stack_walk(StackWalker *walker, uint32_t process, Registers registers,
   UnwindEnd end = walk_frames(&walk, frames);
   walker->ends[end]++;
   walker->last =
-      (WalkFacts){walk.has_guessed, site && site->rule && site->rule->flags & RULE_IS_SIGNAL_FRAME};
+      (WalkFacts){walk.has_guessed, site && site->rule && site->rule->flags & RULE_IS_SIGNAL_FRAME,
+                  walk.is_in_handler};
   walker->guessed_count += end == UNWIND_WHOLE && walk.has_guessed;
   return end;
 }

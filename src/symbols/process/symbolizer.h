@@ -57,6 +57,7 @@ UnwindEnd symbolizer_unwind(Symbolizer *symbolizer, uint32_t process, const Regi
 typedef struct {
   bool has_guessed;    // It was unwound by more than unwind data.
   bool leaves_handler; // Its innermost frame is the return from a signal.
+  bool is_in_handler;  // A signal interrupted one of its frames.
 } WalkFacts;
 
 WalkFacts symbolizer_last_walk(const Symbolizer *symbolizer);

@@ -43,7 +43,7 @@ static const LiveBlock *find_block(LiveStack *live, uint64_t address) {
 static bool read_word(void *context, uint64_t address, void *word, size_t size) {
   LiveStack *live = context;
   uint64_t offset = address % PAGE_SIZE;
-  if (live->copy_start - address <= PAGE_SIZE || offset + size > PAGE_SIZE)
+  if (live->copy_start - address - 1 < PAGE_SIZE || offset + size > PAGE_SIZE)
     return false;
   const LiveBlock *block = find_block(live, address - offset);
   if (block)

@@ -1,6 +1,7 @@
 #include "record/sample/collect/stops.h"
 
 #include "record/sample/collect/looks.h"
+#include "record/traced.h"
 
 #include <errno.h>
 #include <sys/ptrace.h>
@@ -10,29 +11,10 @@
 #define LOWEST_FIRST_STACK UINT64_C(0x7ff000000000)
 
 enum { USUAL_COPY_SIZE = 32 << 10, COPY_GROWTH = 4 };
-enum { PAUSE_NS = 10000, EVENT_SHIFT = 8, I386_CODE_SEGMENT = 0x23 };
+enum { PAUSE_NS = 10000, EVENT_SHIFT = 8 };
 
 // The calling thread has no children of its own.
 enum { TRACEES_AT_ONCE = __WALL | __WNOTHREAD | WNOHANG };
-
-// What the kernel leaves in the result of a call that it will restart.
-enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
-
-static bool was_waiting(const struct user_regs_struct *saved) {
-  int code = -(int)saved->rax;
-  return (int)saved->orig_rax >= 0 &&
-         (code == EINTR || (code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE));
-}
-
-static Registers convert(const struct user_regs_struct *saved) {
-  const uint64_t words[] = {saved->rax, saved->rbx, saved->rcx, saved->rdx, saved->rsi, saved->rdi,
-                            saved->rbp, saved->rsp, saved->rip, saved->r8,  saved->r9,  saved->r10,
-                            saved->r11, saved->r12, saved->r13, saved->r14, saved->r15};
-  Registers registers;
-  registers_from_perf(&registers, saved->cs == I386_CODE_SEGMENT ? &MACHINE_I386 : &MACHINE_X86_64,
-                      PERF_GENERAL_REGISTERS, words);
-  return registers;
-}
 
 static uint64_t find_held_lock(Roster *roster, const Followed *thread) {
   VEC_EACH (waiter, &roster->threads)
@@ -44,7 +26,7 @@ static uint64_t find_held_lock(Roster *roster, const Followed *thread) {
 
 // A thread's descriptor lies just above its stack, and the first thread's stack ends all memory.
 static Snapshot *copy_whole_stack(const Followed *thread, const struct user_regs_struct *saved) {
-  Registers registers = convert(saved);
+  Registers registers = traced_registers(saved);
   uint64_t to_descriptor = saved->fs_base - saved->rsp;
   size_t size = to_descriptor <= LARGEST_STACK_COPY ? to_descriptor : USUAL_COPY_SIZE;
   for (;; size *= COPY_GROWTH) {
@@ -60,7 +42,7 @@ static Snapshot *copy_whole_stack(const Followed *thread, const struct user_regs
 static void take_sample(Roster *roster, Followed *thread) {
   struct user_regs_struct saved;
   ThreadClocks clocks;
-  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0 || was_waiting(&saved) ||
+  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0 || traced_was_waiting(&saved) ||
       !roster_read_clocks(thread, &clocks) || notes_are_piling_up(roster->queue))
     return;
   Note note = roster_note(thread, NOTE_SAMPLE, notes_now_ns());

@@ -1,0 +1,9 @@
+// Loads the heap agent into a running process, and has it join the recording.
+#pragma once
+#include "base/error.h"
+#include "preload/common/preloading.h"
+
+#include <sys/types.h>
+
+// `living_thread` is any of the process's. One thread is held for a few milliseconds.
+bool injection_run(pid_t process, pid_t living_thread, const Preloading *preloading, Error *error);
