@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/recorder.h"
+#include "formats/heap/suppressions.h"
 #include "record/launch.h"
 #include "terminal/summary.h"
 
@@ -15,10 +16,11 @@ static const char *const USUAL_SUPPRESSIONS[] = {"^_IO_file_doallocate$", "^_IO_
 
 typedef struct {
   char *output_path, *process, *duration;
-  char **patterns;
+  char **patterns, **pattern_files;
   gboolean is_quiet;
 
-  VEC(Str) suppressions;
+  Suppressions suppressions;
+  Arena arena;
   HeapOptions options;
   Progress *progress;
 } Command;
@@ -28,7 +30,9 @@ static void command_free(Command *command) {
   g_free(command->process);
   g_free(command->duration);
   g_strfreev(command->patterns);
+  g_strfreev(command->pattern_files);
   VEC_FREE(&command->suppressions);
+  arena_free(&command->arena);
 }
 
 static bool choose(Command *command, Error *error) {
@@ -40,6 +44,9 @@ static bool choose(Command *command, Error *error) {
     return error_set(error, "-o needs a file: standard output is the program's");
   if (command->duration && !command->process)
     return error_set(error, "--duration is for -p; to limit a program, run it with timeout");
+  for (char **path = command->pattern_files; path && *path; path++)
+    if (!suppressions_read(*path, &command->arena, &command->suppressions, error))
+      return false;
   for (size_t i = 0; i < G_N_ELEMENTS(USUAL_SUPPRESSIONS); i++)
     VEC_PUSH(&command->suppressions, str_from(USUAL_SUPPRESSIONS[i]));
   for (char **pattern = command->patterns; pattern && *pattern; pattern++) {
@@ -99,6 +106,8 @@ int heap_main(int argc, char **argv) {
        "With -p, stop after this long, not at Ctrl-C", "SECONDS"},
       {"suppress", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.patterns,
        "Set apart the leaks with this function, file or library on their stack", "PATTERN"},
+      {"suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.pattern_files,
+       "Take such patterns from lines like leak:PATTERN", "FILE"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {

@@ -94,6 +94,16 @@ assert_each_way() {
   assert_matches "$output" '; 0 B leaked'
 }
 
+@test "a file of suppressions" {
+  printf '\xef\xbb\xbf# Ours\r\n\r\nleak:other\r\n  leak:^le*k$ ' >known
+  run -0 "$QUERN" heap -o profile.quern --suppressions known "$BATS_FILE_TMPDIR/allocating" events
+  assert_matches "$output" '; 0 B leaked, and [0-9.]+ KiB more'
+  printf 'leak:other\n{\n' >known
+  run -2 "$QUERN" heap -o profile.quern --suppressions known touch has-run
+  assert_matches "$output" 'known: line 2: a suppression is a line such as leak:PATTERN'
+  [[ ! -e has-run ]]
+}
+
 # heaptrack's own libstdc++ adds a block, which is the exceptions' pool.
 @test "a real program has heaptrack's count and peak" {
   local script='local t = {} for i = 1, 20000 do t[i % 500] = {tostring(i)} end' peer
@@ -117,14 +127,19 @@ assert_each_way() {
   assert_matches "$(jq .warnings report.json)" 'has a malloc of its own'
 }
 
-# attach_often [ARGUMENT]: to a program that ends when descriptor 8 is closed.
-attach_often() {
+# start_churning [ARGUMENT]: sets $program, which ends when descriptor 8 is closed.
+start_churning() {
   "$QUERN" doctor | grep -q '^yes  Attaching' || skip "this machine forbids attaching"
   mkfifo input output
   ./churning "$@" <input >output 3>&- &
-  local program=$! turn
+  program=$!
   exec 8>input
   read -r <output
+}
+
+attach_often() {
+  start_churning "$@"
+  local turn
   for ((turn = 0; turn < ${QUERN_ATTACHES-3}; turn++)); do
     bounded "$QUERN" heap -q -o profile.quern -p "$program" --duration 50ms
   done
@@ -145,4 +160,15 @@ attach_often() {
 @test "attaching again and again, where all threads are busy in jemalloc" {
   build churning -Wl,-z,now -l:libjemalloc.so.2
   attach_often busy
+}
+
+@test "a program with a malloc of its own is left alone" {
+  echo 'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }' >own.c
+  build churning own.c
+  start_churning
+  run -125 "$QUERN" heap -o profile.quern -p "$program" --duration 50ms
+  assert_matches "$output" 'has a malloc of its own'
+  run -1 grep heap.so "/proc/$program/maps"
+  exec 8>&-
+  wait "$program"
 }

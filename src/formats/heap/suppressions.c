@@ -1,6 +1,8 @@
 #include "formats/heap/suppressions.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
+#include "formats/input.h"
 
 #include <string.h>
 
@@ -13,10 +15,29 @@ typedef enum { UNTRIED, PASSES, MATCHES } Verdict;
 
 typedef struct {
   const Profile *profile;
-  VEC(Str) patterns;
+  Suppressions patterns;
   uint8_t *verdicts; // By string.
   bool *inlines;     // By id: whether it, or one that it lies in, matches.
 } Matcher;
+
+bool suppressions_read(const char *path, Arena *arena, Suppressions *patterns, Error *error) {
+  const Str kind = STR("leak:");
+  AUTO_INPUT Input *input = input_open(path, NULL, error);
+  if (!input)
+    return false;
+  for (Str line; input_next_line(input, &line);) {
+    line = str_trim(line);
+    if (!line.size || line.data[0] == '#')
+      continue;
+    if (line.size == kind.size || !str_starts_with(line, kind))
+      return input_fail(input, error, "a suppression is a line such as leak:PATTERN");
+    if (patterns->count >= SUPPRESSION_LIMIT)
+      return input_fail(input, error, "more suppressions than the limit of 1,000");
+    VEC_PUSH(patterns,
+             str_copy(arena, str_trim((Str){line.data + kind.size, line.size - kind.size})));
+  }
+  return input_check(input, error);
+}
 
 static bool matches(Str pattern, Str text) {
   if (str_equal(pattern, text))

@@ -36,7 +36,7 @@ typedef struct {
   GHashTable *blocks; // In version 0: the live ones' Kinds, by address.
   uint64_t version, page_size;
   uint64_t last_allocated; // A kind, or an address.
-  VEC(Str) suppressions;
+  Suppressions suppressions;
   bool has_command, has_ended;
 } Reader;
 

@@ -96,8 +96,6 @@ HeapAttachResult quern_heap_attach(void *agent, int id, const char *command) {
   static unsigned count;
   if (tracker_is_busy())
     return HEAP_ALREADY_RECORDED;
-  if (allocator_is_bypassed())
-    return HEAP_HAS_OWN_MALLOC;
   HeapSession **place = &places[count % 2];
   *place = joining_attach_id(id, sizeof **place, *place);
   if (!*place)

@@ -59,7 +59,6 @@ static inline uint32_t heap_extra(uint64_t word) {
 typedef enum {
   HEAP_ATTACHED,
   HEAP_ALREADY_RECORDED,
-  HEAP_HAS_OWN_MALLOC,
   HEAP_CANNOT_JOIN,
   HEAP_ATTACH_RESULT_COUNT,
 } HeapAttachResult;

@@ -1,16 +1,16 @@
 #include "record/heap/injection.h"
 
 #include "preload/heap/protocol.h"
+#include "record/heap/exports.h"
 #include "record/heap/safe_point.h"
 #include "record/sample/permissions.h"
 #include "record/sample/proc.h"
-#include "symbols/binary.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/ptrace.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONGEST_COMMAND = 1024, DECIMAL = 10 };
@@ -20,44 +20,16 @@ typedef struct {
   uint64_t dlopen, dlsym, errno_location, trap;
 } CLibrary;
 
-static CLibrary read_c_library(const Mapping *mapping) {
-  Error ignored;
-  Binary *binary = binary_open(fcntl(mapping->descriptor, F_DUPFD_CLOEXEC, 0), "", &ignored);
-  CLibrary library = {0};
-  uint64_t start;
-  size_t unused;
-  if (binary && binary_file(binary)->header.e_machine == EM_X86_64 &&
-      binary_address_of_offset(binary, mapping->offset, &start)) {
-    binary_code_ranges(binary, &unused);
-    BinaryData data = binary_data(binary);
-    VEC_EACH (symbol, data.functions) {
-      Str name = {symbol->name, strcspn(symbol->name, "@")};
-      uint64_t *field = str_equal(name, STR("dlopen"))             ? &library.dlopen
-                        : str_equal(name, STR("dlsym"))            ? &library.dlsym
-                        : str_equal(name, STR("__errno_location")) ? &library.errno_location
-                                                                   : NULL;
-      if (field)
-        *field = mapping->start + (symbol->address - start);
-    }
-    VEC_FREE(&data.variables);
-    Str code = elf_file_bytes(binary_file(binary), start);
-    const char *trap = memmem(code.data, MIN(code.size, mapping->size), "\x0f\x05", 2);
-    library.trap = trap ? mapping->start + (uint64_t)(trap - code.data) : 0;
-  }
-  binary_close(binary);
-  return library;
-}
-
 // The agent changes a page of the C library's code, which may so be in several mappings.
 static bool find_c_library(const Mappings *mappings, CLibrary *library) {
-  VEC_EACH (mapping, mappings) {
-    if (!mapping->descriptor || !g_str_has_prefix(basename(mapping->path.data), "libc.so"))
-      continue;
-    *library = read_c_library(mapping);
-    if (library->dlopen && library->dlsym && library->errno_location && library->trap)
-      return true;
-  }
-  return false;
+  *library = (CLibrary){0};
+  VEC_EACH (mapping, mappings)
+    if (g_str_has_prefix(basename(mapping->path.data), "libc.so"))
+      *library = (CLibrary){library->dlopen ?: exports_find(mapping, "dlopen"),
+                            library->dlsym ?: exports_find(mapping, "dlsym"),
+                            library->errno_location ?: exports_find(mapping, "__errno_location"),
+                            library->trap ?: exports_find_system_call(mapping)};
+  return library->dlopen && library->dlsym && library->errno_location && library->trap;
 }
 
 static long count_filters(pid_t id) {
@@ -89,7 +61,6 @@ static bool load_agent(BorrowedThread *thread, const CLibrary *library,
                        const Preloading *preloading, Error *error) {
   static const char *const FAILURES[HEAP_ATTACH_RESULT_COUNT] = {
       [HEAP_ALREADY_RECORDED] = "its heap is being recorded already",
-      [HEAP_HAS_OWN_MALLOC] = "it has a malloc of its own, so its allocations cannot be seen",
       [HEAP_CANNOT_JOIN] = "it has a sanitizer, a PID or IPC namespace of its own, or no room for "
                            "quern's shared memory"};
   g_autofree char *command = read_command(thread->id);
@@ -132,6 +103,8 @@ static bool inject(pid_t process, const Mappings *mappings, const Preloading *pr
   CLibrary library;
   if (!find_c_library(mappings, &library))
     return error_set(error, "it is not a dynamic 64-bit program with glibc 2.35 or later");
+  if (exports_find(mappings->items, "malloc"))
+    return error_set(error, "it has a malloc of its own, so its allocations cannot be seen");
   if (count_filters(process) > count_filters(getpid()))
     return error_set(error, "it has a seccomp filter, which might kill it for loading a library");
   ThreadStatus status;

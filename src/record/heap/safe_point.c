@@ -1,6 +1,7 @@
 #include "record/heap/safe_point.h"
 
 #include "base/memory.h"
+#include "record/heap/exports.h"
 #include "record/sample/build/live_stack.h"
 #include "record/sample/proc.h"
 #include "record/sample/settings.h"
@@ -12,12 +13,14 @@
 #include <sys/syscall.h>
 
 enum { PATIENCE_NS = 2 * NS_PER_S, PAUSE_NS = 200000, LINE_SIZE = 256, DECIMAL = 10 };
+enum { STACK_NEEDED = 48 << 10 }; // For dlopen, and for binding symbols with all registers saved.
 
 typedef struct {
   pid_t process;
   Profile *profile;
   Symbolizer *symbolizer;
   LocationIds frames;
+  VEC(const char *) allocators; // The names of the files with a malloc, but for the C library.
 } Search;
 
 static const char *file_name_at(const Search *search, size_t frame) {
@@ -32,8 +35,19 @@ static bool is_c_library(const char *name) {
   return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-");
 }
 
-static bool is_delicate(const char *name) {
-  return g_str_has_prefix(name, "ld-") || strstr(name, "malloc") || g_str_equal(name, "heap.so");
+static bool is_delicate(const Search *search, const char *name) {
+  VEC_EACH (allocator, &search->allocators)
+    if (g_str_equal(name, *allocator))
+      return true;
+  return g_str_has_prefix(name, "ld-");
+}
+
+// The first thread's stack grows as it is needed.
+static bool has_stack_to_spare(const Search *search, const BorrowedThread *thread) {
+  char room[STACK_NEEDED];
+  return thread->id == search->process ||
+         proc_read_memory((uint32_t)thread->id, thread->saved.rsp - sizeof room, room,
+                          sizeof room) == sizeof room;
 }
 
 // malloc blocks only on its own locks, by the plainest futex call. The calls that it makes and that
@@ -59,11 +73,12 @@ static bool is_safe(Search *search, const BorrowedThread *thread) {
       !is_c_library(file_name_at(search, count - 2)))
     return false;
   for (size_t frame = 0; frame < count; frame++)
-    if (is_delicate(file_name_at(search, frame)))
+    if (is_delicate(search, file_name_at(search, frame)))
       return false;
   while (depth < count && is_c_library(file_name_at(search, depth)))
     depth++;
-  return !depth || is_safe_in_c_library(&thread->saved, depth);
+  return (!depth || is_safe_in_c_library(&thread->saved, depth)) &&
+         has_stack_to_spare(search, thread);
 }
 
 // A stop would end these with a part of their work done.
@@ -102,13 +117,18 @@ bool safe_point_find(pid_t process, const Mappings *mappings, BorrowedThread *th
   AUTO_PROFILE Profile *profile = profile_new();
   Search search = {process, profile, .symbolizer = symbolizer_new(profile, NULL)};
   symbolizer_go_live(search.symbolizer, (struct timespec){0});
-  VEC_EACH (mapping, mappings)
+  VEC_EACH (mapping, mappings) {
     symbolizer_map(search.symbolizer, (uint32_t)process, mapping);
+    const char *name = basename(mapping->path.data);
+    if (!is_c_library(name) && exports_find(mapping, "malloc"))
+      VEC_PUSH(&search.allocators, name);
+  }
   int64_t deadline_ns = notes_now_ns() + PATIENCE_NS;
   int failure;
   while ((failure = try_each_thread(&search, thread)) == EAGAIN && notes_now_ns() < deadline_ns)
     nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
   VEC_FREE(&search.frames);
+  VEC_FREE(&search.allocators);
   symbolizer_free(search.symbolizer);
   errno = failure == EAGAIN ? ETIMEDOUT : failure;
   return !failure;

@@ -1,5 +1,5 @@
 // Finds a thread that stands where it may load a library: not within the allocator or the loader,
-// in no signal handler, and on its own stack.
+// in no signal handler, and on its own stack with room to spare.
 #pragma once
 #include "record/heap/borrowed_thread.h"
 #include "record/sample/code_files.h"
