@@ -2,10 +2,11 @@
 #pragma once
 #include <stdbool.h>
 
-#define ALLOCATOR_FUNCTIONS(EACH)                                                                  \
-  EACH(malloc)                                                                                     \
-  EACH(calloc) EACH(realloc) EACH(reallocarray) EACH(free) EACH(aligned_alloc) EACH(memalign)      \
-      EACH(posix_memalign) EACH(valloc) EACH(pvalloc)
+// clang-format off
+#define ALLOCATOR_FUNCTIONS(EACH)                                       \
+  EACH(malloc) EACH(calloc) EACH(realloc) EACH(reallocarray) EACH(free) \
+  EACH(aligned_alloc) EACH(memalign) EACH(posix_memalign) EACH(valloc) EACH(pvalloc)
+// clang-format on
 
 // The function of that name that ours stands in front of, or null.
 void *allocator_find_next(const char *name);
