@@ -154,14 +154,13 @@ int count_main(int argc, char **argv) {
     return status;
   if (!command[0])
     return options_fail(&usage, "no program to run");
-  if (output_path && g_str_equal(output_path, "-"))
-    return options_fail(&usage, "-o needs a file: standard output is the program's");
   choices.wants_cache |= choices.wants_data;
   CountOptions options = {.arguments = command,
                           .settings.follows_data = choices.wants_data,
                           .patterns = choices.patterns};
   Error error;
-  if (!choose_settings(&choices, &options.settings, &error) ||
+  if (!recorder_check_output(output_path, &error) ||
+      !choose_settings(&choices, &options.settings, &error) ||
       !choose_stack_limit(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
   if (!output_path)

@@ -40,8 +40,8 @@ static bool choose(Command *command, Error *error) {
   if (!options->arguments[0] == !command->process)
     return error_set(error, command->process ? "choose either a program or -p"
                                              : "no program to run, and no -p");
-  if (command->output_path && g_str_equal(command->output_path, "-"))
-    return error_set(error, "-o needs a file: standard output is the program's");
+  if (!recorder_check_output(command->output_path, error))
+    return false;
   if (command->duration && !command->process)
     return error_set(error, "--duration is for -p; to limit a program, run it with timeout");
   for (char **path = command->pattern_files; path && *path; path++)

@@ -22,6 +22,11 @@ char *recorder_new_file_name(const char *program) {
   return path;
 }
 
+bool recorder_check_output(const char *path, Error *error) {
+  return g_strcmp0(path, "-") != 0 ||
+         error_set(error, "-o needs a file: standard output is the program's");
+}
+
 bool recorder_read_process(const char *text, pid_t *process, Error *error) {
   enum { DECIMAL = 10 };
   guint64 id = (guint64)*process;

@@ -9,6 +9,9 @@
 // A name in this folder, made from the program's, that no file has. For g_free().
 char *recorder_new_file_name(const char *program);
 
+// The value of -o, or null.
+bool recorder_check_output(const char *path, Error *error);
+
 // The values of -p and --duration. Null leaves the result alone.
 bool recorder_read_process(const char *text, pid_t *process, Error *error);
 bool recorder_read_duration(const char *text, int64_t *duration_ns, Error *error);

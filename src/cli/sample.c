@@ -79,8 +79,8 @@ static bool choose_settings(Command *command, Error *error) {
   settings->may_preload = !command->forbids_preloading;
   if (settings->route > ROUTE_PERF && (command->events || command->wants_system))
     return error_set(error, "-e and -a need perf events, not --route %s", command->route);
-  if (command->output_path && g_str_equal(command->output_path, "-"))
-    return error_set(error, "-o needs a file: standard output is the program's");
+  if (!recorder_check_output(command->output_path, error))
+    return false;
   return choose_target(command, error) && choose_events(command, error);
 }
 
