@@ -38,7 +38,8 @@ endif()
 set(CORE_FOLDERS base model analysis query api symbols formats record terminal)
 list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
-add_library(quern-core STATIC ${CORE_SOURCES} src/preload/common/preloading.c)
+add_library(quern-core STATIC ${CORE_SOURCES} src/preload/common/preloading.c
+            src/preload/heap/routing.c)
 target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis::Zydis ${IBERTY}
                       Threads::Threads ${CMAKE_DL_LIBS} m)
 # An empty array is a null pointer, and may be given to memcpy and its like, as C2y allows.

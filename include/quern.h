@@ -1,4 +1,5 @@
-/* Marks the parts of a program that `quern count` measures. MIT licence.
+/* Marks the parts of a program that `quern count` measures, and the blocks of its own memory pools
+ * for `quern heap`. MIT licence.
  *
  *   quern_start();            with `quern count --start-off`, counting begins here
  *   work();
@@ -6,9 +7,9 @@
  *   quern_dump("work");       what was counted so far becomes a part of the profile
  *
  * Copy this file into your project; there is nothing to link. It is for C89 and C++98 on. Each
- * function is one instruction that does nothing without quern, and may be called from any thread
- * and from signal handlers. The compiler moves no memory access across one. With QUERN_DISABLE
- * defined, and for other processors than x86-64, they are empty.
+ * function does nothing without quern, and may be called from any thread. Those for counting are
+ * one instruction, and are safe in signal handlers. The compiler moves no memory access across any.
+ * With QUERN_DISABLE defined, and for other processors than x86-64, they are empty.
  *
  * A program built with this file works with every later release of quern. */
 #ifndef QUERN_H
@@ -29,9 +30,25 @@
 #define QUERN_ASK_(number) __asm__ __volatile__(QUERN_NOP_(number) : : : "memory")
 #define QUERN_ASK_WITH_(number, text)                                                              \
   __asm__ __volatile__(QUERN_NOP_(number) : : "a"(text) : "memory")
+/* A pool's request is free(NULL), with "QRNPOOL" and its number as a second argument, and then its
+ * own. The mark is wiped, or the program's next free(NULL) could seem to have it. */
+#define QUERN_TELL_(number, pool, block, size)                                                     \
+  do {                                                                                             \
+    void (*quern_free_)(unsigned long, unsigned long, const void *, const void *, unsigned long);  \
+    unsigned long quern_mark_;                                                                     \
+    __asm__ __volatile__("{movq free@GOTPCREL(%%rip), %0|mov %0, [rip + free@GOTPCREL]}\n\t"       \
+                         "{movabsq $0x51524e504f4f4c0" #number ", %1"                              \
+                         "|movabs %1, 0x51524e504f4f4c0" #number "}"                               \
+                         : "=a"(quern_free_), "=S"(quern_mark_)                                    \
+                         :                                                                         \
+                         : "memory");                                                              \
+    quern_free_(0, quern_mark_, pool, block, size);                                                \
+    __asm__ __volatile__("{xorl %%esi, %%esi|xor esi, esi}" : : : "rsi", "cc", "memory");          \
+  } while (0)
 #else
 #define QUERN_ASK_(number) ((void)0)
 #define QUERN_ASK_WITH_(number, text) ((void)(text))
+#define QUERN_TELL_(number, pool, block, size) ((void)(pool), (void)(block), (void)(size))
 #endif
 
 /* Switch counting on and off for the calling thread. They do not nest: the last call holds. */
@@ -63,6 +80,25 @@ QUERN_FUNCTION_ quern_dump(const char *name) {
   QUERN_ASK_WITH_(6, name);
 }
 
+/* Call these in the functions of a pool or an arena: after it has taken a block, before it takes
+ * one back, and when it takes back all that it gave out. `pool` is any address that tells it from
+ * other pools. A null block is ignored. Each costs as much as free(NULL), and so needs the C
+ * library. */
+QUERN_FUNCTION_ quern_pool_allocated(const void *pool, const void *block, unsigned long size) {
+  if (block)
+    QUERN_TELL_(1, pool, block, size);
+}
+
+QUERN_FUNCTION_ quern_pool_freed(const void *pool, const void *block) {
+  if (block)
+    QUERN_TELL_(2, pool, block, 0);
+}
+
+QUERN_FUNCTION_ quern_pool_emptied(const void *pool) {
+  QUERN_TELL_(3, pool, pool, 0);
+}
+
+#undef QUERN_TELL_
 #undef QUERN_FUNCTION_
 #undef QUERN_NOP_
 #undef QUERN_ASK_

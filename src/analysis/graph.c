@@ -1,5 +1,6 @@
 #include "analysis/graph.h"
 
+#include "analysis/heap_sites.h"
 #include "analysis/imported.h"
 #include "base/memory.h"
 
@@ -7,6 +8,7 @@
 
 struct LazyIndex {
   GraphIndex index;
+  HeapSites heap_sites;
   Arena arena;
 };
 
@@ -183,4 +185,11 @@ const GraphIndex *graph_index(const Graph *graph) {
   if (!lazy->index.costs.starts)
     lazy->index = index_new(&lazy->arena, graph->profile, *graph_links(graph));
   return &lazy->index;
+}
+
+const HeapSites *graph_heap_sites(const Graph *graph) {
+  LazyIndex *lazy = graph->index;
+  if (!lazy->heap_sites.items && graph->profile->moments.count)
+    lazy->heap_sites = heap_sites_find(&lazy->arena, graph->profile);
+  return &lazy->heap_sites;
 }

@@ -64,6 +64,9 @@ Buckets graph_jumps_by_function(Arena *arena, const Profile *profile);
 const GraphIndex *graph_index(const Graph *graph);
 const Digraph *graph_links(const Graph *graph); // That part alone, which is far quicker to make.
 
+// Likewise. There are none unless the profile is of the heap.
+const struct HeapSites *graph_heap_sites(const Graph *graph);
+
 // Loops with `row` pointing at each row that one of the index's Buckets has for a list of
 // functions.
 #define EACH_ROW_OF(row, buckets, functions)                                                       \

@@ -30,6 +30,26 @@ bool own_code_is_system_path(Str path) {
   return false;
 }
 
+bool own_code_is_allocator_name(Str name) {
+  static const char *const names[] = {
+      "malloc",  "calloc",  "realloc",  "reallocarray", "strdup",   "strndup",
+      "xmalloc", "xcalloc", "xrealloc", "xstrdup",      "xstrndup", "xzalloc",
+  };
+  static const char *const prefixes[] = {
+      "operator new",  "std::",   "__gnu_cxx::",   "alloc::",     "core::",
+      "<alloc::",      "<core::", "<std::",        "hashbrown::", "_ZSt",
+      "_ZNSt",         "_ZNKSt",  "_ZN9__gnu_cxx", "_ZN5alloc",   "_ZN4core",
+      "_ZN9hashbrown", "_ZN3std", "__rust",        "__rdl_",
+  };
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (str_equal(name, str_from(names[i])))
+      return true;
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (str_starts_with(name, str_from(prefixes[i])))
+      return true;
+  return false;
+}
+
 // By string. A library's source may be at hand too, and is none the more the user's.
 static bool *find_files_of_objects(const Profile *profile, const bool *objects) {
   bool *files = memory_new(profile->strings.by_id.count, sizeof *files);

@@ -6,6 +6,10 @@
 // STATES_OBJECT is nobody's code, and counts as the system's.
 bool own_code_is_system_path(Str path);
 
+// Whether a function allocates on its caller's behalf, whoever wrote it: `malloc`, `xmalloc`,
+// `new`, or a part of a standard library. It takes names as people say them, and mangled ones.
+bool own_code_is_allocator_name(Str name);
+
 typedef struct {
   bool *objects;   // By id.
   bool *files;     // By string id.

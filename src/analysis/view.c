@@ -140,6 +140,10 @@ static void keep_heap(View *view, const Profile *all, const bool *kept) {
       size_t row = VEC_PUSH(&view->profile.holdings, *holding);
       view->profile.holdings.items[row].moment = new_ids[holding->moment];
     }
+  VIEW_REPLACE_TABLE(view, &view->profile.block_groups, all->block_groups.count);
+  VEC_EACH (group, &all->block_groups)
+    if (kept[group->thread])
+      VEC_PUSH(&view->profile.block_groups, *group);
 }
 
 void view_keep_threads(View *view, const bool *kept) {
@@ -283,6 +287,24 @@ static void hide_in_times(View *view, const Holder *holders) {
   }
 }
 
+static void move_to_holder(const Holder *holders, StackId *stack, LocationId *location) {
+  Holder holder = holders[*stack];
+  *stack = holder.stack;
+  *location = holder.is_hidden ? holder.site : *location;
+}
+
+static void hide_in_heap(View *view, const Holder *holders) {
+  Profile *profile = &view->profile;
+  profile->holdings.items =
+      copy_rows(view, profile->holdings.items, profile->holdings.count, sizeof(Holding));
+  VEC_EACH (holding, &profile->holdings)
+    move_to_holder(holders, &holding->stack, &holding->location);
+  profile->block_groups.items =
+      copy_rows(view, profile->block_groups.items, profile->block_groups.count, sizeof(BlockGroup));
+  VEC_EACH (group, &profile->block_groups)
+    move_to_holder(holders, &group->stack, &group->location);
+}
+
 static void hide_in_stacks(View *view, const bool *hidden) {
   AUTO_ARENA Arena scratch = {0};
   const Holder *holders = drop_hidden_stacks(&scratch, view, hidden);
@@ -296,15 +318,7 @@ static void hide_in_stacks(View *view, const bool *hidden) {
     if (holder.is_hidden)
       *cost = (StackCost){0, cost->thread, holder.stack, holder.site};
   }
-  if (!profile->holdings.count)
-    return;
-  profile->holdings.items =
-      copy_rows(view, profile->holdings.items, profile->holdings.count, sizeof(Holding));
-  VEC_EACH (holding, &profile->holdings) {
-    Holder holder = holders[holding->stack];
-    holding->stack = holder.stack;
-    holding->location = holder.is_hidden ? holder.site : holding->location;
-  }
+  hide_in_heap(view, holders);
 }
 
 void view_hide(View *view, Hidden hidden) {

@@ -209,7 +209,7 @@ static void drop_timeless(Profile *profile) {
   profile->jumps.count = profile->copies.count = profile->base_costs.count = 0;
   profile->data_costs.count = profile->data_values.count = 0;
   profile->phases.count = profile->transfers.count = 0;
-  profile->moments.count = profile->holdings.count = 0;
+  profile->moments.count = profile->holdings.count = profile->block_groups.count = 0;
 }
 
 static void warn_of_coarseness(const Clipper *clipper) {

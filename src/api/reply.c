@@ -4,6 +4,7 @@
 #include "base/amount.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
+#include "query/site_rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -161,6 +162,22 @@ static void write_loop(const Query *query, const Row *row) {
   json_end_object(json);
 }
 
+static void write_site(const Query *query, const Row *row) {
+  const Profile *profile = query->graph->profile;
+  BlockTally tally = heap_site_tally(profile, row->site);
+  json_begin_object(json_key(query->json, "site"));
+  for (size_t i = 0; i < SITE_EVENT_COUNT; i++) {
+    const Measure *measure = formula_find(&query->measures, str_from(SITE_EVENTS[i]));
+    if (measure) {
+      json_key(query->json, SITE_EVENTS[i]);
+      reply_figure(query, measure, row->self, false);
+    }
+  }
+  reply_text(query, "size", site_size_text(query->arena, row->site));
+  reply_text(query, "life", site_life_text(query->arena, &tally));
+  json_end_object(query->json);
+}
+
 void reply_row(const Query *query, const Row *row) {
   reply_name(query, row);
   if (row->self)
@@ -173,6 +190,8 @@ void reply_row(const Query *query, const Row *row) {
   write_cost_per_call(query, row);
   if (row->loop)
     write_loop(query, row);
+  if (row->site)
+    write_site(query, row);
   if (row->datum) {
     reply_text(query, "kind", data_kind_name(row->datum));
     reply_text(query, "size", data_describe_size(query->arena, row->datum));

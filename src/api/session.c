@@ -25,6 +25,8 @@ static const struct {
     {"loops", route_loops},
     {"findings", route_findings},
     {"heap", route_heap},
+    {"held", route_held},
+    {"blocks", route_blocks},
     {"timeline", route_timeline},
     {"activity", route_activity},
     {"locks", route_locks},

@@ -6,6 +6,7 @@
 #include "query/loop_rows.h"
 #include "query/names.h"
 #include "query/pattern.h"
+#include "query/site_rows.h"
 
 #include <string.h>
 
@@ -24,11 +25,18 @@ typedef enum {
   COLUMN_ITERATIONS,
   COLUMN_TRIPS,
   COLUMN_VECTOR,
+  COLUMN_LIFE,
+  COLUMN_ALLOCATIONS, // These three are named as their events are.
+  COLUMN_PEAK,
+  COLUMN_LEAKED,
 } Column;
 
 static const char *const COLUMN_NAMES[] = {
-    "self",     "inclusive", "second_self", "second_inclusive", "calls",      "per_call", "name",
-    "location", "kind",      "size",        "entries",          "iterations", "trips",    "vector",
+    "self",       "inclusive",    "second_self", "second_inclusive",
+    "calls",      "per_call",     "name",        "location",
+    "kind",       "size",         "entries",     "iterations",
+    "trips",      "vector",       "life",        "allocations",
+    "peak_bytes", "leaked_bytes",
 };
 
 enum { USUAL_COUNT = 100 };
@@ -101,7 +109,15 @@ static Ranked rank(const Query *query, const Row *row, Column column) {
     ranked.text = row->datum ? data_kind_name(row->datum) : STR("");
     break;
   case COLUMN_SIZE:
-    ranked.number = row->datum ? row->datum->size : 0;
+    ranked.number = row->datum ? row->datum->size : row->site ? site_mean_size(row->site) : 0;
+    break;
+  case COLUMN_LIFE:
+    ranked.number = row->site ? site_life_rank(query->graph->profile, row->site) : 0;
+    break;
+  case COLUMN_ALLOCATIONS:
+  case COLUMN_PEAK:
+  case COLUMN_LEAKED:
+    ranked.number = heap_value(query->graph->profile, self, COLUMN_NAMES[column]);
     break;
   default:
     ranked.number = row->loop ? loop_figure(row->loop->loop, column) : 0;

@@ -83,3 +83,7 @@ Decimal amount_text(int64_t value, uint32_t decimals, Str unit_name) {
            decimal_grouped(value < 0 ? -digits : digits, shown).text, scale->names[level]);
   return text;
 }
+
+Str amount_bytes(Arena *arena, int64_t bytes) {
+  return bytes ? str_copy(arena, str_from(amount_text(bytes, 0, STR("bytes")).text)) : STR("0 B");
+}

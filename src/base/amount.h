@@ -1,6 +1,7 @@
 // Times and sizes as people read them: "1.25 s", "340 ms", "1.50 KiB". They are rounded, so they
 // are for showing and never for files.
 #pragma once
+#include "base/arena.h"
 #include "base/decimal.h"
 #include "base/str.h"
 
@@ -16,3 +17,6 @@ int64_t amount_unit_ns(Str unit);
 // `value` is divided by ten to the power `decimals`. In any other unit it is exact and bare, as
 // from decimal_grouped().
 Decimal amount_text(int64_t value, uint32_t decimals, Str unit);
+
+// "1.50 KiB", or "0 B".
+Str amount_bytes(Arena *arena, int64_t bytes);

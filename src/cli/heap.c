@@ -8,14 +8,15 @@
 #include "record/launch.h"
 #include "terminal/summary.h"
 
-// A thread's buffers, the C library's own streams, and its locales last as long as the process.
+// These last as long as the process: the buffers of threads and streams, locales, and what a static
+// program sets up.
 static const char *const USUAL_SUPPRESSIONS[] = {"^_IO_file_doallocate$", "^_IO_wfile_doallocate$",
                                                  "^_dl_allocate_tls$",    "^setlocale$",
                                                  "^__tls_get_addr$",      "^dlopen$",
-                                                 "^__cxa_atexit$"};
+                                                 "^__cxa_atexit$", "^_dl_non_dynamic_init$", "^_GLOBAL__sub_I_eh_alloc.cc$"};
 
 typedef struct {
-  char *output_path, *process, *duration;
+  char *output_path, *process, *duration, *route;
   char **patterns, **pattern_files;
   gboolean is_quiet;
 
@@ -29,6 +30,7 @@ static void command_free(Command *command) {
   g_free(command->output_path);
   g_free(command->process);
   g_free(command->duration);
+  g_free(command->route);
   g_strfreev(command->patterns);
   g_strfreev(command->pattern_files);
   VEC_FREE(&command->suppressions);
@@ -44,6 +46,8 @@ static bool choose(Command *command, Error *error) {
     return false;
   if (command->duration && !command->process)
     return error_set(error, "--duration is for -p; to limit a program, run it with timeout");
+  if (options->route != HEAP_ROUTE_AUTO && command->process)
+    return error_set(error, "--route is for a program that quern starts, not for -p");
   for (char **path = command->pattern_files; path && *path; path++)
     if (!suppressions_read(*path, &command->arena, &command->suppressions, error))
       return false;
@@ -95,6 +99,7 @@ static int record(Command *command) {
 }
 
 int heap_main(int argc, char **argv) {
+  static const char *const ROUTE_NAMES[HEAP_ROUTE_NONE] = {"auto", "preload", "translator"};
   __attribute__((cleanup(command_free))) Command command = {0};
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command.output_path,
@@ -108,6 +113,9 @@ int heap_main(int argc, char **argv) {
        "Set apart the leaks with this function, file or library on their stack", "PATTERN"},
       {"suppressions", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.pattern_files,
        "Take such patterns from lines like leak:PATTERN", "FILE"},
+      {"route", 0, 0, G_OPTION_ARG_FILENAME, &command.route,
+       "auto, preload, or translator, which is slower but sees any malloc that has a symbol",
+       "WAY"},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
@@ -117,7 +125,7 @@ int heap_main(int argc, char **argv) {
                      "the peak, what leaks and what is temporary.\n",
       .examples = "  quern heap -- ./program input.txt\n"
                   "  quern heap -p 1234 --duration 10\n"
-                  "  quern report --event peak_bytes --hide-system\n",
+                  "  quern report --by site --event peak_bytes\n",
       .options = entries,
       .runs_program = true,
   };
@@ -125,7 +133,10 @@ int heap_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &arguments, &status))
     return status;
-  command.options.arguments = arguments;
+  size_t route;
+  if (!options_choose("--route", command.route, ROUTE_NAMES, HEAP_ROUTE_NONE, &route))
+    return STATUS_BAD_USE;
+  command.options = (HeapOptions){.arguments = arguments, .route = (HeapRoute)route};
   Error error;
   if (!choose(&command, &error))
     return options_fail(&usage, "%s", error.message);

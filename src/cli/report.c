@@ -19,6 +19,7 @@
 #include "terminal/locks_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/report_text.h"
+#include "terminal/sites_text.h"
 #include "terminal/times_text.h"
 #include "terminal/tree_text.h"
 
@@ -191,7 +192,7 @@ static void print_json(const Report *report) {
     answer_calls(&json, graph, "callees", report->callees.page.rows);
   if (report->has_tree)
     answer_tree(&json, graph, &report->tree);
-  heap_json_write(&json, graph->profile);
+  heap_json_write(&json, graph);
   sampled_json_write_totals(&json, graph);
   waits_json_write(&json, graph, report->paging.top,
                    report->is_by_lock ? &report->paging : &(Paging){.top = report->paging.top});
@@ -250,13 +251,19 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     data_print_page(figures, page, &report->reading->source);
     return;
   }
+  if (report->breakdown == BY_SITE) {
+    sites_print_page(figures, page, &report->reading->source);
+    return;
+  }
   if (report->breakdown == BY_LOOP) {
     loop_print_page(figures, page, &report->reading->source);
     return;
   }
   bool is_plain = report->breakdown == BY_FUNCTION && !report->paging.filters;
-  if (is_plain)
-    heap_print(figures);
+  if (is_plain && report->graph->profile->moments.count) {
+    heap_print(figures, &report->reading->source);
+    fputc('\n', stdout);
+  }
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
   if (inlined.rows.count) {
@@ -281,6 +288,10 @@ static int run(Report *report, bool wants_json) {
   report->paging.event = reading->event;
   if (report->breakdown == BY_DATA && !reading->profile->data.count) {
     error_set(&error, "it does not say which data misses; record with 'quern count --data'");
+    return reading_fail(reading, &error);
+  }
+  if (report->breakdown == BY_SITE && !reading->profile->moments.count) {
+    error_set(&error, "it does not say what is allocated; record with 'quern heap'");
     return reading_fail(reading, &error);
   }
   if (report->is_by_lock && !report->graph->times.exist) {
@@ -356,7 +367,7 @@ int report_main(int argc, char **argv) {
           "inclusive cost adds all that they call. FILE is a profile of any supported\n"
           "format, and by default the newest .quern file in this folder. Several files,\n"
           "such as the threads and dumps of one run, are added up. A row is a function,\n"
-          "or with --by: inline|line|loop|file|object|class|thread|data|lock.\n",
+          "or with --by: inline|line|loop|file|object|class|thread|data|lock|site.\n",
       .examples =
           "  quern report --by line --hide-system   Your own costliest lines\n"
           "  quern report --by loop                 Loops, less the loops within them\n"
@@ -364,6 +375,7 @@ int report_main(int argc, char **argv) {
           "  quern report --tree --callers malloc   The same, by whole call paths\n"
           "  quern report --event CEst              Estimated cycles, with miss rates\n"
           "  quern report --by lock                 Who waits for a lock, and who holds it\n"
+          "  quern report --by site                 Your lines that allocate, of a heap profile\n"
           "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
       .shared_options = reading_options(&reading),

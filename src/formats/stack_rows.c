@@ -18,6 +18,9 @@ typedef struct {
   uint32_t first_cost;
 } StackLinks;
 
+// With a location's id, it stands for the function that the location has yet to get.
+#define AWAITED_FUNCTION (UINT32_C(1) << 31)
+
 struct StackRows {
   Profile *profile;
   GraphRows graph;
@@ -28,6 +31,7 @@ struct StackRows {
   VEC(uint32_t) thread_counts; // By part.
   VEC(CostColumn) columns;     // By event, and apart, so that events can come late.
   int64_t calls;
+  bool awaits_functions;
 };
 
 StackRows *stack_rows_new(Profile *profile) {
@@ -236,6 +240,10 @@ static StackId find_stack(StackRows *rows, Stack stack) {
   return *id;
 }
 
+void stack_rows_await_functions(StackRows *rows) {
+  rows->awaits_functions = true;
+}
+
 bool stack_rows_enter(StackRows *rows, StackPlace *place, LocationId location, Error *error) {
   if (!deepen(place, error))
     return false;
@@ -243,6 +251,8 @@ bool stack_rows_enter(StackRows *rows, StackPlace *place, LocationId location, E
   if (location == LOCATION_UNKNOWN)
     location = stack_rows_locate(rows, LOCATION_UNKNOWN, &(NamedFrame){0});
   FunctionId function = rows->profile->locations.items[location].function;
+  if (function == FUNCTION_UNKNOWN && rows->awaits_functions)
+    function = AWAITED_FUNCTION | location;
   place->stack = find_stack(rows, (Stack){place->stack, function, place->location, 0});
   place->location = location;
   return true;
@@ -299,6 +309,9 @@ void stack_rows_finish(StackRows *rows) {
   Profile *profile = rows->profile;
   map_free(&rows->later_children);
   map_free(&rows->later_costs);
+  VEC_EACH (stack, &profile->stacks)
+    if (stack->function & AWAITED_FUNCTION)
+      stack->function = profile->locations.items[stack->function & ~AWAITED_FUNCTION].function;
   VEC_RESIZE(&profile->stack_values, profile->stack_costs.count * profile->events.count);
   for (EventId event = 0; event < rows->columns.count; event++) {
     Values *values = &rows->columns.items[event].values;

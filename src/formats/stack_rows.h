@@ -72,6 +72,10 @@ LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame
 // For a reader that gathers a stack's frames before it enters them.
 bool stack_rows_check_depth(size_t depth, Error *error);
 
+// Says that a location with no function will have one by stack_rows_finish(), as in generated code.
+// Until then, the function of its stacks is no id.
+void stack_rows_await_functions(StackRows *rows);
+
 // Moves `place` into a call of the function that `location` is in. Fails past the limit of frames.
 bool stack_rows_enter(StackRows *rows, StackPlace *place, LocationId location, Error *error);
 

@@ -1,4 +1,5 @@
-// The heap over time. Profile holds these rows, so include model/profile.h.
+// The heap over time, and its blocks by stack. Profile holds these rows, so include
+// model/profile.h.
 //
 // Whoever fills them thins the moments out as a run goes on, and lists only the larger stacks of a
 // detailed one, so their size does not follow the length of the run.
@@ -26,6 +27,8 @@ typedef struct {
   int64_t live_bytes;
   int64_t overhead_bytes; // What the allocator adds to the live blocks.
   int64_t stack_bytes, resident_bytes;
+  int64_t mapped_bytes,
+      most_mapped_bytes;            // Anonymous mappings of the program's own: now, and so far.
   int64_t allocations, temporaries; // So far.
   int64_t suppressed_bytes;         // At the end: the leaks that are known and harmless.
   uint32_t part;
@@ -40,3 +43,24 @@ typedef struct {
   MomentId moment;
   uint32_t thread, stack, location; // As in a StackCost.
 } Holding;
+
+// A group's `amount` is the bytes of its blocks, unless it says otherwise here.
+typedef enum {
+  BLOCKS_OF_SIZE,    // Of up to 2^rank bytes, and too large for the rank before.
+  BLOCKS_OF_AGE,     // Likewise, freed within 8^rank allocations of their thread. No amount.
+  BLOCKS_LEAKED,     // Never freed.
+  BLOCKS_SUPPRESSED, // The leaked ones that are known and harmless.
+  BLOCKS_OUTGROWN,   // Those whose place a larger block from this stack took.
+  BLOCKS_LIVE_TIME,  // No count. The amount is the microseconds that each was live, added up.
+  BLOCK_KIND_COUNT,  // Kinds from here on are a later release's, and are passed over.
+} BlockKind;
+
+// Rank 0 of the ages is for none at all, so those are the temporaries.
+enum { BLOCK_RANK_COUNT = 64, AGE_RANK_BITS = 3, AGE_RANK_COUNT = 12 };
+
+// Some of the blocks that one stack allocated.
+typedef struct {
+  int64_t count, amount;
+  uint32_t thread, stack, location; // As in a StackCost.
+  uint32_t kind, rank;
+} BlockGroup;

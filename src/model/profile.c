@@ -47,6 +47,7 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->track_points);
   VEC_FREE(&profile->moments);
   VEC_FREE(&profile->holdings);
+  VEC_FREE(&profile->block_groups);
   VEC_FREE(&profile->locks);
   VEC_FREE(&profile->lock_waits);
   VEC_FREE(&profile->sources);

@@ -341,6 +341,7 @@ typedef struct {
   VEC(TrackPoint) track_points;
   VEC(Moment) moments;
   VEC(Holding) holdings;
+  VEC(BlockGroup) block_groups;
   VEC(Lock) locks;
   VEC(LockWait) lock_waits;
   VEC(Source) sources;

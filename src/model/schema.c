@@ -216,6 +216,8 @@ static const Column MOMENT_COLUMNS[] = {
     {FIELD(Moment, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
     {FIELD(Moment, clock)},
     {FIELD(Moment, flags)},
+    {FIELD(Moment, mapped_bytes), .is_optional = true},
+    {FIELD(Moment, most_mapped_bytes), .is_optional = true},
 };
 
 static const Column HOLDING_COLUMNS[] = {
@@ -258,6 +260,16 @@ static const Column LOCK_WAIT_COLUMNS[] = {
     {FIELD(LockWait, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
     {FIELD(LockWait, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
     {FIELD(LockWait, flags)},
+};
+
+static const Column BLOCK_GROUP_COLUMNS[] = {
+    {FIELD(BlockGroup, count)},
+    {FIELD(BlockGroup, amount)},
+    {FIELD(BlockGroup, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(BlockGroup, stack), .kind = COLUMN_ID, .target = TABLE_STACKS},
+    {FIELD(BlockGroup, location), .kind = COLUMN_ID, .target = TABLE_LOCATIONS},
+    {FIELD(BlockGroup, kind)},
+    {FIELD(BlockGroup, rank)},
 };
 
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
@@ -307,6 +319,8 @@ const Table TABLES[TABLE_COUNT] = {
     [TABLE_LOCKS] = {ROWS(locks, Lock), COLUMNS(LOCK_COLUMNS), .is_optional = true},
     [TABLE_LOCK_WAITS] = {ROWS(lock_waits, LockWait), COLUMNS(LOCK_WAIT_COLUMNS),
                           .is_optional = true},
+    [TABLE_BLOCK_GROUPS] = {ROWS(block_groups, BlockGroup), COLUMNS(BLOCK_GROUP_COLUMNS),
+                            .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

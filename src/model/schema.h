@@ -39,6 +39,7 @@ typedef enum {
   TABLE_BASE_COSTS,
   TABLE_LOCKS,
   TABLE_LOCK_WAITS,
+  TABLE_BLOCK_GROUPS,
   TABLE_COUNT,
 } TableId;
 

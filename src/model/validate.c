@@ -130,10 +130,10 @@ static bool check_moments(const Profile *profile, Error *error) {
     const Moment *moment = &profile->moments.items[row];
     int64_t sum = 0;
     if ((moment->time | moment->live_bytes | moment->overhead_bytes | moment->stack_bytes |
-         moment->resident_bytes | moment->allocations | moment->temporaries) < 0 ||
-        moment->suppressed_bytes < 0 || !add_magnitude(&sum, moment->live_bytes) ||
-        !add_magnitude(&sum, moment->overhead_bytes) || !add_magnitude(&sum, moment->stack_bytes) ||
-        moment->clock >= HEAP_CLOCK_COUNT)
+         moment->resident_bytes | moment->allocations | moment->temporaries |
+         moment->suppressed_bytes | moment->mapped_bytes | moment->most_mapped_bytes) < 0 ||
+        !add_magnitude(&sum, moment->live_bytes) || !add_magnitude(&sum, moment->overhead_bytes) ||
+        !add_magnitude(&sum, moment->stack_bytes) || moment->clock >= HEAP_CLOCK_COUNT)
       return error_set(error, "moment %zu of the heap has a figure that is out of range", row);
     if (row && moment->part <= moment[-1].part &&
         (moment->part < moment[-1].part || moment->time < moment[-1].time ||
@@ -155,6 +155,19 @@ static bool check_holdings(const Profile *profile, Error *error) {
       return error_set(error, "the stacks of moment %" PRIu32 " do not fit its live bytes",
                        holding->moment);
     left -= holding->bytes;
+  }
+  return true;
+}
+
+static bool check_block_groups(const Profile *profile, Error *error) {
+  int64_t counts[BLOCK_KIND_COUNT] = {0}, amounts[BLOCK_KIND_COUNT] = {0};
+  for (size_t row = 0; row < profile->block_groups.count; row++) {
+    const BlockGroup *group = &profile->block_groups.items[row];
+    if (group->kind < BLOCK_KIND_COUNT &&
+        ((group->count | group->amount) < 0 || !add_magnitude(&counts[group->kind], group->count) ||
+         !add_magnitude(&amounts[group->kind], group->amount) ||
+         group->rank >= (group->kind == BLOCKS_OF_AGE ? AGE_RANK_COUNT : BLOCK_RANK_COUNT)))
+      return error_set(error, "row %zu of block_groups has a figure that is out of range", row);
   }
   return true;
 }
@@ -307,7 +320,8 @@ bool profile_validate(const Profile *profile, Error *error) {
   return check_events(profile, error) && check_places(profile, error) &&
          check_counts(profile, error) && check_sums(profile, error) &&
          check_moments(profile, error) && check_holdings(profile, error) &&
-         check_evidence(profile, error) && check_stacks(profile, error) &&
-         check_times(profile, error) && check_lock_waits(profile, error) &&
+         check_block_groups(profile, error) && check_evidence(profile, error) &&
+         check_stacks(profile, error) && check_times(profile, error) &&
+         check_lock_waits(profile, error) &&
          (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }

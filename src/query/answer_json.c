@@ -1,6 +1,7 @@
 #include "query/answer_json.h"
 
 #include "query/data_rows.h"
+#include "query/heap_json.h"
 #include "query/names.h"
 #include "query/sampled_json.h"
 
@@ -166,6 +167,12 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
   case BY_DATA:
     write_datum(json, row);
     break;
+  case BY_SITE:
+    json_string(json_key(json, "function"), row->name);
+    write_position(json, row->file, row->line);
+    json_string(json_key(json, "object"), row->object);
+    heap_json_write_site(json, graph, row->site);
+    break;
   case BY_LOOP:
     write_loop(json, row);
     break;
@@ -180,7 +187,8 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
 
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows) {
   static const char *const keys[BREAKDOWN_COUNT] = {
-      "functions", "inlined", "lines", "files", "objects", "classes", "threads", "data", "loops",
+      "functions", "inlined", "lines", "files", "objects",
+      "classes",   "threads", "data",  "loops", "sites",
   };
   AUTO_ARENA Arena arena = {0};
   Rates rates = counter_rates(&arena, graph->profile);

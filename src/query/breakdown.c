@@ -5,11 +5,12 @@
 #include "query/grouper.h"
 #include "query/loop_rows.h"
 #include "query/names.h"
+#include "query/site_rows.h"
 
 #include <string.h>
 
 const char *const BREAKDOWN_NAMES[BREAKDOWN_COUNT] = {
-    "function", "inline", "line", "file", "object", "class", "thread", "data", "loop",
+    "function", "inline", "line", "file", "object", "class", "thread", "data", "loop", "site",
 };
 
 typedef struct {
@@ -172,6 +173,8 @@ RowList breakdown_rows(Arena *arena, const Graph *graph, Breakdown breakdown) {
     return thread_rows(arena, graph);
   case BY_LOOP:
     return loop_rows(arena, graph);
+  case BY_SITE:
+    return site_rows(arena, graph);
   case BY_DATA:
     return data_rows(arena, graph);
   default:

@@ -12,6 +12,7 @@ typedef enum {
   BY_THREAD,
   BY_DATA, // Only misses of data accesses are divided so, and only if they were followed.
   BY_LOOP, // Leaves out what is in no loop.
+  BY_SITE, // The user's lines that lead to the allocations of a heap profile.
   BREAKDOWN_COUNT,
 } Breakdown;
 

@@ -1,66 +1,44 @@
 #include "query/heap_chart.h"
 
-#include "analysis/own_code.h"
-#include "base/memory.h"
+#include "query/site_rows.h"
 
-const char *const HOLDER_NAMES[HOLDER_COUNT] = {"own", "allocator"};
+const char *const HOLDER_NAMES[HOLDER_COUNT] = {"own", "allocator", "site"};
 const char *const HEAP_CLOCK_NAMES[HEAP_CLOCK_COUNT] = {"ns", "instructions", "bytes"};
 
 typedef struct {
   Arena *arena;
+  const Graph *graph;
   const Profile *profile;
   const Scope *marked;
-  FunctionId *own_functions; // By stack: the innermost, if holders are such.
-  bool *marked_callers;      // By stack.
-  size_t *first_holdings;    // By moment, and one more.
-  int64_t *held, *most_held; // By function; zero between uses.
+  const bool *marked_callers; // By stack.
+  size_t *first_holdings;     // By moment, and one more.
+  int64_t *held, *most_held;  // By holder; zero between uses.
 } Charter;
 
-// Massif names a header without its folder, so the standard libraries are also known by name.
-static bool is_standard(Str name) {
-  static const char *const prefixes[] = {"std::",   "__gnu_cxx::", "alloc::", "core::", "<alloc::",
-                                         "<core::", "hashbrown::", "__rust_", "("};
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (str_starts_with(name, str_from(prefixes[i])))
-      return true;
-  return false;
+static size_t count_holders(const Graph *graph, HolderKind kind) {
+  return kind == HOLDER_SITE ? graph_heap_sites(graph)->count : graph->profile->functions.count;
 }
 
-static void find_own_functions(Charter *charter) {
-  const Profile *profile = charter->profile;
-  bool *is_own = own_code_find(charter->arena, profile).functions;
-  for (FunctionId id = 0; id < profile->functions.count; id++)
-    is_own[id] &= id && !is_standard(profile_string(profile, profile->functions.items[id].name));
-  for (StackId id = 1; id < profile->stacks.count; id++) {
-    const Stack *stack = &profile->stacks.items[id];
-    charter->own_functions[id] =
-        is_own[stack->function] ? stack->function : charter->own_functions[stack->parent];
-  }
+static HolderId holder_of(const Graph *graph, HolderKind kind, size_t row) {
+  const Profile *profile = graph->profile;
+  if (kind == HOLDER_ALLOCATOR)
+    return profile->stacks.items[profile->holdings.items[row].stack].function;
+  const HeapSites *sites = graph_heap_sites(graph);
+  return kind == HOLDER_SITE ? sites->of_holding[row] : sites->items[sites->of_holding[row]].host;
 }
 
-static bool is_marked(const Charter *charter, LocationId id) {
-  Placement placement;
-  return charter->marked && id != LOCATION_UNKNOWN &&
-         scope_place(charter->marked, &charter->profile->locations.items[id], &placement);
+static bool is_known(const Graph *graph, HolderKind kind, HolderId holder) {
+  return (kind == HOLDER_SITE ? graph_heap_sites(graph)->items[holder].host : holder) !=
+         FUNCTION_UNKNOWN;
 }
 
-static void find_marked_callers(Charter *charter) {
-  const Profile *profile = charter->profile;
-  for (StackId id = 1; id < profile->stacks.count; id++) {
-    const Stack *stack = &profile->stacks.items[id];
-    charter->marked_callers[id] = charter->marked_callers[stack->parent] ||
-                                  charter->marked->functions[stack->function] ||
-                                  is_marked(charter, stack->site);
-  }
+Row heap_holder_row(const Graph *graph, HolderKind kind, HolderId holder) {
+  return kind == HOLDER_SITE ? site_row(graph, &graph_heap_sites(graph)->items[holder])
+                             : row_of_function(graph, holder);
 }
 
-static FunctionId holder_of(const Charter *charter, const Holding *holding) {
-  FunctionId own = charter->own_functions[holding->stack];
-  return own ? own : charter->profile->stacks.items[holding->stack].function;
-}
-
-// Keeps `bands` in falling order of `heights`, and takes the function if it is among the highest.
-static void rank(HeapChart *chart, int64_t *heights, FunctionId function, int64_t height) {
+// Keeps `bands` in falling order of `heights`, and takes the holder if it is among the highest.
+static void rank(HeapChart *chart, int64_t *heights, HolderId holder, int64_t height) {
   if (chart->band_count == MOST_BANDS && height <= heights[MOST_BANDS - 1])
     return;
   size_t at = chart->band_count < MOST_BANDS ? chart->band_count++ : MOST_BANDS - 1;
@@ -69,27 +47,27 @@ static void rank(HeapChart *chart, int64_t *heights, FunctionId function, int64_
     chart->bands[at] = chart->bands[at - 1];
   }
   heights[at] = height;
-  chart->bands[at] = function;
+  chart->bands[at] = holder;
 }
 
-// The functions that ever hold the most, so that one whose time is not the peak's is seen too.
+// Those who ever hold the most, so that one whose time is not the peak's is seen too.
 static void choose_bands(Charter *charter, HeapChart *chart, MomentId first) {
   const Holding *holdings = charter->profile->holdings.items;
   const size_t *starts = charter->first_holdings;
   for (MomentId moment = first; moment < first + chart->count; moment++) {
     for (size_t row = starts[moment]; row < starts[moment + 1]; row++) {
-      FunctionId holder = holder_of(charter, &holdings[row]);
+      HolderId holder = holder_of(charter->graph, chart->kind, row);
       charter->held[holder] += holdings[row].bytes;
       if (charter->held[holder] > charter->most_held[holder])
         charter->most_held[holder] = charter->held[holder];
     }
     for (size_t row = starts[moment]; row < starts[moment + 1]; row++)
-      charter->held[holder_of(charter, &holdings[row])] = 0;
+      charter->held[holder_of(charter->graph, chart->kind, row)] = 0;
   }
   int64_t heights[MOST_BANDS] = {0};
   for (size_t row = starts[first]; row < starts[first + chart->count]; row++) {
-    FunctionId holder = holder_of(charter, &holdings[row]);
-    if (holder != FUNCTION_UNKNOWN && charter->most_held[holder])
+    HolderId holder = holder_of(charter->graph, chart->kind, row);
+    if (is_known(charter->graph, chart->kind, holder) && charter->most_held[holder])
       rank(chart, heights, holder, charter->most_held[holder]);
     charter->most_held[holder] = 0;
   }
@@ -100,13 +78,14 @@ static Division divide(const Charter *charter, const HeapChart *chart, MomentId 
   Division division = {.rest = charter->profile->moments.items[moment].live_bytes};
   for (size_t row = starts[moment]; row < starts[moment + 1]; row++) {
     const Holding *holding = &charter->profile->holdings.items[row];
-    FunctionId holder = holder_of(charter, holding);
+    HolderId holder = holder_of(charter->graph, chart->kind, row);
     for (size_t band = 0; band < chart->band_count; band++)
       if (chart->bands[band] == holder) {
         division.bands[band] += holding->bytes;
         division.rest -= holding->bytes;
       }
-    if (charter->marked_callers[holding->stack] || is_marked(charter, holding->location))
+    if (charter->marked && (charter->marked_callers[holding->stack] ||
+                            scope_holds(charter->marked, holding->location)))
       division.marked += holding->bytes;
   }
   return division;
@@ -184,11 +163,11 @@ static int compare_peaks(const void *left, const void *right) {
   return first != second ? (first > second ? -1 : 1) : (a->part > b->part) - (a->part < b->part);
 }
 
-static HeapCharts split_by_part(Arena *arena, const Profile *profile) {
+static HeapCharts split_by_part(Arena *arena, const Profile *profile, HolderKind kind) {
   HeapCharts charts = {arena_new(arena, heap_chart_count(profile), sizeof(HeapChart)), 0};
   VEC_EACH (moment, &profile->moments) {
     if (!charts.count || moment->part != moment[-1].part)
-      charts.items[charts.count++] = (HeapChart){.part = moment->part, .moments = moment};
+      charts.items[charts.count++] = (HeapChart){moment->part, kind, .moments = moment};
     HeapChart *chart = &charts.items[charts.count - 1];
     if (moment->flags & MOMENT_IS_PEAK)
       chart->peak = chart->count;
@@ -198,32 +177,49 @@ static HeapCharts split_by_part(Arena *arena, const Profile *profile) {
   return charts;
 }
 
-HeapCharts heap_charts(Arena *arena, const Profile *profile, HolderKind holder, const Scope *marked,
+HeapCharts heap_charts(Arena *arena, const Graph *graph, HolderKind kind, const Scope *marked,
                        size_t most) {
+  const Profile *profile = graph->profile;
   if (!profile->moments.count)
     return (HeapCharts){0};
   Charter charter = {
       arena,
+      graph,
       profile,
       marked,
-      .own_functions = arena_new(arena, profile->stacks.count, sizeof(FunctionId)),
-      .marked_callers = arena_new(arena, profile->stacks.count, sizeof(bool)),
+      .marked_callers = marked ? scope_mark_stacks(arena, marked) : NULL,
       .first_holdings = arena_new(arena, profile->moments.count + 1, sizeof(size_t)),
-      .held = arena_new(arena, profile->functions.count, sizeof(int64_t)),
-      .most_held = arena_new(arena, profile->functions.count, sizeof(int64_t)),
+      .held = values_new(arena, count_holders(graph, kind), 1),
+      .most_held = values_new(arena, count_holders(graph, kind), 1),
   };
-  if (holder == HOLDER_OWN)
-    find_own_functions(&charter);
-  if (marked)
-    find_marked_callers(&charter);
   VEC_EACH (holding, &profile->holdings)
     charter.first_holdings[holding->moment + 1]++;
   for (size_t moment = 0; moment < profile->moments.count; moment++)
     charter.first_holdings[moment + 1] += charter.first_holdings[moment];
 
-  HeapCharts charts = split_by_part(arena, profile);
+  HeapCharts charts = split_by_part(arena, profile, kind);
   charts.count = charts.count < most ? charts.count : most;
   for (size_t i = 0; i < charts.count; i++)
     fill(&charter, &charts.items[i]);
   return charts;
+}
+
+static int compare_held(const void *left, const void *right) {
+  const Held *a = left, *b = right;
+  return a->bytes != b->bytes ? (a->bytes > b->bytes ? -1 : 1)
+                              : (a->holder > b->holder) - (a->holder < b->holder);
+}
+
+HeldList heap_chart_held(Arena *arena, const Graph *graph, const HeapChart *chart, size_t at) {
+  const Profile *profile = graph->profile;
+  size_t holder_count = count_holders(graph, chart->kind);
+  HeldList list = {arena_new(arena, holder_count, sizeof(Held)), 0};
+  for (size_t row = 0; row < profile->holdings.count; row++)
+    if (&profile->moments.items[profile->holdings.items[row].moment] == &chart->moments[at])
+      list.items[holder_of(graph, chart->kind, row)].bytes += profile->holdings.items[row].bytes;
+  for (HolderId holder = 0; holder < holder_count; holder++)
+    if (list.items[holder].bytes && is_known(graph, chart->kind, holder))
+      list.items[list.count++] = (Held){list.items[holder].bytes, holder};
+  qsort(list.items, list.count, sizeof *list.items, compare_held);
+  return list;
 }

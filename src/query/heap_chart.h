@@ -1,4 +1,4 @@
-// One part's heap over time, divided into bands by the functions that hold the most.
+// One part's heap over time, divided into bands by those who hold the most.
 #pragma once
 #include "query/scope.h"
 
@@ -6,8 +6,9 @@ enum { MOST_BANDS = 7 };
 
 // Whose a block is.
 typedef enum {
-  HOLDER_OWN,       // The user's innermost function on its stack, or failing that:
+  HOLDER_OWN,       // The function of its site.
   HOLDER_ALLOCATOR, // The function that allocated it, whose self cost it is.
+  HOLDER_SITE,
   HOLDER_COUNT,
 } HolderKind;
 
@@ -21,12 +22,16 @@ typedef struct {
   int64_t marked; // What the listed stacks hold in or under the scope that was asked for.
 } Division;
 
+// A HeapSite's index for HOLDER_SITE, and otherwise a function.
+typedef uint32_t HolderId;
+
 typedef struct {
   PartId part;
+  HolderKind kind;
   const Moment *moments;
   const Division *divisions; // By moment.
   size_t count, peak;
-  FunctionId bands[MOST_BANDS]; // The largest at the peak first.
+  HolderId bands[MOST_BANDS]; // The largest at the peak first.
   size_t band_count;
 } HeapChart;
 
@@ -36,8 +41,23 @@ typedef struct {
 } HeapCharts;
 
 // A chart for each of the `most` parts with the highest peaks. `marked` may be null.
-HeapCharts heap_charts(Arena *arena, const Profile *profile, HolderKind holder, const Scope *marked,
+HeapCharts heap_charts(Arena *arena, const Graph *graph, HolderKind kind, const Scope *marked,
                        size_t most);
+
+Row heap_holder_row(const Graph *graph, HolderKind kind, HolderId holder);
+
+typedef struct {
+  int64_t bytes;
+  HolderId holder;
+} Held;
+
+typedef struct {
+  Held *items; // The most first.
+  size_t count;
+} HeldList;
+
+// All that the profile lists of one of a chart's moments.
+HeldList heap_chart_held(Arena *arena, const Graph *graph, const HeapChart *chart, size_t at);
 
 // How many parts have a heap over time.
 size_t heap_chart_count(const Profile *profile);

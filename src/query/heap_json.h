@@ -1,7 +1,11 @@
-// The heap over time in a report's JSON.
+// What a heap profile adds to `report --json`. Each writes members of an object that is open.
 #pragma once
+#include "analysis/graph.h"
+#include "analysis/heap_sites.h"
 #include "base/json.h"
-#include "model/profile.h"
 
-// Writes the member "heap" of an object that is open, if the profile has a heap over time.
-void heap_json_write(Json *json, const Profile *profile);
+// `heap` and the blocks of the whole run; or nothing, for another kind of profile.
+void heap_json_write(Json *json, const Graph *graph);
+
+// A site's blocks.
+void heap_json_write_site(Json *json, const Graph *graph, const HeapSite *site);

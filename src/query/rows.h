@@ -21,6 +21,7 @@ typedef struct {
   const int64_t *self, *inclusive; // By event. A row of calls has no self cost.
   const Datum *datum;              // For rows of data.
   const struct LoopFacts *loop;    // For rows of loops.
+  const struct HeapSite *site;     // For rows of allocation sites.
   uint8_t estimates;
   bool is_inlined; // Some of it is.
   bool recurses;   // For a row of calls: some found the callee on the stack, counted or not.

@@ -265,3 +265,20 @@ void scope_measure(Arena *arena, const Scope *scope, Row *row) {
   row->inclusive = costs.count ? costs.items[GROUP_SCOPE].inclusive : zeroes;
   row->estimates = costs.count ? costs.items[GROUP_SCOPE].estimates : 0;
 }
+
+bool scope_holds(const Scope *scope, LocationId location) {
+  Placement placement;
+  return location != LOCATION_UNKNOWN &&
+         scope_place(scope, &scope->graph->profile->locations.items[location], &placement);
+}
+
+const bool *scope_mark_stacks(Arena *arena, const Scope *scope) {
+  const Profile *profile = scope->graph->profile;
+  bool *marked = arena_new(arena, profile->stacks.count, sizeof *marked);
+  for (StackId id = 1; id < profile->stacks.count; id++) {
+    const Stack *stack = &profile->stacks.items[id];
+    marked[id] = marked[stack->parent] || scope->functions[stack->function] ||
+                 scope_holds(scope, stack->site);
+  }
+  return marked;
+}

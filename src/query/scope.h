@@ -30,6 +30,13 @@ typedef struct {
 // Returns false for a location outside the scope.
 bool scope_place(const Scope *scope, const Location *location, Placement *placement);
 
+// The same, for a location by its id, which may be LOCATION_UNKNOWN.
+bool scope_holds(const Scope *scope, LocationId location);
+
+// By stack: whether it passes through the scope. Inlined copies in its innermost frame are left to
+// scope_holds.
+const bool *scope_mark_stacks(Arena *arena, const Scope *scope);
+
 // Returns a row for each function in the scope, and one for the inlined copies of each.
 RowList scope_rows(Arena *arena, const Scope *scope);
 

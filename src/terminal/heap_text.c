@@ -4,13 +4,17 @@
 #include "base/decimal.h"
 #include "base/memory.h"
 #include "query/heap_chart.h"
-#include "terminal/report_text.h"
+#include "query/site_rows.h"
+#include "terminal/sites_text.h"
 
 #include <glib.h>
 #include <math.h>
 
 enum { HEIGHT = 8, MOST_COLUMNS = 68, LEAST_COLUMNS = 24, LABEL_WIDTH = 10, MOST_HOLDERS = 5 };
 enum { LATE_PART = 10 }; // In the last tenth of a run, a chart shows next to nothing.
+enum { RESIDENT_TO_HEAP = 4, UNREMARKED_RESIDENT = 32 << 20 };
+
+static const double LEAST_PERCENT = 0.05;
 
 // The highest that the heap gets within a column's stretch of time.
 typedef struct {
@@ -22,7 +26,7 @@ static int64_t all_bytes(const Moment *moment) {
 }
 
 static const char *size_text(Arena *arena, int64_t bytes) {
-  return bytes ? str_copy(arena, str_from(amount_text(bytes, 0, STR("bytes")).text)).data : "0 B";
+  return amount_bytes(arena, bytes).data;
 }
 
 static const char *time_text(Arena *arena, const Moment *moment) {
@@ -122,10 +126,8 @@ static void print_chart(Terminal *terminal, const HeapChart *chart) {
 // Children that have ended are no longer in the heap, but what they leaked counts.
 static int64_t find_leaks(const Graph *graph, const Moment *last) {
   const Profile *profile = graph->profile;
-  for (EventId event = 0; event < profile->events.count && heap_chart_count(profile) == 1; event++)
-    if (str_equal(profile_string(profile, profile->events.items[event].name), STR("leaked_bytes")))
-      return MAX(graph->total[event], last->live_bytes);
-  return last->live_bytes;
+  bool has_sum = heap_chart_count(profile) == 1;
+  return MAX(has_sum ? heap_value(profile, graph->total, "leaked_bytes") : 0, last->live_bytes);
 }
 
 static void print_levels(Figures *figures, const HeapChart *chart) {
@@ -148,28 +150,41 @@ static void print_levels(Figures *figures, const HeapChart *chart) {
   terminal_say(terminal, STYLE_BOLD, "%s", text.data);
 }
 
-static void print_holders(Figures *figures, const HeapChart *chart) {
+static void print_other_memory(Terminal *terminal, const HeapChart *chart) {
+  int64_t mapped = chart->moments[chart->count - 1].most_mapped_bytes, resident = 0;
+  for (size_t at = 0; at < chart->count; at++)
+    resident = MAX(resident, chart->moments[at].resident_bytes);
+  if (mapped)
+    terminal_say(terminal, STYLE_PLAIN, "Besides the heap: up to %s of anonymous mappings",
+                 size_text(&terminal->arena, mapped));
+  if ((resident - UNREMARKED_RESIDENT) / RESIDENT_TO_HEAP > chart->moments[chart->peak].live_bytes)
+    terminal_say(terminal, STYLE_PLAIN,
+                 "Up to %s were resident, so most memory is not from malloc: it may be mapped, "
+                 "static or a garbage collector's.",
+                 size_text(&terminal->arena, resident));
+}
+
+static void print_holders(Figures *figures, const HeapChart *chart, SourceText *source) {
   const Moment *peak = &chart->moments[chart->peak];
   Arena *arena = &figures->terminal->arena;
-  const int64_t *held = chart->divisions[chart->peak].bands;
   if (!(peak->flags & MOMENT_IS_DETAILED)) {
     if (peak->live_bytes)
       terminal_say(figures->terminal, STYLE_PLAIN,
                    "The file does not say who held the peak. Massif does with --detailed-freq=1.");
     return;
   }
-  const TextColumn columns[] = {{.title = "At the peak"},
-                                {"Held for", CUT_NAME, .least_width = LEAST_COLUMNS},
-                                {"Where", CUT_START, .brief_rank = 1}};
+  TextColumn columns[1 + SITE_COLUMNS] = {{.title = "At the peak"}};
+  sites_fill_columns(&columns[1], "Held for");
   TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
-  for (size_t band = 0; band < MIN(chart->band_count, MOST_HOLDERS) && held[band]; band++) {
-    Row row = row_of_function(figures->graph, chart->bands[band]);
-    double percent = 100 * (double)held[band] / (double)peak->live_bytes;
-    Cell cells[] = {
-        {.text = str_format(arena, "%s %5.1f%%", size_text(arena, held[band]), percent)},
-        {.text = row.name},
-        report_place_cell(figures, &row)};
-    text_table_add(&table, cells);
+  HeldList list = heap_chart_held(arena, figures->graph, chart, chart->peak);
+  for (const Held *held = list.items; held < list.items + MIN(list.count, MOST_HOLDERS); held++) {
+    Row row = heap_holder_row(figures->graph, chart->kind, held->holder);
+    double percent = 100 * (double)held->bytes / (double)peak->live_bytes;
+    Cell cells[COUNT_OF(columns)] = {
+        {.text = str_format(arena, "%s %5.1f%%", size_text(arena, held->bytes), percent)}};
+    sites_fill_cells(figures, &row, source, &cells[1]);
+    if (percent >= LEAST_PERCENT)
+      text_table_add(&table, cells);
   }
   if (!table.row_count)
     return;
@@ -177,10 +192,10 @@ static void print_holders(Figures *figures, const HeapChart *chart) {
   text_table_print(&table);
 }
 
-void heap_print(Figures *figures) {
+void heap_print(Figures *figures, SourceText *source) {
   const Profile *profile = figures->graph->profile;
   Terminal *terminal = figures->terminal;
-  HeapCharts charts = heap_charts(&terminal->arena, profile, HOLDER_OWN, NULL, 1);
+  HeapCharts charts = heap_charts(&terminal->arena, figures->graph, HOLDER_SITE, NULL, 1);
   if (!charts.count)
     return;
   size_t count = heap_chart_count(profile);
@@ -189,7 +204,8 @@ void heap_print(Figures *figures) {
                  count, charts.items->part + 1,
                  profile_string(profile, profile->parts.items[charts.items->part].command).data);
   print_levels(figures, charts.items);
+  print_other_memory(terminal, charts.items);
   print_chart(terminal, charts.items);
-  print_holders(figures, charts.items);
-  fputc('\n', terminal->stream);
+  print_holders(figures, charts.items, source);
+  sites_print_leaks(figures, source);
 }

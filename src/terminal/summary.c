@@ -10,6 +10,7 @@
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
 #include "terminal/sampled_cells.h"
+#include "terminal/sites_text.h"
 #include "terminal/times_text.h"
 
 #include <math.h>
@@ -198,9 +199,10 @@ static void print_next(Figures *figures, const char *path, Str function, bool ha
                                    terminal_quote(arena, function).data));
   VEC_PUSH(&commands, str_format(arena, "view %s", file.data));
   VEC_PUSH(&commands, str_format(arena, "report %s%s", file.data, event));
-  if (figures->graph->profile->data.count || has_locks)
-    VEC_PUSH(&commands,
-             str_format(arena, "report %s --by %s", file.data, has_locks ? "lock" : "data"));
+  const Profile *profile = figures->graph->profile;
+  const char *by = has_locks ? "lock" : profile->moments.count ? "site" : "data";
+  if (has_locks || profile->moments.count || profile->data.count)
+    VEC_PUSH(&commands, str_format(arena, "report %s --by %s", file.data, by));
   VEC_EACH (command, &commands) {
     fputs(command == commands.items ? "\nNext: " : "\n  or: ", terminal->stream);
     terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern %s", command->data));
@@ -227,6 +229,25 @@ static bool has_computed(const Graph *graph) {
          graph->total[times.cpu] > graph->total[times.off_cpu];
 }
 
+// These two return the function to look at next, if any.
+static Str print_computing(Figures *figures) {
+  const Profile *profile = figures->graph->profile;
+  HotLine hot;
+  if (!has_computed(figures->graph))
+    return STR("");
+  print_top_functions(figures);
+  if (!hot_line_find(profile, figures->event, &hot))
+    return STR("");
+  print_hot_line(figures, &hot);
+  return profile_string(profile, hot.function);
+}
+
+static Str print_heap(Figures *figures) {
+  AUTO_SOURCE_TEXT SourceText source = {.profile = figures->graph->profile};
+  heap_print(figures, &source);
+  return sites_print_busiest(figures, &source);
+}
+
 void summary_print(Profile *profile, const char *path, FILE *stream) {
   EventId event = choose_event(profile);
   AUTO_TERMINAL Terminal terminal = terminal_of(stream);
@@ -239,20 +260,13 @@ void summary_print(Profile *profile, const char *path, FILE *stream) {
     print_times(&figures);
   else
     print_total(&figures);
-  heap_print(&figures);
-  HotLine hot = {0};
-  if (has_computed(&graph)) {
-    print_top_functions(&figures);
-    if (hot_line_find(profile, figures.event, &hot))
-      print_hot_line(&figures, &hot);
-  }
+  Str function = profile->moments.count ? print_heap(&figures) : print_computing(&figures);
   Str waiter = times_print_waits(&figures);
   bool has_locks = locks_print_summary(&figures);
   print_findings(&figures);
   data_print_summary(&figures);
   figures_print_legend(&figures);
   print_remarks(&figures);
-  print_next(&figures, path, hot.function ? profile_string(profile, hot.function) : waiter,
-             has_locks);
+  print_next(&figures, path, function.size ? function : waiter, has_locks);
   fflush(stream);
 }

@@ -4,7 +4,6 @@
 #include "translator/cache/flush.h"
 #include "translator/cache/indirect.h"
 #include "translator/cache/translate.h"
-#include "translator/data/storage.h"
 #include "translator/evidence/tripwires.h"
 #include "translator/guest/bad_code.h"
 #include "translator/guest/binding.h"
@@ -180,7 +179,7 @@ static const uint8_t *take_other_exit(Thread *thread, ExitId id) {
   rseq_note_thread(thread);
   uint32_t request = 0;
   const uint8_t *code = take_exit(thread, id, &request);
-  if (!code && is_data_followed)
+  if (!code && are_allocations_followed)
     allocations_follow(thread);
   bool is_flush_due = flush_is_due();
   system_unlock();

@@ -7,6 +7,7 @@
 #include "translator/guest/collection.h"
 #include "translator/guest/identity.h"
 #include "translator/guest/loader.h"
+#include "translator/heap/telling.h"
 #include "translator/host/channel.h"
 #include "translator/host/limits.h"
 #include "translator/kernel/exec.h"
@@ -73,12 +74,14 @@ static Elf64_auxv_t *restore_environment(char **environment, Launch *launch) {
   return (Elf64_auxv_t *)end;
 }
 
-static _Noreturn void start_first_thread(uint64_t entry, uint64_t stack_pointer, Legacy legacy) {
+static _Noreturn void start_first_thread(const LoadedProgram *program, uint64_t stack_pointer,
+                                         Legacy legacy) {
   Thread *thread = thread_new();
+  telling_start(thread, program->entry, program->loader_bias);
   collection_begin_child(thread, legacy);
   if (is_repeatable)
     repeatable_begin_first(thread);
-  thread->pc = entry;
+  thread->pc = program->first_instruction;
   thread->registers[RSP] = stack_pointer;
   thread->flags = FLAGS_AT_START;
   vector_state_reset(&thread->vector_state);
@@ -102,6 +105,7 @@ int main(int count, char **arguments, char **environment) {
     SYSTEM_CALL(SYS_fcntl, launch.fd, F_SETFD, FD_CLOEXEC);
     SYSTEM_CALL(SYS_execveat, launch.fd, WORD(""), WORD(arguments), WORD(environment),
                 AT_EMPTY_PATH);
+    SYSTEM_CALL(SYS_execve, WORD(launch.name), WORD(arguments), WORD(environment));
     channel_fail("cannot run %s: the recorder has gone", launch.name);
   }
   if (!vector_state_probe(&vector_support))
@@ -129,5 +133,5 @@ int main(int count, char **arguments, char **environment) {
   flush_start_cache();
   limits_note_memory(MEMORY_PRIVATE, (int64_t)(cache_end() - cache_start()));
   limits_adopt(&launch.limits);
-  start_first_thread(program.first_instruction, WORD(stack.arguments - 1), legacy);
+  start_first_thread(&program, WORD(stack.arguments - 1), legacy);
 }

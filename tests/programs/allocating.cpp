@@ -1,5 +1,6 @@
 // Allocates in ways whose figures can be worked out from this text.
 #include "check.h"
+#include "quern.h"
 
 #include <alloca.h>
 #include <csignal>
@@ -12,7 +13,9 @@
 #include <new>
 #include <pthread.h>
 #include <string_view>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <vector>
 
 #define NO_TAIL_CALL __asm__ volatile("" ::: "memory")
 
@@ -113,6 +116,70 @@ KEEP void get_signal() {
   CHECK(signal(SIGUSR1, handler) != SIG_ERR && raise(SIGUSR1) == 0);
 }
 
+struct Arena {
+  char *start;
+  size_t used;
+};
+
+KEEP void *take(Arena *arena, size_t size) {
+  void *block = arena->start + arena->used;
+  arena->used += size;
+  quern_pool_allocated(arena, block, size);
+  return block;
+}
+
+KEEP void take_many(Arena *arena, int count) {
+  for (int i = 0; i < count; i++)
+    kept(take(arena, 100));
+}
+
+KEEP void take_briefly(Arena *arena) {
+  quern_pool_freed(arena, take(arena, 30));
+  free(kept(nullptr));
+  NO_TAIL_CALL;
+}
+
+KEEP char *make_chunk() {
+  return static_cast<char *>(kept(malloc(100000)));
+}
+
+KEEP void use_pools() {
+  Arena arena = {make_chunk(), 0};
+  take_many(&arena, 200);
+  take_briefly(&arena);
+  quern_pool_emptied(&arena);
+  arena.used = 0;
+  take_many(&arena, 300);
+  free(arena.start);
+  static char room[1000];
+  Arena fixed = {room, 0};
+  kept(take(&fixed, 70));
+}
+
+KEEP void use_mappings() {
+  const size_t mebibyte = 1 << 20;
+  char *start = static_cast<char *>(
+      mmap(nullptr, 64 * mebibyte, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  CHECK(start != MAP_FAILED && munmap(start + 8 * mebibyte, 16 * mebibyte) == 0);
+  CHECK(mremap(start, 8 * mebibyte, 32 * mebibyte, MREMAP_MAYMOVE) != MAP_FAILED);
+  CHECK(munmap(start + 54 * mebibyte, 10 * mebibyte - 1) == 0);
+  spike();
+}
+
+KEEP void live_for(int allocations) {
+  void *block = kept(malloc(3000));
+  for (int i = 0; i < allocations; i++)
+    free(kept(malloc(1 + i % 32)));
+  free(block);
+  NO_TAIL_CALL;
+}
+
+KEEP void fill_vector() {
+  std::vector<int> numbers;
+  for (int i = 0; i < 1000; i++)
+    numbers.push_back(i);
+}
+
 static int ends[2];
 enum { HANDED_OVER = 20000, BATCH = 100 };
 
@@ -173,6 +240,15 @@ static const std::map<std::string_view, std::function<void(char **)>> &scenarios
          for (int i = 0; i < 1500; i++)
            CHECK(!pthread_create(threads, nullptr, take_turn, nullptr) &&
                  !pthread_join(*threads, nullptr));
+       }},
+      {"pools", [](char **) { use_pools(); }},
+      {"mappings", [](char **) { use_mappings(); }},
+      {"sites",
+       [](char **) {
+         for (int allocations : {0, 8, 9, 64, 65})
+           live_for(allocations);
+         fill_vector();
+         growth();
        }},
       {"child", [](char **) { leak(3000000); }},
       {"children",

@@ -59,6 +59,16 @@ export interface Row extends Name {
   kind?: string;
   size?: string;
   loop?: Loop;
+  site?: Site;
+}
+
+/** A line that allocates. Its blocks' mean size and their life are in words. */
+export interface Site {
+  allocations?: Figure;
+  peak_bytes?: Figure;
+  leaked_bytes?: Figure;
+  size?: string;
+  life?: string;
 }
 
 /** The row's name, file and line are the user's, also for a loop that was inlined from a library. */

@@ -35,7 +35,7 @@ static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
     return false;
   if (own_place_equal(&a->place, &b->place))
     return true;
-  if (first->rule->is_of_kernel || second->rule->is_of_kernel)
+  if (first->rule->is_of_kernel || second->rule->is_of_kernel || first->rule->is_of_heap)
     return false;
   if (!strcmp(a->kind, b->kind) && (leads_to(inquiry, a, b) || leads_to(inquiry, b, a)))
     return true;
@@ -93,11 +93,13 @@ Findings findings_find(Arena *arena, const Graph *graph, const Measure *measure)
                      .loops = loop_finder_new(arena, graph),
                      .arena = arena,
                      .state = &state};
-  if (!graph->times.exist)
+  bool is_of_heap = graph->profile->moments.count;
+  if (!graph->times.exist && !is_of_heap)
     inquiry.hot = find_hot_functions(&inquiry);
   for (; state.rule_index < RULE_COUNT; state.rule_index++) {
     const Rule *rule = RULES[state.rule_index];
-    if (rule->is_of_time == graph->times.exist && (state.own.is_users || rule->needs_no_source))
+    if (rule->is_of_time == graph->times.exist && rule->is_of_heap == is_of_heap &&
+        (state.own.is_users || rule->needs_no_source))
       rule->find(&inquiry);
   }
 

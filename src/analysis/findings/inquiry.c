@@ -1,6 +1,7 @@
 #include "analysis/findings/inquiry.h"
 
 #include "analysis/findings/blame.h"
+#include "analysis/heap_sites.h"
 #include "base/decimal.h"
 #include "base/memory.h"
 
@@ -16,7 +17,8 @@ Str inquiry_whole(const Inquiry *inquiry) {
 
 static Blame find_blame(Inquiry *inquiry, const Rule *rule, LocationId location) {
   Blame blame = {0};
-  if (rule->is_of_time) { // Its stacks have led it to the user's line, if there is one.
+  if (rule->is_of_time ||
+      rule->is_of_heap) { // Its stacks have led it to the user's line, if there is one.
     blame.share = location && own_place_at(&inquiry->state->own, location, &blame.place);
   } else {
     Blames blames = blame_location(inquiry, location);
@@ -43,6 +45,13 @@ void inquiry_report(Inquiry *inquiry, Suspicion suspicion) {
   };
   if (finding.share >= FINDING_LEAST_SHARE)
     VEC_PUSH(&state->candidates, (Candidate){finding, rule, state->rule_index});
+}
+
+void inquiry_each_site(Inquiry *inquiry, void (*examine)(Inquiry *, const HeapSite *)) {
+  const HeapSites *sites = graph_heap_sites(inquiry->graph);
+  for (const HeapSite *site = sites->items; site < sites->items + sites->count; site++)
+    if (site->is_own)
+      examine(inquiry, site);
 }
 
 double inquiry_share(const Inquiry *inquiry, const int64_t *values) {

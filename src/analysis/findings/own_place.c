@@ -36,6 +36,27 @@ static bool has_own_lines(const Profile *profile, const OwnCode *code) {
   return false;
 }
 
+// A function that marks a pool's block is the pool's `malloc`. Frames such as "(below main)" are
+// nobody's.
+static const bool *find_allocators(Arena *arena, const Profile *profile) {
+  bool *allocators = arena_new(arena, profile->strings.by_id.count, sizeof *allocators);
+  VEC_EACH (function, &profile->functions) {
+    Str name = profile_string(profile, function->name);
+    allocators[function->name] = own_code_is_allocator_name(name) || name.data[0] == '(';
+  }
+  VEC_EACH (call, &profile->inlines)
+    allocators[call->name] |= own_code_is_allocator_name(profile_string(profile, call->name));
+  VEC_EACH (location, &profile->locations) {
+    const Inline *call = &profile->inlines.items[location->inlined];
+    if (str_equal(profile_string(profile, call->name), STR("quern_pool_allocated"))) {
+      allocators[call->name] = true;
+      allocators[call->parent ? profile->inlines.items[call->parent].name
+                              : profile->functions.items[location->function].name] = true;
+    }
+  }
+  return allocators;
+}
+
 OwnPlaces own_places_new(Arena *arena, const Profile *profile) {
   OwnPlaces own = {.profile = profile, .code = own_code_find(arena, profile)};
   drop_generated_code(profile, &own.code);
@@ -54,11 +75,17 @@ OwnPlaces own_places_new(Arena *arena, const Profile *profile) {
   for (FunctionId id = 0; !own.is_users && id < profile->functions.count; id++)
     own.code.functions[id] =
         profile->objects.items[profile->functions.items[id].object].flags & OBJECT_IS_PROGRAM;
+  own.allocators = profile->moments.count ? find_allocators(arena, profile) : NULL;
   return own;
 }
 
+static bool is_allocator(const OwnPlaces *own, StringId name) {
+  return own->allocators && own->allocators[name];
+}
+
 bool own_place_step_out(const OwnPlaces *own, Frame *frame) {
-  while (!own->code.files[frame->file] || !frame->line)
+  while (!own->code.files[frame->file] || !frame->line ||
+         is_allocator(own, own->profile->inlines.items[frame->inlined].name))
     if (!frame_step_out(own->profile, frame))
       return false;
   return true;
@@ -88,6 +115,8 @@ bool own_place_at(const OwnPlaces *own, LocationId location, OwnPlace *place) {
     if (own->is_users || !frame.line)
       frame = (Frame){.file = function->file, .line = frame.line ? 0 : function->line};
   }
+  if (!frame.inlined && is_allocator(own, function->name))
+    return false;
   *place = (OwnPlace){
       .location = location,
       .inlined = frame.inlined,

@@ -9,6 +9,7 @@ typedef struct {
   OwnCode code;
   // False if nothing of the user's ran. The programs' own functions then stand in.
   bool is_users;
+  const bool *allocators; // In a heap profile, by name: those that only allocate for their callers.
 } OwnPlaces;
 
 OwnPlaces own_places_new(Arena *arena, const Profile *profile);

@@ -6,6 +6,7 @@
 #include "analysis/loops.h"
 
 typedef struct Inquiry Inquiry;
+struct HeapSite;
 
 typedef struct {
   const char *kind;   // For JSON, where it never changes.
@@ -19,6 +20,8 @@ typedef struct {
   bool is_of_kernel;
   // It reads time on and off the CPU. A profile that has those is for such rules alone.
   bool is_of_time;
+  // It reads a heap profile, which is likewise for such rules alone.
+  bool is_of_heap;
   void (*find)(Inquiry *inquiry);
 } Rule;
 
@@ -42,6 +45,9 @@ typedef struct {
 } Suspicion;
 
 void inquiry_report(Inquiry *inquiry, Suspicion suspicion);
+
+// For the allocation sites of a heap profile that are the user's.
+void inquiry_each_site(Inquiry *inquiry, void (*examine)(Inquiry *, const struct HeapSite *));
 
 // The part of the run's cost that a row of values holds.
 double inquiry_share(const Inquiry *inquiry, const int64_t *values);

@@ -14,6 +14,6 @@ Route route_source;
 Route route_code;
 Route route_loops;
 Route route_findings;
-Route route_heap;
+Route route_heap, route_held, route_blocks;
 Route route_timeline, route_activity;
 Route route_locks;

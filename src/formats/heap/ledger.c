@@ -1,9 +1,11 @@
 #include "formats/heap/ledger.h"
 
 #include "base/memory.h"
+#include "formats/heap/histograms.h"
 
 enum {
   MOST_MOMENTS = 500,
+  NS_PER_US = 1000,
   LISTED_SHARE = 1000,             // A moment lists whatever holds one part in this many.
   SHORTEST_TIMED_RUN_NS = 30000000 // Three of heaptrack's time stamps.
 };
@@ -22,9 +24,12 @@ static const struct {
 // Its id is its row of `stack_costs`.
 typedef struct {
   int64_t live_bytes, allocations, allocated_bytes, temporaries, short_lives;
-  int64_t abandoned_bytes;
-  int64_t peak_bytes; // Noted just before its first change after a peak,
-  int64_t noted_peak; // which had this height.
+  int64_t live_count, abandoned_count, abandoned_bytes;
+  int64_t peak_bytes;    // Noted just before its first change after a peak,
+  int64_t noted_peak;    // which had this number.
+  uint64_t live_time_us; // The times of the frees, less those of the allocations.
+  int64_t outgrown_count, outgrown_bytes;
+  Histogram sizes, ages;
   uint32_t site;
 } Account;
 
@@ -45,12 +50,15 @@ typedef struct {
 struct HeapLedger {
   Profile *profile;
   StackRows *rows;
-  EventId event_count;
+  bool knows_ages;
   VEC(Account) accounts;
+  Bins bins;
   VEC(Site) sites;
   Map site_ids;
   Moment now, peak;
+  int64_t peak_number, lent_bytes, lent_at_peak;
   int64_t allocated_bytes;
+  uint64_t now_us;
   // A run too short for its time stamps to show anything goes by the bytes allocated and freed.
   Chronicle by_time, by_bytes;
 };
@@ -100,11 +108,11 @@ static void offer_moment(HeapLedger *ledger, Chronicle *chronicle) {
     add_moment(ledger, chronicle);
 }
 
-HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows, bool knows_short_lives) {
+HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows, bool knows_ages) {
   HeapLedger *ledger = memory_new(1, sizeof *ledger);
   *ledger = (HeapLedger){profile,
                          rows,
-                         knows_short_lives ? HEAP_EVENT_COUNT : HEAP_SHORT_LIVED,
+                         knows_ages,
                          .now.flags = MOMENT_IS_DETAILED,
                          .peak.flags = MOMENT_IS_DETAILED,
                          .by_time = {{.most = MOST_MOMENTS}, .clock = HEAP_CLOCK_NS},
@@ -116,6 +124,7 @@ HeapLedger *heap_ledger_new(Profile *profile, StackRows *rows, bool knows_short_
 
 void heap_ledger_free(HeapLedger *ledger) {
   VEC_FREE(&ledger->accounts);
+  VEC_FREE(&ledger->bins);
   VEC_FREE(&ledger->sites);
   map_free(&ledger->site_ids);
   heap_history_free(&ledger->by_time.history);
@@ -147,9 +156,14 @@ AccountId heap_ledger_account(HeapLedger *ledger, ThreadId thread, StackPlace pl
   return id;
 }
 
+void heap_ledger_move_account(HeapLedger *ledger, AccountId id, LocationId own_site) {
+  LocationId location = ledger->profile->stack_costs.items[id].location;
+  ledger->accounts.items[id].site = find_site(ledger, location, own_site);
+}
+
 static void note_peak(const HeapLedger *ledger, Account *account) {
-  if (account->noted_peak != ledger->peak.live_bytes) {
-    account->noted_peak = ledger->peak.live_bytes;
+  if (account->noted_peak != ledger->peak_number) {
+    account->noted_peak = ledger->peak_number;
     account->peak_bytes = account->live_bytes;
   }
 }
@@ -173,40 +187,71 @@ static void place_peak(Chronicle *chronicle) {
   chronicle->peak_time = chronicle->time;
 }
 
+static void look_for_peak(HeapLedger *ledger) {
+  int64_t rise = ledger->now.live_bytes - ledger->peak.live_bytes;
+  if (rise < 0 || (!rise && ledger->lent_bytes <= ledger->lent_at_peak))
+    return;
+  ledger->peak = ledger->now;
+  ledger->peak_number++;
+  ledger->lent_at_peak = ledger->lent_bytes;
+  place_peak(&ledger->by_time);
+  place_peak(&ledger->by_bytes);
+}
+
 bool heap_ledger_allocate(HeapLedger *ledger, AccountId id, int64_t size, Error *error) {
   if (__builtin_add_overflow(ledger->allocated_bytes, size, &ledger->allocated_bytes))
     return error_set(error, "the total cost in allocated_bytes overflows 64 bits");
   Account *account = &ledger->accounts.items[id];
   account->allocations++;
   account->allocated_bytes += size;
+  account->live_count++;
+  account->live_time_us -= ledger->now_us;
+  histogram_add(&ledger->bins, &account->sizes, histogram_size_rank(size), size);
   ledger->now.allocations++;
   change(ledger, account, size);
   pass_bytes(ledger, size);
-  if (ledger->now.live_bytes > ledger->peak.live_bytes) {
-    ledger->peak = ledger->now;
-    place_peak(&ledger->by_time);
-    place_peak(&ledger->by_bytes);
-  }
+  look_for_peak(ledger);
   return true;
 }
 
-void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, BlockLife life) {
-  Account *account = &ledger->accounts.items[id];
-  account->temporaries += life == LIFE_TEMPORARY;
-  account->short_lives += life != LIFE_LONG;
-  ledger->now.temporaries += life == LIFE_TEMPORARY;
+static void end_life(HeapLedger *ledger, Account *account, int64_t size) {
+  account->live_count--;
+  account->live_time_us += ledger->now_us;
   change(ledger, account, -size);
   pass_bytes(ledger, size);
 }
 
+void heap_ledger_release(HeapLedger *ledger, AccountId id, int64_t size, uint32_t age) {
+  Account *account = &ledger->accounts.items[id];
+  account->temporaries += !age;
+  account->short_lives += age <= SHORT_LIFE_AGE;
+  ledger->now.temporaries += !age;
+  if (ledger->knows_ages)
+    histogram_add(&ledger->bins, &account->ages, histogram_age_rank(age), 0);
+  end_life(ledger, account, size);
+}
+
 void heap_ledger_abandon(HeapLedger *ledger, AccountId id, int64_t size) {
-  ledger->accounts.items[id].abandoned_bytes += size;
-  heap_ledger_release(ledger, id, size, LIFE_LONG);
+  Account *account = &ledger->accounts.items[id];
+  account->abandoned_count++;
+  account->abandoned_bytes += size;
+  end_life(ledger, account, size);
+}
+
+void heap_ledger_outgrow(HeapLedger *ledger, AccountId id, int64_t old_size) {
+  ledger->accounts.items[id].outgrown_count++;
+  ledger->accounts.items[id].outgrown_bytes += old_size;
+}
+
+void heap_ledger_lend(HeapLedger *ledger, AccountId id, int64_t bytes) {
+  change(ledger, &ledger->accounts.items[id], -bytes);
+  ledger->lent_bytes += bytes;
 }
 
 void heap_ledger_pass_time(HeapLedger *ledger, int64_t time_ns) {
   if (time_ns > ledger->by_time.time)
     ledger->by_time.time = time_ns;
+  ledger->now_us = ledger->by_time.time / NS_PER_US;
 }
 
 void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns) {
@@ -216,6 +261,14 @@ void heap_ledger_set_time(HeapLedger *ledger, int64_t time_ns) {
 
 void heap_ledger_set_resident(HeapLedger *ledger, int64_t bytes) {
   ledger->now.resident_bytes = bytes;
+}
+
+void heap_ledger_add_mapped(HeapLedger *ledger, int64_t bytes) {
+  Moment *now = &ledger->now;
+  now->mapped_bytes += bytes;
+  if (now->mapped_bytes > now->most_mapped_bytes)
+    now->most_mapped_bytes = now->mapped_bytes;
+  pass_bytes(ledger, 0);
 }
 
 static void store_moments(HeapLedger *ledger) {
@@ -232,8 +285,31 @@ static void store_moments(HeapLedger *ledger) {
   VEC_FREE(&peak.holdings);
 }
 
+static void store_groups(const HeapLedger *ledger, AccountId id, BlockKind kind) {
+  const Account *account = &ledger->accounts.items[id];
+  const StackCost *cost = &ledger->profile->stack_costs.items[id];
+  BlockGroup group = {
+      .thread = cost->thread, .stack = cost->stack, .location = cost->location, .kind = kind};
+  if (kind == BLOCKS_OF_SIZE || kind == BLOCKS_OF_AGE) {
+    histogram_store(&ledger->bins, kind == BLOCKS_OF_AGE ? account->ages : account->sizes, group,
+                    ledger->profile);
+  } else if (kind == BLOCKS_LEAKED) {
+    group.count = account->live_count + account->abandoned_count;
+    group.amount = account->live_bytes + account->abandoned_bytes;
+  } else if (kind == BLOCKS_OUTGROWN) {
+    group.count = account->outgrown_count;
+    group.amount = account->outgrown_bytes;
+  } else if (kind == BLOCKS_LIVE_TIME && is_timed(ledger) &&
+             ledger->now.allocations < INT64_MAX / (int64_t)ledger->now_us) {
+    group.amount = (int64_t)(account->live_time_us + account->live_count * ledger->now_us);
+  }
+  if (group.count || group.amount)
+    VEC_PUSH(&ledger->profile->block_groups, group);
+}
+
 bool heap_ledger_finish(HeapLedger *ledger, Error *error) {
-  for (size_t i = 0; i < ledger->event_count; i++) {
+  EventId event_count = ledger->knows_ages ? HEAP_EVENT_COUNT : HEAP_SHORT_LIVED;
+  for (size_t i = 0; i < event_count; i++) {
     EventId id;
     if (!stack_rows_event(ledger->rows, str_from(EVENTS[i].name), str_from(EVENTS[i].unit), &id,
                           error))
@@ -248,10 +324,14 @@ bool heap_ledger_finish(HeapLedger *ledger, Error *error) {
         account->allocations, account->allocated_bytes,
         account->peak_bytes,  account->live_bytes + account->abandoned_bytes,
         account->temporaries, account->short_lives};
-    for (EventId event = 0; event < ledger->event_count; event++)
+    for (EventId event = 0; event < event_count; event++)
       if (!stack_rows_add(ledger->rows, id, event, values[event], error))
         return false;
   }
+  // Groups of one kind are alike, and so compress well side by side.
+  for (BlockKind kind = 0; kind < BLOCK_KIND_COUNT; kind++)
+    for (AccountId id = 0; id < ledger->accounts.count; id++)
+      store_groups(ledger, id, kind);
   store_moments(ledger);
   stack_rows_finish(ledger->rows);
   return true;

@@ -85,17 +85,17 @@ static const char *file_name_at(const Profile *profile, LocationId id) {
 }
 
 // libstdc++ keeps a pool for exceptions, from a constructor that seldom has a name.
-static bool is_exception_pool(const Profile *profile, const StackCost *cost) {
-  if (!str_starts_with(str_from(file_name_at(profile, cost->location)), STR("libstdc++")))
+static bool is_exception_pool(const Profile *profile, const BlockGroup *leak) {
+  if (!str_starts_with(str_from(file_name_at(profile, leak->location)), STR("libstdc++")))
     return false;
-  const Stack *stack = &profile->stacks.items[cost->stack];
+  const Stack *stack = &profile->stacks.items[leak->stack];
   while (stack->parent &&
          str_starts_with(str_from(file_name_at(profile, stack->site)), STR("libstdc++")))
     stack = &profile->stacks.items[stack->parent];
   return str_starts_with(str_from(file_name_at(profile, stack->site)), STR("ld-linux"));
 }
 
-int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patterns, size_t count) {
+void suppressions_apply(Profile *profile, const Str *patterns, size_t count) {
   AUTO_ARENA Arena arena = {0};
   Matcher matcher = {profile, .verdicts = arena_new(&arena, profile->strings.by_id.count, 1),
                      .inlines = arena_new(&arena, profile->inlines.count, sizeof(bool))};
@@ -115,13 +115,15 @@ int64_t suppressions_sum(const Profile *profile, EventId event, const Str *patte
     const Stack *stack = &profile->stacks.items[id];
     callers_match[id] = callers_match[stack->parent] || location_matches(&matcher, stack->site);
   }
-  int64_t sum = 0;
-  for (size_t row = 0; row < profile->stack_costs.count; row++) {
-    const StackCost *cost = &profile->stack_costs.items[row];
-    if (callers_match[cost->stack] || location_matches(&matcher, cost->location) ||
-        is_exception_pool(profile, cost))
-      sum += profile_stack_values(profile, row)[event];
+  for (size_t row = 0, end = profile->block_groups.count; row < end; row++) {
+    BlockGroup group = profile->block_groups.items[row];
+    if (group.kind == BLOCKS_LEAKED &&
+        (callers_match[group.stack] || location_matches(&matcher, group.location) ||
+         is_exception_pool(profile, &group))) {
+      group.kind = BLOCKS_SUPPRESSED;
+      VEC_PUSH(&profile->block_groups, group);
+      profile->moments.items[profile->moments.count - 1].suppressed_bytes += group.amount;
+    }
   }
   VEC_FREE(&matcher.patterns);
-  return sum;
 }

@@ -120,8 +120,7 @@ static bool read_kind(Reader *reader, const char *at, Error *error) {
 // heaptrack's rule: a block is temporary if the last thing to happen was the allocation of one like
 // it. As there, 0 stands both for "none" and for the first kind.
 static void release(Reader *reader, const Kind *kind, uint64_t name) {
-  heap_ledger_release(reader->ledger, kind->account, kind->size,
-                      name == reader->last_allocated ? LIFE_TEMPORARY : LIFE_LONG);
+  heap_ledger_release(reader->ledger, kind->account, kind->size, name != reader->last_allocated);
   reader->last_allocated = 0;
 }
 
@@ -278,8 +277,7 @@ static bool read_all(Reader *reader, Error *error) {
   }
   if (!heap_ledger_finish(reader->ledger, error))
     return false;
-  profile->moments.items[profile->moments.count - 1].suppressed_bytes = suppressions_sum(
-      profile, HEAP_LEAKED_BYTES, reader->suppressions.items, reader->suppressions.count);
+  suppressions_apply(profile, reader->suppressions.items, reader->suppressions.count);
   return true;
 }
 

@@ -3,7 +3,6 @@
 #include "preload/common/system.h"
 #include "translator/protocol/launch.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -24,8 +23,6 @@ static bool has_prefix(const char *text, const char *prefix) {
 }
 
 static bool has_our_loader(const Preloading *preloading, long fd, const Elf64_Ehdr *header) {
-  if (header->e_ident[EI_CLASS] != ELFCLASS64)
-    return false;
   Elf64_Phdr segment = {0};
   for (size_t i = 0; i < header->e_phnum && segment.p_type != PT_INTERP; i++)
     SYSTEM_CALL(SYS_pread64, fd, WORD(&segment), sizeof segment,
@@ -38,37 +35,58 @@ static bool has_our_loader(const Preloading *preloading, long fd, const Elf64_Eh
          loader.st_dev == preloading->loader_device && loader.st_ino == preloading->loader_inode;
 }
 
-// A script is judged by its interpreter.
-static bool is_plain_dynamic_program(const Preloading *preloading, const char *path) {
+static long open_plain_file(const char *path) {
+  struct stat status = {0};
+  if (SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status)) != 0 || !S_ISREG(status.st_mode) ||
+      SYSTEM_CALL(SYS_access, WORD(path), X_OK) != 0)
+    return PROGRAM_CANNOT_RUN;
+  long fd = status.st_mode & (S_ISUID | S_ISGID)
+                ? -1
+                : SYSTEM_CALL(SYS_open, WORD(path), O_RDONLY | O_CLOEXEC);
+  return fd < 0 ? PROGRAM_IS_CLOSED : fd;
+}
+
+long preloading_open_program(const char *path, Elf64_Ehdr *header) {
   Head head;
   for (int depth = 0; depth < MOST_INTERPRETERS; depth++) {
-    struct stat status = {0};
-    if (SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status)) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_mode & (S_ISUID | S_ISGID))
-      return false;
-    long fd = SYSTEM_CALL(SYS_open, WORD(path), O_RDONLY | O_CLOEXEC);
+    long fd = open_plain_file(path);
     if (fd < 0)
-      return false;
+      return fd;
     memset(&head, 0, sizeof head);
     SYSTEM_CALL(SYS_read, fd, WORD(&head), sizeof head - 1);
-    bool suits = has_prefix(head.text, ELFMAG) && has_our_loader(preloading, fd, &head.elf);
+    *header = head.elf;
+    bool is_elf = has_prefix(head.text, ELFMAG);
+    if (is_elf && header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_machine == EM_X86_64)
+      return fd;
     SYSTEM_CALL(SYS_close, fd);
     if (!has_prefix(head.text, "#!"))
-      return suits;
+      return is_elf ? PROGRAM_IS_CLOSED : PROGRAM_CANNOT_RUN;
     char *interpreter = head.text + strlen("#!");
     interpreter += strspn(interpreter, " \t");
     interpreter[strcspn(interpreter, " \t\n")] = '\0';
     path = interpreter;
   }
-  return false;
+  return PROGRAM_CANNOT_RUN;
+}
+
+static bool is_plain_dynamic_program(const Preloading *preloading, const char *path) {
+  Elf64_Ehdr header;
+  long fd = preloading_open_program(path, &header);
+  bool suits = fd >= 0 && has_our_loader(preloading, fd, &header);
+  if (fd >= 0)
+    SYSTEM_CALL(SYS_close, fd);
+  return suits;
+}
+
+bool preloading_has_one_identity(void) {
+  return SYSTEM_CALL(SYS_getuid, 0) == SYSTEM_CALL(SYS_geteuid, 0) &&
+         SYSTEM_CALL(SYS_getgid, 0) == SYSTEM_CALL(SYS_getegid, 0);
 }
 
 bool preloading_suits(const Preloading *preloading, const char *program) {
   struct rlimit space = {0};
   SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
-  return space.rlim_cur >= PRELOAD_LEAST_ADDRESS_SPACE &&
-         SYSTEM_CALL(SYS_getuid, 0) == SYSTEM_CALL(SYS_geteuid, 0) &&
-         SYSTEM_CALL(SYS_getgid, 0) == SYSTEM_CALL(SYS_getegid, 0) &&
+  return space.rlim_cur >= PRELOAD_LEAST_ADDRESS_SPACE && preloading_has_one_identity() &&
          is_plain_dynamic_program(preloading, program) &&
          SYSTEM_CALL(SYS_access, WORD(preloading->library), R_OK) == 0;
 }
@@ -80,8 +98,7 @@ size_t preloading_count_variables(char *const *environment) {
   return count;
 }
 
-// The translator would take the library's signal handler for its program's.
-static bool is_for_another_recorder(const char *variable) {
+bool preloading_is_for_recorder(const char *variable) {
   return has_prefix(variable, PRELOAD_SESSION_VARIABLE) ||
          has_prefix(variable, LAUNCH_VARIABLE "=");
 }
@@ -92,7 +109,8 @@ bool preloading_add(const Preloading *preloading, char *const *environment, char
   size_t count = preloading_count_variables(environment);
   const char *others = "";
   for (size_t i = 0; i < count; i++) {
-    if (is_for_another_recorder(environment[i]))
+    // The translator would take the library's signal handler for its program's.
+    if (preloading_is_for_recorder(environment[i]))
       return false;
     if (has_prefix(environment[i], PRELOAD_VARIABLE))
       others = environment[i] + strlen(PRELOAD_VARIABLE);

@@ -1,6 +1,7 @@
 // Gets a library into a program and its descendants without their seeing it in the environment.
 // The recorder uses this too. Nothing here allocates, as it also runs between vfork and exec.
 #pragma once
+#include <elf.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,6 +24,19 @@ typedef struct {
 typedef struct {
   char text[PATH_MAX];
 } PreloadVariable;
+
+// The second is for one that is set-uid, unreadable, or for another processor.
+enum { PROGRAM_CANNOT_RUN = -1, PROGRAM_IS_CLOSED = -2 };
+
+// Returns a descriptor of the ELF file that would run, which for a script is its interpreter; or
+// one of the above.
+long preloading_open_program(const char *path, Elf64_Ehdr *header);
+
+// Whether our real and effective ids agree, without which a loader takes no orders.
+bool preloading_has_one_identity(void);
+
+// Whether a variable tells that a recorder is starting the program.
+bool preloading_is_for_recorder(const char *variable);
 
 // False where the loader would ignore the library or complain of it, or where there is no loader.
 bool preloading_suits(const Preloading *preloading, const char *program);

@@ -1,10 +1,10 @@
 // The agent of `quern heap`: its start in each program, and its end. It is initialised before all
 // other libraries, the C library included.
-#include "preload/common/exec_hook.h"
 #include "preload/common/joining.h"
 #include "preload/common/next.h"
 #include "preload/common/system.h"
 #include "preload/heap/allocator.h"
+#include "preload/heap/detour.h"
 #include "preload/heap/tracker.h"
 
 #include <unistd.h>
@@ -31,7 +31,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
   HeapSession *shared = joining_attach(environment, sizeof *shared);
   if (!shared || shared->is_over)
     return;
-  exec_hook_install(&shared->preloading);
+  detour_install(shared);
   uint32_t flags = allocator_is_bypassed() ? HEAP_IS_BYPASSED : 0;
   char command[LONGEST_COMMAND];
   tracker_start(shared, command, join_words(arguments, command), flags);

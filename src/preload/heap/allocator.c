@@ -6,7 +6,10 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 // It is looked up when first needed, and again on attaching.
 #define DEFINE_NEXT(name)                                                                          \
@@ -18,7 +21,16 @@
 
 ALLOCATOR_FUNCTIONS(DEFINE_NEXT)
 
+enum { MOST_ORIGINALS = 64 };
+
+typedef struct {
+  const char *name;
+  void *function;
+} Original;
+
 static bool was_loaded_late;
+static Original originals[MOST_ORIGINALS];
+static _Atomic size_t original_count;
 
 static struct link_map *library_of(const void *function) {
   struct dl_find_object object;
@@ -47,7 +59,18 @@ static void *find_in_libraries(const char *name) {
 
 // A library that dlopen loaded has only its own dependencies after it.
 void *allocator_find_next(const char *name) {
+  for (size_t i = 0; i < original_count; i++)
+    if (!strcmp(originals[i].name, name))
+      return originals[i].function;
   return was_loaded_late ? find_in_libraries(name) : dlsym(RTLD_NEXT, name);
+}
+
+bool allocator_remember(const char *name, void *function) {
+  if (original_count == MOST_ORIGINALS)
+    return false;
+  originals[original_count] = (Original){name, function};
+  original_count++;
+  return true;
 }
 
 void allocator_adopt(void) {
@@ -108,7 +131,7 @@ EXPORTED void *realloc(void *old, size_t size) {
   Tracker *tracker = tracker_enter();
   tracker_offer(tracker);
   void *block = next_realloc()(old, size);
-  tracker_settle_offer(tracker, block || !size ? old : NULL);
+  tracker_settle_offer(tracker, block || !size ? old : NULL, block);
   return tracker_leave_with(tracker, block, size, CALLER);
 }
 
@@ -116,14 +139,58 @@ EXPORTED void *reallocarray(void *old, size_t count, size_t size) {
   Tracker *tracker = tracker_enter();
   tracker_offer(tracker);
   void *block = next_reallocarray()(old, count, size);
-  tracker_settle_offer(tracker, block || !count || !size ? old : NULL);
+  tracker_settle_offer(tracker, block || !count || !size ? old : NULL, block);
   return tracker_leave_with(tracker, block, count * size, CALLER);
 }
 
-EXPORTED void free(void *block) {
+// The further arguments mean something only in a request of quern.h.
+EXPORTED void free_or_note(void *block, uint64_t mark, uint64_t pool, uint64_t part,
+                           uint64_t size) __asm__("free");
+void free_or_note(void *block, uint64_t mark, uint64_t pool, uint64_t part, uint64_t size) {
+  PoolRequest request = heap_pool_request(WORD(block), mark);
+  if (request) {
+    tracker_note_pool(request, (HeapPoolCall){pool, part, size}, CALLER);
+    return;
+  }
   Tracker *tracker = block ? tracker_enter() : NULL;
   tracker_free(tracker, block);
   next_free()(block);
   tracker_leave(tracker);
+}
+
+// What an allocator maps is in the heap already. A file may take an anonymous mapping's place.
+static void *note_mapping(void *start, size_t size, int flags, const void *caller) {
+  if (start != MAP_FAILED && flags & (MAP_ANONYMOUS | MAP_FIXED) && !allocator_has(caller))
+    tracker_note_map(flags & MAP_ANONYMOUS ? MAP_IS_ANONYMOUS : MAP_IS_GONE,
+                     (HeapMapCall){WORD(start), .size = size});
+  return start;
+}
+
+EXPORTED void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset) {
+  return note_mapping(next_mmap()(hint, size, protection, flags, fd, offset), size, flags,
+                      __builtin_return_address(0));
+}
+
+EXPORTED void *mmap64(void *hint, size_t size, int protection, int flags, int fd, off_t offset) {
+  return note_mapping(next_mmap64()(hint, size, protection, flags, fd, offset), size, flags,
+                      __builtin_return_address(0));
+}
+
+// Afterwards another thread could have been given the addresses.
+EXPORTED int munmap(void *start, size_t size) {
+  tracker_note_map(MAP_IS_GONE, (HeapMapCall){WORD(start), .size = size});
+  return next_munmap()(start, size);
+}
+
+EXPORTED void *mremap(void *old, size_t old_size, size_t size, int flags, ...) {
+  va_list arguments;
+  va_start(arguments, flags);
+  void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(arguments, void *) : NULL;
+  va_end(arguments);
+  void *start = next_mremap()(old, old_size, size, flags, wanted);
+  if (start != MAP_FAILED)
+    tracker_note_map(MAP_IS_MOVED, (HeapMapCall){WORD(start), size, WORD(old),
+                                                 flags & MREMAP_DONTUNMAP ? 0 : old_size});
+  return start;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,15 +1,20 @@
-// The C library's allocation functions, which pass each call on to whichever allocator comes next.
+// The C library's functions that allocate and map memory, which pass each call on to whichever
+// allocator comes next.
 #pragma once
 #include <stdbool.h>
 
 // clang-format off
 #define ALLOCATOR_FUNCTIONS(EACH)                                       \
   EACH(malloc) EACH(calloc) EACH(realloc) EACH(reallocarray) EACH(free) \
-  EACH(aligned_alloc) EACH(memalign) EACH(posix_memalign) EACH(valloc) EACH(pvalloc)
+  EACH(aligned_alloc) EACH(memalign) EACH(posix_memalign) EACH(valloc) EACH(pvalloc) \
+  EACH(mmap) EACH(mmap64) EACH(munmap) EACH(mremap)
 // clang-format on
 
 // The function of that name that ours stands in front of, or null.
 void *allocator_find_next(const char *name);
+
+// Before its symbol is changed. The name must last. Returns false if there is no room.
+bool allocator_remember(const char *name, void *function);
 
 // For an agent that was loaded into a running program, before any call reaches it.
 void allocator_adopt(void);

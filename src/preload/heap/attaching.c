@@ -1,6 +1,7 @@
 // For an agent that a recorder has loaded into a running program. The program's references to the
-// allocator are bound by then, so they are pointed at our functions. They stay so afterwards, as
-// copies of them may be anywhere, and the calls are then only passed on.
+// allocator are bound by then, so they are pointed at our functions; and so are the allocator's
+// symbols, for the libraries that come later. They stay so afterwards, as copies of them may be
+// anywhere, and the calls are then only passed on.
 #include "preload/common/joining.h"
 #include "preload/common/system.h"
 #include "preload/heap/allocator.h"
@@ -64,8 +65,42 @@ static void redirect_table(const Redirection *redirection, const LoadedObject *o
       continue;
     void **slot = (void **)(object->info->dlpi_addr + entries[i].r_offset);
     void *ours = dlsym(redirection->agent, name);
-    if (ours && (type != R_X86_64_64 || (!object->tags[DT_TEXTREL] && allocator_has(*slot))))
+    if (ours &&
+        (type != R_X86_64_64 || (!object->tags[DT_TEXTREL] && *slot == allocator_find_next(name))))
       store(object, slot, ours);
+  }
+}
+
+static int protection_at(const struct dl_phdr_info *info, uintptr_t address) {
+  for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+       segment++)
+    if (segment->p_type == PT_LOAD &&
+        address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+      return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+             (segment->p_flags & PF_X ? PROT_EXEC : 0);
+  return PROT_NONE;
+}
+
+// The number of symbols is not given. Their names follow them, perhaps after other tables, and a
+// row of those will not have both a function's name and its address.
+static void redirect_symbols(const Redirection *redirection, const LoadedObject *object) {
+  Elf64_Sym *symbols = (Elf64_Sym *)table_of(object, DT_SYMTAB);
+  const char *names = table_of(object, DT_STRTAB);
+  uintptr_t bias = object->info->dlpi_addr;
+  for (Elf64_Sym *symbol = symbols; WORD(symbol + 1) <= WORD(names); symbol++) {
+    const char *name = names + symbol->st_name;
+    void *function = (void *)(bias + symbol->st_value);
+    if (symbol->st_name >= object->tags[DT_STRSZ] || symbol->st_shndx == SHN_UNDEF ||
+        !is_followed(redirection, name) || function != allocator_find_next(name))
+      continue;
+    void *ours = dlsym(redirection->agent, name);
+    uintptr_t page = WORD(&symbol->st_value) & PAGE_MASK;
+    int protection = protection_at(object->info, WORD(symbol));
+    if (ours && protection && allocator_remember(name, function) &&
+        SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, protection | PROT_WRITE) == 0) {
+      __atomic_store_n(&symbol->st_value, WORD(ours) - bias, __ATOMIC_RELEASE);
+      SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, protection);
+    }
   }
 }
 
@@ -86,6 +121,8 @@ static int redirect_object(struct dl_phdr_info *info, size_t size, void *redirec
   }
   redirect_table(redirection, &object, DT_RELA, DT_RELASZ);
   redirect_table(redirection, &object, DT_JMPREL, DT_PLTRELSZ);
+  if (allocator_has(info->dlpi_phdr) || protection_at(info, WORD(allocator_find_next("mmap"))))
+    redirect_symbols(redirection, &object);
   return 0;
 }
 

@@ -16,8 +16,6 @@ enum {
   SEARCHED_FOR_SPARE = 4
 };
 
-#define MIXER UINT64_C(0x9fb21c651e98df25)
-
 // A return address, and what unwinding from it depends on.
 typedef struct {
   const uintptr_t *slot;
@@ -102,7 +100,7 @@ Stacks *stacks_open(void) {
 
 void stacks_reset(Stacks *stacks, uint64_t salt) {
   stacks->count = stacks->reusable_count = stacks->told_count = 0;
-  stacks->salt = salt * MIXER;
+  stacks->salt = outlet_hash_frame(0, salt);
 }
 
 // Returns how many of the first `count` frames are outside the innermost that differs; or `count`
@@ -165,7 +163,7 @@ static bool take_step(Walk *walk, Step step, Frame *frame) {
 }
 
 // Fills `fresh` until the rest is as last time, and returns how many frames that took.
-static size_t unwind(Stacks *stacks, Channel *channel, Walk *walk) {
+static size_t unwind(Stacks *stacks, Outlet *outlet, Walk *walk) {
   size_t fresh_count = 0, old = stacks->reusable_count;
   for (;;) {
     while (old && stacks->frames[old - 1].slot < walk->slot)
@@ -185,7 +183,7 @@ static size_t unwind(Stacks *stacks, Channel *channel, Walk *walk) {
     stacks->is_cut_short = !has_room;
     if (!has_room || !walk->address)
       break;
-    Step step = steps_find(channel, walk->address);
+    Step step = steps_find(outlet, walk->address);
     Frame *frame = &stacks->fresh[fresh_count++];
     *frame = (Frame){walk->slot, .address = walk->address};
     if (step.kind == STEP_NONE)
@@ -200,42 +198,27 @@ static size_t unwind(Stacks *stacks, Channel *channel, Walk *walk) {
   return fresh_count;
 }
 
-static void tell(Stacks *stacks, Channel *channel, uint32_t number) {
-  do {
-    size_t kept = stacks->told_count, left = stacks->count - kept;
-    size_t count = left < HEAP_LONGEST_BODY ? left : HEAP_LONGEST_BODY;
-    if (!channel_make_room(channel))
-      return;
-    uint64_t stamp = channel_stamp(channel);
-    uint64_t *body = channel_append(channel, stamp, heap_pack(HEAP_FRAMES, count, kept), count);
-    for (size_t i = 0; i < count; i++)
-      body[i] = stacks->frames[kept + i].address;
-    stacks->told_count += count;
-    if (count == left)
-      channel_append(channel, stamp, heap_pack(HEAP_STACK, number, stacks->is_cut_short), 0);
-    channel_publish(channel);
-  } while (stacks->told_count < stacks->count);
-}
-
 // Two stacks are taken for one only if 64 bits of their hashes agree.
-uint32_t stacks_find(Stacks *stacks, Channel *channel, Caller caller) {
+uint32_t stacks_find(Stacks *stacks, Outlet *outlet, Caller caller) {
   Walk walk = {caller.return_slot,   *caller.return_slot, WORD(caller.return_slot + 1),
                caller.frame_pointer, UINTPTR_MAX,         .is_reusable = true};
-  size_t fresh_count = unwind(stacks, channel, &walk), kept = stacks->count;
+  size_t fresh_count = unwind(stacks, outlet, &walk), kept = stacks->count;
   stacks->is_cut_short &= !kept;
   stacks->told_count = stacks->told_count < kept ? stacks->told_count : kept;
   uint64_t hash = kept ? stacks->frames[kept - 1].hash : stacks->salt;
   while (fresh_count--) {
     Frame *frame = &stacks->frames[stacks->count++];
     *frame = stacks->fresh[fresh_count];
-    hash = (hash ^ frame->address) * MIXER;
-    frame->hash = hash ^= hash >> (CHAR_BIT * sizeof hash / 2);
+    frame->hash = hash = outlet_hash_frame(hash, frame->address);
   }
   stacks->reusable_count = walk.is_reusable ? stacks->count : kept;
   uint32_t number = hash % HEAP_KNOWN_STACKS;
   if (stacks->known[number] != hash) {
     stacks->known[number] = hash;
-    tell(stacks, channel, number);
+    ToldStack stack = {&stacks->frames->address, sizeof(Frame), stacks->count,
+                       stacks->is_cut_short};
+    outlet_send_stack(outlet, stack, stacks->told_count, number);
+    stacks->told_count = stacks->count;
   }
   return number;
 }

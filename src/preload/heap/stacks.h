@@ -3,7 +3,7 @@
 // Most of a stack is as at the thread's last allocation. Checking that takes a few independent
 // loads a frame, where unwinding takes a chain of dependent ones.
 #pragma once
-#include "preload/heap/channel.h"
+#include "preload/heap/outlet.h"
 
 // Where a function of the allocator was called.
 typedef struct {
@@ -19,4 +19,4 @@ Stacks *stacks_open(void);
 // For a thread with a new ring, or after a library was unloaded: all numbers are forgotten.
 void stacks_reset(Stacks *stacks, uint64_t salt);
 
-uint32_t stacks_find(Stacks *stacks, Channel *channel, Caller caller);
+uint32_t stacks_find(Stacks *stacks, Outlet *outlet, Caller caller);

@@ -13,7 +13,7 @@ struct Tracker {
   uint32_t life;
   uint64_t offer_stamp;
   void *last_block;
-  Channel channel;
+  Outlet outlet;
   Stacks *stacks;
 };
 
@@ -34,7 +34,7 @@ static bool begin_life(Tracker *tracker, HeapSession *shared) {
   Stacks *stacks = *epoch ? tracker->stacks : NULL; // After a fork it is a spare one.
   *tracker = (Tracker){.is_inside = true, .life = ++life, .stacks = stacks};
   steps_forget(); // So that the mappings are told again.
-  return channel_open(&tracker->channel, shared, own_process_id);
+  return outlet_open(&tracker->outlet, shared, own_process_id);
 }
 
 // The child's first call makes it known. One that ends or execs before that had no heap of its own.
@@ -45,7 +45,7 @@ static bool become_child(Tracker *tracker, HeapSession *shared) {
     session = NULL;
     return false;
   }
-  channel_send_text(&tracker->channel, HEAP_FORK, parent, "", 0);
+  outlet_send_text(&tracker->outlet, HEAP_FORK, parent, "", 0);
   *epoch = ++last_epoch;
   return true;
 }
@@ -55,8 +55,8 @@ static bool equip(Tracker *tracker, HeapSession *shared) {
     *tracker = (Tracker){.is_inside = true, .life = life, .stacks = tracker->stacks};
   if (!tracker->stacks)
     tracker->stacks = stacks_open();
-  if (!tracker->channel.ring && !tracker->has_no_ring)
-    tracker->has_no_ring = !channel_open(&tracker->channel, shared, own_process_id);
+  if (!tracker->outlet.ring && !tracker->has_no_ring)
+    tracker->has_no_ring = !outlet_open(&tracker->outlet, shared, own_process_id);
   return tracker->stacks && !tracker->has_no_ring;
 }
 
@@ -80,7 +80,7 @@ Tracker *tracker_enter(void) {
   atomic_signal_fence(memory_order_seq_cst);
   uint32_t current = atomic_load_explicit(epoch, memory_order_acquire);
   if (((current && tracker->epoch == current) || catch_up(tracker, shared)) &&
-      channel_make_room(&tracker->channel))
+      outlet_make_room(&tracker->outlet))
     return tracker;
   tracker->is_inside = false;
   return NULL;
@@ -94,13 +94,13 @@ void tracker_leave(Tracker *tracker) {
 
 void *tracker_leave_with(Tracker *tracker, void *block, size_t size, Caller caller) {
   if (tracker && block) {
-    Channel *channel = &tracker->channel;
+    Outlet *outlet = &tracker->outlet;
     tracker->last_block = block;
-    uint32_t stack = stacks_find(tracker->stacks, channel, caller);
-    if (channel_make_room(channel)) {
-      *channel_append(channel, channel_stamp(channel), heap_pack(HEAP_ALLOCATE, stack, WORD(block)),
-                      1) = size;
-      channel_publish(channel);
+    uint32_t stack = stacks_find(tracker->stacks, outlet, caller);
+    if (outlet_make_room(outlet)) {
+      *outlet_append(outlet, outlet_stamp(outlet), heap_pack(HEAP_ALLOCATE, stack, WORD(block)),
+                     1) = size;
+      outlet_publish(outlet);
     }
   }
   tracker_leave(tracker);
@@ -115,21 +115,38 @@ void *tracker_take_last_block(void) {
 
 void tracker_offer(Tracker *tracker) {
   if (tracker)
-    tracker->offer_stamp = channel_stamp(&tracker->channel);
+    tracker->offer_stamp = outlet_stamp(&tracker->outlet);
 }
 
-void tracker_settle_offer(Tracker *tracker, void *freed_block) {
+void tracker_settle_offer(Tracker *tracker, void *freed_block, bool is_replaced) {
   if (!tracker)
     return;
   if (freed_block)
-    channel_append(&tracker->channel, tracker->offer_stamp,
-                   heap_pack(HEAP_FREE, 0, WORD(freed_block)), 0);
-  channel_publish(&tracker->channel);
+    outlet_append(&tracker->outlet, tracker->offer_stamp,
+                  heap_pack(HEAP_FREE, is_replaced, WORD(freed_block)), 0);
+  outlet_publish(&tracker->outlet);
 }
 
 void tracker_free(Tracker *tracker, void *block) {
   tracker_offer(tracker);
-  tracker_settle_offer(tracker, block);
+  tracker_settle_offer(tracker, block, false);
+}
+
+void tracker_note_pool(PoolRequest request, HeapPoolCall call, Caller caller) {
+  Tracker *tracker = tracker_enter();
+  if (!tracker)
+    return;
+  Outlet *outlet = &tracker->outlet;
+  uint32_t stack = request == POOL_ALLOCATED ? stacks_find(tracker->stacks, outlet, caller) : 0;
+  outlet_send(outlet, heap_pack(HEAP_POOL, stack, request), &call);
+  tracker_leave(tracker);
+}
+
+void tracker_note_map(HeapMapKind kind, HeapMapCall call) {
+  Tracker *tracker = tracker_enter();
+  if (tracker)
+    outlet_send(&tracker->outlet, heap_pack(HEAP_MAP, 0, kind), &call);
+  tracker_leave(tracker);
 }
 
 static bool map_epoch(void) {
@@ -145,8 +162,10 @@ bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32
   Tracker *tracker = &own;
   bool has_begun = (epoch || map_epoch()) && begin_life(tracker, shared);
   if (has_begun) {
-    channel_send_text(&tracker->channel, HEAP_PROGRAM, flags, command, size);
-    steps_find(&tracker->channel,
+    uint64_t parent = (uint64_t)SYSTEM_CALL(SYS_getppid, 0);
+    outlet_send_text(&tracker->outlet, HEAP_PROGRAM, parent << HEAP_PARENT_SHIFT | flags, command,
+                     size);
+    steps_find(&tracker->outlet,
                getauxval(AT_ENTRY) + 1); // The first mapping told is the program.
     *epoch = ++last_epoch;
     session = shared;
@@ -157,13 +176,13 @@ bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32
 
 bool tracker_is_busy(void) {
   HeapSession *shared = session;
-  return shared && channel_has_recorder(shared);
+  return shared && outlet_has_recorder(shared);
 }
 
 void tracker_note_life(void) {
   Tracker *tracker = session && *epoch ? tracker_enter() : NULL;
   if (tracker)
-    channel_send_text(&tracker->channel, HEAP_ALIVE, 0, "", 0);
+    outlet_send_text(&tracker->outlet, HEAP_ALIVE, 0, "", 0);
   tracker_leave(tracker);
 }
 

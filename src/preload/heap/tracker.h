@@ -36,7 +36,11 @@ void tracker_free(Tracker *tracker, void *block);
 
 // For `realloc`, which may or may not give the block back: the first before it, the second after.
 void tracker_offer(Tracker *tracker);
-void tracker_settle_offer(Tracker *tracker, void *freed_block);
+void tracker_settle_offer(Tracker *tracker, void *freed_block, bool is_replaced);
+
+// These two enter and leave by themselves.
+void tracker_note_pool(PoolRequest request, HeapPoolCall call, Caller caller);
+void tracker_note_map(HeapMapKind kind, HeapMapCall call);
 
 // Tells that the process has lived until now.
 void tracker_note_life(void);

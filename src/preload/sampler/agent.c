@@ -51,7 +51,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     return;
   session = shared;
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
-  exec_hook_install(&session->preloading);
+  exec_hook_install(&session->preloading, NULL);
   signals_install();
   pthread_atfork(NULL, NULL, continue_in_child);
   Draft draft = threads_adopt_first(LONGEST_COMMAND);

@@ -20,6 +20,23 @@ static const struct {
     {"free", ROLE_FREE},
     {"free_sized", ROLE_FREE},
     {"free_aligned_sized", ROLE_FREE},
+    // jemalloc's and mimalloc's own.
+    {"mallocx", ROLE_MALLOC},
+    {"rallocx", ROLE_REALLOC},
+    {"dallocx", ROLE_FREE},
+    {"sdallocx", ROLE_FREE},
+    {"mi_zalloc", ROLE_MALLOC},
+    {"mi_malloc_small", ROLE_MALLOC},
+    {"mi_malloc_aligned", ROLE_MALLOC},
+    {"mi_zalloc_aligned", ROLE_MALLOC},
+    {"mi_new", ROLE_MALLOC},
+    {"mi_new_aligned", ROLE_MALLOC},
+    {"mi_new_nothrow", ROLE_MALLOC},
+    {"mi_rezalloc", ROLE_REALLOC},
+    {"mi_realloc_aligned", ROLE_REALLOC},
+    {"mi_free_size", ROLE_FREE},
+    {"mi_free_aligned", ROLE_FREE},
+    {"mi_free_size_aligned", ROLE_FREE},
     // These are in the program itself if it is static, or by custom.
     {"reallocarray", ROLE_LIBRARY},
     {"strdup", ROLE_LIBRARY},
@@ -53,13 +70,21 @@ static FunctionRole operator_role(const char *name) {
   return *parameters && *parameters != '@' ? ROLE_NONE : is_new ? ROLE_MALLOC : ROLE_FREE;
 }
 
+static FunctionRole named_role(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(NAMED); i++)
+    if (*name == *NAMED[i].name &&
+        str_equal(str_from(NAMED[i].name), (Str){name, strcspn(name, "@")}))
+      return NAMED[i].role;
+  return ROLE_NONE;
+}
+
 static FunctionRole role_of(const char *name, bool has_own_operators) {
-  if (name[0] != '_') {
-    for (size_t i = 0; i < COUNT_OF(NAMED); i++)
-      if (str_equal(str_from(NAMED[i].name), (Str){name, strcspn(name, "@")}))
-        return NAMED[i].role;
-    return ROLE_NONE;
-  }
+  static const char *const MAKERS[] = {"__libc_", "_rjem_", "je_", "mi_", "tc_"};
+  for (size_t i = 0; i < COUNT_OF(MAKERS); i++)
+    if (*name == *MAKERS[i] && g_str_has_prefix(name, MAKERS[i]))
+      return named_role(name) ?: named_role(name + strlen(MAKERS[i]));
+  if (name[0] != '_')
+    return named_role(name);
   for (size_t i = 0; i < COUNT_OF(TEMPLATE_PREFIXES); i++)
     if (g_str_has_prefix(name, TEMPLATE_PREFIXES[i]))
       return ROLE_TEMPLATE;
@@ -103,7 +128,8 @@ static ObjectData describe(DataSymbols *symbols, Objects *objects, const Request
 }
 
 void data_symbols_answer(DataSymbols *symbols, Objects *objects, Request *request) {
-  if (!symbols->session->settings.follows_data || request->object == OBJECT_GENERATED)
+  if (!settings_follow_allocations(&symbols->session->settings) ||
+      request->object == OBJECT_GENERATED)
     return;
   if (symbols->described.count <= request->object)
     VEC_RESIZE(&symbols->described, request->object + 1);
@@ -111,6 +137,16 @@ void data_symbols_answer(DataSymbols *symbols, Objects *objects, Request *reques
   if (!described->whole)
     *described = describe(symbols, objects, request);
   request->data = *described;
+}
+
+bool data_symbols_name_allocator(Binary *binary) {
+  binary_code_ranges(binary, &(size_t){0});
+  BinaryData data = binary_data(binary);
+  VEC_FREE(&data.variables);
+  VEC_EACH (symbol, data.functions)
+    if (role_of(symbol->name, true) > ROLE_LIBRARY)
+      return true;
+  return false;
 }
 
 void data_symbols_free(DataSymbols *symbols) {

@@ -16,3 +16,6 @@ typedef struct {
 void data_symbols_answer(DataSymbols *symbols, Objects *objects, Request *request);
 
 void data_symbols_free(DataSymbols *symbols);
+
+// Whether the translator would find a function of an allocator in it.
+bool data_symbols_name_allocator(Binary *binary);

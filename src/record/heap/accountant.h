@@ -1,9 +1,11 @@
 // Applies the events of all threads, given in their one order, to the profile.
 #pragma once
-#include "preload/heap/protocol.h"
-#include "record/heap/blocks.h"
-#include "record/heap/sites.h"
+#include "record/heap/mapped.h"
+#include "record/heap/pools.h"
 #include "record/sample/code_files.h"
+
+#define NO_ALLOCATOR_REASON                                                                        \
+  "it is static, and has no symbol named malloc; it is stripped, or keeps its own heap as Go does"
 
 // One program in one process.
 typedef struct {
@@ -13,6 +15,8 @@ typedef struct {
   bool has_ended;
   uint32_t thread_count, writer_count;
   Blocks blocks;
+  Pools *pools; // Null until it marks one.
+  MappedRanges mapped;
 } HeapProcess;
 
 // A thread, as the owner of a ring. Set the ids and zero the rest.
@@ -25,15 +29,13 @@ typedef struct {
 } HeapWriter;
 
 typedef struct {
-  AllocationSites sites;
+  HeapBooks books;
   CodeFiles *files;
-  VEC(HeapProcess *) processes;    // Those that have not ended.
-  VEC(uint32_t) allocation_counts; // By thread.
-  uint64_t unseen_frees;
-  bool is_damaged; // The program wrote over the rings.
+  VEC(HeapProcess *) processes; // Those that have not ended.
 } Accountant;
 
-void accountant_open(Accountant *accountant);
+// The observer may be null. Perf maps from before `since_s` are of other processes.
+void accountant_open(Accountant *accountant, const HeapObserver *observer, int64_t since_s);
 
 // Applies the event at `words`, and returns its size in words.
 size_t accountant_apply(Accountant *accountant, HeapWriter *writer, const uint64_t *words);

@@ -36,10 +36,15 @@ Block *blocks_claim(Blocks *blocks, uint64_t address) {
   return slot;
 }
 
+Block *blocks_find(const Blocks *blocks, uint64_t address) {
+  Block *slot = blocks->count ? find(blocks, address) : NULL;
+  return slot && slot->address ? slot : NULL;
+}
+
 // Later blocks of the run move back into the hole, unless that would put them before their home.
 bool blocks_take(Blocks *blocks, uint64_t address, Block *block) {
-  Block *slot = blocks->count ? find(blocks, address) : NULL;
-  if (!slot || !slot->address)
+  Block *slot = blocks_find(blocks, address);
+  if (!slot)
     return false;
   *block = *slot;
   blocks->count--;

@@ -18,6 +18,9 @@ typedef struct {
 // Returns the slot of that address, or else a free one that counts as filled from now on.
 Block *blocks_claim(Blocks *blocks, uint64_t address);
 
+// Returns null if there is no such block.
+Block *blocks_find(const Blocks *blocks, uint64_t address);
+
 // Returns false if there is no such block.
 bool blocks_take(Blocks *blocks, uint64_t address, Block *block);
 

@@ -2,14 +2,17 @@
 
 #include "base/decimal.h"
 #include "record/attachment.h"
+#include "record/count/translator.h"
 #include "record/heap/injection.h"
 #include "record/heap/rings.h"
+#include "record/heap/translation.h"
 #include "record/launch.h"
 #include "record/preloader.h"
 #include "record/sample/proc.h"
 #include "record/sample/settings.h"
 #include "record/truncation.h"
 #include "symbols/elf_file.h"
+#include "translator/protocol/launch.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -26,6 +29,10 @@ enum {
   LINE_SIZE = 128,
   DECIMAL = 10,
 };
+
+#define UNSEEN_REASON                                                                              \
+  "a program must be for x86-64, readable, not set-uid, and have no sanitizer; a static one also " \
+  "needs no limit on its address space, and a dynamic one 1 GiB of it"
 
 typedef struct {
   Accountant accountant;
@@ -52,7 +59,7 @@ static int64_t read_resident_bytes(const Accountant *accountant) {
 
 // Moments come less often as the run goes on, since each costs a pass over all stacks.
 static size_t run_round(Recorder *recorder, bool is_last) {
-  HeapLedger *ledger = recorder->accountant.sites.ledger;
+  HeapLedger *ledger = recorder->accountant.books.sites.ledger;
   int64_t now_ns = notes_now_ns(), elapsed_ns = now_ns - recorder->start_ns;
   heap_ledger_pass_time(ledger, elapsed_ns);
   size_t most_words = rings_read(&recorder->rings, now_ns, is_last);
@@ -85,8 +92,12 @@ static bool time_stamps_agree(void) {
 }
 
 static void warn(Recorder *recorder) {
-  Profile *profile = recorder->accountant.sites.profile;
-  uint64_t lost = recorder->rings.session->lost_count;
+  Profile *profile = recorder->accountant.books.sites.profile;
+  const HeapSession *session = recorder->rings.session;
+  if (session->unseen_count)
+    profile_warn(profile, "the allocations of %.*s%s cannot be seen: " UNSEEN_REASON, NAME_MAX,
+                 session->first_unseen, session->unseen_count > 1 ? " and other programs" : "");
+  uint64_t lost = session->lost_count;
   if (lost)
     profile_warn(profile,
                  "at least %s calls of the allocator are missing: over %d threads allocated at "
@@ -101,10 +112,10 @@ static void warn(Recorder *recorder) {
   }
 }
 
-static void begin(Recorder *recorder, pid_t process) {
+static void begin(Recorder *recorder, const HeapOptions *options, pid_t process) {
   elf_file_allow_many();
   truncation_tolerate();
-  accountant_open(&recorder->accountant);
+  accountant_open(&recorder->accountant, options->observer, options->process ? 0 : time(NULL) - 1);
   recorder->rings.accountant = &recorder->accountant;
   recorder->rings.first_process_id = (uint32_t)process;
   recorder->thread = g_thread_new("recorder", record, recorder);
@@ -121,36 +132,69 @@ static Profile *finish(Recorder *recorder, const HeapOptions *options) {
   return accountant_close(&recorder->accountant, options->suppressions, options->suppression_count);
 }
 
+// Returns HEAP_ROUTE_NONE with an error. One that cannot run is left to fail as it would.
+static HeapRoute choose_route(const HeapOptions *options, const HeapSession *session,
+                              Error *error) {
+  HeapRoute route = routing_choose(session, options->path);
+  bool is_chosen = options->route != HEAP_ROUTE_AUTO;
+  const char *reason = NULL;
+  if (route == HEAP_ROUTE_AUTO)
+    return route;
+  if (route == HEAP_ROUTE_NONE)
+    reason = UNSEEN_REASON;
+  else if (options->route == HEAP_ROUTE_PRELOAD &&
+           !preloading_suits(&session->preloading, options->path))
+    reason = "nothing can be preloaded into it; leave out --route";
+  else if (!is_chosen && route == HEAP_ROUTE_TRANSLATOR && !translation_can_see(options->path))
+    reason = NO_ALLOCATOR_REASON;
+  if (!reason)
+    return is_chosen ? options->route : route;
+  error_set(error, "the allocations of %s cannot be seen: %s", options->path, reason);
+  return HEAP_ROUTE_NONE;
+}
+
+static bool start(const HeapOptions *options, const HeapSession *session, Launch *launch,
+                  Error *error) {
+  HeapRoute route = choose_route(options, session, error);
+  if (route == HEAP_ROUTE_NONE)
+    return false;
+  bool is_translated = route == HEAP_ROUTE_TRANSLATOR;
+  g_auto(GStrv) environment =
+      is_translated ? translator_environment(environ, session->translator.session_id, options->path)
+                    : preloader_environment(&session->preloading, options->path);
+  return launch_start(launch, is_translated ? session->translator.path : options->path,
+                      options->arguments, environment ?: environ, error);
+}
+
 static Profile *run_program(const HeapOptions *options, Recorder *recorder, HeapOutcome *outcome,
                             Error *error) {
-  g_auto(GStrv) environment =
-      preloader_environment(&recorder->rings.session->preloading, options->path);
-  if (!environment && access(options->path, X_OK) == 0) {
-    error_set(error,
-              "the allocations of %s cannot be seen: it must be a dynamic 64-bit program for this "
-              "system's C library, not set-uid, with 1 GiB of address space to spare",
-              options->path);
-    return NULL;
-  }
+  HeapSession *session = recorder->rings.session;
   Launch launch = {0};
   launch_prepare(&launch);
+  Translation *translation =
+      options->route == HEAP_ROUTE_PRELOAD ? NULL : translation_start(session, error);
   recorder->start_ns = notes_now_ns();
-  if (!launch_start(&launch, options->path, options->arguments, environment ?: environ, error)) {
-    outcome->start_failure = launch.failure;
+  Profile *profile = NULL;
+  if ((translation || options->route != HEAP_ROUTE_TRANSLATOR) &&
+      start(options, session, &launch, error)) {
+    begin(recorder, options, launch.process);
+    outcome->wait_status = launch_wait(&launch);
+    profile = finish(recorder, options);
+    error_set(error,
+              "the allocations of %s could not be seen: it has a sanitizer, or no room for "
+              "quern's shared memory",
+              options->path);
+  } else {
     witness_stop(&launch.witness);
-    return NULL;
   }
-  begin(recorder, launch.process);
-  outcome->wait_status = launch_wait(&launch);
-  Profile *profile = finish(recorder, options);
-  if (profile->threads.count)
-    return profile;
-  profile_free(profile);
-  error_set(error,
-            "the allocations of %s could not be seen: it has a sanitizer, or no room for quern's "
-            "shared memory",
-            options->path);
-  return NULL;
+  int failure = translation ? translation_finish(translation, launch.process, profile, error) : 0;
+  outcome->process = launch.process;
+  outcome->start_failure = failure == FAILURE_NOT_FOUND    ? ENOENT
+                           : failure == FAILURE_CANNOT_RUN ? ENOEXEC
+                                                           : launch.failure;
+  if (profile && !profile->threads.count)
+    g_clear_pointer(&profile, profile_free);
+  return profile;
 }
 
 static Profile *run_attached(const HeapOptions *options, Recorder *recorder, Error *error) {
@@ -160,7 +204,7 @@ static Profile *run_attached(const HeapOptions *options, Recorder *recorder, Err
       !injection_run(process, thread, &recorder->rings.session->preloading, error))
     return NULL;
   recorder->start_ns = notes_now_ns();
-  begin(recorder, process);
+  begin(recorder, options, process);
   options->began(options->context);
   attachment_await_end(process, options->duration_ns);
   Profile *profile = finish(recorder, options);
@@ -175,6 +219,8 @@ Profile *heap_run(const HeapOptions *options, HeapOutcome *outcome, Error *error
   if (!session)
     return NULL;
   session->preloading.goes_first = true;
+  session->translator.session_id = -1;
+  session->wants_progress = options->observer && options->observer->progressed;
   session->recorder_id = (uint32_t)getpid();
   session->trusts_time_stamps = time_stamps_agree();
   Recorder recorder = {.rings.session = session};

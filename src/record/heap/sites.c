@@ -1,6 +1,6 @@
 #include "record/heap/sites.h"
 
-#include "base/memory.h"
+#include "analysis/own_code.h"
 
 typedef enum { ROLE_UNJUDGED, ROLE_OWN, ROLE_LIBRARY, ROLE_OPERATOR_NEW, ROLE_AGENT } Role;
 
@@ -10,31 +10,22 @@ struct TrailStep {
   Role role;
 };
 
-static bool starts_with_any(const char *symbol, const char *const *prefixes, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (str_starts_with(str_from(symbol), str_from(prefixes[i])))
-      return true;
-  return false;
-}
-
 // Lines are not known yet, so the standard libraries' templates are told by their namespaces.
 static Role judge(const AllocationSites *sites, LocationId location, const Object *object) {
-  static const char *const OPERATORS[] = {"_Znwm", "_Znam"};
-  static const char *const TEMPLATES[] = {"_ZSt",      "_ZNSt",    "_ZNKSt",  "_ZN9__gnu_cxx",
-                                          "_ZN5alloc", "_ZN4core", "_ZN3std", "__r"};
-  const char *symbol = symbolizer_symbol(sites->symbolizer, location);
+  Str symbol = str_from(symbolizer_symbol(sites->symbolizer, location));
   if (str_ends_with(profile_string(sites->profile, object->path), STR("/" HEAP_AGENT_FILE)))
     return ROLE_AGENT;
-  if (starts_with_any(symbol, OPERATORS, COUNT_OF(OPERATORS)))
+  if (str_starts_with(symbol, STR("_Znwm")) || str_starts_with(symbol, STR("_Znam")))
     return ROLE_OPERATOR_NEW;
-  return object->flags & OBJECT_IS_SYSTEM || starts_with_any(symbol, TEMPLATES, COUNT_OF(TEMPLATES))
-             ? ROLE_LIBRARY
-             : ROLE_OWN;
+  return object->flags & OBJECT_IS_SYSTEM || own_code_is_allocator_name(symbol) ? ROLE_LIBRARY
+                                                                                : ROLE_OWN;
 }
 
 static Role role_of(AllocationSites *sites, LocationId location) {
   Profile *profile = sites->profile;
   FunctionId function = profile->locations.items[location].function;
+  if (function == FUNCTION_UNKNOWN) // Generated code has none yet.
+    return ROLE_LIBRARY;
   if (function >= sites->roles.count)
     VEC_RESIZE(&sites->roles, profile->functions.count);
   uint8_t *role = &sites->roles.items[function];
@@ -88,4 +79,12 @@ AccountId allocation_sites_account(AllocationSites *sites, const AllocationTrail
   if (is_cut_short || !step.place.stack)
     step.place = mark_as_cut(sites, trail->items, count);
   return heap_ledger_account(sites->ledger, thread, step.place, step.own_site);
+}
+
+void allocation_sites_note_pool(AllocationSites *sites, AccountId account) {
+  const Profile *profile = sites->profile;
+  const Stack *stack = &profile->stacks.items[profile->stack_costs.items[account].stack];
+  while (stack->parent && role_of(sites, stack->site) != ROLE_OWN)
+    stack = &profile->stacks.items[stack->parent];
+  heap_ledger_move_account(sites->ledger, account, stack->site);
 }

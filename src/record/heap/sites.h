@@ -25,3 +25,6 @@ void allocation_sites_extend(AllocationSites *sites, AllocationTrail *trail, uin
 
 AccountId allocation_sites_account(AllocationSites *sites, const AllocationTrail *trail,
                                    ThreadId thread, bool is_cut_short);
+
+// For an account whose innermost frame turns out to be a pool's, and so no site.
+void allocation_sites_note_pool(AllocationSites *sites, AccountId account);

@@ -1,5 +1,5 @@
-// Follows the program's calls to its allocator, and gives each block to the call that asked for it.
-// Only a thread's outermost such call counts: `new` is not also the `malloc` that it calls.
+// Follows the program's calls to its allocator, for `count --data` or for `quern heap`. Only a
+// thread's outermost such call counts: `new` is not also the `malloc` that it calls.
 #pragma once
 #include "translator/protocol.h"
 
@@ -9,12 +9,16 @@ typedef struct {
   uint64_t return_slot;    // 0 unless a call is in progress.
   uint64_t return_address; // As it was: an unwinder puts its handler's address in the slot.
   uint64_t size, result_address;
-  uint64_t old_block, old_size; // What `realloc` was given.
-  OwnerId owner, old_owner;
+  uint64_t given_block; // To `free` or `realloc`.
   FunctionRole role;
+
+  uint64_t old_size; // These are for blocks.c.
+  OwnerId owner, old_owner;
 } Allocation;
 
 struct Thread;
+
+extern bool are_allocations_followed;
 
 static inline bool role_is_allocator(FunctionRole role) {
   return role > ROLE_LIBRARY;

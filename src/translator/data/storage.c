@@ -1,5 +1,6 @@
 #include "translator/data/storage.h"
 
+#include "translator/data/allocations.h"
 #include "translator/data/misses.h"
 #include "translator/data/owners.h"
 #include "translator/host/channel.h"
@@ -16,11 +17,12 @@ static ObjectData *described; // By ImageId.
 
 void storage_init(uint64_t stack_top) {
   is_data_followed = channel_session()->settings.follows_data;
+  are_allocations_followed = settings_follow_allocations(&channel_session()->settings);
+  described = are_allocations_followed ? system_reserve(IMAGE_LIMIT * sizeof *described) : NULL;
   if (!is_data_followed)
     return;
   owners_init((DataOwner *)channel_session()->owners);
   owners.images = system_reserve(IMAGE_LIMIT * sizeof *owners.images);
-  described = system_reserve(IMAGE_LIMIT * sizeof *described);
   struct rlimit limit = {0};
   SYSTEM_CALL(SYS_getrlimit, RLIMIT_STACK, WORD(&limit));
   uint64_t size = limit.rlim_cur < GREATEST_STACK ? limit.rlim_cur : GREATEST_STACK;
@@ -29,9 +31,10 @@ void storage_init(uint64_t stack_top) {
 }
 
 void storage_note_image(ImageId image, const ObjectData *data) {
+  if (described && data->whole)
+    described[image] = *data;
   if (!is_data_followed || !data->whole)
     return;
-  described[image] = *data;
   uint64_t bias = image_get(image)->bias, start = bias + owners.all[data->whole].address;
   // An object may have several segments of code.
   if (!(owners_get(start) & OWNERS_IS_IMAGE))
@@ -57,12 +60,23 @@ void storage_forget(uint64_t start, uint64_t end) {
     owners_set(start, end, OWNER_OTHER);
 }
 
+static const DataOwner *functions_with_roles(const ObjectData *data) {
+  return &channel_session()->owners[data->whole + data->variable_count + 1];
+}
+
+bool storage_has_allocator(ImageId image) {
+  for (uint32_t i = 0; i < described[image].function_count; i++)
+    if (role_is_allocator(functions_with_roles(&described[image])[i].role))
+      return true;
+  return false;
+}
+
 FunctionRole storage_role(ImageId image, uint64_t entry) {
-  if (!is_data_followed)
+  if (!described)
     return ROLE_NONE;
   const ObjectData *data = &described[image];
   uint64_t address = entry - image_get(image)->bias;
-  const DataOwner *low = &owners.all[data->whole + data->variable_count + 1];
+  const DataOwner *low = functions_with_roles(data);
   for (const DataOwner *high = low + data->function_count; low < high;) {
     const DataOwner *middle = low + (high - low) / 2;
     if (middle->address == address)

@@ -1,5 +1,5 @@
-// Notes where the program's variables, stacks and thread-local storage lie. Everything here does
-// nothing unless data is followed, and all but the first need the lock.
+// Notes where the program's variables, stacks and thread-local storage lie, if data is followed;
+// and its allocator's functions, if allocations are. All but the first need the lock.
 #pragma once
 #include "translator/guest/regions.h"
 
@@ -17,3 +17,6 @@ void storage_forget(uint64_t start, uint64_t end);
 
 // `entry` is the running program's address of a function.
 FunctionRole storage_role(ImageId image, uint64_t entry);
+
+// Only if allocations are followed.
+bool storage_has_allocator(ImageId image);

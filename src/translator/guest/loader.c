@@ -170,5 +170,6 @@ LoadedProgram loader_load(int fd, const char *name, Elf64_auxv_t *auxiliary_vect
     else if (entry->a_type == AT_SYSINFO_EHDR)
       add_vdso(*value);
   }
-  return (LoadedProgram){loader.entry, program.code_start, program.code_end};
+  return (LoadedProgram){loader.entry, program.entry, loader.bias, program.code_start,
+                         program.code_end};
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
   uint64_t first_instruction;    // The dynamic loader's, if there is one.
+  uint64_t entry, loader_bias;   // The program's own; and 0 if there is no loader.
   uint64_t code_start, code_end; // The program's own.
 } LoadedProgram;
 

@@ -4,6 +4,7 @@
 #include "translator/cache/invalidate.h"
 #include "translator/data/storage.h"
 #include "translator/guest/memory.h"
+#include "translator/heap/telling.h"
 #include "translator/host/channel.h"
 #include "translator/host/journal.h"
 #include "translator/kernel/paths.h"
@@ -121,6 +122,7 @@ static ImageId add_image(RequestKind kind, uint64_t start, uint64_t end) {
                                 reply->bounds_count,
                                 reply->object};
   storage_note_image(image_count, &reply->data);
+  telling_note_image();
   return image_count++;
 }
 

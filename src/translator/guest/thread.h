@@ -69,6 +69,7 @@ typedef struct Thread {
   ThreadCollection collection;
   ThreadRepeat repeat;
   Allocation allocation;
+  struct Teller *teller; // Null until it has something to tell of the heap.
   SavedStack stack_set_aside;
   uint64_t left_stack_at; // Its innermost return slot, when it last made a call on another stack.
   void *exec_buffer;

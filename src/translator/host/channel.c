@@ -25,7 +25,7 @@ static bool is_cut_off;
 static int own_segments[MOST_SEGMENTS];
 static size_t own_segment_count, own_segments_size;
 
-static void *attach(int id, size_t size) {
+void *channel_attach(int id, size_t size) {
   limits_note_memory(MEMORY_SHARED, (int64_t)size);
   int64_t memory = SYSTEM_CALL(SYS_shmat, id);
   if (system_failed(memory))
@@ -37,7 +37,7 @@ static void *attach(int id, size_t size) {
 
 bool channel_open(int session_id) {
   session_segment = session_id;
-  session = attach(session_id, sizeof *session);
+  session = channel_attach(session_id, sizeof *session);
   return channel_is_heard();
 }
 
@@ -105,7 +105,7 @@ void *channel_new_segment(size_t size, int *id) {
   if (own_segment_count < MOST_SEGMENTS)
     own_segments[own_segment_count++] = *id;
   own_segments_size += size;
-  void *memory = attach(*id, size);
+  void *memory = channel_attach(*id, size);
   // Linux lets the recorder attach a segment that is already marked for removal.
   SYSTEM_CALL(SYS_shmctl, segment, IPC_RMID);
   if (!memory)

@@ -19,6 +19,9 @@ bool channel_can_be_opened(void);
 // Before root becomes another user: lets that user open the session, in place of any earlier one.
 void channel_admit_user(uint32_t user);
 
+// Attaches the recorder's other shared memory, or returns null.
+void *channel_attach(int id, size_t size);
+
 // Returns new shared memory, which lasts until its last user detaches it.
 void *channel_new_segment(size_t size, int *id);
 

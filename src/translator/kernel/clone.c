@@ -5,6 +5,7 @@
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
 #include "translator/guest/shadow.h"
+#include "translator/heap/telling.h"
 #include "translator/host/channel.h"
 #include "translator/kernel/signal_actions.h"
 #include "translator/kernel/signal_mask.h"
@@ -86,6 +87,7 @@ static void release_stack(SavedStack stack) {
 static int64_t share_memory(Thread *parent, const Clone *clone, SignalMask mask) {
   system_lock();
   Thread *child = thread_new();
+  telling_note_thread(child);
   if (clone->stack_pointer && clone->flags & CLONE_SETTLS)
     storage_note_thread(clone->stack_pointer, clone->fs_base);
   child->own_actions = *parent->actions;
@@ -133,6 +135,7 @@ static int64_t copy_memory(Thread *thread, const Clone *clone) {
     thread->actions = signal_actions_adopt(thread->actions);
     thread->is_vfork_child = false;
     journal_fork();
+    telling_note_fork();
     presence_open_cache();
     collection_begin_process(&legacy);
     thread_fork(thread);

@@ -6,6 +6,7 @@
 #include "translator/guest/collection.h"
 #include "translator/guest/memory.h"
 #include "translator/guest/presence.h"
+#include "translator/heap/telling.h"
 #include "translator/host/channel.h"
 #include "translator/host/limits.h"
 #include "translator/kernel/clone.h"
@@ -248,7 +249,9 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
   bool stays_inside = call.number == SYS_rt_sigreturn;
   if (!stays_inside)
     presence_leave(thread);
+  telling_before_system_call(thread, &call);
   int64_t result = run(thread, &call);
+  telling_after_system_call(thread, &call, result);
   if (has_costs)
     system_call_costs_stop(&start);
   if (!stays_inside)

@@ -60,8 +60,14 @@ typedef struct {
   uint32_t follows_data;           // Misses are also charged to the data that they were for.
   uint32_t stack_limit;            // The most call paths to keep apart, or 0 to record none.
   uint32_t is_repeatable;
+  uint32_t tells_heap; // To the HeapSession that has this id.
+  int32_t heap_session;
   uint64_t output_device, output_folder_inode;
 } Settings;
+
+static inline uint32_t settings_follow_allocations(const Settings *settings) {
+  return settings->follows_data || settings->tells_heap;
+}
 
 // Counters that are kept for each event lie in a row, in the order of the events that are on.
 #define EACH_EVENT(event, events)                                                                  \

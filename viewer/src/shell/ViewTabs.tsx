@@ -12,6 +12,8 @@ import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
 import { CallGraph } from "../views/graph";
 import { Heap } from "../views/heap";
+import { Blocks } from "../views/heap/Blocks";
+import { Sites } from "../views/heap/Sites";
 import { Locks } from "../views/Locks";
 import { Loops } from "../views/Loops";
 import { CalleeMap, CallerMap } from "../views/map";
@@ -125,7 +127,21 @@ const HEAP_DETAILS: Views = [
     Content: Heap,
     standsAlone: true,
   },
-  ...DETAILS,
+  {
+    value: "sites",
+    label: "Sites",
+    hint: "Your lines that allocate, hold the peak and leak",
+    Content: Sites,
+    standsAlone: true,
+  },
+  {
+    value: "sizes",
+    label: "Sizes",
+    hint: "Histograms of the blocks' sizes and lifetimes",
+    Content: Blocks,
+    standsAlone: true,
+  },
+  ...DETAILS.filter(({ value }) => value !== "data" && value !== "loops"),
 ];
 
 const LOCKS: View = {

@@ -1,9 +1,9 @@
 // The bands over time, with the peak, the selection's share and a cursor.
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import { select } from "../../address";
+import { brief } from "../../text";
 import { useSize } from "../picture/Picture";
-import { type Band, type Chart, sizeText, timeText } from "./chart";
+import { type Chart, type Series, sizeText, timeText } from "./chart";
 import { type Geometry, geometryOf, MARGIN, momentAt, steps } from "./geometry";
 
 export interface Pointing {
@@ -13,12 +13,15 @@ export interface Pointing {
 
 interface Props {
   chart: Chart;
-  bands: Band[];
+  series: Series;
   pointing: Pointing;
+  /** The moment that was last clicked. */
+  kept?: number;
   onPoint: (pointing: Pointing) => void;
+  onKeep: (pointing: Pointing) => void;
 }
 
-function Axes({ chart, geometry }: { chart: Chart; geometry: Geometry }): JSX.Element {
+function Axes({ chart, series, geometry }: Props & { geometry: Geometry }): JSX.Element {
   const ROOM_FOR_LABEL = 14;
   const { sizeTicks, timeTicks, xs, floor } = geometry;
   const right = xs.at(-1) ?? 0;
@@ -28,7 +31,7 @@ function Axes({ chart, geometry }: { chart: Chart; geometry: Geometry }): JSX.El
         <g key={value}>
           <path d={`M${MARGIN.left},${at}H${right}`} />
           <text x={MARGIN.left - 6} y={at + 4} text-anchor="end">
-            {sizeText(value)}
+            {series.isOfBytes ? sizeText(value) : brief(`${value}`)}
           </text>
         </g>
       ))}
@@ -63,21 +66,15 @@ function areasOf({ xs, tops, floor }: Geometry): string[] {
   return tops.map((ys) => `${steps(xs, ys)}V${floor}H${xs[0]}Z`);
 }
 
-function Drawing({
-  chart,
-  bands,
-  pointing,
-  geometry,
-}: Props & { geometry: Geometry }): JSX.Element {
+function Layers({ chart, series, pointing, geometry }: Props & { geometry: Geometry }): JSX.Element {
   const { xs, y, floor } = geometry;
   const areas = useMemo(() => areasOf(geometry), [geometry]);
   const selection = chart.moments.map(({ selected }) => y(Number(selected ?? 0)));
   const detailed = chart.moments.flatMap(({ estimate }, at) => (estimate ? [] : [xs[at]]));
   const isDimmed = (band: number): boolean => (pointing.band ?? band) !== band;
   return (
-    <svg aria-hidden="true">
-      <Axes chart={chart} geometry={geometry} />
-      {bands
+    <>
+      {series.bands
         .map(({ colour }, band) => (
           <path
             key={colour}
@@ -94,10 +91,27 @@ function Drawing({
       {detailed.length < chart.moments.length && (
         <path class="heap-detailed" d={detailed.map((x) => `M${x},${floor}v-5`).join("")} />
       )}
-      <Peak chart={chart} geometry={geometry} />
-      {pointing.moment !== undefined && (
-        <path class="heap-cursor" d={`M${xs[pointing.moment]},${MARGIN.top}V${floor}`} />
+    </>
+  );
+}
+
+function Drawing(props: Props & { geometry: Geometry }): JSX.Element {
+  const { chart, series, pointing, kept, geometry } = props;
+  const { xs, tops, floor } = geometry;
+  const mark = (moment: number): string => `M${xs[moment]},${MARGIN.top}V${floor}`;
+  return (
+    <svg aria-hidden="true">
+      <Axes {...props} />
+      {series.isStacked ? (
+        <Layers {...props} />
+      ) : (
+        series.bands.map(({ colour }, band) => (
+          <path key={colour} class="heap-level" stroke={colour} d={steps(xs, tops[band] ?? [])} />
+        ))
       )}
+      <Peak chart={chart} geometry={geometry} />
+      {kept !== undefined && <path class="heap-kept" d={mark(kept)} />}
+      {pointing.moment !== undefined && <path class="heap-cursor" d={mark(pointing.moment)} />}
     </svg>
   );
 }
@@ -108,23 +122,20 @@ function bandAt(event: Event): number | undefined {
 }
 
 export function Plot(props: Props): JSX.Element {
-  const { chart, bands, pointing, onPoint } = props;
+  const { chart, series, pointing, kept, onPoint, onKeep } = props;
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
-  const geometry = useMemo(() => size && geometryOf(chart, bands, size), [chart, bands, size]);
+  const geometry = useMemo(() => size && geometryOf(chart, series, size), [chart, series, size]);
 
-  function onPointerMove(event: PointerEvent): void {
+  function pointedBy(event: MouseEvent): Pointing {
     const x = event.clientX - (element.current?.getBoundingClientRect().left ?? 0);
-    onPoint({ moment: geometry && momentAt(geometry.xs, chart.peak, x), band: bandAt(event) });
-  }
-
-  function onClick(event: MouseEvent): void {
-    const key = bands[bandAt(event) ?? -1]?.name.key;
-    if (key) select(key);
+    return { moment: geometry && momentAt(geometry.xs, chart.peak, x), band: bandAt(event) };
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const here = pointing.moment ?? chart.peak;
+    const here = pointing.moment ?? kept ?? chart.peak;
+    if (event.key === "Enter") onKeep({ moment: here });
+    if (event.key === "Escape") onKeep({});
     const last = chart.moments.length - 1;
     const next = {
       ArrowLeft: here - 1,
@@ -146,9 +157,9 @@ export function Plot(props: Props): JSX.Element {
       aria-label="Heap over time"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it is driven by the keyboard
       tabIndex={0}
-      onPointerMove={onPointerMove}
+      onPointerMove={(event) => onPoint(pointedBy(event))}
       onPointerLeave={() => onPoint({})}
-      onClick={onClick}
+      onClick={(event) => onKeep(pointedBy(event))}
       onKeyDown={onKeyDown}
     >
       {geometry && <Drawing {...props} geometry={geometry} />}

@@ -14,33 +14,49 @@ export interface Moment {
   overhead?: Exact;
   stacks?: Exact;
   resident?: Exact;
+  mapped?: Exact;
+  /** These three are of the run so far. */
+  most_mapped?: Exact;
   allocations?: Exact;
+  temporaries?: Exact;
+}
+
+export interface Holder extends Name {
+  id: number;
 }
 
 export interface Chart {
   part: number;
   clock: "ns" | "instructions" | "bytes";
   peak: number;
-  holders: Name[];
+  holders: Holder[];
   moments: Moment[];
 }
 
-/** One layer of the picture. */
+/** One layer or line of the picture. */
 export interface Band {
   name: Name;
   colour: string;
-  bytes: (moment: Moment) => Exact | undefined;
+  /** `index` is the moment's. */
+  amount: (moment: Moment, index: number) => Exact | undefined;
   /** It is a share of the live bytes. */
   isHeld?: boolean;
 }
 
-/** From the bottom up. Those that are empty throughout are left out. */
-export function bandsOf({ holders, moments }: Chart): Band[] {
+/** What is drawn: the live bytes as layers, or other figures as lines. */
+export interface Series {
+  bands: Band[];
+  isStacked: boolean;
+  isOfBytes: boolean;
+}
+
+/** From the bottom up. */
+function liveBands({ holders }: Chart): Band[] {
   const bands: Band[] = [...holders, { name: holders.length ? "Others" : "Heap" }].map(
     (name, index) => ({
       name,
       colour: (index < holders.length && PALETTE[index]) || "var(--faint)",
-      bytes: (moment) => moment.bands[index],
+      amount: (moment) => moment.bands[index],
       isHeld: true,
     }),
   );
@@ -48,11 +64,46 @@ export function bandsOf({ holders, moments }: Chart): Band[] {
     {
       name: { name: "Allocator's overhead" },
       colour: "var(--line-strong)",
-      bytes: (at) => at.overhead,
+      amount: (at) => at.overhead,
     },
-    { name: { name: "Stacks" }, colour: "var(--stacks)", bytes: (at) => at.stacks },
+    { name: { name: "Stacks" }, colour: "var(--stacks)", amount: (at) => at.stacks },
   );
-  return bands.filter(({ bytes }) => moments.some((moment) => Number(bytes(moment) ?? 0)));
+  return bands;
+}
+
+function line(name: string, colour: number, amount: Band["amount"]): Band {
+  return { name: { name }, colour: PALETTE[colour] ?? "", amount };
+}
+
+/** A mapping may come and go between two moments, and then only its height is known. */
+function mappedAt(moments: Moment[], index: number): Exact | undefined {
+  const [here, next] = [moments[index], moments[index + 1]];
+  const isBrief = next && next.most_mapped !== here?.most_mapped && next.most_mapped !== next.mapped;
+  return isBrief ? next.most_mapped : here?.mapped;
+}
+
+export type Subject = "live" | "allocations" | "memory";
+
+/** Bands that are empty throughout are left out. */
+export function seriesOf(chart: Chart, subject: Subject): Series {
+  const { moments } = chart;
+  const bands = {
+    live: liveBands(chart),
+    allocations: [
+      line("Allocations so far", 0, (at) => at.allocations),
+      line("Temporaries so far", 1, (at) => at.temporaries),
+    ],
+    memory: [
+      line("Heap", 0, (at) => at.live),
+      line("Resident, less files", 1, (at) => at.resident),
+      line("Anonymous mappings", 2, (_, index) => mappedAt(moments, index)),
+    ],
+  }[subject];
+  return {
+    bands: bands.filter(({ amount }) => moments.some((at, index) => Number(amount(at, index) ?? 0))),
+    isStacked: subject === "live",
+    isOfBytes: subject !== "allocations",
+  };
 }
 
 const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];

@@ -1,6 +1,6 @@
 // Where the moments and bands of a chart lie on the screen.
 import type { Size } from "../picture/Picture";
-import { type Band, type Chart, sizeUnit } from "./chart";
+import { type Chart, type Series, sizeUnit } from "./chart";
 
 export const MARGIN = { left: 62, right: 14, top: 20, bottom: 20 };
 
@@ -32,7 +32,7 @@ function ticksOf(most: number, count: number, unit: number, at: (value: number) 
   }));
 }
 
-export function geometryOf({ moments, clock }: Chart, bands: Band[], size: Size): Geometry {
+export function geometryOf({ moments, clock }: Chart, series: Series, size: Size): Geometry {
   const LAST_WIDTH = 3;
   const TICK_GAP = { x: 90, y: 30 };
   const width = Math.max(1, size.width - MARGIN.left - MARGIN.right - LAST_WIDTH);
@@ -44,18 +44,19 @@ export function geometryOf({ moments, clock }: Chart, bands: Band[], size: Size)
     isTimed ? x(Number(time)) : MARGIN.left + (width * index) / moments.length,
   );
   let heights = moments.map(() => 0);
-  const stacked = bands.map(({ bytes }) => {
-    heights = moments.map((moment, index) => (heights[index] ?? 0) + Number(bytes(moment) ?? 0));
+  const stacked = series.bands.map(({ amount }) => {
+    const below = series.isStacked ? heights : [];
+    heights = moments.map((at, index) => (below[index] ?? 0) + Number(amount(at, index) ?? 0));
     return heights;
   });
-  const most = heights.reduce((a, b) => Math.max(a, b), 1);
+  const most = stacked.flat().reduce((a, b) => Math.max(a, b), 1);
   const y = (bytes: number): number => floor - ((floor - MARGIN.top) * bytes) / most;
   return {
     xs: [...xs, MARGIN.left + width + LAST_WIDTH],
     tops: stacked.map((row) => row.map(y)),
     floor,
     y,
-    sizeTicks: ticksOf(most, (floor - MARGIN.top) / TICK_GAP.y, sizeUnit(most / 2), y),
+    sizeTicks: ticksOf(most, (floor - MARGIN.top) / TICK_GAP.y, series.isOfBytes ? sizeUnit(most / 2) : 1, y),
     timeTicks: isTimed
       ? ticksOf(end, width / TICK_GAP.x, clock === "bytes" ? sizeUnit(end / 2) : 1, x)
       : [],

@@ -1,13 +1,13 @@
-// The heap over time, stacked by the functions that hold it.
+// The heap over time, stacked by those who hold it; and allocations and other memory over time.
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { useChoice } from "../../address";
+import { go, lineOf, select, useAddress, useChoice } from "../../address";
 import { Segments } from "../../parts/controls";
 import { Empty, Failure } from "../../parts/Empty";
 import { useQuery } from "../../query";
 import { countText } from "../../text";
-import { bandsOf, type Chart, CLOCK_WORDS, type Moment, sizeText, timeText } from "./chart";
-import { Legend } from "./Legend";
+import { type Chart, CLOCK_WORDS, type Moment, seriesOf, sizeText, timeText } from "./chart";
+import { type Held, Legend } from "./Legend";
 import { Plot, type Pointing } from "./Plot";
 import "./heap.css";
 
@@ -17,12 +17,19 @@ interface Answer {
   chart?: Chart;
 }
 
+const SUBJECTS = [
+  { value: "live", label: "Live", hint: "The bytes that are allocated and not yet freed" },
+  { value: "allocations", label: "Allocations", hint: "Allocations and temporaries so far" },
+  { value: "memory", label: "Memory", hint: "The heap beside resident and mapped memory" },
+] as const;
+
 const HOLDERS = [
   {
-    value: "own",
-    label: "Your code",
-    hint: "Each block goes to the innermost function of yours on its stack, if there is one",
+    value: "site",
+    label: "Lines",
+    hint: "Each block goes to the innermost line of yours on its stack, if there is one",
   },
+  { value: "own", label: "Functions", hint: "Each block goes to the function that holds that line" },
   {
     value: "allocator",
     label: "Allocator's caller",
@@ -67,26 +74,56 @@ function Remarks({ chart, heaps }: { chart: Chart; heaps: number }): JSX.Element
   );
 }
 
-function History({
-  chart,
-  heaps,
-  controls,
-}: Required<Answer> & { controls: JSX.Element }): JSX.Element {
+function History({ chart, heaps }: Required<Answer>): JSX.Element {
+  const [by, setBy] = useHolders();
+  const [subject, setSubject] = useChoice("heap", ["live", "allocations", "memory"]);
   const [pointing, setPointing] = useState<Pointing>({});
-  const bands = useMemo(() => bandsOf(chart), [chart]);
-  const moment = (chart.moments[pointing.moment ?? -1] ?? chart.moments[chart.peak]) as Moment;
+  const series = useMemo(() => seriesOf(chart, subject), [chart, subject]);
+  const wanted = Number(useAddress().get("moment") ?? -1);
+  const kept = chart.moments[wanted] && wanted;
+  const moment = chart.moments[pointing.moment ?? -1] ? pointing.moment : undefined;
+  const shown = moment ?? kept ?? chart.peak;
+  const held = useQuery<{ moment?: number; holders: Held[] }>("held", {
+    by,
+    moment: `${kept ?? ""}`,
+    select: "f0",
+  });
+  const isListed = series.isStacked && held.isCurrent && held.answer?.moment === shown;
+
+  function keep({ moment, band }: Pointing): void {
+    const name = series.bands[band ?? -1]?.name;
+    const changes = { moment: `${moment ?? ""}` };
+    if (name?.key) select(name.key, { ...(by === "site" && lineOf(name)), ...changes });
+    else go(changes);
+  }
+
   return (
     <>
       <div class="bar">
-        {controls}
-        <Readout chart={chart} moment={moment} />
+        {chart.moments.at(-1)?.allocations && (
+          <Segments label="Figure" options={SUBJECTS} value={subject} onChange={setSubject} />
+        )}
+        {series.isStacked && (
+          <Segments label="Holders" options={HOLDERS} value={by} onChange={setBy} />
+        )}
+        <Readout chart={chart} moment={chart.moments[shown] as Moment} />
         <Remarks chart={chart} heaps={heaps} />
       </div>
       <div class="heap">
-        <Plot chart={chart} bands={bands} pointing={pointing} onPoint={setPointing} />
+        <Plot
+          chart={chart}
+          series={series}
+          pointing={{ ...pointing, moment }}
+          kept={kept}
+          onPoint={setPointing}
+          onKeep={keep}
+        />
         <Legend
-          bands={bands}
-          moment={moment}
+          chart={chart}
+          series={series}
+          moment={shown}
+          held={(isListed && held.answer?.holders) || []}
+          showsLines={by === "site"}
           pointed={pointing.band}
           onPoint={(band) => setPointing({ band })}
         />
@@ -95,17 +132,15 @@ function History({
   );
 }
 
+function useHolders(): ReturnType<typeof useChoice<(typeof HOLDERS)[number]["value"]>> {
+  return useChoice("holders", ["site", "own", "allocator"]);
+}
+
 export function Heap(): JSX.Element | null {
-  const [by, setBy] = useChoice("holders", ["own", "allocator"]);
+  const [by] = useHolders();
   const { answer, error } = useQuery<Answer>("heap", { by });
   if (error) return <Failure error={error} />;
   if (!answer) return null;
   if (!answer.chart) return <Empty why="The chosen threads have no heap over time." />;
-  return (
-    <History
-      chart={answer.chart}
-      heaps={answer.heaps}
-      controls={<Segments label="Holders" options={HOLDERS} value={by} onChange={setBy} />}
-    />
-  );
+  return <History chart={answer.chart} heaps={answer.heaps} />;
 }

@@ -1,4 +1,4 @@
-#include "preload/heap/channel.h"
+#include "preload/heap/outlet.h"
 
 #include "preload/common/system.h"
 
@@ -19,13 +19,13 @@ static void ring_bell(HeapSession *session) {
   SYSTEM_CALL(SYS_futex, WORD(&session->bell), FUTEX_WAKE, 1);
 }
 
-bool channel_has_recorder(HeapSession *session) {
+bool outlet_has_recorder(HeapSession *session) {
   if (SYSTEM_CALL(SYS_kill, session->recorder_id, 0) == -ESRCH)
     session->is_over = true;
   return !session->is_over;
 }
 
-static bool claim(Channel *channel, HeapSession *session, uint32_t process_id, uint32_t index) {
+static bool claim(Outlet *outlet, HeapSession *session, uint32_t process_id, uint32_t index) {
   if (session->states[index] != RING_FREE ||
       !atomic_compare_exchange_strong(&session->states[index], &(uint32_t){RING_FREE},
                                       RING_CLAIMED))
@@ -33,7 +33,7 @@ static bool claim(Channel *channel, HeapSession *session, uint32_t process_id, u
   HeapRing *ring = &session->rings[index];
   ring->process_id = process_id;
   ring->thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
-  *channel = (Channel){session, .ring = ring};
+  *outlet = (Outlet){session, .ring = ring};
   if (++session->claim_count > 1)
     session->has_many_rings = true;
   for (uint32_t limit = session->ring_limit;
@@ -44,10 +44,10 @@ static bool claim(Channel *channel, HeapSession *session, uint32_t process_id, u
 }
 
 // The recorder frees the rings of threads that have ended.
-bool channel_open(Channel *channel, HeapSession *session, uint32_t process_id) {
+bool outlet_open(Outlet *outlet, HeapSession *session, uint32_t process_id) {
   for (int attempt = 0; attempt < CLAIM_ATTEMPTS && !session->is_over; attempt++) {
     for (uint32_t index = 0; index < HEAP_RING_COUNT; index++)
-      if (claim(channel, session, process_id, index))
+      if (claim(outlet, session, process_id, index))
         return true;
     ring_bell(session);
     SYSTEM_CALL(SYS_nanosleep, WORD(&(struct timespec){.tv_nsec = PAUSE_NS}));
@@ -56,18 +56,18 @@ bool channel_open(Channel *channel, HeapSession *session, uint32_t process_id) {
 }
 
 // A sleeping recorder is woken when the ring is half full, so that the thread need not wait.
-bool channel_await_room(Channel *channel) {
-  HeapSession *session = channel->session;
-  HeapRing *ring = channel->ring;
+bool outlet_await_room(Outlet *outlet) {
+  HeapSession *session = outlet->session;
+  HeapRing *ring = outlet->ring;
   for (bool has_waited = false; !session->is_over; has_waited = true) {
     uint64_t tail = ring->tail, half = tail + HEAP_RING_WORDS / 2;
     uint64_t full = tail + HEAP_RING_WORDS - SPARE_WORDS;
-    channel->limit = channel->head < half ? half : full;
-    if (channel->head >= half)
+    outlet->limit = outlet->head < half ? half : full;
+    if (outlet->head >= half)
       ring_bell(session);
-    if (channel->head < full)
+    if (outlet->head < full)
       return true;
-    if (has_waited && !channel_has_recorder(session))
+    if (has_waited && !outlet_has_recorder(session))
       break;
     ring->is_waiting = true;
     if (ring->tail == tail)
@@ -77,17 +77,40 @@ bool channel_await_room(Channel *channel) {
   return false;
 }
 
-void channel_send_text(Channel *channel, HeapEventKind kind, uint64_t value, const char *text,
-                       size_t size) {
-  if (!channel_make_room(channel))
+void outlet_send_text(Outlet *outlet, HeapEventKind kind, uint64_t value, const char *text,
+                      size_t size) {
+  if (!outlet_make_room(outlet))
     return;
   size = size < HEAP_LONGEST_BODY * sizeof(uint64_t) ? size : HEAP_LONGEST_BODY * sizeof(uint64_t);
   size_t words = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
   uint64_t *body =
-      channel_append(channel, channel_stamp(channel), heap_pack(kind, words, value), words);
+      outlet_append(outlet, outlet_stamp(outlet), heap_pack(kind, words, value), words);
   if (words) {
     body[words - 1] = 0;
     memcpy(body, text, size);
   }
-  channel_publish(channel);
+  outlet_publish(outlet);
+}
+
+void outlet_send(Outlet *outlet, uint64_t word, const void *body) {
+  if (!outlet_make_room(outlet))
+    return;
+  size_t words = heap_body_words(word);
+  memcpy(outlet_append(outlet, outlet_stamp(outlet), word, words), body, words * sizeof word);
+  outlet_publish(outlet);
+}
+
+void outlet_send_stack(Outlet *outlet, ToldStack stack, size_t kept, uint32_t number) {
+  do {
+    size_t left = stack.count - kept, count = left < HEAP_LONGEST_BODY ? left : HEAP_LONGEST_BODY;
+    if (!outlet_make_room(outlet))
+      return;
+    uint64_t stamp = outlet_stamp(outlet);
+    uint64_t *body = outlet_append(outlet, stamp, heap_pack(HEAP_FRAMES, count, kept), count);
+    for (size_t i = 0; i < count; i++)
+      body[i] = *(const uintptr_t *)((const char *)stack.first + kept++ * stack.stride);
+    if (count == left)
+      outlet_append(outlet, stamp, heap_pack(HEAP_STACK, number, stack.is_cut_short), 0);
+    outlet_publish(outlet);
+  } while (kept < stack.count);
 }

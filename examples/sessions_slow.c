@@ -1,0 +1,22 @@
+// A server keeps a record of each request, in case it is asked for again, and forgets none.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { REQUESTS = 20000, RECORD_SIZE = 500, WORK = 2000 };
+
+static char *records[REQUESTS];
+
+static char *serve(int request) {
+  unsigned digest = (unsigned)request;
+  for (int i = 0; i < WORK; i++)
+    digest = digest * 31 + (digest >> 7);
+  char *record = malloc(RECORD_SIZE);
+  snprintf(record, RECORD_SIZE, "request %d: %u", request, digest);
+  return record;
+}
+
+int main(void) {
+  for (int request = 0; request < REQUESTS; request++)
+    records[request] = serve(request);
+  puts(records[REQUESTS - 1]);
+}

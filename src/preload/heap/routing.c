@@ -1,0 +1,128 @@
+#include "preload/heap/routing.h"
+
+#include "preload/common/system.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef enum {
+  HAS_OWN_ALLOCATOR = 1 << 0, // Or it calls a library's by names that the agent must not define.
+  HAS_OWN_NEW = 1 << 1,
+  HAS_CXX_LIBRARY = 1 << 2, // Whose `new` ends in malloc.
+  HAS_SANITIZER = 1 << 3,
+} Trait;
+
+static const struct {
+  const char *name;
+  Trait trait;
+  bool may_be_imported;
+} SIGNS[] = {
+    {"malloc", HAS_OWN_ALLOCATOR, false},
+    {"mallocx", HAS_OWN_ALLOCATOR, true},
+    {"je_malloc", HAS_OWN_ALLOCATOR, true},
+    {"_rjem_malloc", HAS_OWN_ALLOCATOR, true},
+    {"_rjem_mallocx", HAS_OWN_ALLOCATOR, true},
+    {"mi_malloc", HAS_OWN_ALLOCATOR, true},
+    {"mi_malloc_aligned", HAS_OWN_ALLOCATOR, true},
+    {"tc_malloc", HAS_OWN_ALLOCATOR, true},
+    {"_Znwm", HAS_OWN_NEW, false},
+    {"_ZSt15get_new_handlerv", HAS_CXX_LIBRARY, false},
+    {"__asan_init", HAS_SANITIZER, true},
+    {"__lsan_init", HAS_SANITIZER, true},
+    {"__msan_init", HAS_SANITIZER, true},
+    {"__tsan_init", HAS_SANITIZER, true},
+};
+
+typedef struct {
+  const char *bytes;
+  size_t size;
+} Mapped;
+
+static bool holds(Mapped file, uint64_t offset, uint64_t size) {
+  return offset <= file.size && size <= file.size - offset;
+}
+
+static unsigned traits_of_symbol(const Elf64_Sym *symbol, const char *name) {
+  bool is_imported = symbol->st_shndx == SHN_UNDEF;
+  if (is_imported && ELF64_ST_BIND(symbol->st_info) == STB_WEAK)
+    return 0;
+  for (size_t i = 0; i < sizeof SIGNS / sizeof *SIGNS; i++)
+    if (name[0] == SIGNS[i].name[0] && name[1] == SIGNS[i].name[1] && !strcmp(name, SIGNS[i].name))
+      return !is_imported || SIGNS[i].may_be_imported ? SIGNS[i].trait : 0;
+  return 0;
+}
+
+static unsigned traits_of_table(Mapped file, const Elf64_Shdr *table, const Elf64_Shdr *names) {
+  if (!holds(file, table->sh_offset, table->sh_size) || !names->sh_size ||
+      !holds(file, names->sh_offset, names->sh_size) ||
+      file.bytes[names->sh_offset + names->sh_size - 1])
+    return 0;
+  unsigned traits = 0;
+  for (size_t i = 0; i < table->sh_size / sizeof(Elf64_Sym); i++) {
+    Elf64_Sym symbol;
+    memcpy(&symbol, file.bytes + table->sh_offset + i * sizeof symbol, sizeof symbol);
+    if (symbol.st_name < names->sh_size)
+      traits |= traits_of_symbol(&symbol, file.bytes + names->sh_offset + symbol.st_name);
+  }
+  return traits;
+}
+
+static Elf64_Shdr section_of(Mapped file, const Elf64_Ehdr *header, size_t index) {
+  Elf64_Shdr section = {0};
+  if (index < header->e_shnum && holds(file, header->e_shoff, (index + 1) * sizeof section))
+    memcpy(&section, file.bytes + header->e_shoff + index * sizeof section, sizeof section);
+  return section;
+}
+
+static unsigned read_traits(long fd, const Elf64_Ehdr *header) {
+  struct stat status = {0};
+  SYSTEM_CALL(SYS_fstat, fd, WORD(&status));
+  long address = SYSTEM_CALL(SYS_mmap, 0, status.st_size, PROT_READ, MAP_PRIVATE, fd);
+  if (address < 0)
+    return 0;
+  Mapped file = {(const char *)address, status.st_size};
+  unsigned traits = 0;
+  for (size_t i = 0; i < header->e_shnum; i++) {
+    Elf64_Shdr table = section_of(file, header, i), names = section_of(file, header, table.sh_link);
+    if (table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM)
+      traits |= traits_of_table(file, &table, &names);
+  }
+  SYSTEM_CALL(SYS_munmap, address, file.size);
+  return traits;
+}
+
+// The translator reserves many gigabytes, and a program would lose its capabilities under it.
+static bool can_translate(const HeapSession *session, long fd) {
+  struct rlimit space = {0};
+  struct shmid_ds segment;
+  struct stat namespace = {0};
+  SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
+  SYSTEM_CALL(SYS_stat, WORD("/proc/self/ns/pid"), WORD(&namespace));
+  return space.rlim_cur == RLIM_INFINITY && preloading_has_one_identity() &&
+         namespace.st_ino == session->preloading.pid_namespace &&
+         SYSTEM_CALL(SYS_shmctl, session->translator.session_id, IPC_STAT, WORD(&segment)) == 0 &&
+         (uint32_t)segment.shm_cpid == session->recorder_id &&
+         SYSTEM_CALL(SYS_access, WORD(session->translator.path), X_OK) == 0 &&
+         SYSTEM_CALL(SYS_fgetxattr, fd, WORD("security.capability")) < 0;
+}
+
+HeapRoute routing_choose(const HeapSession *session, const char *program) {
+  Elf64_Ehdr header;
+  long fd = preloading_open_program(program, &header);
+  if (fd < 0)
+    return fd == PROGRAM_CANNOT_RUN ? HEAP_ROUTE_AUTO : HEAP_ROUTE_NONE;
+  unsigned traits = read_traits(fd, &header);
+  bool suits = preloading_suits(&session->preloading, program);
+  bool needs_translator =
+      !suits || traits & HAS_OWN_ALLOCATOR || (traits & HAS_OWN_NEW && !(traits & HAS_CXX_LIBRARY));
+  HeapRoute route = traits & HAS_SANITIZER                           ? HEAP_ROUTE_NONE
+                    : needs_translator && can_translate(session, fd) ? HEAP_ROUTE_TRANSLATOR
+                    : suits                                          ? HEAP_ROUTE_PRELOAD
+                                                                     : HEAP_ROUTE_NONE;
+  SYSTEM_CALL(SYS_close, fd);
+  return route;
+}

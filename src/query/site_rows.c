@@ -1,0 +1,63 @@
+#include "query/site_rows.h"
+
+#include "base/amount.h"
+
+const char *const SITE_EVENTS[SITE_EVENT_COUNT] = {"allocations", "peak_bytes", "leaked_bytes"};
+
+Row site_row(const Graph *graph, const HeapSite *site) {
+  const OwnPlace *place = &site->place;
+  Row host = row_of_function(graph, site->host);
+  Row row = place->inlined ? row_of_inline(graph, place->inlined) : host;
+  row.object = host.object;
+  row.file = profile_string(graph->profile, place->file);
+  row.file_id = place->file;
+  row.line = place->line;
+  row.self = row.inclusive = site->values;
+  row.calls = CALLS_UNKNOWN;
+  row.recursive_calls = row.estimates = 0;
+  row.site = site;
+  return row;
+}
+
+RowList site_rows(Arena *arena, const Graph *graph) {
+  const HeapSites *sites = graph_heap_sites(graph);
+  RowList rows = {arena_new(arena, sites->count, sizeof(Row)), 0};
+  for (const HeapSite *site = sites->items; site < sites->items + sites->count; site++)
+    if (!values_are_zero(site->values, graph->width))
+      rows.items[rows.count++] = site_row(graph, site);
+  return rows;
+}
+
+Str site_size_text(Arena *arena, const HeapSite *site) {
+  return site->of_kind[BLOCKS_OF_SIZE].count ? amount_bytes(arena, site_mean_size(site)) : STR("");
+}
+
+static bool is_mostly_leaked(const BlockTally *tally) {
+  return tally->of_kind[BLOCKS_LEAKED].count > tally->of_kind[BLOCKS_OF_SIZE].count / 2;
+}
+
+Str site_life_text(Arena *arena, const BlockTally *tally) {
+  int64_t mean_ns = blocks_mean_life_ns(tally->of_kind);
+  if (is_mostly_leaked(tally))
+    return STR("to the end");
+  if (mean_ns)
+    return str_format(arena, "~%s", amount_text(mean_ns, 0, STR("ns")).text);
+  uint32_t rank = blocks_median_age(tally);
+  if (rank == AGE_RANK_COUNT)
+    return STR("");
+  return rank ? str_format(arena, "%s-%s allocs",
+                           decimal_grouped(block_age_limit(rank - 1) + 1, 0).text,
+                           decimal_grouped(block_age_limit(rank), 0).text)
+              : STR("temporary");
+}
+
+int64_t site_mean_size(const HeapSite *site) {
+  BlockSum all = site->of_kind[BLOCKS_OF_SIZE];
+  return all.count ? all.amount / all.count : 0;
+}
+
+int64_t site_life_rank(const Profile *profile, const HeapSite *site) {
+  BlockTally tally = heap_site_tally(profile, site);
+  return is_mostly_leaked(&tally) ? INT64_MAX
+                                  : blocks_mean_life_ns(site->of_kind) ?: blocks_median_age(&tally);
+}
