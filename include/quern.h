@@ -34,15 +34,17 @@
  * own. The mark is wiped, or the program's next free(NULL) could seem to have it. */
 #define QUERN_TELL_(number, pool, block, size)                                                     \
   do {                                                                                             \
-    void (*quern_free_)(unsigned long, unsigned long, const void *, const void *, unsigned long);  \
-    unsigned long quern_mark_;                                                                     \
+    void (*quern_free_)(unsigned long, unsigned long, unsigned long, unsigned long,                \
+                        unsigned long);                                                            \
+    unsigned long quern_mark_, quern_pool_, quern_block_;                                          \
     __asm__ __volatile__("{movq free@GOTPCREL(%%rip), %0|mov %0, [rip + free@GOTPCREL]}\n\t"       \
                          "{movabsq $0x51524e504f4f4c0" #number ", %1"                              \
                          "|movabs %1, 0x51524e504f4f4c0" #number "}"                               \
-                         : "=a"(quern_free_), "=S"(quern_mark_)                                    \
-                         :                                                                         \
+                         : "=a"(quern_free_), "=S"(quern_mark_), "=d"(quern_pool_),                \
+                           "=c"(quern_block_)                                                      \
+                         : "d"(pool), "c"(block)                                                   \
                          : "memory");                                                              \
-    quern_free_(0, quern_mark_, pool, block, size);                                                \
+    quern_free_(0, quern_mark_, quern_pool_, quern_block_, size);                                  \
     __asm__ __volatile__("{xorl %%esi, %%esi|xor esi, esi}" : : : "rsi", "cc", "memory");          \
   } while (0)
 #else
@@ -80,24 +82,36 @@ QUERN_FUNCTION_ quern_dump(const char *name) {
   QUERN_ASK_WITH_(6, name);
 }
 
+/* Otherwise GCC warns that a block which is not yet filled will be read. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define QUERN_UNREAD_(argument) __attribute__((__access__(__none__, argument)))
+#else
+#define QUERN_UNREAD_(argument)
+#endif
+
 /* Call these in the functions of a pool or an arena: after it has taken a block, before it takes
  * one back, and when it takes back all that it gave out. `pool` is any address that tells it from
  * other pools. A null block is ignored. Each costs as much as free(NULL), and so needs the C
  * library. */
+QUERN_UNREAD_(1)
+QUERN_UNREAD_(2)
 QUERN_FUNCTION_ quern_pool_allocated(const void *pool, const void *block, unsigned long size) {
   if (block)
     QUERN_TELL_(1, pool, block, size);
 }
 
-QUERN_FUNCTION_ quern_pool_freed(const void *pool, const void *block) {
+QUERN_UNREAD_(1)
+QUERN_UNREAD_(2) QUERN_FUNCTION_ quern_pool_freed(const void *pool, const void *block) {
   if (block)
     QUERN_TELL_(2, pool, block, 0);
 }
 
+QUERN_UNREAD_(1)
 QUERN_FUNCTION_ quern_pool_emptied(const void *pool) {
   QUERN_TELL_(3, pool, pool, 0);
 }
 
+#undef QUERN_UNREAD_
 #undef QUERN_TELL_
 #undef QUERN_FUNCTION_
 #undef QUERN_NOP_

@@ -10,10 +10,10 @@
 
 // These last as long as the process: the buffers of threads and streams, locales, and what a static
 // program sets up.
-static const char *const USUAL_SUPPRESSIONS[] = {"^_IO_file_doallocate$", "^_IO_wfile_doallocate$",
-                                                 "^_dl_allocate_tls$",    "^setlocale$",
-                                                 "^__tls_get_addr$",      "^dlopen$",
-                                                 "^__cxa_atexit$", "^_dl_non_dynamic_init$", "^_GLOBAL__sub_I_eh_alloc.cc$"};
+static const char *const USUAL_SUPPRESSIONS[] = {
+    "^_IO_file_doallocate$", "^_IO_wfile_doallocate$", "^_dl_allocate_tls$",
+    "^setlocale$",           "^__tls_get_addr$",       "^dlopen$",
+    "^__cxa_atexit$",        "^_dl_non_dynamic_init$", "^_GLOBAL__sub_I_eh_alloc.cc$"};
 
 typedef struct {
   char *output_path, *process, *duration, *route;
@@ -93,6 +93,11 @@ static int record(Command *command) {
   AUTO_PROFILE Profile *profile = heap_run(options, &outcome, &error);
   if (!recorder_save(profile, output, &command->progress, &error))
     return recorder_fail(outcome.start_failure, &error);
+  if (!command->is_quiet && outcome.was_translated && options->route == HEAP_ROUTE_AUTO)
+    cli_note(
+        "%s is static or has an allocator of its own, so it ran under the translator, where each "
+        "allocation takes about a microsecond more",
+        options->arguments[0]);
   if (!command->is_quiet)
     summary_print(profile, command->output_path, stderr);
   return launch_end_alike(outcome.wait_status);

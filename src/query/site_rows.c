@@ -36,19 +36,21 @@ static bool is_mostly_leaked(const BlockTally *tally) {
   return tally->of_kind[BLOCKS_LEAKED].count > tally->of_kind[BLOCKS_OF_SIZE].count / 2;
 }
 
+// A few that live long would make the mean of short-lived blocks misleading.
+static int64_t telling_mean_ns(const BlockTally *tally) {
+  return blocks_median_age(tally) > 1 ? blocks_mean_life_ns(tally->of_kind) : 0;
+}
+
 Str site_life_text(Arena *arena, const BlockTally *tally) {
-  int64_t mean_ns = blocks_mean_life_ns(tally->of_kind);
   if (is_mostly_leaked(tally))
     return STR("to the end");
-  if (mean_ns)
-    return str_format(arena, "~%s", amount_text(mean_ns, 0, STR("ns")).text);
+  if (telling_mean_ns(tally))
+    return str_format(arena, "~%s", amount_text(telling_mean_ns(tally), 0, STR("ns")).text);
   uint32_t rank = blocks_median_age(tally);
-  if (rank == AGE_RANK_COUNT)
-    return STR("");
-  return rank ? str_format(arena, "%s-%s allocs",
-                           decimal_grouped(block_age_limit(rank - 1) + 1, 0).text,
-                           decimal_grouped(block_age_limit(rank), 0).text)
-              : STR("temporary");
+  if (!rank || rank == AGE_RANK_COUNT)
+    return rank ? STR("") : STR("temporary");
+  return str_format(arena, "%s-%s allocs", decimal_grouped(block_age_limit(rank - 1) + 1, 0).text,
+                    decimal_grouped(block_age_limit(rank), 0).text);
 }
 
 int64_t site_mean_size(const HeapSite *site) {
@@ -59,5 +61,5 @@ int64_t site_mean_size(const HeapSite *site) {
 int64_t site_life_rank(const Profile *profile, const HeapSite *site) {
   BlockTally tally = heap_site_tally(profile, site);
   return is_mostly_leaked(&tally) ? INT64_MAX
-                                  : blocks_mean_life_ns(site->of_kind) ?: blocks_median_age(&tally);
+                                  : telling_mean_ns(&tally) ?: blocks_median_age(&tally);
 }

@@ -177,7 +177,8 @@ static void print_remarks(Figures *figures) {
         object->flags & OBJECT_IS_PROGRAM && !(object->flags & OBJECT_IS_SYSTEM);
     if (object->debug_advice &&
         !str_equal(profile_string(profile, object->path), STR(STATES_OBJECT)) &&
-        (is_users_program || figures_share(figures, costs[id]) >= OBJECT_MATTERS))
+        (is_users_program ||
+         (costs[id] > 1 && figures_share(figures, costs[id]) >= OBJECT_MATTERS)))
       VEC_PUSH(&remarks, describe_missing_symbols(figures, object, costs[id]));
   }
   if (remarks.count)

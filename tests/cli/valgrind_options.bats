@@ -24,7 +24,7 @@ options_in_manual() {
 
 @test "every option in Valgrind's help is known" {
   stand_in --help | grep -o ' -[^ =]*' | tr -d ' ' | sort -u >known
-  for tool in callgrind cachegrind; do
+  for tool in callgrind cachegrind massif; do
     valgrind --tool=$tool --help-debug
   done | sed -E 's/<(n|level)>=/N=/' | grep -oE '^ +--[[:alnum:]-]+' | tr -d ' ' | sort -u >theirs
   (($(wc -l <theirs) > 100))

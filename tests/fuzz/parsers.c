@@ -1,7 +1,9 @@
 #include "parsers.h"
 
 #include "base/memory.h"
+#include "formats/heap/suppressions.h"
 #include "formats/input.h"
+#include "formats/stack_rows.h"
 #include "query/formula.h"
 #include "symbols/foreign_names.h"
 
@@ -49,4 +51,25 @@ void fuzz_names(const Target *target, Str data) {
   FunctionNames names = foreign_names(&arena, data);
   str_copy(&arena, names.name);
   str_copy(&arena, names.full_name);
+}
+
+// The patterns are tried on one leak, whose function has the whole input for a name.
+void fuzz_suppressions(const Target *target, Str data) {
+  (void)target;
+  AUTO_MEMORY_FILE MemoryFile file = memory_file_of(data);
+  AUTO_ARENA Arena arena = {0};
+  AUTO_VEC Suppressions patterns = {0};
+  Error error;
+  if (!suppressions_read(file.path, &arena, &patterns, &error))
+    return;
+  AUTO_PROFILE Profile *profile = profile_new();
+  AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
+  StackPlace place = {0};
+  stack_rows_push(rows, &place, &(NamedFrame){.name = data}, &error);
+  VEC_PUSH(&profile->moments, (Moment){0});
+  VEC_PUSH(&profile->block_groups,
+           (BlockGroup){1, 1, .stack = place.stack, place.location, BLOCKS_LEAKED});
+  suppressions_apply(profile, patterns.items, patterns.count);
+  if (profile->moments.items->suppressed_bytes > 1)
+    harness_fault("more is suppressed than was leaked");
 }

@@ -11,7 +11,7 @@ static const Target OTHER_TARGETS[] = {
     {.name = "input", .run = fuzz_input},     {.name = "formula", .run = fuzz_formula},
     {.name = "names", .run = fuzz_names},     {.name = "perf-map", .run = fuzz_perf_map},
     {.name = "jitdump", .run = fuzz_jitdump}, {.name = "kallsyms", .run = fuzz_kallsyms},
-    {.name = "elf", .run = fuzz_elf},
+    {.name = "elf", .run = fuzz_elf},         {.name = "suppressions", .run = fuzz_suppressions},
 };
 
 static bool has_own_reader(const Format *format) {

@@ -122,7 +122,8 @@ static void harvest_areas(Process *process, AreaState wanted, Harvesting how,
   for (size_t i = 0; (area = process_area(process, i)); i++) {
     if (area->state != wanted)
       continue;
-    harvest_thread(process, area, how == CUT_SHORT, recording);
+    if (!recording->settings->tells_heap) // Which wants no counts.
+      harvest_thread(process, area, how == CUT_SHORT, recording);
     // This zeroes it, which also marks it free.
     if (how == THEN_FREE)
       madvise(area, area_size(recording->settings), MADV_REMOVE);

@@ -110,6 +110,9 @@ static bool admit(Accountant *accountant, HeapWriter *writer, const uint64_t *wo
                              (PartId)VEC_PUSH(&accountant->books.sites.profile->parts, part),
                              .exit_fd = (int)syscall(SYS_pidfd_open, writer->process_id, 0)};
     VEC_PUSH(&accountant->processes, process);
+    const HeapObserver *observer = accountant->books.observer;
+    if (observer)
+      observer->began(observer->context, process->part, heap_kind(words[1]) == HEAP_FORK);
   }
   if (process)
     join(accountant, writer, process);

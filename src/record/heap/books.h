@@ -6,6 +6,7 @@
 // For whoever follows each process's heap by itself. The blocks of pools are not told.
 typedef struct {
   void *context;
+  void (*began)(void *context, PartId part, bool is_fork);
   // Either block may be null; a `realloc` has both.
   void (*changed)(void *context, const AllocationSites *sites, const Block *freed,
                   const Block *made);

@@ -154,11 +154,11 @@ static HeapRoute choose_route(const HeapOptions *options, const HeapSession *ses
 }
 
 static bool start(const HeapOptions *options, const HeapSession *session, Launch *launch,
-                  Error *error) {
+                  HeapOutcome *outcome, Error *error) {
   HeapRoute route = choose_route(options, session, error);
   if (route == HEAP_ROUTE_NONE)
     return false;
-  bool is_translated = route == HEAP_ROUTE_TRANSLATOR;
+  bool is_translated = outcome->was_translated = route == HEAP_ROUTE_TRANSLATOR;
   g_auto(GStrv) environment =
       is_translated ? translator_environment(environ, session->translator.session_id, options->path)
                     : preloader_environment(&session->preloading, options->path);
@@ -176,7 +176,7 @@ static Profile *run_program(const HeapOptions *options, Recorder *recorder, Heap
   recorder->start_ns = notes_now_ns();
   Profile *profile = NULL;
   if ((translation || options->route != HEAP_ROUTE_TRANSLATOR) &&
-      start(options, session, &launch, error)) {
+      start(options, session, &launch, outcome, error)) {
     begin(recorder, options, launch.process);
     outcome->wait_status = launch_wait(&launch);
     profile = finish(recorder, options);

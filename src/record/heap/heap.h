@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   pid_t process;
+  bool was_translated;
   int wait_status;
   int start_failure; // The error number, if the program could not be executed.
 } HeapOutcome;

@@ -1,5 +1,5 @@
 // Stands ready to serve the translator, for the programs that the agent cannot follow. It is the
-// server of `quern count`, and its counts are thrown away.
+// server of `quern count`, which then reads no counts.
 #pragma once
 #include "base/error.h"
 #include "model/profile.h"

@@ -48,11 +48,11 @@ void log_problem(const Log *log, const char *kind, const char *message) {
 }
 
 void log_greet(const Log *log, const char *command, pid_t parent) {
+  const char *tool = tool_name(log->options->tool);
   g_autofree char *one_line = g_strdelimit(g_strdup(command), "\n", ' ');
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_append_printf(text, "%s, as quern " QUERN_VERSION " stands in for it\nCommand: %s\n",
-                         log->options->tool == TOOL_CALLGRIND ? "Callgrind" : "Cachegrind",
-                         one_line);
+  g_string_append_printf(text, "%c%s, as quern " QUERN_VERSION " stands in for it\nCommand: %s\n",
+                         g_ascii_toupper(*tool), tool + 1, one_line);
   if (log->path)
     g_string_append_printf(text, "Parent PID: %d\n", parent);
   log_note(log, g_string_append_c(text, '\n')->str);

@@ -1,4 +1,4 @@
-// Every option of Valgrind's core, of Callgrind and of Cachegrind, and what becomes of it.
+// Every option of Valgrind's core, Callgrind, Cachegrind and Massif, and what becomes of it.
 // A test keeps docs/valgrind.md in agreement.
 #pragma once
 #include "record/valgrind/options.h"

@@ -147,6 +147,53 @@ static GPtrArray *new_patterns(void) {
   return g_ptr_array_new_null_terminated(1, NULL, true);
 }
 
+// Massif's own, but for the unit of time: counting instructions would take the translator.
+static MassifOptions massif_defaults(void) {
+  enum { ADMIN_BYTES = 8, ALIGNMENT = 16, DEPTH = 30, DETAIL_INTERVAL = 10, SNAPSHOTS = 100 };
+  return (MassifOptions){"B",
+                         "1.0",
+                         ADMIN_BYTES,
+                         ALIGNMENT,
+                         DEPTH,
+                         DETAIL_INTERVAL,
+                         SNAPSHOTS,
+                         .allocators = new_patterns(),
+                         .ignored = new_patterns()};
+}
+
+static bool check_range(const char *name, int64_t value, int64_t least, int64_t most,
+                        Error *error) {
+  return (value >= least && value <= most) ||
+         error_set(error, "%s takes a number from %ld to %ld", name, least, most);
+}
+
+// The ranges are Massif's.
+static bool check_massif(MassifOptions *options, Error *error) {
+  enum { MOST_ADMIN = 1024, DEEPEST = 200, LONGEST_INTERVAL = 1000000 };
+  enum {
+    FEWEST_SNAPSHOTS = 10,
+    MOST_SNAPSHOTS = 1000,
+    LEAST_ALIGNMENT = 16,
+    MOST_ALIGNMENT = 4096
+  };
+  char *end;
+  options->threshold_percent = g_ascii_strtod(options->threshold, &end);
+  options->clock = *options->time_unit == 'B'   ? HEAP_CLOCK_BYTES
+                   : *options->time_unit == 'i' ? HEAP_CLOCK_INSTRUCTIONS
+                                                : HEAP_CLOCK_NS;
+  if (*end || end == options->threshold ||
+      !(options->threshold_percent >= 0 && options->threshold_percent <= 100))
+    return error_set(error, "--threshold takes a percentage from 0 to 100");
+  if (options->alignment & (options->alignment - 1))
+    return error_set(error, "--alignment takes a power of two");
+  return check_range("--heap-admin", options->admin_bytes, 0, MOST_ADMIN, error) &&
+         check_range("--alignment", options->alignment, LEAST_ALIGNMENT, MOST_ALIGNMENT, error) &&
+         check_range("--depth", options->depth, 1, DEEPEST, error) &&
+         check_range("--detailed-freq", options->detail_interval, 1, LONGEST_INTERVAL, error) &&
+         check_range("--max-snapshots", options->most_snapshots, FEWEST_SNAPSHOTS, MOST_SNAPSHOTS,
+                     error);
+}
+
 bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *error) {
   *options = (ValgrindOptions){.words = g_ptr_array_new_with_free_func(g_free),
                                .verbosity = 1,
@@ -161,12 +208,17 @@ bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *er
                                .zeroed_before = new_patterns(),
                                .dumps_lines = true,
                                .compresses_names = true,
-                               .compresses_positions = true};
+                               .compresses_positions = true,
+                               .massif = massif_defaults()};
   gather_words(options, arguments);
   const char *tool = named_tool(options->words);
-  options->tool = g_str_equal(tool, tool_name(TOOL_CACHEGRIND)) ? TOOL_CACHEGRIND : TOOL_CALLGRIND;
+  options->tool = g_str_equal(tool, tool_name(TOOL_CACHEGRIND)) ? TOOL_CACHEGRIND
+                  : g_str_equal(tool, tool_name(TOOL_MASSIF))   ? TOOL_MASSIF
+                                                                : TOOL_CALLGRIND;
   options->simulates_caches = options->tool == TOOL_CACHEGRIND;
-  options->out_file = options->tool == TOOL_CACHEGRIND ? "cachegrind.out.%p" : "callgrind.out.%p";
+  options->out_file = options->tool == TOOL_CACHEGRIND ? "cachegrind.out.%p"
+                      : options->tool == TOOL_MASSIF   ? "massif.out.%p"
+                                                       : "callgrind.out.%p";
   bool is_sound = true;
   for (guint i = 0; i < options->words->len; i++)
     is_sound = apply(options, options->words->pdata[i], is_sound ? error : &(Error){0}) && is_sound;
@@ -177,14 +229,20 @@ bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *er
   if (!g_str_equal(tool, tool_name(options->tool)))
     return error_set(error,
                      "the tool %s is not supported: this is quern's stand-in for Valgrind, which "
-                     "takes --tool=callgrind or --tool=cachegrind",
+                     "takes --tool=callgrind, cachegrind or massif",
                      tool);
-  return is_sound;
+  return is_sound && (options->tool != TOOL_MASSIF || check_massif(&options->massif, error));
 }
 
 void valgrind_options_free(ValgrindOptions *options) {
-  GPtrArray *lists[] = {options->words,         options->toggled,      options->skipped,
-                        options->dumped_before, options->dumped_after, options->zeroed_before};
+  GPtrArray *lists[] = {options->words,
+                        options->toggled,
+                        options->skipped,
+                        options->dumped_before,
+                        options->dumped_after,
+                        options->zeroed_before,
+                        options->massif.allocators,
+                        options->massif.ignored};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
     g_ptr_array_unref(lists[i]);
 }

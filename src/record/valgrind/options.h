@@ -1,6 +1,7 @@
-// Valgrind's command line, as far as it concerns Callgrind and Cachegrind.
+// Valgrind's command line, as far as it concerns Callgrind, Cachegrind and Massif.
 #pragma once
 #include "base/error.h"
+#include "model/heap.h"
 #include "translator/protocol.h"
 
 #include <glib.h>
@@ -8,7 +9,17 @@
 // Callers read the start: the release whose defaults and formats we follow.
 #define VALGRIND_RELEASE "3.19.0-quern-" QUERN_VERSION
 
-typedef enum { TOOL_CALLGRIND = 1 << 0, TOOL_CACHEGRIND = 1 << 1 } Tool;
+typedef enum { TOOL_CALLGRIND = 1 << 0, TOOL_CACHEGRIND = 1 << 1, TOOL_MASSIF = 1 << 2 } Tool;
+
+typedef struct {
+  char *time_unit, *threshold;
+  int64_t admin_bytes, alignment, depth, detail_interval, most_snapshots;
+  bool measures_stacks;
+  GPtrArray *allocators, *ignored; // Null-terminated.
+
+  HeapClock clock; // These two follow from the texts. Nanoseconds stand for milliseconds.
+  double threshold_percent;
+} MassifOptions;
 
 typedef struct {
   Tool tool;
@@ -35,6 +46,8 @@ typedef struct {
   bool dumps_lines, dumps_instructions, dumps_jumps, compresses_names, compresses_positions;
   int64_t separated_callers;
   bool combines_dumps, separates_threads, shows_below_main;
+
+  MassifOptions massif;
 } ValgrindOptions;
 
 // Reads ~/.valgrindrc, $VALGRIND_OPTS, ./.valgrindrc and then `arguments`, which lack the
@@ -43,5 +56,5 @@ bool valgrind_options_read(ValgrindOptions *options, char **arguments, Error *er
 void valgrind_options_free(ValgrindOptions *options);
 
 static inline const char *tool_name(Tool tool) {
-  return tool == TOOL_CALLGRIND ? "callgrind" : "cachegrind";
+  return tool == TOOL_CALLGRIND ? "callgrind" : tool == TOOL_CACHEGRIND ? "cachegrind" : "massif";
 }

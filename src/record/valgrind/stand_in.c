@@ -55,7 +55,7 @@ static bool can_write(const char *pattern, Error *error) {
   return error_set(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool check_outputs(const ValgrindOptions *options, Error *error) {
+bool stand_in_check_outputs(const ValgrindOptions *options, Error *error) {
   if (!options->log_file && options->log_fd > STDERR_FILENO &&
       (options->log_fd > INT_MAX || fcntl((int)options->log_fd, F_GETFD) < 0))
     return error_set(error, "--log-fd=%ld: no such descriptor is open", options->log_fd);
@@ -63,7 +63,7 @@ static bool check_outputs(const ValgrindOptions *options, Error *error) {
          (!options->log_file || can_write(options->log_file, error));
 }
 
-static bool set_stack_size(int64_t size, Error *error) {
+bool stand_in_set_stack_size(int64_t size, Error *error) {
   struct rlimit limit;
   if (size <= 0 || getrlimit(RLIMIT_STACK, &limit) != 0)
     return true;
@@ -167,10 +167,10 @@ void stand_in_exec(const ValgrindOptions *options, const char *program, Error *e
   g_autofree char *translator = translator_find(error);
   Plan plan = {.options = options, .translator = translator, .process_id = getpid()};
   if (!translator || !choose_settings(options, &plan.settings, error) ||
-      !check_outputs(options, error))
+      !stand_in_check_outputs(options, error))
     return;
   int session_id = start_recorder(&plan, error);
-  if (session_id < 0 || !set_stack_size(options->stack_size, error))
+  if (session_id < 0 || !stand_in_set_stack_size(options->stack_size, error))
     return;
   g_auto(GStrv) environment = translator_environment(environ, session_id, program);
   execve(translator, options->command, environment);

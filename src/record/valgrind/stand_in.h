@@ -5,3 +5,7 @@
 
 // Returns only if it fails, before the program has begun.
 void stand_in_exec(const ValgrindOptions *options, const char *program, Error *error);
+
+// For every tool, before the program starts. A size of 0 leaves the limit alone.
+bool stand_in_check_outputs(const ValgrindOptions *options, Error *error);
+bool stand_in_set_stack_size(int64_t size, Error *error);

@@ -129,10 +129,15 @@ void system_set_gs_base(uint64_t base) {
     SYSTEM_CALL(SYS_arch_prctl, ARCH_SET_GS, base);
 }
 
+// It is mostly held for less time than sleeping would take.
 void system_lock(void) {
-  uint32_t expected = UNLOCKED;
-  if (atomic_compare_exchange_strong(&lock, &expected, LOCKED))
-    return;
+  enum { SPINS = 100 };
+  for (int spin = 0; spin < SPINS; spin++) {
+    if (atomic_load_explicit(&lock, memory_order_relaxed) == UNLOCKED &&
+        atomic_compare_exchange_strong(&lock, &(uint32_t){UNLOCKED}, LOCKED))
+      return;
+    __builtin_ia32_pause();
+  }
   while (atomic_exchange(&lock, CONTENDED) != UNLOCKED)
     SYSTEM_CALL(SYS_futex, WORD(&lock), FUTEX_WAIT_PRIVATE, CONTENDED);
 }

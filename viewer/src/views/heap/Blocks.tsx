@@ -90,7 +90,12 @@ export function Blocks(): JSX.Element | null {
         <span class="histogram-selected clipped">■ In or under {selection}</span>
       </div>
       <div class="histograms">
-        <Histogram title="Sizes" bins={answer.sizes} label={sizeLabel} isOfBytes={measure === "bytes"} />
+        <Histogram
+          title="Sizes"
+          bins={answer.sizes}
+          label={sizeLabel}
+          isOfBytes={measure === "bytes"}
+        />
         {answer.lifetimes.length > 0 && (
           <Histogram
             title="Lifetimes, in the thread's allocations meanwhile"

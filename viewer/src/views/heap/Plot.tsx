@@ -66,7 +66,12 @@ function areasOf({ xs, tops, floor }: Geometry): string[] {
   return tops.map((ys) => `${steps(xs, ys)}V${floor}H${xs[0]}Z`);
 }
 
-function Layers({ chart, series, pointing, geometry }: Props & { geometry: Geometry }): JSX.Element {
+function Layers({
+  chart,
+  series,
+  pointing,
+  geometry,
+}: Props & { geometry: Geometry }): JSX.Element {
   const { xs, y, floor } = geometry;
   const areas = useMemo(() => areasOf(geometry), [geometry]);
   const selection = chart.moments.map(({ selected }) => y(Number(selected ?? 0)));

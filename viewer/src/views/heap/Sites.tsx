@@ -32,10 +32,12 @@ export function Sites(): JSX.Element {
   const { events } = useProfile();
   const known = EVENTS.filter(({ id }) => events.some(({ name }) => name === id));
   const columns: Column[] = [
-    ...known.map((event): Column => ({
-      ...event,
-      cell: ({ site }) => <FigureCell figure={site?.[event.id]} />,
-    })),
+    ...known.map(
+      (event): Column => ({
+        ...event,
+        cell: ({ site }) => <FigureCell figure={site?.[event.id]} />,
+      }),
+    ),
     ...(known.length > 1 ? BLOCK_COLUMNS : []),
     { ...nameColumn("Allocated for", "Click to see the line."), stretch: 1 },
     locationColumn("The innermost line of yours on the way to the allocator."),
@@ -48,7 +50,9 @@ export function Sites(): JSX.Element {
       columns={columns}
       usualSort={known[0]?.id ?? "self"}
       contents="sites"
-      onPick={(row, isByKey) => row.key && select(row.key, lineOf(row), isByKey ? amend : undefined)}
+      onPick={(row, isByKey) =>
+        row.key && select(row.key, lineOf(row), isByKey ? amend : undefined)
+      }
       onOpen={(row) => row.key && select(row.key, { ...lineOf(row), view: "" })}
       empty={<Empty why="Nothing was allocated in the chosen threads." />}
     />

@@ -78,7 +78,8 @@ function line(name: string, colour: number, amount: Band["amount"]): Band {
 /** A mapping may come and go between two moments, and then only its height is known. */
 function mappedAt(moments: Moment[], index: number): Exact | undefined {
   const [here, next] = [moments[index], moments[index + 1]];
-  const isBrief = next && next.most_mapped !== here?.most_mapped && next.most_mapped !== next.mapped;
+  const isBrief =
+    next && next.most_mapped !== here?.most_mapped && next.most_mapped !== next.mapped;
   return isBrief ? next.most_mapped : here?.mapped;
 }
 
@@ -100,7 +101,9 @@ export function seriesOf(chart: Chart, subject: Subject): Series {
     ],
   }[subject];
   return {
-    bands: bands.filter(({ amount }) => moments.some((at, index) => Number(amount(at, index) ?? 0))),
+    bands: bands.filter(({ amount }) =>
+      moments.some((at, index) => Number(amount(at, index) ?? 0)),
+    ),
     isStacked: subject === "live",
     isOfBytes: subject !== "allocations",
   };

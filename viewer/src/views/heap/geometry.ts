@@ -56,7 +56,12 @@ export function geometryOf({ moments, clock }: Chart, series: Series, size: Size
     tops: stacked.map((row) => row.map(y)),
     floor,
     y,
-    sizeTicks: ticksOf(most, (floor - MARGIN.top) / TICK_GAP.y, series.isOfBytes ? sizeUnit(most / 2) : 1, y),
+    sizeTicks: ticksOf(
+      most,
+      (floor - MARGIN.top) / TICK_GAP.y,
+      series.isOfBytes ? sizeUnit(most / 2) : 1,
+      y,
+    ),
     timeTicks: isTimed
       ? ticksOf(end, width / TICK_GAP.x, clock === "bytes" ? sizeUnit(end / 2) : 1, x)
       : [],

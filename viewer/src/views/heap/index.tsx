@@ -29,7 +29,11 @@ const HOLDERS = [
     label: "Lines",
     hint: "Each block goes to the innermost line of yours on its stack, if there is one",
   },
-  { value: "own", label: "Functions", hint: "Each block goes to the function that holds that line" },
+  {
+    value: "own",
+    label: "Functions",
+    hint: "Each block goes to the function that holds that line",
+  },
   {
     value: "allocator",
     label: "Allocator's caller",
