@@ -305,3 +305,10 @@ attach_often() {
   exec 8>&-
   wait "$program"
 }
+
+# examples/sessions_slow.c, whose 20,000 records have 500 bytes each.
+@test "a recording of this format's version opens whole" {
+  "$QUERN" report "$QUERN_SOURCE_DIR/tests/files/version-1-heap.quern" --by site --json >report.json
+  assert_equal "$(jq --compact-output '[.findings[].kind, (.sites[0] | .line, .leaked_blocks, .sizes[][])]' report.json)" \
+    '["only-grows",13,20000,512,20000,10000000]' "the finding and the site"
+}

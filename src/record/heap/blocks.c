@@ -59,6 +59,14 @@ bool blocks_take(Blocks *blocks, uint64_t address, Block *block) {
   return true;
 }
 
+void blocks_expect(const Blocks *blocks, uint64_t address) {
+  if (!blocks->capacity)
+    return;
+  const Block *home = &blocks->slots[home_of(blocks, address)];
+  __builtin_prefetch(home, true);
+  __builtin_prefetch(home + 1, true);
+}
+
 void blocks_free(Blocks *blocks) {
   free(blocks->slots);
   *blocks = (Blocks){0};

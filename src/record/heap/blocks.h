@@ -24,4 +24,7 @@ Block *blocks_find(const Blocks *blocks, uint64_t address);
 // Returns false if there is no such block.
 bool blocks_take(Blocks *blocks, uint64_t address, Block *block);
 
+// Starts to fetch the slot, which is mostly in no near cache.
+void blocks_expect(const Blocks *blocks, uint64_t address);
+
 void blocks_free(Blocks *blocks);

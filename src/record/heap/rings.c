@@ -15,12 +15,14 @@ enum {
   CLAIMS_BETWEEN_SWEEPS = 32,
   SWEEP_INTERVAL_NS = 20000000,
   LONGEST_STAMPING_NS = 1000000000,
+  LOOK_AHEAD_WORDS = 48,
   WORDS_BETWEEN_RELEASES = HEAP_RING_WORDS / 8,
 };
 
 struct RingReader {
   HeapRing *ring;
   uint64_t tail, head, released, first_of_round;
+  uint64_t ahead;   // The blocks of the events before it have been asked for.
   uint64_t floor;   // An event that is being stamped is no older.
   int64_t moved_ns; // When the floor last rose.
   bool is_gone;     // Its thread is.
@@ -122,9 +124,21 @@ static void end_the_dead(Rings *rings) {
       end_if_dead(rings, processes->items[i]);
 }
 
+static void look_ahead(RingReader *reader) {
+  const HeapProcess *process = reader->writer.process;
+  uint64_t end = MIN(reader->head, reader->tail + LOOK_AHEAD_WORDS);
+  for (reader->ahead = MAX(reader->ahead, reader->tail); process && reader->ahead < end;) {
+    uint64_t word = reader->ring->words[reader->ahead % HEAP_RING_WORDS + 1];
+    if (heap_kind(word) <= HEAP_ALLOCATE)
+      blocks_expect(&process->blocks, word >> HEAP_VALUE_SHIFT);
+    reader->ahead += HEAP_HEAD_WORDS + heap_body_words(word);
+  }
+}
+
 // Takes events up to that stamp.
 static void read_run(Rings *rings, RingReader *reader, uint64_t until) {
   do {
+    look_ahead(reader);
     reader->tail += accountant_apply(rings->accountant, &reader->writer, next_event(reader));
     if (reader->tail - reader->released >= WORDS_BETWEEN_RELEASES)
       release_room(reader);
