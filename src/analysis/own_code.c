@@ -4,6 +4,28 @@
 
 #include <string.h>
 
+// Massif names files without their folders.
+static bool is_standard_header(Str name) {
+  static const char *const prefixes[] = {
+      "stl_",           "new_allocator.h", "allocator.h", "alloc_traits.h", "allocated_ptr.h",
+      "basic_string.",  "unique_ptr.h",    "shared_ptr",  "hashtable",      "unordered_",
+      "std_function.h", "std_thread.h",    "invoke.h",    "char_traits.h",  "raw_vec.rs",
+      "alloc.rs",       "boxed.rs",
+  };
+  static const char *const whole_names[] = {"sstream", "fstream", "tuple",     "optional",
+                                            "variant", "future",  "functional"};
+  for (size_t i = 0; i < COUNT_OF(whole_names); i++)
+    if (str_equal(name, str_from(whole_names[i])))
+      return true;
+  if (!name.size || memchr(name.data, '/', name.size) || str_ends_with(name, STR(".c")) ||
+      str_ends_with(name, STR(".cpp")))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (str_starts_with(name, str_from(prefixes[i])))
+      return true;
+  return str_ends_with(name, STR(".tcc"));
+}
+
 bool own_code_is_system_path(Str path) {
   static const char *const prefixes[] = {
       "/lib/",           "/lib64/",
@@ -19,7 +41,7 @@ bool own_code_is_system_path(Str path) {
       "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/", "/site-packages/",
       "/libexec/quern/",   "/lib/quern/",
   };
-  if (str_equal(path, STR(STATES_OBJECT)))
+  if (str_equal(path, STR(STATES_OBJECT)) || is_standard_header(path))
     return true;
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(path, str_from(prefixes[i])))

@@ -8,13 +8,6 @@
 #include "record/launch.h"
 #include "terminal/summary.h"
 
-// These last as long as the process: the buffers of threads and streams, locales, and what a static
-// program sets up.
-static const char *const USUAL_SUPPRESSIONS[] = {
-    "^_IO_file_doallocate$", "^_IO_wfile_doallocate$", "^_dl_allocate_tls$",
-    "^setlocale$",           "^__tls_get_addr$",       "^dlopen$",
-    "^__cxa_atexit$",        "^_dl_non_dynamic_init$", "^_GLOBAL__sub_I_eh_alloc.cc$"};
-
 typedef struct {
   char *output_path, *process, *duration, *route;
   char **patterns, **pattern_files;
@@ -51,8 +44,6 @@ static bool choose(Command *command, Error *error) {
   for (char **path = command->pattern_files; path && *path; path++)
     if (!suppressions_read(*path, &command->arena, &command->suppressions, error))
       return false;
-  for (size_t i = 0; i < G_N_ELEMENTS(USUAL_SUPPRESSIONS); i++)
-    VEC_PUSH(&command->suppressions, str_from(USUAL_SUPPRESSIONS[i]));
   for (char **pattern = command->patterns; pattern && *pattern; pattern++) {
     if (!**pattern)
       return error_set(error, "--suppress needs a pattern that is not empty");

@@ -13,6 +13,6 @@ endforeach()
 
 # Each allocation passes through several of its files. But constructors would be joined into one,
 # which has no arguments.
-target_link_options(heap PRIVATE -flto)
+target_link_options(heap PRIVATE -flto -Wl,-Bsymbolic-functions)
 set_source_files_properties(heap/agent.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_compile_options(heap PRIVATE -flto -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)

@@ -123,11 +123,15 @@ static void print_chart(Terminal *terminal, const HeapChart *chart) {
                  terminal->glyphs->shade);
 }
 
-// Children that have ended are no longer in the heap, but what they leaked counts.
-static int64_t find_leaks(const Graph *graph, const Moment *last) {
+// Of the chosen threads of all heaps, like the table of leaks. An early file has only sums.
+static int64_t find_leaks(const Graph *graph, const Moment *last, int64_t *suppressed_bytes) {
   const Profile *profile = graph->profile;
-  bool has_sum = heap_chart_count(profile) == 1;
-  return MAX(has_sum ? heap_value(profile, graph->total, "leaked_bytes") : 0, last->live_bytes);
+  BlockTally tally = {0};
+  VEC_EACH (group, &profile->block_groups)
+    block_tally_add(&tally, group);
+  *suppressed_bytes = profile->block_groups.count ? tally.of_kind[BLOCKS_SUPPRESSED].amount
+                                                  : last->suppressed_bytes;
+  return MAX(0, heap_value(profile, graph->total, "leaked_bytes") - *suppressed_bytes);
 }
 
 static void print_levels(Figures *figures, const HeapChart *chart) {
@@ -139,25 +143,26 @@ static void print_levels(Figures *figures, const HeapChart *chart) {
     text = STR("Heap: empty throughout");
   else if (peak->time)
     text = str_format(arena, "%s, after %s", text.data, time_text(arena, peak));
-  // Only a tool that sees every allocation knows the very end.
-  if (last->allocations)
-    text = str_format(
-        arena, "%s; %s leaked", text.data,
-        size_text(arena, MAX(0, find_leaks(figures->graph, last) - last->suppressed_bytes)));
-  if (last->suppressed_bytes)
+  int64_t suppressed, leaked = find_leaks(figures->graph, last, &suppressed);
+  if (last->allocations) // Only a tool that sees every allocation knows the very end.
+    text = str_format(arena, "%s; %s leaked%s", text.data, size_text(arena, leaked),
+                      heap_chart_count(figures->graph->profile) > 1 ? " by all" : "");
+  if (suppressed)
     text = str_format(arena, "%s, and %s more that is suppressed", text.data,
-                      size_text(arena, last->suppressed_bytes));
+                      size_text(arena, suppressed));
   terminal_say(terminal, STYLE_BOLD, "%s", text.data);
 }
 
-static void print_other_memory(Terminal *terminal, const HeapChart *chart) {
+// Processes may share the pages that each has resident.
+static void print_other_memory(Terminal *terminal, const HeapChart *chart, bool is_of_one_process) {
   int64_t mapped = chart->moments[chart->count - 1].most_mapped_bytes, resident = 0;
   for (size_t at = 0; at < chart->count; at++)
     resident = MAX(resident, chart->moments[at].resident_bytes);
   if (mapped)
     terminal_say(terminal, STYLE_PLAIN, "Besides the heap: up to %s of anonymous mappings",
                  size_text(&terminal->arena, mapped));
-  if ((resident - UNREMARKED_RESIDENT) / RESIDENT_TO_HEAP > chart->moments[chart->peak].live_bytes)
+  if (is_of_one_process &&
+      (resident - UNREMARKED_RESIDENT) / RESIDENT_TO_HEAP > chart->moments[chart->peak].live_bytes)
     terminal_say(terminal, STYLE_PLAIN,
                  "Up to %s were resident, so most memory is not from malloc: it may be mapped, "
                  "static or a garbage collector's.",
@@ -204,7 +209,7 @@ void heap_print(Figures *figures, SourceText *source) {
                  count, charts.items->part + 1,
                  profile_string(profile, profile->parts.items[charts.items->part].command).data);
   print_levels(figures, charts.items);
-  print_other_memory(terminal, charts.items);
+  print_other_memory(terminal, charts.items, profile->parts.count == 1);
   print_chart(terminal, charts.items);
   print_holders(figures, charts.items, source);
   sites_print_leaks(figures, source);

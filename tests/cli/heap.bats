@@ -122,6 +122,12 @@ END
   g++ main.cpp own.cpp -DNEW -o own
   record ./own
   assert_heap main 2 12 8 4
+  g++ main.cpp own.cpp -DNEW -static-libstdc++ -Wl,-u,_ZSt15get_new_handlerv -o own
+  record ./own
+  assert_heap main 2 12
+  g++ main.cpp -static-libstdc++ -o standard
+  run -0 "$QUERN" heap -o profile.quern ./standard
+  [[ $output != *translator* ]]
   g++ main.cpp own.cpp -o own
   record env ./own
   assert_heap main 2 12 8 4
@@ -200,6 +206,40 @@ END
   assert_heap second 1 7
 }
 
+@test "C++ plug-ins of a C program keep their own operators, and deep binding hides nothing" {
+  gcc -x c - -o host <<<'#include <dlfcn.h>
+    int main(int count, char **names) {
+      int sum = 0;
+      while (*++names) sum += ((int (*)(void))dlsym(dlopen(*names, RTLD_LAZY), "run"))();
+      return sum;
+    }'
+  g++ -shared -fPIC -x c++ - -o plain.so <<<'extern "C" int run() { delete new long; return 0; }'
+  g++ -shared -fPIC -x c++ - -o own.so <<<'static int count; static long room;
+    void *operator new(unsigned long) { count++; return &room; }
+    extern "C" int run() { new long; return count; }'
+  record_ending_with 1 ./host ./plain.so ./own.so
+  assert_heap run 1 8
+  gcc -shared -fPIC -x c - -o deep.so <<<'void *malloc(unsigned long); void deep(void) { malloc(123); }'
+  DEEP=1 record "$BATS_FILE_TMPDIR/allocating" plugins ./deep.so deep
+  assert_heap deep 1 123
+}
+
+@test "a jump out of the allocator, and a limit on address space" {
+  record "$BATS_FILE_TMPDIR/allocating" jump
+  assert_heap descend 1 7 7 7
+  record "$BATS_FILE_TMPDIR/allocating" confined
+  assert_heap take_turn 1 10000000
+}
+
+@test "streams that are never closed are leaks, though the standard ones are not" {
+  gcc -g -x c - -o streams <<<'#include <stdio.h>
+    int main(void) { puts(""); for (int i = 0; i < 100; i++)
+      fputs("x", fopen("/dev/null", "w")); }'
+  record ./streams
+  assert_equal "$(jq --compact-output '[.sites[] | .line, .leaked_blocks, .suppressed_bytes > 0]' report.json)" \
+    '[3,200,false,2,1,true]' "sites"
+}
+
 @test "the summary sets known and chosen leaks apart" {
   run -0 "$QUERN" heap -o profile.quern "$BATS_FILE_TMPDIR/allocating" events
   assert_matches "$output" '47.8 MiB at its peak.*; 1.21 KiB leaked'
@@ -240,6 +280,9 @@ END
   record_ending_with 0 sh -c './stripped; ./narrow; true'
   assert_matches "$(jq .warnings report.json)" 'allocations of ./stripped cannot be seen'
   assert_matches "$(jq .warnings report.json)" 'allocations of narrow cannot be seen'
+  unshare --user --ipc true 2>/dev/null || return 0
+  record_ending_with 0 unshare --user --ipc true
+  assert_matches "$(jq .warnings report.json)" 'allocations of true cannot be seen'
 }
 
 # start_churning [ARGUMENT]: sets $program, which ends when descriptor 8 is closed.

@@ -56,3 +56,35 @@ END
   # They lived for the sleep, and a loaded machine only makes that longer.
   jq --exit-status '.sites[0].mean_life_ns > 150e6' report.json
 }
+
+@test "a leak among blocks that come and go, and a queue that copies nothing" {
+  cat >requests.c <<'END'
+#include <stdlib.h>
+static void *volatile blocks[100], *volatile queue[8];
+int main(void) {
+  for (int request = 0; request < 5000; request++) {
+    for (int i = 0; i < 100; i++) blocks[i] = malloc(100);
+    for (int i = 1; i < 100; i++) free(blocks[i]);
+    void *message = malloc(10000 + request);
+    free(queue[request % 8]);
+    queue[request % 8] = message;
+  }
+}
+END
+  assert_equal "$(findings_of requests.c)" "only-grows 5" "findings"
+}
+
+@test "Massif's files lead to the user's lines too" {
+  cat >growing.cpp <<'END'
+#include <list>
+int main() {
+  auto *numbers = new std::list<long>;
+  for (int i = 0; i < 50000; i++) numbers->push_back(i);
+}
+END
+  g++ -O2 -g growing.cpp -o growing
+  valgrind -q --tool=massif --time-unit=B --massif-out-file=massif.out ./growing
+  rm growing.cpp
+  assert_equal "$("$QUERN" report massif.out --json | jq --compact-output '[.findings[] | .kind, .line]')" \
+    '["only-grows",4]' "findings"
+}

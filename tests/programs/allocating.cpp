@@ -3,6 +3,7 @@
 #include "quern.h"
 
 #include <alloca.h>
+#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -14,6 +15,7 @@
 #include <pthread.h>
 #include <string_view>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <vector>
 
@@ -199,6 +201,25 @@ KEEP void *take_turn(void *) {
 }
 }
 
+static sigjmp_buf landing;
+
+// The allocator aborts on a pointer that it never gave out.
+static void jump_out_of_allocator() {
+  CHECK(signal(SIGABRT, [](int) { siglongjmp(landing, 1); }) !=
+        SIG_ERR); // NOLINT(cert-err52-cpp,bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c)
+  alignas(16) static char wrong[32];
+  if (!sigsetjmp(landing, 1)) // NOLINT(cert-err52-cpp)
+    free(kept(wrong + 16));
+  descend(3);
+}
+
+static void confine_memory() {
+  const rlimit space = {200 << 20, 200 << 20};
+  pthread_t thread;
+  CHECK(!setrlimit(RLIMIT_AS, &space) && !pthread_create(&thread, nullptr, take_turn, nullptr) &&
+        !pthread_join(thread, nullptr) && sink);
+}
+
 static void await(pid_t child) {
   int status;
   CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
@@ -250,6 +271,8 @@ static const std::map<std::string_view, std::function<void(char **)>> &scenarios
          fill_vector();
          growth();
        }},
+      {"jump", [](char **) { jump_out_of_allocator(); }},
+      {"confined", [](char **) { confine_memory(); }},
       {"child", [](char **) { leak(3000000); }},
       {"children",
        [](char **arguments) {
@@ -273,7 +296,7 @@ static const std::map<std::string_view, std::function<void(char **)>> &scenarios
       {"plugins",
        [](char **arguments) {
          for (char **name = arguments + 2; *name; name += 2) {
-           void *library = dlopen(name[0], RTLD_NOW);
+           void *library = dlopen(name[0], RTLD_NOW | (getenv("DEEP") ? RTLD_DEEPBIND : 0));
            CHECK(library);
            reinterpret_cast<void (*)()>(dlsym(library, name[1]))();
            dlclose(library);

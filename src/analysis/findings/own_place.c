@@ -36,8 +36,7 @@ static bool has_own_lines(const Profile *profile, const OwnCode *code) {
   return false;
 }
 
-// A function that marks a pool's block is the pool's `malloc`. Frames such as "(below main)" are
-// nobody's.
+// Frames such as "(below main)" are nobody's.
 static const bool *find_allocators(Arena *arena, const Profile *profile) {
   bool *allocators = arena_new(arena, profile->strings.by_id.count, sizeof *allocators);
   VEC_EACH (function, &profile->functions) {
@@ -46,14 +45,6 @@ static const bool *find_allocators(Arena *arena, const Profile *profile) {
   }
   VEC_EACH (call, &profile->inlines)
     allocators[call->name] |= own_code_is_allocator_name(profile_string(profile, call->name));
-  VEC_EACH (location, &profile->locations) {
-    const Inline *call = &profile->inlines.items[location->inlined];
-    if (str_equal(profile_string(profile, call->name), STR("quern_pool_allocated"))) {
-      allocators[call->name] = true;
-      allocators[call->parent ? profile->inlines.items[call->parent].name
-                              : profile->functions.items[location->function].name] = true;
-    }
-  }
   return allocators;
 }
 
@@ -102,11 +93,24 @@ static Frame frame_near(const Profile *profile, LocationId id) {
   return frame_innermost(profile, location);
 }
 
+// The function that marks a pool's block is the pool's `malloc`. Returns false if that is the
+// symbol.
+static bool step_out_of_pool(const Profile *profile, Str symbol, Frame *frame) {
+  if (!str_equal(profile_string(profile, profile->inlines.items[frame->inlined].name),
+                 STR("quern_pool_allocated")))
+    return true;
+  frame_step_out(profile, frame);
+  return frame_step_out(profile, frame) || str_equal(symbol, STR("main"));
+}
+
 bool own_place_at(const OwnPlaces *own, LocationId location, OwnPlace *place) {
   const Profile *profile = own->profile;
   FunctionId id = profile->locations.items[location].function;
   const Function *function = &profile->functions.items[id];
   Frame frame = frame_near(profile, location);
+  if (own->allocators &&
+      !step_out_of_pool(profile, profile_string(profile, function->name), &frame))
+    return false;
   if (!own->code.objects[function->object] || !own_place_step_out(own, &frame)) {
     if (!own->code.functions[id])
       return false;

@@ -7,9 +7,27 @@
 #include <string.h>
 
 static const char *const ONE_TIME_ALLOCATORS[] = {
-    "__gconv_read_conf", "__new_exitfn",       "__nss_module_allocate", "tzset_internal",
-    "dl_open_worker",    "g_main_context_new", "g_thread_self",
+    "__gconv_read_conf",
+    "__new_exitfn",
+    "__nss_module_allocate",
+    "tzset_internal",
+    "dl_open_worker",
+    "g_main_context_new",
+    "g_thread_self",
+    "^setlocale$",
+    "^__tls_get_addr$",
+    "^dlopen$",
+    "^__cxa_atexit$",
+    "^_dl_non_dynamic_init$",
+    "^_GLOBAL__sub_I_eh_alloc.cc$",
+    "::stack_overflow::thread_info::",
 };
+
+// The standard streams' buffers, and what is kept for the next thread. More are a leak of streams
+// or of threads.
+static const char *const FEW_TIME_ALLOCATORS[] = {"^_IO_file_doallocate$", "^_IO_wfile_doallocate$",
+                                                  "^_dl_allocate_tls$"};
+enum { FEW_BLOCKS = 16 };
 
 typedef enum { UNTRIED, PASSES, MATCHES } Verdict;
 
@@ -95,35 +113,47 @@ static bool is_exception_pool(const Profile *profile, const BlockGroup *leak) {
   return str_starts_with(str_from(file_name_at(profile, stack->site)), STR("ld-linux"));
 }
 
-void suppressions_apply(Profile *profile, const Str *patterns, size_t count) {
-  AUTO_ARENA Arena arena = {0};
-  Matcher matcher = {profile, .verdicts = arena_new(&arena, profile->strings.by_id.count, 1),
-                     .inlines = arena_new(&arena, profile->inlines.count, sizeof(bool))};
-  for (size_t i = 0; i < COUNT_OF(ONE_TIME_ALLOCATORS); i++)
-    VEC_PUSH(&matcher.patterns, str_from(ONE_TIME_ALLOCATORS[i]));
-  for (size_t i = 0; i < count; i++)
-    VEC_PUSH(&matcher.patterns, patterns[i]);
-
+// By stack: whether one of its callers matches.
+static const bool *match_callers(Arena *arena, Matcher *matcher) {
+  const Profile *profile = matcher->profile;
+  matcher->verdicts = arena_new(arena, profile->strings.by_id.count, 1);
+  matcher->inlines = arena_new(arena, profile->inlines.count, sizeof(bool));
   for (InlineId id = 1; id < profile->inlines.count; id++) {
     const Inline *call = &profile->inlines.items[id];
-    matcher.inlines[id] = matcher.inlines[call->parent] ||
-                          string_matches(&matcher, call->full_name) ||
-                          string_matches(&matcher, call->call_file);
+    matcher->inlines[id] = matcher->inlines[call->parent] ||
+                           string_matches(matcher, call->full_name) ||
+                           string_matches(matcher, call->call_file);
   }
-  bool *callers_match = arena_new(&arena, profile->stacks.count, sizeof *callers_match);
+  bool *callers = arena_new(arena, profile->stacks.count, sizeof *callers);
   for (StackId id = 1; id < profile->stacks.count; id++) {
     const Stack *stack = &profile->stacks.items[id];
-    callers_match[id] = callers_match[stack->parent] || location_matches(&matcher, stack->site);
+    callers[id] = callers[stack->parent] || location_matches(matcher, stack->site);
   }
+  return callers;
+}
+
+void suppressions_apply(Profile *profile, const Str *patterns, size_t count) {
+  AUTO_ARENA Arena arena = {0};
+  Matcher any = {.profile = profile}, few = {.profile = profile};
+  for (size_t i = 0; i < COUNT_OF(ONE_TIME_ALLOCATORS); i++)
+    VEC_PUSH(&any.patterns, str_from(ONE_TIME_ALLOCATORS[i]));
+  for (size_t i = 0; i < count; i++)
+    VEC_PUSH(&any.patterns, patterns[i]);
+  for (size_t i = 0; i < COUNT_OF(FEW_TIME_ALLOCATORS); i++)
+    VEC_PUSH(&few.patterns, str_from(FEW_TIME_ALLOCATORS[i]));
+  const bool *under_any = match_callers(&arena, &any), *under_few = match_callers(&arena, &few);
   for (size_t row = 0, end = profile->block_groups.count; row < end; row++) {
     BlockGroup group = profile->block_groups.items[row];
     if (group.kind == BLOCKS_LEAKED &&
-        (callers_match[group.stack] || location_matches(&matcher, group.location) ||
-         is_exception_pool(profile, &group))) {
+        (under_any[group.stack] || location_matches(&any, group.location) ||
+         is_exception_pool(profile, &group) ||
+         (group.count <= FEW_BLOCKS &&
+          (under_few[group.stack] || location_matches(&few, group.location))))) {
       group.kind = BLOCKS_SUPPRESSED;
       VEC_PUSH(&profile->block_groups, group);
       profile->moments.items[profile->moments.count - 1].suppressed_bytes += group.amount;
     }
   }
-  VEC_FREE(&matcher.patterns);
+  VEC_FREE(&any.patterns);
+  VEC_FREE(&few.patterns);
 }

@@ -5,6 +5,7 @@
 #include "preload/common/system.h"
 #include "preload/heap/allocator.h"
 #include "preload/heap/detour.h"
+#include "preload/heap/redirection.h"
 #include "preload/heap/tracker.h"
 
 #include <unistd.h>
@@ -31,8 +32,10 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
   HeapSession *shared = joining_attach(environment, sizeof *shared);
   if (!shared || shared->is_over)
     return;
+  outlet_unmap_rings(shared);
   detour_install(shared);
-  uint32_t flags = allocator_is_bypassed() ? HEAP_IS_BYPASSED : 0;
+  redirection_install(false);
+  uint32_t flags = allocator_is_bypassed("malloc") ? HEAP_IS_BYPASSED : 0;
   char command[LONGEST_COMMAND];
   tracker_start(shared, command, join_words(arguments, command), flags);
 }

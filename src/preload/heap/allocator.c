@@ -82,44 +82,44 @@ bool allocator_has(const void *function) {
   return library_of(function) == library_of((const void *)next_malloc());
 }
 
-bool allocator_is_bypassed(void) {
-  void *first = dlsym(RTLD_DEFAULT, "malloc");
-  return library_of(first) == _r_debug.r_map && is_definition(first);
+bool allocator_is_bypassed(const char *name) {
+  void *first = dlsym(RTLD_DEFAULT, name);
+  return first && library_of(first) == _r_debug.r_map && is_definition(first);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 EXPORTED void *malloc(size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_malloc()(size), size, CALLER);
 }
 
 EXPORTED void *calloc(size_t count, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_calloc()(count, size), count * size, CALLER);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_aligned_alloc()(alignment, size), size, CALLER);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_memalign()(alignment, size), size, CALLER);
 }
 
 EXPORTED void *valloc(size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_valloc()(size), size, CALLER);
 }
 
 EXPORTED void *pvalloc(size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   return tracker_leave_with(tracker, next_pvalloc()(size), size, CALLER);
 }
 
 EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   int failure = next_posix_memalign()(block, alignment, size);
   tracker_leave_with(tracker, failure ? NULL : *block, size, CALLER);
   return failure;
@@ -128,7 +128,7 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
 // Even where the block stays in place, the old one is freed and a new one allocated. With a size
 // of 0, null is no failure.
 EXPORTED void *realloc(void *old, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   tracker_offer(tracker);
   void *block = next_realloc()(old, size);
   tracker_settle_offer(tracker, block || !size ? old : NULL, block);
@@ -136,7 +136,7 @@ EXPORTED void *realloc(void *old, size_t size) {
 }
 
 EXPORTED void *reallocarray(void *old, size_t count, size_t size) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   tracker_offer(tracker);
   void *block = next_reallocarray()(old, count, size);
   tracker_settle_offer(tracker, block || !count || !size ? old : NULL, block);
@@ -152,7 +152,7 @@ void free_or_note(void *block, uint64_t mark, uint64_t pool, uint64_t part, uint
     tracker_note_pool(request, (HeapPoolCall){pool, part, size}, CALLER);
     return;
   }
-  Tracker *tracker = block ? tracker_enter() : NULL;
+  Tracker *tracker = block ? tracker_enter(CALLER) : NULL;
   tracker_free(tracker, block);
   next_free()(block);
   tracker_leave(tracker);
@@ -194,3 +194,14 @@ EXPORTED void *mremap(void *old, size_t old_size, size_t size, int flags, ...) {
   return start;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+// The library is linked so that these are its own functions, whatever else has their names.
+#define LIST(name) {#name, name},
+
+void *allocator_find_ours(const char *name) {
+  static const Original OURS[] = {ALLOCATOR_FUNCTIONS(LIST)};
+  for (size_t i = 0; i < sizeof OURS / sizeof *OURS; i++)
+    if (*name == *OURS[i].name && !strcmp(name, OURS[i].name))
+      return OURS[i].function;
+  return NULL;
+}

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 enum {
@@ -13,6 +14,34 @@ enum {
   PAUSE_NS = 1000000,
   CLAIM_ATTEMPTS = 20,
 };
+
+// A ring is mapped with the first page of the next, from which that can be mapped in its turn.
+enum { RING_SPAN = sizeof(HeapRing) + PAGE_SIZE };
+
+static _Atomic(HeapRing *)
+    mapped_rings[HEAP_RING_COUNT]; // All null if the whole session is mapped.
+
+void outlet_unmap_rings(HeapSession *session) {
+  mapped_rings[0] = session->rings;
+  SYSTEM_CALL(SYS_munmap, WORD(session->rings) + RING_SPAN, sizeof session->rings - RING_SPAN);
+}
+
+// An old size of 0 asks for a second mapping of the same pages. Returns null on failure.
+static HeapRing *map_ring(HeapSession *session, uint32_t index) {
+  if (!mapped_rings[0])
+    return &session->rings[index];
+  uint32_t known = index;
+  while (!mapped_rings[known])
+    known--;
+  HeapRing *ring = mapped_rings[known];
+  for (uint32_t at = known; ring && at < index; at++) {
+    long next = SYSTEM_CALL(SYS_mremap, WORD(ring + 1), 0, RING_SPAN, MREMAP_MAYMOVE);
+    if (at > known)
+      SYSTEM_CALL(SYS_munmap, WORD(ring), RING_SPAN);
+    ring = next < 0 ? NULL : (HeapRing *)next;
+  }
+  return ring ? mapped_rings[index] = ring : NULL;
+}
 
 static void ring_bell(HeapSession *session) {
   session->bell++;
@@ -30,7 +59,11 @@ static bool claim(Outlet *outlet, HeapSession *session, uint32_t process_id, uin
       !atomic_compare_exchange_strong(&session->states[index], &(uint32_t){RING_FREE},
                                       RING_CLAIMED))
     return false;
-  HeapRing *ring = &session->rings[index];
+  HeapRing *ring = map_ring(session, index);
+  if (!ring) {
+    session->states[index] = RING_FREE;
+    return false;
+  }
   ring->process_id = process_id;
   ring->thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
   *outlet = (Outlet){session, .ring = ring};

@@ -8,6 +8,10 @@ typedef struct {
   uint64_t head, limit; // Events may start before the limit without a look at the tail.
 } Outlet;
 
+// Gives back the addresses of the rings, which are then mapped as they are claimed. Otherwise they
+// would count against the program's limits on memory, and mlockall would fill them in.
+void outlet_unmap_rings(HeapSession *session);
+
 // Returns false if no ring is to be had.
 bool outlet_open(Outlet *outlet, HeapSession *session, uint32_t process_id);
 

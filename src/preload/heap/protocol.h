@@ -87,8 +87,7 @@ static inline size_t heap_body_words(uint64_t word) {
 }
 
 // The agent's function for a recorder that has loaded it into a running program. It takes the
-// result of dlopen, the id of the shared memory, and the command line, and returns a
-// HeapAttachResult.
+// id of the shared memory and the command line, and returns a HeapAttachResult.
 #define HEAP_ATTACH_FUNCTION "quern_heap_attach"
 
 typedef enum {
@@ -101,7 +100,8 @@ typedef enum {
 typedef enum { RING_FREE, RING_CLAIMED, RING_OPEN } RingState;
 
 typedef struct {
-  uint32_t process_id, thread_id;
+  _Alignas(PAGE_SIZE) uint32_t process_id;
+  uint32_t thread_id;
   _Alignas(HEAP_CACHE_LINE) _Atomic uint64_t head; // Words written.
   atomic_bool is_stamping; // An event has its stamp, and is not written yet.
   _Alignas(HEAP_CACHE_LINE) _Atomic uint64_t tail; // Words read.

@@ -3,12 +3,22 @@
 #include "preload/common/system.h"
 #include "preload/heap/steps.h"
 
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/user.h>
 
+enum { DEEPEST_NESTING = 256 << 10 }; // In bytes of stack.
+
+// The return address of the call that is under way, and where it lies; null if there is none.
+typedef struct {
+  const uintptr_t *slot;
+  uintptr_t address;
+} Entry;
+
 struct Tracker {
-  bool is_inside, has_no_ring;
+  Entry entry;
+  bool has_no_ring;
   uint32_t epoch; // That of the process when the thread last looked.
   uint32_t life;
   uint64_t offer_stamp;
@@ -32,7 +42,7 @@ static __thread Tracker own;
 static bool begin_life(Tracker *tracker, HeapSession *shared) {
   own_process_id = (uint32_t)SYSTEM_CALL(SYS_getpid, 0);
   Stacks *stacks = *epoch ? tracker->stacks : NULL; // After a fork it is a spare one.
-  *tracker = (Tracker){.is_inside = true, .life = ++life, .stacks = stacks};
+  *tracker = (Tracker){tracker->entry, .life = ++life, .stacks = stacks};
   steps_forget(); // So that the mappings are told again.
   return outlet_open(&tracker->outlet, shared, own_process_id);
 }
@@ -52,7 +62,7 @@ static bool become_child(Tracker *tracker, HeapSession *shared) {
 
 static bool equip(Tracker *tracker, HeapSession *shared) {
   if (tracker->life != life)
-    *tracker = (Tracker){.is_inside = true, .life = life, .stacks = tracker->stacks};
+    *tracker = (Tracker){tracker->entry, .life = life, .stacks = tracker->stacks};
   if (!tracker->stacks)
     tracker->stacks = stacks_open();
   if (!tracker->outlet.ring && !tracker->has_no_ring)
@@ -71,25 +81,41 @@ static __attribute__((noinline)) bool catch_up(Tracker *tracker, HeapSession *sh
   return true;
 }
 
-Tracker *tracker_enter(void) {
+// A signal's handler may have left that call by a long jump, perhaps in the middle of an event.
+static __attribute__((noinline)) bool is_nested(Tracker *tracker, const uintptr_t *slot) {
+  stack_t stack = {0};
+  if (WORD(tracker->entry.slot) - WORD(slot) - 1 < DEEPEST_NESTING &&
+      *tracker->entry.slot == tracker->entry.address)
+    return true;
+  SYSTEM_CALL(SYS_sigaltstack, 0, WORD(&stack));
+  if (stack.ss_flags & SS_ONSTACK)
+    return true;
+  tracker->epoch = 0;
+  if (tracker->outlet.ring)
+    tracker->outlet.head = tracker->outlet.ring->head;
+  return false;
+}
+
+Tracker *tracker_enter(Caller caller) {
   Tracker *tracker = &own;
   HeapSession *shared = session;
-  if (!shared || tracker->is_inside || atomic_load_explicit(&shared->is_over, memory_order_relaxed))
+  if (!shared || atomic_load_explicit(&shared->is_over, memory_order_relaxed) ||
+      (tracker->entry.slot && is_nested(tracker, caller.return_slot)))
     return NULL;
-  tracker->is_inside = true;
+  tracker->entry = (Entry){caller.return_slot, *caller.return_slot};
   atomic_signal_fence(memory_order_seq_cst);
   uint32_t current = atomic_load_explicit(epoch, memory_order_acquire);
   if (((current && tracker->epoch == current) || catch_up(tracker, shared)) &&
       outlet_make_room(&tracker->outlet))
     return tracker;
-  tracker->is_inside = false;
+  tracker->entry.slot = NULL;
   return NULL;
 }
 
 void tracker_leave(Tracker *tracker) {
   atomic_signal_fence(memory_order_seq_cst);
   if (tracker)
-    tracker->is_inside = false;
+    tracker->entry.slot = NULL;
 }
 
 void *tracker_leave_with(Tracker *tracker, void *block, size_t size, Caller caller) {
@@ -133,7 +159,7 @@ void tracker_free(Tracker *tracker, void *block) {
 }
 
 void tracker_note_pool(PoolRequest request, HeapPoolCall call, Caller caller) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(caller);
   if (!tracker)
     return;
   Outlet *outlet = &tracker->outlet;
@@ -143,7 +169,7 @@ void tracker_note_pool(PoolRequest request, HeapPoolCall call, Caller caller) {
 }
 
 void tracker_note_map(HeapMapKind kind, HeapMapCall call) {
-  Tracker *tracker = tracker_enter();
+  Tracker *tracker = tracker_enter(CALLER);
   if (tracker)
     outlet_send(&tracker->outlet, heap_pack(HEAP_MAP, 0, kind), &call);
   tracker_leave(tracker);
@@ -160,6 +186,7 @@ static bool map_epoch(void) {
 // Other threads join only once the program is announced.
 bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32_t flags) {
   Tracker *tracker = &own;
+  tracker->entry = (Entry){CALLER.return_slot, *CALLER.return_slot};
   bool has_begun = (epoch || map_epoch()) && begin_life(tracker, shared);
   if (has_begun) {
     uint64_t parent = (uint64_t)SYSTEM_CALL(SYS_getppid, 0);
@@ -180,7 +207,7 @@ bool tracker_is_busy(void) {
 }
 
 void tracker_note_life(void) {
-  Tracker *tracker = session && *epoch ? tracker_enter() : NULL;
+  Tracker *tracker = session && *epoch ? tracker_enter(CALLER) : NULL;
   if (tracker)
     outlet_send_text(&tracker->outlet, HEAP_ALIVE, 0, "", 0);
   tracker_leave(tracker);

@@ -1,7 +1,7 @@
 // Notes one call of the allocator. Only a thread's outermost call counts: an allocator may call
 // itself, and so may the agent.
 //
-//   Tracker *tracker = tracker_enter();
+//   Tracker *tracker = tracker_enter(CALLER);
 //   void *block = next_malloc()(size);
 //   return tracker_leave_with(tracker, block, size, CALLER);
 //
@@ -22,7 +22,7 @@ bool tracker_start(HeapSession *shared, const char *command, size_t size, uint32
 // Whether a recording is going on.
 bool tracker_is_busy(void);
 
-Tracker *tracker_enter(void);
+Tracker *tracker_enter(Caller caller);
 void tracker_leave(Tracker *tracker);
 
 // Returns the block, which may be null.

@@ -255,6 +255,7 @@ Profile *accountant_close(Accountant *accountant, const Str *patterns, size_t pa
     forget_process(*process);
   VEC_FREE(&accountant->processes);
   VEC_FREE(&accountant->books.threads);
+  VEC_FREE(&accountant->books.last_blocks);
   VEC_FREE(&sites->roles);
   warn(accountant, profile);
   symbolizer_finish(sites->symbolizer);

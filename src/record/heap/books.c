@@ -24,18 +24,30 @@ void heap_books_note_allocation(HeapBooks *books, ThreadId thread, const Block *
   if (replaced && replaced->size < block->size)
     heap_ledger_outgrow(books->sites.ledger, block->account, replaced->size);
   observe(books, replaced, block);
+  if (block->account >= books->last_blocks.count)
+    VEC_RESIZE(&books->last_blocks, block->account + 1);
+  LastTwo *last = &books->last_blocks.items[block->account];
+  *last = (LastTwo){{last->serials[1], block->serial}};
   own->latest = replaced ? (Block){0} : *block;
   own->replaced.address = 0;
 }
 
-// A container grows by allocating, copying, and then freeing what the same code gave it before.
+// A container grows by allocating, copying, and then freeing what the same code gave it before. A
+// queue of slowly growing messages does much the same, but frees an older one.
+static bool is_outgrown(const HeapBooks *books, const Block *old, const Block *latest) {
+  enum { LARGE_STEP_DIVISOR = 5 };
+  return latest->size > old->size && latest->account == old->account &&
+         (latest->size - old->size >= old->size / LARGE_STEP_DIVISOR ||
+          old->serial == books->last_blocks.items[old->account].serials[0]);
+}
+
 void heap_books_note_free(HeapBooks *books, ThreadId thread, const Block *block, bool is_replaced) {
   ThreadBooks *own = &books->threads.items[thread];
   if (is_replaced) {
     own->replaced = *block;
     return;
   }
-  if (own->latest.size > block->size && own->latest.account == block->account)
+  if (is_outgrown(books, block, &own->latest))
     heap_ledger_outgrow(books->sites.ledger, block->account, block->size);
   own->latest.size = 0;
   observe(books, block, NULL);

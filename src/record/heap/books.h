@@ -22,11 +22,17 @@ typedef struct {
   Block replaced; // What the `realloc` that is under way has freed.
 } ThreadBooks;
 
+// The serials of two blocks, the latest last.
+typedef struct {
+  uint32_t serials[2];
+} LastTwo;
+
 // Set the first two and zero the rest.
 typedef struct {
   AllocationSites sites;
   const HeapObserver *observer; // May be null.
   VEC(ThreadBooks) threads;
+  VEC(LastTwo) last_blocks; // By account.
   uint64_t unseen_frees;
   bool is_damaged; // The program wrote over the rings.
 } HeapBooks;

@@ -31,8 +31,9 @@ enum {
 };
 
 #define UNSEEN_REASON                                                                              \
-  "a program must be for x86-64, readable, not set-uid, and have no sanitizer; a static one also " \
-  "needs no limit on its address space, and a dynamic one 1 GiB of it"
+  "a program must be for x86-64, readable, not set-uid and without a sanitizer, run as quern's "   \
+  "user "                                                                                          \
+  "and in its namespaces, and have address space to spare"
 
 typedef struct {
   Accountant accountant;
@@ -91,7 +92,7 @@ static bool time_stamps_agree(void) {
          g_str_equal(source, "tsc\n");
 }
 
-static void warn(Recorder *recorder) {
+static void warn(Recorder *recorder, bool is_attached) {
   Profile *profile = recorder->accountant.books.sites.profile;
   const HeapSession *session = recorder->rings.session;
   if (session->unseen_count)
@@ -101,15 +102,18 @@ static void warn(Recorder *recorder) {
   if (lost)
     profile_warn(profile,
                  "at least %s calls of the allocator are missing: over %d threads allocated at "
-                 "once, or a child had a PID namespace of its own",
+                 "once, one had no address space left, or a child had a PID namespace of its own",
                  decimal_grouped((int64_t)lost, 0).text, HEAP_RING_COUNT);
-  VEC_EACH (process, &recorder->accountant.processes) {
-    if ((*process)->id == recorder->rings.first_process_id)
-      continue;
-    profile->parts.items[(*process)->part].flags |= PART_IS_CUT_SHORT;
-    profile_warn(profile, "some processes were still running when the program ended, and all that "
-                          "they held counts as leaked");
-  }
+  VEC_EACH (process, &recorder->accountant.processes)
+    if ((*process)->id != recorder->rings.first_process_id)
+      profile->parts.items[(*process)->part].flags |= PART_IS_CUT_SHORT;
+  // A child that has not allocated yet is known only by its hold on the shared memory.
+  struct shmid_ds segment;
+  if (recorder->accountant.processes.count > 1 ||
+      (!is_attached && shmctl(session->preloading.session_id, IPC_STAT, &segment) == 0 &&
+       segment.shm_nattch > 1))
+    profile_warn(profile, "some processes were still running when the program ended; all that they "
+                          "held counts as leaked, and what they did later is missing");
 }
 
 static void begin(Recorder *recorder, const HeapOptions *options, pid_t process) {
@@ -127,7 +131,7 @@ static Profile *finish(Recorder *recorder, const HeapOptions *options) {
   syscall(SYS_futex, &recorder->rings.session->bell, FUTEX_WAKE, 1);
   g_thread_join(recorder->thread);
   options->ended(options->context);
-  warn(recorder);
+  warn(recorder, options->process);
   rings_free(&recorder->rings);
   return accountant_close(&recorder->accountant, options->suppressions, options->suppression_count);
 }

@@ -78,7 +78,7 @@ static bool load_agent(BorrowedThread *thread, const CLibrary *library,
     return error_set(error, "it cannot load %s; it must see that file, and have glibc 2.35",
                      preloading->library);
   borrowed_thread_call(thread, library->trap, function,
-                       (uint64_t[]){agent, (uint64_t)preloading->session_id, text}, &result);
+                       (uint64_t[CALL_ARGUMENTS]){(uint64_t)preloading->session_id, text}, &result);
   return (uint32_t)result == HEAP_ATTACHED ||
          error_set(error, "%s", FAILURES[MIN((uint32_t)result, HEAP_CANNOT_JOIN)]);
 }

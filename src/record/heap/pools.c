@@ -135,12 +135,12 @@ void pools_apply(Pools *pools, ThreadId thread, PoolRequest request, const HeapP
     return;
   }
   Member *old = g_hash_table_lookup(pools->members, &(Member){pool, .block.address = call->block});
+  // A block of no size has the address of the next.
+  pools->books->unseen_frees += old && old->block.size && request == POOL_ALLOCATED;
   if (old)
     release(pools, old);
-  if (request == POOL_ALLOCATED) {
-    pools->books->unseen_frees += old != NULL;
+  if (request == POOL_ALLOCATED)
     allocate(pools, thread, call, account);
-  }
 }
 
 void pools_add_host(Pools *pools, const Block *block) {

@@ -4,72 +4,109 @@
 #include "analysis/heap_sites.h"
 #include "base/amount.h"
 
-enum { STRETCHES = 10, LEAST_RISES = 6, LEAST_BYTES = 256 << 10, LEAST_BLOCKS = 20 };
+#include <math.h>
+
+enum { STRETCHES = 20, LEAST_BYTES = 256 << 10, LEAST_BLOCKS = 20, LEAST_RISES = 4 };
 
 // A program that builds something and then frees it also rises for most of its run. So memory that
 // is freed at last must rise for nearly all of it, or beside other work.
-static const double LEAST_SHARE = 0.10, LEAST_WAY = 0.7, NEARLY_ALL_THE_WAY = 0.95, JITTER = 0.02;
+static const double LEAST_SHARE = 0.10, LEAST_WAY = 0.7, NEARLY_ALL_THE_WAY = 0.95;
+static const double LEAST_PART_RISING = 0.6, JITTER = 0.02, LEAST_WAY_BY_DOUBLING = 0.45;
 
+// What a site holds over the run. Blocks that come and go leave the floor of a stretch alone.
 typedef struct {
-  int64_t first_time, top_time, top_bytes, top_allocations, last_bytes;
-  int64_t rise_stretch; // The last in which it rose.
-  uint32_t rise_count;
-  bool has_fallen, has_recovered;
+  int64_t floors[STRETCHES];
+  bool is_seen[STRETCHES];
+  const Moment *top;
+  int64_t top_bytes, last_bytes;
 } Course;
-
-static void follow(Course *course, const Moment *moment, int64_t bytes, int64_t end_time) {
-  int64_t stretch = 1 + (int64_t)((double)moment->time / ((double)end_time + 1) * STRETCHES);
-  course->has_fallen |= (double)bytes < (1 - JITTER) * (double)course->top_bytes;
-  course->last_bytes = bytes;
-  if (bytes <= course->top_bytes)
-    return;
-  course->has_recovered |= course->has_fallen;
-  course->first_time = course->top_bytes ? course->first_time : moment->time;
-  course->top_time = moment->time;
-  course->top_bytes = bytes;
-  course->top_allocations = moment->allocations;
-  course->rise_count += stretch != course->rise_stretch;
-  course->rise_stretch = stretch;
-}
 
 static Course trace(const Profile *profile, const HeapSites *sites, const HeapSite *site) {
   Course course = {0};
   const Moment *moments = profile->moments.items;
+  double end = (double)moments[profile->moments.count - 1].time + 1;
   size_t row = 0;
   for (MomentId id = 0; id < profile->moments.count; id++) {
     int64_t bytes = 0;
     for (; row < profile->holdings.count && profile->holdings.items[row].moment == id; row++)
       if (&sites->items[sites->of_holding[row]] == site)
         bytes += profile->holdings.items[row].bytes;
-    // Away from the peak small stacks may be left out, which would look like a fall after it.
-    if (moments[id].flags & MOMENT_IS_DETAILED && !(moments[id].flags & MOMENT_IS_PEAK))
-      follow(&course, &moments[id], bytes, moments[profile->moments.count - 1].time);
+    if (!(moments[id].flags & MOMENT_IS_DETAILED))
+      continue;
+    size_t stretch = (size_t)fmin(STRETCHES - 1, (double)moments[id].time / end * STRETCHES);
+    course.floors[stretch] =
+        course.is_seen[stretch] ? value_min(course.floors[stretch], bytes) : bytes;
+    course.is_seen[stretch] = true;
+    course.last_bytes = bytes;
+    course.top = bytes > course.top_bytes ? &moments[id] : course.top;
+    course.top_bytes = value_max(bytes, course.top_bytes);
   }
   return course;
 }
 
+// Returns how often the floor rises, or 0 if it ever rises again after a fall.
+static size_t count_rises(const Course *course, size_t *seen_count) {
+  int64_t highest = 0;
+  size_t count = 0;
+  bool has_fallen = false;
+  for (size_t at = 0; at < STRETCHES; at++) {
+    int64_t floor = course->floors[at];
+    *seen_count += course->is_seen[at];
+    if (floor > highest && has_fallen)
+      return 0;
+    has_fallen |=
+        course->is_seen[at] && (double)(highest - floor) > JITTER * (double)course->top_bytes;
+    count += floor > highest;
+    highest = value_max(highest, floor);
+  }
+  return highest > course->top_bytes / 3 ? count : 0;
+}
+
+static bool only_grows(const HeapSite *site, const Course *course, double way) {
+  size_t seen = 0, rises = count_rises(course, &seen);
+  int64_t count = site->of_kind[BLOCKS_OF_SIZE].count;
+  bool is_kept = course->last_bytes > course->top_bytes / 2;
+  if (rises < LEAST_RISES)
+    return false;
+  if (is_kept &&
+      site->of_kind[BLOCKS_OUTGROWN].count > count / 2) // One buffer, which rises in leaps.
+    return way >= LEAST_WAY_BY_DOUBLING;
+  return (!count || count >= LEAST_BLOCKS) && (double)rises >= LEAST_PART_RISING * (double)seen &&
+         way >= LEAST_WAY &&
+         (is_kept || way >= NEARLY_ALL_THE_WAY || count < course->top->allocations / 2);
+}
+
+// Massif may not say who holds the peak.
+static bool knows_peak(const Profile *profile) {
+  VEC_EACH (moment, &profile->moments)
+    if (moment->flags & MOMENT_IS_PEAK)
+      return moment->flags & MOMENT_IS_DETAILED;
+  return false;
+}
+
 static void examine(Inquiry *inquiry, const HeapSite *site) {
   const Profile *profile = inquiry->profile;
-  int64_t peak = heap_value(profile, inquiry->graph->total, "peak_bytes");
-  int64_t held = heap_value(profile, site->values, "peak_bytes");
-  int64_t count = site->of_kind[BLOCKS_OF_SIZE].count, leaked = site->of_kind[BLOCKS_LEAKED].amount;
-  if (held < LEAST_BYTES || (double)held < LEAST_SHARE * (double)peak ||
-      (count && count < LEAST_BLOCKS) || site->of_kind[BLOCKS_SUPPRESSED].amount > leaked / 2)
+  double peak = (double)value_max(1, heap_value(profile, inquiry->graph->total, "peak_bytes"));
+  int64_t held = heap_value(profile, site->values, "peak_bytes"),
+          leaked = site->of_kind[BLOCKS_LEAKED].amount;
+  bool is_exact = knows_peak(profile);
+  if ((is_exact && (double)held < LEAST_SHARE * peak) ||
+      site->of_kind[BLOCKS_SUPPRESSED].amount > leaked / 2)
     return;
   Course course = trace(profile, graph_heap_sites(inquiry->graph), site);
-  const Moment *end = &profile->moments.items[profile->moments.count - 1];
-  double way = (double)course.top_time / ((double)end->time + 1);
-  bool is_kept = course.last_bytes > course.top_bytes / 2;
-  if (course.has_recovered || course.rise_count < LEAST_RISES || way < LEAST_WAY ||
-      !(is_kept || way >= NEARLY_ALL_THE_WAY || count < course.top_allocations / 2))
+  held = is_exact ? held : course.top_bytes;
+  if (!course.top || held < LEAST_BYTES || (double)held < LEAST_SHARE * peak)
     return;
-  const char *fate = leaked > held / 2 ? "is never freed" : "is not freed before the end";
-  Str evidence = str_format(
-      inquiry->arena, "What the line holds rises through %s of the run, to %s, and %s.",
-      inquiry_percent(inquiry, way - (double)course.first_time / ((double)end->time + 1)),
-      amount_bytes(inquiry->arena, value_max(held, course.top_bytes)).data, fate);
-  inquiry_report(inquiry, (Suspicion){site->place.location, (double)held / (double)peak,
-                                      .evidence = evidence, .whole = "bytes at the peak"});
+  double way = (double)course.top->time /
+               ((double)profile->moments.items[profile->moments.count - 1].time + 1);
+  if (!only_grows(site, &course, way))
+    return;
+  Str evidence =
+      str_format(inquiry->arena, "What the line holds rises until %s of the run, to %s, and %s.",
+                 inquiry_percent(inquiry, way), amount_bytes(inquiry->arena, course.top_bytes).data,
+                 leaked > course.top_bytes / 3 ? "is never freed" : "is not freed before the end");
+  inquiry_report(inquiry, (Suspicion){site->place.location, (double)held / peak, !is_exact,
+                                      evidence, .whole = "bytes at the peak"});
 }
 
 static void find(Inquiry *inquiry) {
