@@ -19,6 +19,8 @@ typedef struct {
   // The first sizes and ranks things, and is never a ratio. The second is shown beside it.
   const Measure *shown[MOST_SHOWN];
   size_t shown_count;
+  // Both are the first, but in a comparison its change, and its two sides added up.
+  const Measure *ranking, *sizing;
   Subject *subject;
   const int64_t *whole; // By event: what percentages are of.
 
@@ -31,5 +33,5 @@ typedef struct {
 typedef bool Route(Query *query);
 
 static inline int64_t query_cost(const Query *query, const int64_t *values) {
-  return measure_value(query->shown[0], values);
+  return measure_value(query->ranking, values);
 }

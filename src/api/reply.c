@@ -1,6 +1,7 @@
 #include "api/reply.h"
 
 #include "analysis/frames.h"
+#include "api/sides.h"
 #include "base/amount.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
@@ -51,19 +52,47 @@ static void write_error(const Query *query, const Measure *measure, const int64_
     write_plain_figure(query, "error", error, measure_decimals(measure), measure->unit, whole);
 }
 
-void reply_figure(const Query *query, const Measure *measure, const int64_t *values,
-                  bool is_estimate) {
-  Json *json = query->json;
-  int64_t value = measure_value(measure, values), whole = measure_value(measure, query->whole);
-  json_begin_object(json);
-  if (measure_is_defined(measure, values))
-    write_exact(json_key(json, "value"), value, measure_decimals(measure));
+static void write_value(const Query *query, const Measure *measure, int64_t value, bool is_defined,
+                        const int64_t *wholes) {
+  int64_t whole = measure_value(measure, wholes);
+  if (is_defined)
+    write_exact(json_key(query->json, "value"), value, measure_decimals(measure));
   write_amount(query, "text", value, measure_decimals(measure), measure->unit);
   if (whole && !measure_is_ratio(measure))
-    write_percent(json_key(json, "percent"), value, whole);
+    write_percent(json_key(query->json, "percent"), value, whole);
+}
+
+// Its share is of the base's whole, so that the functions' shares add up to the total's change.
+static void write_change(const Query *query, const Measure *measure, const int64_t *values) {
+  const int64_t *sides[] = {sides_base_values(query, values), values};
+  const int64_t *wholes[] = {sides_base_values(query, query->whole), query->whole};
+  bool is_defined = true;
+  EACH_SIDE (side) {
+    json_begin_object(json_key(query->json, side == SIDE_BASE ? "base" : "new"));
+    write_value(query, measure, measure_value(measure, sides[side]),
+                measure_is_defined(measure, sides[side]), wholes[side]);
+    json_end_object(query->json);
+    is_defined &= measure_is_defined(measure, sides[side]);
+  }
+  write_value(
+      query, measure,
+      value_difference(measure_value(measure, values), measure_value(measure, sides[SIDE_BASE])),
+      is_defined, wholes[SIDE_BASE]);
+  reply_flag(query, "noise", sides_is_noise(query, measure, values));
+}
+
+void reply_figure(const Query *query, const Measure *measure, const int64_t *values,
+                  bool is_estimate) {
+  json_begin_object(query->json);
+  if (query->host->base)
+    write_change(query, measure, values);
+  else
+    write_value(query, measure, measure_value(measure, values), measure_is_defined(measure, values),
+                query->whole);
   reply_flag(query, "estimate", is_estimate);
-  write_error(query, measure, values);
-  json_end_object(json);
+  if (!query->host->base)
+    write_error(query, measure, values);
+  json_end_object(query->json);
 }
 
 void reply_cost(const Query *query, const char *key, const int64_t *values, bool is_estimate) {
@@ -113,7 +142,7 @@ static void write_cost_per_call(const Query *query, const Row *row) {
   int64_t calls = row_outermost_calls(row);
   if (calls <= 0)
     return;
-  __int128 cost = query_cost(query, row->inclusive);
+  __int128 cost = measure_value(query->shown[0], row->inclusive);
   uint32_t decimals = measure_decimals(query->shown[0]);
   if (value_magnitude((int64_t)(cost / calls)) < LEAST_WHOLE && decimals < MOST_DECIMALS) {
     cost *= DECIMAL_BASE;
@@ -184,6 +213,9 @@ void reply_row(const Query *query, const Row *row) {
     reply_cost(query, "self", row->self, row->estimates & ESTIMATE_SELF);
   reply_cost(query, "inclusive", row->inclusive, row->estimates & ESTIMATE_INCLUSIVE);
   reply_count(query, "calls", row->calls);
+  const Base *base = query->host->base;
+  if (base && base->calls && row->self == graph_self(query->graph, row->function))
+    reply_count(query, "base_calls", base->calls[row->function]);
   if (row->recursive_calls)
     reply_count(query, "recursive_calls", row->recursive_calls);
   reply_flag(query, "recursive", row->recurses);

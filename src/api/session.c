@@ -1,6 +1,7 @@
 #include "api/session.h"
 
 #include "api/routes/routes.h"
+#include "api/sides.h"
 #include "base/memory.h"
 #include "query/derived.h"
 
@@ -21,6 +22,7 @@ static const struct {
     {"tree", route_tree},
     {"tree_rows", route_tree_rows},
     {"source", route_source},
+    {"sources", route_sources},
     {"code", route_code},
     {"loops", route_loops},
     {"findings", route_findings},
@@ -74,8 +76,9 @@ static bool choose_lens(Session *session, Query *query) {
 
 static bool define_measures(Query *query) {
   char **formulas = arguments_list(query->arena, query->arguments, "formula");
-  query->measures = derived_measures(query->arena, query->graph->profile,
-                                     query->whole_profile->graph.total, formulas);
+  Profile measured = sides_first_half(query);
+  query->measures =
+      derived_measures(query->arena, &measured, query->whole_profile->graph.total, formulas);
   query->first_formula = query->measures.count;
   for (char **formula = formulas; formula && *formula; formula++)
     if (!formula_define(query->arena, str_from(*formula), query->whole_profile->graph.total,
@@ -108,14 +111,18 @@ static bool choose_measures(Query *query) {
   if (!define_measures(query))
     return false;
   query->usual = find_usual(query);
-  return show(query, arguments_text(query->arguments, "event")) && (!second || show(query, second));
+  if (!show(query, arguments_text(query->arguments, "event")))
+    return false;
+  query->ranking = sides_change(query, query->shown[0]);
+  query->sizing = sides_together(query, query->shown[0]);
+  return !second || show(query, second);
 }
 
 static bool choose_subject(Session *session, Query *query) {
   SubjectKey usual;
   const char *key = arguments_text(query->arguments, "select");
   if (!key) {
-    usual = subject_default(query->lens, query->shown[0]);
+    usual = subject_default(query->lens, query->ranking, query->host->base);
     key = usual.text;
   }
   if (session->subject_lens != query->lens ||

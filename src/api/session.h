@@ -2,6 +2,7 @@
 // both go through here, so they cannot disagree. docs/viewer-api.md lists the routes.
 #pragma once
 #include "api/arguments.h"
+#include "query/diff/joined.h"
 #include "query/listing.h"
 #include "query/source_text.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   Decoder *decode;
   void *decoder_context;
   const View *notes; // Its warnings grow as the two above meet trouble. May be null.
+  const Base *base;  // Null unless the profile is a joined one.
 } Host;
 
 typedef struct Session Session;

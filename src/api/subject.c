@@ -22,7 +22,7 @@ bool subject_parse_key(const Graph *graph, const char *key, Row *row) {
   return true;
 }
 
-SubjectKey subject_default(Lens *lens, const Measure *measure) {
+SubjectKey subject_default(Lens *lens, const Measure *measure, bool is_change) {
   const Graph *graph = &lens->graph;
   const bool *own = lens_own_functions(lens);
   Row best = {0};
@@ -30,6 +30,7 @@ SubjectKey subject_default(Lens *lens, const Measure *measure) {
   bool best_is_own = false;
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     int64_t cost = measure_value(measure, graph_self(graph, id));
+    cost = is_change ? value_max(cost, value_difference(0, cost)) : cost;
     bool is_own = id != FUNCTION_UNKNOWN && own[id] && cost > 0;
     if (profile_is_state(graph->profile, id)) // It has no code to show.
       cost = INT64_MIN + 1;

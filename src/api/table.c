@@ -1,6 +1,7 @@
 #include "api/table.h"
 
 #include "api/reply.h"
+#include "api/sides.h"
 #include "base/memory.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
@@ -73,30 +74,36 @@ static int64_t loop_figure(const Loop *loop, Column column) {
   }
 }
 
-static Ranked rank(const Query *query, const Row *row, Column column) {
-  const Measure *second = query->shown[query->shown_count - 1];
+// A change ranks by its size.
+static int64_t weigh(const Query *query, const Measure *measure, const int64_t *values) {
+  int64_t value = measure_value(measure, values);
+  return query->host->base ? value_max(value, value_difference(0, value)) : value;
+}
+
+static Ranked rank(const Query *query, const Row *row, Column column, const Measure *second) {
   const int64_t *self = row->self ? row->self : row->inclusive;
-  Ranked ranked = {.tie_breaker = query_cost(query, row->inclusive), .row = row};
+  Ranked ranked = {.tie_breaker = weigh(query, query->ranking, row->inclusive), .row = row};
   switch (column) {
   case COLUMN_SELF:
-    ranked.number = query_cost(query, self);
+    ranked.number = weigh(query, query->ranking, self);
     break;
   case COLUMN_INCLUSIVE:
     ranked.number = ranked.tie_breaker;
-    ranked.tie_breaker = -query_cost(query, self); // A caller goes before what it calls.
+    ranked.tie_breaker = -weigh(query, query->ranking, self); // A caller goes before what it calls.
     break;
   case COLUMN_SECOND_SELF:
-    ranked.number = measure_value(second, self);
+    ranked.number = weigh(query, second, self);
     break;
   case COLUMN_SECOND_INCLUSIVE:
-    ranked.number = measure_value(second, row->inclusive);
+    ranked.number = weigh(query, second, row->inclusive);
     break;
   case COLUMN_CALLS:
     ranked.number = row->calls;
     break;
   case COLUMN_PER_CALL:
-    ranked.number =
-        row_outermost_calls(row) > 0 ? ranked.tie_breaker / row_outermost_calls(row) : -1;
+    ranked.number = row_outermost_calls(row) > 0
+                        ? measure_value(query->shown[0], row->inclusive) / row_outermost_calls(row)
+                        : -1;
     break;
   case COLUMN_NAME:
     ranked.text = row->name;
@@ -136,11 +143,12 @@ static bool is_found(const Row *row, Str search) {
 static void put_in_order(const Query *query, const TableRequest *request, Column column,
                          Ordering *ordering) {
   Str search = str_from(arguments_text(query->arguments, "search"));
+  const Measure *second = sides_change(query, query->shown[query->shown_count - 1]);
   AUTO_VEC VEC(Ranked) ranked = {0};
   for (const Row *row = request->rows.items; row < request->rows.items + request->rows.count; row++)
     if ((!request->is_wanted || request->is_wanted(query, row)) &&
         (!search.size || is_found(row, search)))
-      VEC_PUSH(&ranked, rank(query, row, column));
+      VEC_PUSH(&ranked, rank(query, row, column, second));
   if (!request->keeps_order)
     VEC_SORT(&ranked, compare_ranked);
   ordering->rows = arena_new(&ordering->arena, ranked.count, sizeof *ordering->rows);

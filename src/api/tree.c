@@ -24,7 +24,7 @@ bool tree_read_request(const Query *query, TreeRequest *request) {
   *request = (TreeRequest){
       .root = is_of_selection ? anchor_of_subject(query, anchor_flow(query)) : NULL,
       .direction = (Direction)direction,
-      .measure = query->shown[0],
+      .measure = query->sizing,
       .most_depth = SIZE_MAX,
       .most_nodes = SIZE_MAX,
   };
@@ -45,7 +45,7 @@ Row tree_row(const Query *query, const TreeRequest *request, const TreeNode *nod
 }
 
 static void reply_any_cost(const Query *query, const char *key, const int64_t *values) {
-  if (query_cost(query, values))
+  if (measure_value(query->sizing, values))
     reply_cost(query, key, values, false);
 }
 

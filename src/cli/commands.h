@@ -6,6 +6,7 @@ int callgrind_control_main(int argc, char **argv);
 int control_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
+int diff_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int heap_main(int argc, char **argv);
 int report_main(int argc, char **argv);

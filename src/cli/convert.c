@@ -1,5 +1,6 @@
 // quern convert
 #include "cli/commands.h"
+#include "cli/comparing.h"
 #include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
 #include "cli/messages.h"
@@ -18,7 +19,7 @@
 static const char HTML[] = "html";
 
 typedef struct {
-  char *format_name, *output;
+  char *format_name, *output, *base;
   char **allowed;
   gboolean has_no_source;
   const Format *format; // Null for HTML.
@@ -27,6 +28,7 @@ typedef struct {
 static void options_free(Options *options) {
   g_free(options->format_name);
   g_free(options->output);
+  g_free(options->base);
   g_strfreev(options->allowed);
 }
 
@@ -38,11 +40,12 @@ static void move_to_front(void *items, size_t index, size_t item_size) {
 }
 
 // Tools sort by a file's first event. Nothing looks at the profile after this.
-static void put_event_first(Profile *profile, EventId event) {
-  move_to_front(profile->events.items, event, sizeof(Event));
+// `first` is where the events begin: each side of a comparison has its own.
+static void put_event_first(Profile *profile, size_t first, EventId event) {
+  move_to_front(profile->events.items + first, event, sizeof(Event));
   for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++) {
     const Values *values = table_values(table, profile);
-    for (size_t start = 0; values && start < values->count; start += profile->events.count)
+    for (size_t start = first; values && start < values->count; start += profile->events.count)
       move_to_front(values->items + start, event, sizeof(int64_t));
   }
 }
@@ -94,7 +97,7 @@ static bool write_page(Reading *reading, const char *path, Error *error) {
   VEC_EACH (warning, &reading->view.warnings)
     profile_warn(reading->profile, "%.*s", STR_ARGS(*warning));
   renew_warnings(reading);
-  html_write(&reading->view.profile, name_of_path(str_from(reading->path)), &code,
+  html_write(&reading->view.profile, name_of_path(str_from(reading->path)), reading->base, &code,
              output_stream(output));
   return output_commit(output, error);
 }
@@ -148,8 +151,8 @@ static int convert(Reading *reading, const Options *options) {
   }
   if (options->format && options->format->holds_paths && !profile_has_stacks(profile))
     warn_of_estimate(reading);
-  if (reading->event)
-    put_event_first(profile, reading->event);
+  for (size_t side = 0; reading->event && side < (reading->base ? SIDE_COUNT : 1); side++)
+    put_event_first(profile, side * profile->events.count / SIDE_COUNT, reading->event);
   if (!strcmp(options->output, "-"))
     progress_stop(&reading->progress);
   progress_change(reading->progress,
@@ -191,6 +194,8 @@ static bool check_options(const Usage *usage, Options *options) {
     if (!options->format)
       return !cli_fail(STATUS_BAD_USE, "%s, %s", error.message, HTML);
   }
+  if (options->base && options->format)
+    return !options_fail(usage, "only html can hold a comparison; for text there is 'quern diff'");
   if (!options->output)
     return !options_fail(usage, "convert needs a file to write, given with -o");
   for (char **path = options->allowed; path && *path; path++)
@@ -220,6 +225,8 @@ int convert_main(int argc, char **argv) {
        "FORMAT"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
        "Where to write it; - is standard output", "FILE"},
+      {"base", 0, 0, G_OPTION_ARG_FILENAME, &options.base,
+       "In html, show what changed since this profile", "FILE"},
       {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.has_no_source, "Leave all source code out",
        NULL},
       {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.allowed,
@@ -245,8 +252,7 @@ int convert_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (!check_options(&usage, &options) ||
-      !reading_open(&reading, operands, g_strv_length(operands)))
+  if (!check_options(&usage, &options) || !comparing_join(&reading, options.base, operands))
     return STATUS_BAD_USE;
   return convert(&reading, &options);
 }

@@ -22,9 +22,10 @@ static const Command COMMANDS[] = {
     {"report", "Show where the cost is: by function, line, file and more", report_main},
     {"annotate", "Show a function's source or machine code with its costs", annotate_main},
     {"view", "Explore a profile in the browser", view_main},
+    {"diff", "Compare two profiles: did a change help, and where?", diff_main},
     {"convert", "Write a profile in another format", convert_main},
     {"control", "Dump, zero or switch the counting of a running program", control_main},
-    {"valgrind", "Stand in for Callgrind or Cachegrind, with Valgrind's options", valgrind_main},
+    {"valgrind", "Stand in for Callgrind, Cachegrind or Massif", valgrind_main},
     {"doctor", "Say what this machine allows, and how to allow more", doctor_main},
 };
 

@@ -119,7 +119,7 @@ static void name_range(Reading *reading) {
                                   time_choice_text(&reading->arena, range.end_ns).data);
 }
 
-bool reading_open(Reading *reading, char *const *paths, size_t count) {
+bool reading_load(Reading *reading, char *const *paths, size_t count) {
   Error error;
   char *const *chosen = count ? paths : &reading->path;
   if (!check_paths(reading, &error) || !choose_path(reading, paths, count, &error) ||
@@ -128,19 +128,47 @@ bool reading_open(Reading *reading, char *const *paths, size_t count) {
     cli_fail(STATUS_BAD_USE, "%s", error.message);
     return false;
   }
-  bool has_event =
-      derived_choose_event(reading->profile, reading->event_name, &reading->event, &error);
+  prepare_sources(reading, chosen[0]);
+  return derived_choose_event(reading->profile, reading->event_name, &reading->event, &error) ||
+         !reading_fail(reading, &error);
+}
+
+bool reading_look(Reading *reading) {
   if (!reading->profile->sources.count) {
     reading->profile->find_source = source_text_whole;
     reading->profile->source_context = &reading->source;
   }
   reading->view = view_of(reading->profile);
   reading->choice.hides_system = reading->hides_system;
-  prepare_sources(reading, chosen[0]);
-  if (!has_event || !choice_apply(&reading->choice, &reading->view, &error))
+  Error error;
+  if (!choice_apply(&reading->choice, &reading->view, &error))
     return !reading_fail(reading, &error);
   name_range(reading);
   return true;
+}
+
+bool reading_open(Reading *reading, char *const *paths, size_t count) {
+  return reading_load(reading, paths, count) && reading_look(reading);
+}
+
+void reading_adopt(Reading *reading, Profile *profile, const char *path) {
+  reading->path = g_strdup(path);
+  reading->profile = profile;
+  prepare_sources(reading, path);
+  reading->view = view_of(profile);
+  if (reading->event_name)
+    reading->event = event_named(profile, str_from(reading->event_name));
+}
+
+void reading_copy_options(Reading *to, const Reading *from) {
+  to->event_name = g_strdup(from->event_name);
+  to->executable = g_strdup(from->executable);
+  to->hides_system = from->hides_system;
+  to->source_files.folders = g_strdupv(from->source_files.folders);
+  const Choice *choice = &from->choice;
+  to->choice = (Choice){g_strdupv(choice->processes),   g_strdupv(choice->threads),
+                        g_strdupv(choice->parts),       g_strdupv(choice->hidden),
+                        .from = g_strdup(choice->from), .until = g_strdup(choice->until)};
 }
 
 int reading_fail(Reading *reading, const Error *error) {

@@ -4,6 +4,7 @@
 #include "analysis/flow.h"
 #include "cli/source_files.h"
 #include "query/choice.h"
+#include "query/diff/joined.h"
 #include "query/source_text.h"
 #include "terminal/progress.h"
 
@@ -22,6 +23,7 @@ typedef struct {
   EventId event;
   View view;
   SourceText source;
+  const Base *base;   // Set by comparing_join().
   Progress *progress; // Runs on through the analysis. Stop it before printing.
 
   Arena arena;
@@ -35,6 +37,16 @@ const GOptionEntry *reading_options(Reading *reading);
 // Reads the files as one profile, or without any the newest .quern file of the current folder.
 // Prints any error.
 bool reading_open(Reading *reading, char *const *paths, size_t count);
+
+// The two halves of that, between which the profile may still be changed.
+bool reading_load(Reading *reading, char *const *paths, size_t count);
+bool reading_look(Reading *reading);
+
+// Takes over a profile that the options have been applied to already.
+void reading_adopt(Reading *reading, Profile *profile, const char *path);
+
+// For a second profile that is to be read alike.
+void reading_copy_options(Reading *to, const Reading *from);
 
 // Prints an error about the profile, and returns the status for it.
 int reading_fail(Reading *reading, const Error *error);

@@ -1,6 +1,7 @@
 // quern view
 #include "cli/browser.h"
 #include "cli/commands.h"
+#include "cli/comparing.h"
 #include "cli/instruction_classes.h"
 #include "cli/machine_code.h"
 #include "cli/messages.h"
@@ -59,12 +60,12 @@ static bool defer_range(Reading *reading, const char *from, const char *until, G
 }
 
 // Opens the profile, and turns the shared options into the page's first state. Prints any error.
-static bool open_profile(Reading *reading, char **paths, GString *fragment) {
+// A comparison has neither time nor threads, so those are chosen beforehand.
+static bool open_profile(Reading *reading, char *base, char **paths, GString *fragment) {
   defer_hiding(reading, fragment);
-  g_autofree char *from = g_steal_pointer(&reading->choice.from);
-  g_autofree char *until = g_steal_pointer(&reading->choice.until);
-  if (!reading_open(reading, paths, g_strv_length(paths)) ||
-      !defer_range(reading, from, until, fragment))
+  g_autofree char *from = base ? NULL : g_steal_pointer(&reading->choice.from);
+  g_autofree char *until = base ? NULL : g_steal_pointer(&reading->choice.until);
+  if (!comparing_join(reading, base, paths) || !defer_range(reading, from, until, fragment))
     return false;
   progress_stop(&reading->progress);
   if (reading->event_name)
@@ -91,13 +92,13 @@ static sigset_t block_endings(void) {
   return endings;
 }
 
-static int view(Reading *reading, char **paths, uint16_t port, bool wants_browser) {
+static int view(Reading *reading, char *base, char **paths, uint16_t port, bool wants_browser) {
   Error error;
   AUTO_HTTP_SERVER HttpServer *server = http_listen(port, &error);
   if (!server)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
   g_autoptr(GString) address = g_string_new("");
-  if (!open_profile(reading, paths, address))
+  if (!open_profile(reading, base, paths, address))
     return STATUS_BAD_USE;
   g_string_prepend(address, http_address(server));
 
@@ -111,8 +112,12 @@ static int view(Reading *reading, char **paths, uint16_t port, bool wants_browse
 
   instruction_classes_complete(reading, reading->profile);
   AUTO_MACHINE_CODE MachineCode machine = machine_code_of(reading);
-  Host host = {name_of_path(str_from(reading->path)), &reading->source, machine_code_decode,
-               &machine, &reading->view};
+  Host host = {name_of_path(str_from(reading->path)),
+               &reading->source,
+               machine_code_decode,
+               &machine,
+               &reading->view,
+               reading->base};
   Session *session = session_new(reading->profile, &host);
   bool is_serving = http_serve(server, session, &error);
   int ending;
@@ -126,9 +131,11 @@ static int view(Reading *reading, char **paths, uint16_t port, bool wants_browse
 
 int view_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
-  g_autofree char *port_text = NULL;
+  g_autofree char *port_text = NULL, *base_path = NULL;
   gboolean has_no_browser = false;
   const GOptionEntry entries[] = {
+      {"base", 0, 0, G_OPTION_ARG_FILENAME, &base_path, "Show what changed since this profile",
+       "FILE"},
       {"port", 0, 0, G_OPTION_ARG_FILENAME, &port_text, "Listen on this port, not on any free one",
        "N"},
       {"no-browser", 0, 0, G_OPTION_ARG_NONE, &has_no_browser, "Only print the address", NULL},
@@ -142,6 +149,7 @@ int view_main(int argc, char **argv) {
                      "'quern convert --to html'.\n",
       .examples = "  quern view                         The newest profile in this folder\n"
                   "  quern view callgrind.out.1 --hide-system\n"
+                  "  quern view after.quern --base before.quern\n"
                   "  quern view run.quern --port 8000   For ssh -L 8000:127.0.0.1:8000\n",
       .options = entries,
       .shared_options = reading_options(&reading),
@@ -154,5 +162,5 @@ int view_main(int argc, char **argv) {
   guint64 port = 0;
   if (port_text && !g_ascii_string_to_unsigned(port_text, base, 0, UINT16_MAX, &port, NULL))
     return cli_fail(STATUS_BAD_USE, "--port takes a number from 0 to 65535, not '%s'", port_text);
-  return view(&reading, operands, (uint16_t)port, !has_no_browser);
+  return view(&reading, base_path, operands, (uint16_t)port, !has_no_browser);
 }

@@ -35,7 +35,7 @@ void merge_widen_values(Profile *profile, size_t old_event_count) {
             profile->events.count);
 }
 
-static bool raise_decimals(Profile *profile, EventId event, uint32_t decimals, Error *error) {
+bool merge_raise_decimals(Profile *profile, EventId event, uint32_t decimals, Error *error) {
   uint32_t *known = &profile->events.items[event].decimals;
   if (decimals <= *known)
     return true;
@@ -84,7 +84,7 @@ bool merge_events(Profile *into, const Profile *from, EventMatch *matches, Error
   merge_widen_values(into, old_event_count);
   for (EventId id = 0; id < from->events.count; id++) {
     uint32_t decimals = from->events.items[id].decimals;
-    if (!raise_decimals(into, matches[id].event, decimals, error))
+    if (!merge_raise_decimals(into, matches[id].event, decimals, error))
       return false;
     matches[id].factor = power_of_ten(into->events.items[matches[id].event].decimals - decimals);
   }

@@ -18,3 +18,6 @@ bool merge_values(const Table *table, Profile *into, const Profile *from, const 
 
 // Gives the rows that are already there a zero for each event that was added since.
 void merge_widen_values(Profile *profile, size_t old_event_count);
+
+// Scales an event's values, if it has fewer decimals than that.
+bool merge_raise_decimals(Profile *profile, EventId event, uint32_t decimals, Error *error);

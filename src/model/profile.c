@@ -103,3 +103,15 @@ void profile_warn(Profile *profile, const char *format, ...) {
       return;
   VEC_PUSH(&profile->warnings, warning);
 }
+
+// Parts are in no particular order, and the user typed the command that has no recorded parent.
+StringId profile_first_command(const Profile *profile) {
+  AUTO_MAP Map processes = {0};
+  VEC_EACH (part, &profile->parts)
+    *map_slot(&processes, (MapKey){part->process_id, 0}) = 0;
+  VEC_EACH (part, &profile->parts)
+    if (!part->parent_process_id ||
+        map_get(&processes, (MapKey){part->parent_process_id, 0}) == MAP_ABSENT)
+      return part->command;
+  return STRING_EMPTY;
+}

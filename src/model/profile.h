@@ -372,6 +372,9 @@ int64_t *profile_add_sample(Profile *profile, Sample sample);
 // A warning that is already there is not repeated.
 void profile_warn(Profile *profile, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+// The command that the user typed.
+StringId profile_first_command(const Profile *profile);
+
 // Whether a function is a frame of STATES_OBJECT.
 bool profile_is_state(const Profile *profile, FunctionId function);
 

@@ -185,6 +185,20 @@ static void write_identity(Json *json, const Graph *graph, Breakdown breakdown, 
   }
 }
 
+static void write_row(Json *json, const Graph *graph, Breakdown breakdown, const Row *row,
+                      Rates rates) {
+  json_begin_object(json);
+  write_identity(json, graph, breakdown, row);
+  write_costs(json, graph, row->self, row->inclusive, row->estimates);
+  sampled_json_write_rates(json, rates, row->self, row->inclusive);
+  json_end_object(json);
+}
+
+void answer_row(Json *json, const Graph *graph, Breakdown breakdown, const Row *row) {
+  AUTO_ARENA Arena arena = {0};
+  write_row(json, graph, breakdown, row, counter_rates(&arena, graph->profile));
+}
+
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows) {
   static const char *const keys[BREAKDOWN_COUNT] = {
       "functions", "inlined", "lines", "files", "objects",
@@ -193,13 +207,8 @@ void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList ro
   AUTO_ARENA Arena arena = {0};
   Rates rates = counter_rates(&arena, graph->profile);
   json_begin_array(json_key(json, keys[breakdown]));
-  for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
-    json_begin_object(json);
-    write_identity(json, graph, breakdown, row);
-    write_costs(json, graph, row->self, row->inclusive, row->estimates);
-    sampled_json_write_rates(json, rates, row->self, row->inclusive);
-    json_end_object(json);
-  }
+  for (const Row *row = rows.items; row < rows.items + rows.count; row++)
+    write_row(json, graph, breakdown, row, rates);
   json_end_array(json);
 }
 

@@ -13,6 +13,9 @@ void answer_warnings(Json *json, const Graph *graph);
 // The key follows from the breakdown: "functions", "inlined", "lines" and so on.
 void answer_rows(Json *json, const Graph *graph, Breakdown breakdown, RowList rows);
 
+// Just one, as a value.
+void answer_row(Json *json, const Graph *graph, Breakdown breakdown, const Row *row);
+
 void answer_calls(Json *json, const Graph *graph, const char *key, RowList rows);
 
 void answer_tree(Json *json, const Graph *graph, const CallPaths *paths);

@@ -100,7 +100,9 @@ static uint64_t file_rank(const LineNode *line) {
 static int compare_siblings(const void *left, const void *right) {
   const LineNode *a = *(LineNode *const *)left, *b = *(LineNode *const *)right;
   if (a->kind != LINE_NODE_LINE)
-    return a->cost != b->cost ? (a->cost > b->cost ? -1 : 1) : (a > b) - (a < b);
+    return value_magnitude(a->cost) != value_magnitude(b->cost)
+               ? (value_magnitude(a->cost) > value_magnitude(b->cost) ? -1 : 1)
+               : (a > b) - (a < b);
   if (file_rank(a) != file_rank(b))
     return file_rank(a) < file_rank(b) ? -1 : 1;
   return (a->row.line > b->row.line) - (a->row.line < b->row.line);

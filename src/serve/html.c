@@ -42,13 +42,23 @@ static void write_data(FILE *stream, const char *name, Str bytes) {
   }
 }
 
-void html_write(const Profile *profile, Str title, const Pack *code, FILE *stream) {
+static void pack_base(Pack *pack, const Base *base, size_t function_count) {
+  pack_text(pack, base ? base->title : STR(""));
+  size_t count = base && base->calls ? function_count : 0;
+  pack_integer(pack, count);
+  for (size_t id = 0; id < count; id++)
+    pack_integer(pack, (uint64_t)base->calls[id]);
+}
+
+void html_write(const Profile *profile, Str title, const Base *base, const Pack *code,
+                FILE *stream) {
   AUTO_VEC Pack pack = {0};
   Profile carried = *profile;
   carried.code.count = 0; // The page cannot decode it.
   pack_text(&pack, title);
   pack_tables(&pack, &carried);
   pack_text(&pack, pack_bytes(code));
+  pack_base(&pack, base, profile->functions.count);
 
   Str page = page_text();
   // The page's script stands between the two, and starts work before the profile has been parsed.

@@ -1,8 +1,8 @@
 #include "symbols/demangle.h"
 
+#include "base/clone_suffix.h"
 #include "base/memory.h"
 #include "base/vec.h"
-#include "symbols/clone_suffix.h"
 #include "symbols/short_name.h"
 
 #include <libiberty/demangle.h>

@@ -1,6 +1,6 @@
 #include "symbols/foreign_names.h"
 
-#include "symbols/clone_suffix.h"
+#include "base/clone_suffix.h"
 
 #include <glib.h>
 #include <string.h>

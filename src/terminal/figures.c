@@ -101,7 +101,7 @@ Cell figures_part(Figures *figures, int64_t part, int64_t whole) {
                 style_of(share)};
 }
 
-static Str abbreviate(Arena *arena, int64_t count) {
+Str figures_abbreviate(Arena *arena, int64_t count) {
   const double step = 1000, rounds_to_step = 999.5;
   const char *prefix = "kMGTPE";
   double scaled = (double)count / step;
@@ -116,7 +116,8 @@ Cell figures_count(Figures *figures, int64_t count) {
     return (Cell){0};
   Arena *arena = &figures->terminal->arena;
   Str text = str_copy(arena, str_from(decimal_grouped(count, 0).text));
-  return (Cell){.text = text, .brief = count < least_abbreviated ? text : abbreviate(arena, count)};
+  return (Cell){.text = text,
+                .brief = count < least_abbreviated ? text : figures_abbreviate(arena, count)};
 }
 
 Str figures_time(Figures *figures, int64_t time_ns) {

@@ -39,6 +39,9 @@ Cell figures_part(Figures *figures, int64_t part, int64_t whole);
 // "1,234,567", and in brief "1.23M". Empty for CALLS_UNKNOWN.
 Cell figures_count(Figures *figures, int64_t count);
 
+// "1.23M", for a count of 1,000 or more.
+Str figures_abbreviate(Arena *arena, int64_t count);
+
 // "1.25 s"
 Str figures_time(Figures *figures, int64_t time_ns);
 

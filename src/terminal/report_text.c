@@ -9,22 +9,10 @@
 
 #include <string.h>
 
-// Parts are in no particular order, and the user typed the command that has no recorded parent.
-static StringId first_command(const Profile *profile) {
-  AUTO_MAP Map processes = {0};
-  VEC_EACH (part, &profile->parts)
-    *map_slot(&processes, (MapKey){part->process_id, 0}) = 0;
-  VEC_EACH (part, &profile->parts)
-    if (!part->parent_process_id ||
-        map_get(&processes, (MapKey){part->parent_process_id, 0}) == MAP_ABSENT)
-      return part->command;
-  return STRING_EMPTY;
-}
-
 static void print_run(Figures *figures, const char *path) {
   const Profile *profile = figures->graph->profile;
   Terminal *terminal = figures->terminal;
-  Str command = profile_string(profile, first_command(profile));
+  Str command = profile_string(profile, profile_first_command(profile));
   static const TextColumn columns[] = {{.cut = CUT_START, .least_width = 1},
                                        {.cut = CUT_END, .least_width = 1}};
   TextTable table = {.terminal = terminal, .columns = columns, .column_count = COUNT_OF(columns)};

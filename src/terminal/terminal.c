@@ -1,6 +1,7 @@
 #include "terminal/terminal.h"
 
 #include "base/utf8.h"
+#include "terminal/markdown.h"
 
 #include <glib.h>
 #include <string.h>
@@ -41,6 +42,15 @@ Terminal terminal_of(FILE *stream) {
       .has_color = is_interactive && !(no_color && *no_color) && g_strcmp0(getenv("TERM"), "dumb"),
       .glyphs = g_get_charset(NULL) ? &UNICODE_GLYPHS : &ASCII_GLYPHS,
   };
+}
+
+Terminal terminal_of_markdown(FILE *stream) {
+  return (Terminal){stream, WIDTH_UNLIMITED, .is_markdown = true, .glyphs = &UNICODE_GLYPHS};
+}
+
+void terminal_skip_line(Terminal *terminal) {
+  if (!terminal->is_markdown)
+    fputc('\n', terminal->stream);
 }
 
 void terminal_free(Terminal *terminal) {
@@ -159,6 +169,13 @@ void terminal_say(Terminal *terminal, Style style, const char *format, ...) {
   va_start(arguments, format);
   Str text = terminal_clean(&terminal->arena, str_format_list(&terminal->arena, format, arguments));
   va_end(arguments);
+  if (terminal->is_markdown) {
+    const char *mark = style == STYLE_BOLD || style == STYLE_HOT ? "**" : "";
+    fputs(mark, terminal->stream);
+    markdown_write_text(terminal->stream, text);
+    fprintf(terminal->stream, "%s\n\n", mark);
+    return;
+  }
   size_t indent = 0;
   do {
     Str line = terminal_head(text, terminal->width - indent);

@@ -25,6 +25,7 @@ typedef struct {
   FILE *stream;
   size_t width; // From COLUMNS or the terminal; unlimited for a file or pipe.
   bool is_interactive, has_color;
+  bool is_markdown;     // terminal_say() then writes paragraphs, and tables are Markdown's.
   const Glyphs *glyphs; // ASCII unless the locale is UTF-8.
   Arena arena;          // For text that is about to be printed.
 } Terminal;
@@ -32,6 +33,7 @@ typedef struct {
 #define AUTO_TERMINAL __attribute__((cleanup(terminal_free)))
 
 Terminal terminal_of(FILE *stream);
+Terminal terminal_of_markdown(FILE *stream);
 void terminal_free(Terminal *terminal);
 
 // Expands tabs, and spells out control characters and bytes that are not UTF-8, as in "\x1b".
@@ -50,6 +52,9 @@ void terminal_write(Terminal *terminal, Style style, Str text);
 // Cleans the text and prints it as lines that fit, broken at spaces.
 void terminal_say(Terminal *terminal, Style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// In Markdown, each paragraph and table is followed by an empty line anyway.
+void terminal_skip_line(Terminal *terminal);
 
 // Returns `word` as a shell needs it to be typed, and safe to print.
 Str terminal_quote(Arena *arena, Str word);

@@ -1,6 +1,7 @@
 #include "terminal/text_table.h"
 
 #include "query/names.h"
+#include "terminal/markdown.h"
 
 #include <sys/param.h>
 
@@ -125,7 +126,7 @@ static Str shorten(Terminal *terminal, Str text, size_t width, Cut cut) {
     return terminal_head(text, width);
   size_t room = width - marker;
   // The end of a name says the most.
-  size_t head_room = cut == CUT_END ? room : cut == CUT_NAME ? room * 2 / 5 : 0;
+  size_t head_room = cut == CUT_START ? 0 : cut == CUT_NAME ? room * 2 / 5 : room;
   Str head = terminal_head(text, head_room), tail = terminal_tail(text, room - head_room);
   return str_format(&terminal->arena, "%.*s%s%.*s", STR_ARGS(head), ellipsis, STR_ARGS(tail));
 }
@@ -164,6 +165,27 @@ static void print_row(const TextTable *table, const size_t *widths, size_t row) 
   putc_unlocked('\n', terminal->stream);
 }
 
+// Figures stand on the right. Texts that may be cut are the user's, and are set as code.
+static void print_markdown_row(const TextTable *table, const size_t *widths, size_t row) {
+  FILE *stream = table->terminal->stream;
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (!widths[i])
+      continue;
+    KeptCell cell = cell_at(table, i, row);
+    const TextColumn *column = &table->columns[i];
+    bool is_code =
+        column->cut != CUT_NEVER && column->cut != CUT_PROSE && row != TITLE_ROW && cell.text.size;
+    const char *mark = cell.style == STYLE_HOT && cell.text.size ? "**" : "";
+    fprintf(stream, "| %s", mark);
+    (is_code ? markdown_write_code : markdown_write_text)(stream, cell.text);
+    fprintf(stream, "%s ", mark);
+  }
+  fputs("|\n", stream);
+  for (size_t i = 0; i < table->column_count && row == TITLE_ROW; i++)
+    fputs(!widths[i] ? "" : table->columns[i].cut == CUT_NEVER ? "|--:" : "|---", stream);
+  fputs(row == TITLE_ROW ? "|\n" : row + 1 == table->row_count ? "\n" : "", stream);
+}
+
 void text_table_print(TextTable *table) {
   if (!table->row_count)
     return;
@@ -173,10 +195,11 @@ void text_table_print(TextTable *table) {
   for (size_t i = 0; i < table->column_count; i++)
     has_titles |= widths[i] && cell_at(table, i, TITLE_ROW).width;
   flockfile(table->terminal->stream);
+  __auto_type print = table->terminal->is_markdown ? print_markdown_row : print_row;
   if (has_titles)
-    print_row(table, widths, TITLE_ROW);
+    print(table, widths, TITLE_ROW);
   for (size_t row = 0; row < table->row_count; row++)
-    print_row(table, widths, row);
+    print(table, widths, row);
   funlockfile(table->terminal->stream);
   for (size_t i = 0; i < table->column_count; i++)
     VEC_FREE(&table->by_column[i].cells);

@@ -5,7 +5,8 @@
 #include "terminal/terminal.h"
 
 // Figures are never cut. A name loses its template arguments first, and then its outer scopes.
-typedef enum { CUT_NEVER, CUT_END, CUT_NAME, CUT_START } Cut;
+// Prose is our own words, and is cut at its end.
+typedef enum { CUT_NEVER, CUT_END, CUT_NAME, CUT_START, CUT_PROSE } Cut;
 
 // Columns of one rank turn brief only as far as is needed, but those of this one all together.
 enum { BRIEF_TOGETHER = 3 };

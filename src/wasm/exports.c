@@ -6,6 +6,19 @@
 
 #include <string.h>
 
+static const Base *unpack_base(Cursor *cursor) {
+  Str title = cursor_text(cursor);
+  size_t count = (size_t)cursor_integer(cursor);
+  if (!title.size)
+    return NULL;
+  int64_t *calls = count ? memory_new(count, sizeof *calls) : NULL;
+  for (size_t id = 0; id < count; id++)
+    calls[id] = (int64_t)cursor_integer(cursor);
+  Base *base = memory_new(1, sizeof *base);
+  *base = (Base){title, calls};
+  return base;
+}
+
 Session *report_open(const char *pack, size_t size) {
   Cursor cursor = cursor_of((Str){pack, size});
   Host *host = memory_new(1, sizeof *host);
@@ -16,6 +29,7 @@ Session *report_open(const char *pack, size_t size) {
   host->decode = packed_code_decode;
   Cursor code = cursor_of(cursor_text(&cursor));
   host->decoder_context = unpack_code(&code, profile->functions.count);
+  host->base = unpack_base(&cursor);
   View *notes = memory_new(1, sizeof *notes);
   *notes = view_of(profile);
   host->notes = notes;

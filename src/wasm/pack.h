@@ -11,6 +11,8 @@
 //     for each function, how many bytes it has in each of the two streams that follow
 //     shape ids, from 1
 //     numbers
+//   for a comparison the base's title, or else an empty text; the count of its functions' calls,
+//     and each
 //
 // A shape is an instruction's text with a mark in place of each number. Shapes are few, and
 // their ids and numbers compress better apart than mixed.

@@ -14,6 +14,11 @@ export interface Figure {
   estimate?: true;
   /** How far chance may have moved it, where it rests on few samples. */
   error?: Figure;
+  /** In a comparison the figure is the change between these two, and its share is of the base. */
+  base?: Figure;
+  new?: Figure;
+  /** Sampling alone may explain the change. */
+  noise?: true;
 }
 
 /** In nanoseconds from the start of the recording. It holds its start, and not its end. */
@@ -49,7 +54,9 @@ export interface Row extends Name {
   /** Absent for a row of calls. */
   self?: Cost;
   inclusive: Cost;
+  /** In a comparison these are the new profile's. A function has the base's too. */
   calls?: Exact;
+  base_calls?: Exact;
   recursive_calls?: Exact;
   /** Some of these calls found the callee on the stack, whether or not they were counted. */
   recursive?: true;
@@ -145,6 +152,8 @@ export interface ProfileObject {
 
 export interface Profile {
   title: string;
+  /** The title of the profile that this one is compared with. */
+  base?: string;
   command?: string;
   creator?: string;
   recorded_s?: number;

@@ -22,18 +22,19 @@ export const useManner = (): Manner => useContext(MannerContext) as Manner;
 
 /** The one that the address chooses. */
 export function useChosenManner(profile: Profile | undefined): Manner {
-  const { objects, is_sampled } = profile ?? {};
+  const objects = profile?.objects;
+  const hasErrors = profile?.base ? undefined : profile?.is_sampled;
   const isAbsolute = useChoice("numbers", NUMBER_MODES)[0] === "absolute";
   const [wantsFull] = useFlag("full_names");
   const [hasSecond] = useFlag("second");
   return useMemo(
     () => ({
       figureText: isAbsolute ? absoluteText : relativeText,
-      errorText: is_sampled && (({ error }) => (error ? errorText(error, isAbsolute) : "")),
+      errorText: hasErrors && (({ error }) => (error ? errorText(error, isAbsolute) : "")),
       nameText: (name) => (wantsFull && name.full_name) || name.name,
       colour: objectColours(objects ?? []),
       eventCount: hasSecond ? 2 : 1,
     }),
-    [isAbsolute, wantsFull, hasSecond, objects, is_sampled],
+    [isAbsolute, wantsFull, hasSecond, objects, hasErrors],
   );
 }

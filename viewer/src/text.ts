@@ -17,7 +17,8 @@ export function brief(number: Exact): string {
   return prefix ? `${(rounded / 1000 ** thousands).toPrecision(3)} ${prefix}` : grouped(number);
 }
 
-const mark = (figure: Figure): string => (figure.estimate ? "~" : "");
+const mark = ({ estimate, base, value }: Figure): string =>
+  (estimate ? "~" : "") + (base && Number(value) > 0 ? "+" : "");
 
 export function exactText(figure: Figure): string {
   return figure.value === undefined ? "–" : mark(figure) + grouped(figure.value);
@@ -30,7 +31,8 @@ export function absoluteText(figure: Figure): string {
 /** Undefined for a ratio. */
 export function shareText({ percent, value }: Figure): string | undefined {
   if (percent === undefined) return undefined;
-  return percent < 0.005 && Number(value) > 0 && percent >= 0 ? "<0.01%" : `${percent.toFixed(2)}%`;
+  if (Math.abs(percent) >= 0.005 || !Number(value)) return `${percent.toFixed(2)}%`;
+  return Number(value) > 0 ? "<0.01%" : "-<0.01%";
 }
 
 export function relativeText(figure: Figure): string {
@@ -46,8 +48,26 @@ export function errorText(error: Figure, isAbsolute: boolean): string {
   return `±${brief(`${Number(Number(number).toPrecision(2))}`)}${unit && ` ${unit}`}`;
 }
 
-/** Both ways, for a tooltip or a heading. */
+/** "+12.3%", or past a doubling "87.0× less". */
+export function ratioText({ base, new: after }: Figure): string | undefined {
+  const ratio = Number(after?.value) / Number(base?.value);
+  if (!(ratio > 0 && ratio < Number.POSITIVE_INFINITY) || ratio === 1) return undefined;
+  if (ratio >= 2) return `${brief(ratio.toFixed(1))}× more`;
+  if (ratio <= 0.5) return `${brief((1 / ratio).toFixed(1))}× less`;
+  const percent = 100 * (ratio - 1);
+  return `${percent > 0 ? "+" : ""}${percent.toFixed(Math.abs(percent) < 1 ? 2 : 1)}%`;
+}
+
+function changeText(figure: Figure): string {
+  const sides = [figure.base, figure.new].map((side) => absoluteText(side ?? {}));
+  if (!Number(figure.value) && sides[0] === sides[1]) return `${sides[0]}, unchanged`;
+  const remarks = [ratioText(figure), figure.noise && "within the noise"].filter(Boolean);
+  return sides.join(" → ") + (remarks.length ? ` (${remarks.join(", ")})` : "");
+}
+
+/** Both ways, or before and after, for a tooltip or a heading. */
 export function fullText(figure: Figure): string {
+  if (figure.base) return changeText(figure);
   const share = shareText(figure);
   const error = figure.error ? ` ±${absoluteText(figure.error)}` : "";
   return absoluteText(figure) + error + (share ? ` (${share})` : "");

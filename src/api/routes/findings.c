@@ -10,7 +10,7 @@ bool route_findings(Query *query) {
     return false;
   AUTO_GRAPH Graph graph = graph_new(&view);
   const Profile *profile = graph.profile;
-  Findings findings = finding_list(query->arena, &graph);
+  Findings findings = query->host->base ? (Findings){0} : finding_list(query->arena, &graph);
 
   Json *json = query->json;
   json_begin_array(json_key(json, "findings"));

@@ -10,7 +10,7 @@ enum { MOST_NODES = 60, MOST_CROSS_ARROWS = 30, USUAL_DEPTH = 2, PERCENT = 100 }
 static bool read_request(const Query *query, NeighbourhoodRequest *request) {
   const Arguments *arguments = query->arguments;
   *request = (NeighbourhoodRequest){
-      .measure = query->shown[0],
+      .measure = query->sizing,
       .depths = {USUAL_DEPTH, USUAL_DEPTH},
       .least_node = 1,
       .least_arrow = 1,

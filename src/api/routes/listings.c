@@ -41,7 +41,7 @@ bool listings_find_line(const Query *query, PlaceIds *path) {
   if (!arguments_count(query->arguments, "line", &line, query->error))
     return false;
   if (file && line)
-    places_find_line(&query->subject->scope, query->shown[0], str_from(file), line, path);
+    places_find_line(&query->subject->scope, query->sizing, str_from(file), line, path);
   return true;
 }
 

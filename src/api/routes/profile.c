@@ -136,6 +136,8 @@ bool route_profile(Query *query) {
   const Profile *profile = query->graph->profile;
   query->whole = query->whole_profile->graph.total;
   json_string(json_key(query->json, "title"), query->host->title);
+  if (query->host->base)
+    json_string(json_key(query->json, "base"), query->host->base->title);
   write_string(query, "command", profile->parts.count ? profile->parts.items[0].command : 0);
   write_string(query, "creator", profile->creator);
   if (profile->recorded_s)

@@ -10,7 +10,7 @@ Route route_all_callers, route_all_callees;
 Route route_graph;
 Route route_tree;
 Route route_tree_rows;
-Route route_source;
+Route route_source, route_sources;
 Route route_code;
 Route route_loops;
 Route route_findings;

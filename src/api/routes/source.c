@@ -192,7 +192,7 @@ bool route_source(Query *query) {
   for (size_t inlined = 1; inlined < path.count; inlined += 2)
     VEC_PUSH(&unfolded, path.items[inlined]);
   const LineNode *root = line_tree_new(query->arena, &query->subject->scope, &query->subject->row,
-                                       &unfolded, query->shown[0]);
+                                       &unfolded, query->ranking);
   AUTO_VEC SourceRows rows = source_rows_new(root, query->host->source, (ListedCalls)calls);
   reply_text(query, "key", str_from(subject_key(&query->subject->row).text));
   reply_flag(query, "has_addresses", has_addresses(&query->subject->scope));

@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Figure, Name, Row } from "../api";
+import { trendOf } from "../change";
 import type { Coloured } from "../colours";
 import { useManner } from "../manner";
 import { exactText, fullText, nameDetails } from "../text";
@@ -22,7 +23,7 @@ export function FigureCell({ figure }: { figure: Figure | undefined }): JSX.Elem
   if (!figure) return <td />;
   return (
     <td
-      class={Number(figure.value) === 0 ? "number figure faint" : "number figure"}
+      class={`number figure ${Number(figure.value) === 0 ? "faint" : trendOf(figure)}`.trim()}
       style={barStyle(figure)}
       data-error={errorText?.(figure)}
       title={[
@@ -51,6 +52,14 @@ export function RecursionTag({ row }: { row: Row }): JSX.Element | null {
       recursive
     </span>
   );
+}
+
+/** For a function that only one side of a comparison has. */
+export function NoveltyTag({ row }: { row: Row }): JSX.Element | null {
+  const { base, new: after } = row.inclusive[0];
+  const [had, has] = [Number(base?.value), Number(after?.value)];
+  if (!base || !had === !has) return null;
+  return <span class="tag">{has ? "new" : "gone"}</span>;
 }
 
 export function NameLabel({ name }: { name: Name }): JSX.Element {

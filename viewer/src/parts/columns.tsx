@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Row } from "../api";
 import { useProfile, useShownEvents } from "../context";
 import { brief, countText, grouped, nameDetails, placeText } from "../text";
-import { FigureCell, NameLabel, RecursionTag } from "./cells";
+import { FigureCell, NameLabel, NoveltyTag, RecursionTag } from "./cells";
 
 export interface Column {
   /** As the `sort` argument names it. */
@@ -20,27 +20,33 @@ export interface Column {
 /** One column for each event that is shown. */
 export function useCostColumns(kind: "self" | "inclusive", label: string, hint: string): Column[] {
   const events = useShownEvents();
+  const [mark, change] = useProfile().base
+    ? ["Δ ", "\nThis is its change, and rows rank by the size of that."]
+    : ["", ""];
   return events.map((event, index) => ({
     id: index ? `second_${kind}` : kind,
-    label: events.length > 1 ? `${label} ${event.name}` : label,
-    hint: `${hint}\nIn ${event.description ?? event.formula ?? event.name}.`,
+    label: mark + (events.length > 1 ? `${label} ${event.name}` : label),
+    hint: `${hint}\nIn ${event.description ?? event.formula ?? event.name}.${change}`,
     cell: (row) => <FigureCell figure={row[kind]?.[index]} />,
   }));
 }
 
 /** None if the profile has no call counts. */
 export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
+  const { has_call_counts, base } = useProfile();
+  const side = base ? "\nIn the new profile." : "";
   const calls: Column = {
     id: "calls",
     label: "Calls",
     class: "lesser",
-    hint: `${hint}\n↻ marks a count that includes recursive calls.`,
-    cell: ({ calls, recursive_calls }) => (
+    hint: `${hint}${side}\n↻ marks a count that includes recursive calls.`,
+    cell: ({ calls, base_calls, recursive_calls }) => (
       <td
         class="number lesser"
         title={recursive_calls && countText(recursive_calls, "recursive call")}
       >
         {recursive_calls && <span class="quiet">↻ </span>}
+        {base_calls && base_calls !== calls && <span class="quiet">{grouped(base_calls)} → </span>}
         {calls && grouped(calls)}
       </td>
     ),
@@ -48,14 +54,14 @@ export function useCountColumns(hint: string, wantsPerCall = false): Column[] {
   const perCall: Column = {
     id: "per_call",
     label: "Per call",
-    hint: "The mean cost of a call, with all that it calls. Recursive calls count as part of the outer one.",
+    hint: `The mean cost of a call, with all that it calls. Recursive calls count as part of the outer one.${side}`,
     cell: ({ per_call, per_call_text, inclusive }) => (
       <td class="number" title={per_call && grouped(per_call)}>
         {per_call && (inclusive[0].estimate ? "~" : "") + (per_call_text ?? brief(per_call))}
       </td>
     ),
   };
-  if (!useProfile().has_call_counts) return [];
+  if (!has_call_counts) return [];
   return wantsPerCall ? [calls, perCall] : [calls];
 }
 
@@ -68,6 +74,7 @@ export function nameColumn(label: string, hint: string): Column {
     cell: (row) => (
       <td class="text">
         <NameLabel name={row} />
+        <NoveltyTag row={row} />
         <RecursionTag row={row} />
       </td>
     ),

@@ -5,10 +5,11 @@ import { countText, timeText } from "../text";
 import { Popup } from "./Popup";
 
 export function About(): JSX.Element {
-  const { title, command, creator, recorded_s, method, duration_ns, processors, warnings } =
+  const { title, base, command, creator, recorded_s, method, duration_ns, processors, warnings } =
     useProfile();
   const facts = {
     File: title,
+    Base: base,
     Command: command,
     "Recorded by": creator,
     Method: method,
@@ -18,7 +19,11 @@ export function About(): JSX.Element {
   };
   return (
     <span class="grow about">
-      <Popup class="command" label={command ?? title} hint="About this profile">
+      <Popup
+        class="command"
+        label={base ? `${base} → ${title}` : (command ?? title)}
+        hint="About this profile"
+      >
         <dl>
           {Object.entries(facts).map(
             ([label, text]) =>

@@ -15,13 +15,14 @@ import { Misfit } from "./Misfit";
 import { SubjectHeading } from "./SubjectHeading";
 import { useShortcuts } from "./shortcuts";
 import { TopBar } from "./TopBar";
-import { detailsOf, VIEWS, ViewTabs } from "./ViewTabs";
+import { detailsOf, ViewTabs, viewsOf } from "./ViewTabs";
 import "./shell.css";
 
 /** Without lines there is no source to begin with. */
 function Views(): JSX.Element {
-  const usual = useProfile().lacks_lines && "flame";
-  return <ViewTabs parameter="view" label="Views" views={VIEWS} usual={usual} />;
+  const profile = useProfile();
+  const usual = profile.lacks_lines && "flame";
+  return <ViewTabs parameter="view" label="Views" views={viewsOf(profile)} usual={usual} />;
 }
 
 /** A chart needs more height than a list of callers. */
@@ -63,10 +64,16 @@ export function App(): JSX.Element {
 
   // The first selection is made for us. Once in the address, it stays when the event changes.
   // Where the time went is the first question of a profile with waits, so that opens on its paths.
+  // A comparison opens on absolute figures, since a share can rise while its cost falls.
   useLayoutEffect(() => {
     if (!subject.isCurrent || !subject.answer || !profile.answer || address.has("select")) return;
     const isBare = profile.answer.has_waits && !address.has("view");
-    amend({ select: subject.answer.key, ...(isBare && { view: "flame" }) });
+    const isChange = profile.answer.base && !address.has("numbers");
+    amend({
+      select: subject.answer.key,
+      ...(isBare && { view: "flame" }),
+      ...(isChange && { numbers: "absolute" }),
+    });
   });
   useLayoutEffect(() => {
     if (profile.answer && subject.answer)

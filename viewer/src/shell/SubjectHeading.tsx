@@ -26,7 +26,8 @@ function Stat({
 
 export function SubjectHeading(): JSX.Element {
   const subject = useSubject();
-  const { calls, recursive_calls } = subject;
+  const { calls, base_calls, recursive_calls } = subject;
+  const before = base_calls && base_calls !== calls ? `${grouped(base_calls)} → ` : "";
   const events = useShownEvents();
   const costs = (label: string, hint: string, cost: Cost): JSX.Element => (
     <Stat
@@ -60,7 +61,9 @@ export function SubjectHeading(): JSX.Element {
             label="Calls"
             hint="How often it was called"
             lines={[
-              grouped(calls) + (recursive_calls ? ` (${grouped(recursive_calls)} recursive)` : ""),
+              before +
+                grouped(calls) +
+                (recursive_calls ? ` (${grouped(recursive_calls)} recursive)` : ""),
             ]}
           />
         )}

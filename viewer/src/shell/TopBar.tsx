@@ -3,10 +3,11 @@ import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { go, select, useAddress, useChoice, useFlag } from "../address";
 import type { ProfileEvent } from "../api";
+import { trendOf } from "../change";
 import { useIsCycle, useProfile, useShownEvents } from "../context";
 import { Check, type Option, Segments, Select } from "../parts/controls";
 import { useRemembered } from "../remembered";
-import { absoluteText, NUMBER_MODES } from "../text";
+import { absoluteText, fullText, NUMBER_MODES } from "../text";
 import { About } from "./About";
 import { Hiding } from "./Hiding";
 import { Popup } from "./Popup";
@@ -25,12 +26,13 @@ const TIMES: Option<string>[] = [
 function EventChoice(): JSX.Element {
   const { events, has_waits } = useProfile();
   const [first] = useShownEvents();
+  const total = first?.total ?? {};
   const second = useAddress().get("second") ?? "";
   return (
     <>
       <span title={`The total of ${first?.description ?? first?.name}`} class="total">
-        <strong>{absoluteText(first?.total ?? {})}</strong>{" "}
-        {events.length === 1 && ((!first?.total.text && first?.unit) || first?.name)}
+        <strong class={trendOf(total)}>{(total.base ? fullText : absoluteText)(total)}</strong>{" "}
+        {events.length === 1 && ((!total.text && first?.unit) || first?.name)}
       </span>
       {has_waits && (
         <Segments

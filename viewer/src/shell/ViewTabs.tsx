@@ -7,6 +7,7 @@ import { type Option, Tabs } from "../parts/controls";
 import { Empty } from "../parts/Empty";
 import { AllCalls, DirectCalls } from "../views/Calls";
 import { MachineCode, SideBySide, Source } from "../views/code";
+import { Sources } from "../views/code/Sources";
 import { Data } from "../views/Data";
 import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
@@ -75,6 +76,23 @@ export const VIEWS: Views = [
     standsAlone: true,
   },
 ];
+
+const SOURCES: View = {
+  value: "sources",
+  label: "Before and after",
+  hint: "Both sources side by side, with the change of each line",
+  Content: Sources,
+};
+
+/** Machine code cannot be matched between two builds. */
+const NOT_COMPARED = ["code", "both", "loops", "data", "threads"];
+
+const comparable = (views: readonly View[]): View[] =>
+  views.filter(({ value }) => !NOT_COMPARED.includes(value));
+
+export function viewsOf(profile?: Profile): Views {
+  return profile?.base ? [SOURCES, ...comparable(VIEWS)] : VIEWS;
+}
 
 const DETAILS: Views = [
   {
@@ -153,6 +171,7 @@ const LOCKS: View = {
 };
 
 export function detailsOf(profile?: Profile): Views {
+  if (profile?.base) return [DETAILS[0], ...comparable(DETAILS.slice(1))];
   const details = profile?.has_heap ? HEAP_DETAILS : DETAILS;
   return profile?.has_locks ? [LOCKS, ...details] : details;
 }

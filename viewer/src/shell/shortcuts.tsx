@@ -5,7 +5,7 @@ import { go, select, useAddress } from "../address";
 import type { Page, Profile } from "../api";
 import { request } from "../query";
 import { NUMBER_MODES } from "../text";
-import { detailsOf, VIEWS } from "./ViewTabs";
+import { detailsOf, VIEWS, viewsOf } from "./ViewTabs";
 
 const EXPLANATIONS: [string, string][] = [
   ["/", "Search the flat profile"],
@@ -41,7 +41,9 @@ function after(values: readonly string[], value: string | null): string {
 
 function actions(address: URLSearchParams, profile?: Profile): Record<string, () => unknown> {
   return {
-    ...Object.fromEntries(VIEWS.map(({ value }, index) => [index + 1, () => go({ view: value })])),
+    ...Object.fromEntries(
+      viewsOf(profile).map(({ value }, index) => [index + 1, () => go({ view: value })]),
+    ),
     "/": () => document.getElementById("search")?.focus(),
     "?": () => document.getElementById("help")?.togglePopover(),
     "%": () => go({ numbers: after(NUMBER_MODES, address.get("numbers")) }),

@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Row } from "../../api";
+import { sizeOf } from "../../change";
 import { useShownEvents, useSubject } from "../../context";
 import { useManner } from "../../manner";
 import { FigureCell, NameLabel, RecursionTag } from "../../parts/cells";
@@ -45,9 +46,7 @@ export function CostCells({ costs }: { costs: Pick<ListedRow, "self" | "inclusiv
       {EVENT_PLACES.slice(0, useManner().eventCount).flatMap((index) =>
         KINDS.map((kind) => {
           const figure = costs[kind]?.[index];
-          return (
-            <FigureCell key={kind + index} figure={Number(figure?.value) ? figure : undefined} />
-          );
+          return <FigureCell key={kind + index} figure={sizeOf(figure) ? figure : undefined} />;
         }),
       )}
     </>

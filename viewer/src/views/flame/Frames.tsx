@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Name } from "../../api";
+import { changeColour } from "../../change";
 import { useManner } from "../../manner";
 import { type Branch, classesOf, objectOf } from "../picture/tree";
 
@@ -21,7 +22,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
 
   const colourOf = (branch: Branch): string =>
-    colour({ object: objectOf(branch), cause: branch.name.cause });
+    changeColour(branch.cost[0]) ?? colour({ object: objectOf(branch), cause: branch.name.cause });
 
   function sliver(branch: Branch): JSX.Element {
     const { index, depth, start, size } = branch;
@@ -46,7 +47,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
         key={index}
         data-item={index}
         class={`patch${classesOf(branch)}${index < focus ? " above" : ""}`}
-        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key ? colourOf(branch) : "var(--faint)"};--tint:${tintOf(name)}`}
+        style={`top:${depth * ROW_HEIGHT}px;left:${100 * start}%;width:${100 * size}%;--object:${name.key || cost[0].base ? colourOf(branch) : "var(--faint)"};--tint:${cost[0].base ? 1 : tintOf(name)}`}
       >
         <div class="clipped">{(isRecursive ? "↻ " : "") + nameText(name)}</div>
         <span>{figureText(cost[0])}</span>

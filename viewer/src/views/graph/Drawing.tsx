@@ -1,6 +1,7 @@
 // A laid-out call graph as SVG. Its items are the nodes, and after them the edges.
 
 import type { JSX } from "preact";
+import { changeColour } from "../../change";
 import { useManner } from "../../manner";
 import {
   type GraphNode,
@@ -43,14 +44,15 @@ function Edges({ layout: { graph, labels, placement } }: { layout: Layout }): JS
         const edge = graph.edges[index];
         const thickness = THINNEST + (THICKEST - THINNEST) * shareOf(graph, edge?.cost);
         const { line, head } = arrowOf(points, thickness);
+        const change = changeColour(edge?.cost?.[0]);
         return (
           <g
             key={index}
             data-item={item(index)}
             class={edge?.recursive ? "edge recursive" : "edge"}
           >
-            <path class="line" d={line} stroke-width={thickness} />
-            <path class="head" d={head} />
+            <path class="line" d={line} stroke-width={thickness} style={{ stroke: change }} />
+            <path class="head" d={head} style={{ fill: change }} />
           </g>
         );
       })}
@@ -84,7 +86,7 @@ export function Drawing({ layout }: { layout: Layout }): JSX.Element {
       {labels.nodes.map(({ name, figure, note }, index) => {
         const { x, y, width, height } = placement.nodes[index] as Placement["nodes"][number];
         const node = graph.nodes[index] as GraphNode;
-        const fill = colour(node);
+        const fill = changeColour(node.inclusive[0]) ?? colour(node);
         return (
           <g
             key={index}

@@ -4,6 +4,7 @@ import script from "worker:./worker";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAddress } from "../../address";
 import type { Cost, Exact, Figure, Name, Row } from "../../api";
+import { sizeOf } from "../../change";
 import { useManner } from "../../manner";
 import { messageOf, whileBusy } from "../../query";
 import { grouped } from "../../text";
@@ -91,8 +92,7 @@ function shortened(name: string, longest: number): string {
 
 /** A cost's size beside the selection's, from 0 to 1. */
 export function shareOf(graph: Graph, cost: Cost | undefined): number {
-  const whole = Number(graph.nodes[0]?.inclusive[0].value);
-  return Math.min(1, Math.abs(Number(cost?.[0].value) / whole)) || 0;
+  return Math.min(1, sizeOf(cost?.[0]) / sizeOf(graph.nodes[0]?.inclusive[0])) || 0;
 }
 
 function sketchOf(graph: Graph, labels: Labels, isAcross: boolean): Sketch {

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { useChoice } from "../../address";
+import { changeColour } from "../../change";
 import { useProfile, useSubject } from "../../context";
 import { useManner } from "../../manner";
 import { Select } from "../../parts/controls";
@@ -41,7 +42,7 @@ function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
           key={branch.index}
           data-item={branch.index}
           class={`patch ${label}${classesOf(branch)}`}
-          style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${colour(branch.name)};--tint:${TINTS[branch.depth % TINTS.length]}`}
+          style={`left:${left}px;top:${top}px;width:${width}px;height:${height}px;--object:${changeColour(branch.cost[0]) ?? colour(branch.name)};--tint:${TINTS[branch.depth % TINTS.length]}`}
         >
           {label !== "none" && (
             <>

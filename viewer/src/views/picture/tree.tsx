@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { select } from "../../address";
 import type { Cost, Name } from "../../api";
+import { sizeOf } from "../../change";
 import { useShownEvents } from "../../context";
 import { Empty } from "../../parts/Empty";
 import { Facts } from "./Facts";
@@ -31,7 +32,7 @@ export interface Branch {
   size: number;
 }
 
-const magnitude = (cost?: Cost): number => Math.abs(Number(cost?.[0].value ?? 0));
+const magnitude = (cost?: Cost): number => sizeOf(cost?.[0]);
 
 export function branchesOf({ nodes, names, focus }: Tree): Branch[] {
   const branches: Branch[] = [];

@@ -1,13 +1,13 @@
-#include "symbols/clone_suffix.h"
+#include "base/clone_suffix.h"
 
 #include "base/memory.h"
 
-#include <glib.h>
+#include <ctype.h>
 #include <string.h>
 
 static bool is_number(Str text) {
   for (size_t i = 0; i < text.size; i++)
-    if (!g_ascii_isdigit(text.data[i]))
+    if (!isdigit((unsigned char)text.data[i]))
       return false;
   return text.size > 0;
 }
