@@ -35,7 +35,7 @@ if(NOT NODE OR NOT NPM)
 endif()
 
 # Everything outside the profiled process, less the command line.
-set(CORE_FOLDERS base model analysis query api symbols formats record terminal)
+set(CORE_FOLDERS base model analysis query api symbols formats record bench terminal)
 list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
 add_library(quern-core STATIC ${CORE_SOURCES} src/preload/common/preloading.c

@@ -25,6 +25,7 @@ static const struct {
     {"sources", route_sources},
     {"code", route_code},
     {"loops", route_loops},
+    {"growth", route_growth},
     {"findings", route_findings},
     {"heap", route_heap},
     {"held", route_held},

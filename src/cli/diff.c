@@ -50,12 +50,7 @@ static void print(Comparing *comparing, const DiffVerdict *verdict, const Option
              (SourceText *[]){&comparing->readings[SIDE_BASE].source,
                               &comparing->readings[SIDE_NEW].source},
              options->top || options->wants_all ? top : USUAL_ROWS);
-  fflush(stdout);
-  VEC_EACH (warning, &verdict->warnings)
-    if (options->wants_markdown)
-      terminal_say(&terminal, STYLE_PLAIN, "Warning: %.*s", STR_ARGS(*warning));
-    else
-      cli_note("warning: %.*s", STR_ARGS(*warning));
+  cli_warn_after(&terminal, verdict->warnings.items, verdict->warnings.count);
 }
 
 static int compare(Comparing *comparing, const Options *options, size_t top) {

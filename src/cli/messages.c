@@ -23,3 +23,12 @@ void cli_note(const char *format, ...) {
   print(format, arguments);
   va_end(arguments);
 }
+
+void cli_warn_after(Terminal *terminal, const Str *warnings, size_t count) {
+  fflush(terminal->stream);
+  for (size_t i = 0; i < count; i++)
+    if (terminal->is_markdown)
+      terminal_say(terminal, STYLE_PLAIN, "Warning: %.*s", STR_ARGS(warnings[i]));
+    else
+      cli_note("warning: %.*s", STR_ARGS(warnings[i]));
+}

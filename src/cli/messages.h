@@ -1,6 +1,7 @@
 // Exit statuses, and the lines that go to standard error. Each starts with "quern: ", and
 // has its control characters spelled out.
 #pragma once
+#include "terminal/terminal.h"
 
 enum {
   STATUS_OK = 0,
@@ -15,3 +16,6 @@ enum {
 int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 void cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Warnings about what was printed to `terminal`. Markdown carries them along.
+void cli_warn_after(Terminal *terminal, const Str *warnings, size_t count);

@@ -279,6 +279,10 @@ bool merger_add(Merger *merger, const Profile *from, Error *error) {
   return is_added;
 }
 
+void merger_warn(Merger *merger, Str text) {
+  profile_warn(merger->into, "%.*s", STR_ARGS(text));
+}
+
 // Where some profiles have stacks, the others' cost has no known path.
 static void complete_stacks(Merger *merger) {
   Profile *into = merger->into;

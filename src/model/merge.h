@@ -12,6 +12,9 @@ Merger *merger_new(void);
 // where it came from. After a failure the merger can only be freed.
 bool merger_add(Merger *merger, const Profile *from, Error *error);
 
+// Adds a warning of the caller's choice.
+void merger_warn(Merger *merger, Str text);
+
 // Frees the merger. The sums may overflow, so the profile has yet to be validated.
 Profile *merger_finish(Merger *merger);
 

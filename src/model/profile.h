@@ -90,6 +90,7 @@ typedef struct {
   StringId command;
   StringId description; // Free text, a fact to a line.
   uint32_t flags;
+  int64_t size; // Of the input, in a profile of `quern scale`; otherwise 0.
 } Part;
 
 typedef struct {
@@ -298,6 +299,8 @@ typedef enum {
   PROFILE_IS_REPEATABLE = 1 << 4, // Made with --repeatable. Warnings say where that fell short.
   PROFILE_HAS_ESTIMATED_CALLS = 1 << 5, // Their costs were worked out from their counts.
 } ProfileFlag;
+
+#define UNREPEATABLE_WARNING "counts may not repeat" // How those warnings begin.
 
 typedef VEC(int64_t) Values;
 

@@ -59,6 +59,7 @@ static const Column PART_COLUMNS[] = {
     {FIELD(Part, command), .kind = COLUMN_STRING},
     {FIELD(Part, description), .kind = COLUMN_STRING},
     {FIELD(Part, flags)},
+    {FIELD(Part, size), .is_optional = true},
 };
 
 static const Column THREAD_COLUMNS[] = {

@@ -51,8 +51,9 @@ Str change_ratio(Arena *arena, double base, double new) {
   if (base <= 0 || new <= 0 || base == new)
     return STR("");
   double factor = fmax(base, new) / fmin(base, new), percent = 100 * (new - base) / base;
+  int decimals = factor < whole_factor;
   if (factor >= 2)
-    return str_format(arena, "%.*fx %s", factor<whole_factor, factor, new> base ? "more" : "less");
-  int decimals = (int)fmin(most_decimals, fmax(1, 1 - floor(log10(fabs(percent)))));
+    return str_format(arena, "%.*fx %s", decimals, factor, new > base ? "more" : "less");
+  decimals = (int)fmin(most_decimals, fmax(1, 1 - floor(log10(fabs(percent)))));
   return str_format(arena, "%+.*f%%", decimals, percent);
 }

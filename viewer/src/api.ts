@@ -174,6 +174,7 @@ export interface Profile {
   lacks_lines?: true;
   has_data?: true;
   has_heap?: true;
+  has_sizes?: true;
   has_stacks?: true;
   has_cycles?: true;
   events: ProfileEvent[];

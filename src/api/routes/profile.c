@@ -4,6 +4,7 @@
 #include "analysis/whole_stacks.h"
 #include "api/reply.h"
 #include "api/routes/routes.h"
+#include "query/scaling.h"
 
 static void write_string(const Query *query, const char *key, StringId id) {
   reply_text(query, key, profile_string(query->graph->profile, id));
@@ -107,6 +108,7 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_jumps", profile->flags & PROFILE_HAS_JUMPS);
   reply_flag(query, "has_inlines", profile->inlines.count > 1);
   reply_flag(query, "has_data", profile->data.count);
+  reply_flag(query, "has_sizes", scaling_exists(profile));
   reply_flag(query, "has_heap", profile->moments.count);
   reply_flag(query, "is_sampled", query->whole_profile->graph.sampling.exists);
   reply_flag(query, "has_waits", query->whole_profile->graph.times.exist);

@@ -13,6 +13,7 @@ Route route_tree_rows;
 Route route_source, route_sources;
 Route route_code;
 Route route_loops;
+Route route_growth;
 Route route_findings;
 Route route_heap, route_held, route_blocks;
 Route route_timeline, route_activity;

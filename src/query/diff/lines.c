@@ -4,6 +4,8 @@
 #include "query/breakdown.h"
 #include "query/choice.h"
 
+#include <math.h>
+
 static bool has_own_code(const Profile *profile) {
   AUTO_ARENA Arena scratch = {0};
   return own_places_new(&scratch, profile).is_users;
@@ -66,6 +68,44 @@ Changes comparison_lines(Comparison *comparison, const CommonEvent *event) {
   }
   changes_sort(changes, event);
   return changes;
+}
+
+typedef struct {
+  Difference sum;
+  double variance;
+  const Change *worst;
+} Suspect;
+
+const Change *changes_find_culprit(const Comparison *comparison, Changes lines,
+                                   const CommonEvent *event, Difference *rise) {
+  Strings names;
+  strings_init(&names);
+  AUTO_VEC VEC(Suspect) suspects = {0};
+  for (const Change *line = lines.items; line < lines.items + lines.count; line++) {
+    StringId id = strings_intern(&names, change_row(line)->name);
+    VEC_RESIZE(&suspects, names.by_id.count);
+    Suspect *suspect = &suspects.items[id];
+    Difference own = comparison_self(comparison, line, event);
+    values_add(suspect->sum.of, own.of, SIDE_COUNT);
+    suspect->variance += (double)own.noise * (double)own.noise;
+    if (!suspect->worst && difference_change(own) > 0)
+      suspect->worst = line;
+  }
+  strings_free(&names);
+  const Change *culprit = NULL;
+  double most = 0;
+  VEC_EACH (suspect, &suspects) {
+    suspect->sum.noise = llround(sqrt(suspect->variance));
+    // A shell waits as long as the program that it runs, and has no lines.
+    double weight = (double)difference_change(suspect->sum) /
+                    (suspect->worst && change_row(suspect->worst)->line ? 1 : 2);
+    if (weight > most) {
+      most = weight;
+      *rise = suspect->sum;
+      culprit = suspect->worst;
+    }
+  }
+  return culprit;
 }
 
 bool changes_have_lines(Changes changes) {

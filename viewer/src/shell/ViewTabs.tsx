@@ -11,6 +11,7 @@ import { Sources } from "../views/code/Sources";
 import { Data } from "../views/Data";
 import { Events } from "../views/Events";
 import { FlameGraph } from "../views/flame";
+import { Growth } from "../views/Growth";
 import { CallGraph } from "../views/graph";
 import { Heap } from "../views/heap";
 import { Blocks } from "../views/heap/Blocks";
@@ -84,6 +85,14 @@ const SOURCES: View = {
   Content: Sources,
 };
 
+const GROWTH: View = {
+  value: "growth",
+  label: "Growth",
+  hint: "How each function's cost grows with the size of the input",
+  Content: Growth,
+  standsAlone: true,
+};
+
 /** Machine code cannot be matched between two builds. */
 const NOT_COMPARED = ["code", "both", "loops", "data", "threads"];
 
@@ -91,6 +100,7 @@ const comparable = (views: readonly View[]): View[] =>
   views.filter(({ value }) => !NOT_COMPARED.includes(value));
 
 export function viewsOf(profile?: Profile): Views {
+  if (profile?.has_sizes) return [GROWTH, ...VIEWS];
   return profile?.base ? [SOURCES, ...comparable(VIEWS)] : VIEWS;
 }
 

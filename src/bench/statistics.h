@@ -1,0 +1,29 @@
+// A figure from repeated runs, and whether two of them differ.
+//
+// Whatever else a machine does only ever adds time, and in bursts. So runs are dealt in turn into a
+// few series, and the figure is the mean of each series' least. The intervals are Student's, at
+// 99%.
+#pragma once
+#include "bench/gauges.h"
+#include "query/diff/comparison.h"
+
+enum { MOST_SERIES = 5 };
+
+typedef struct {
+  int64_t least[MOST_SERIES];
+  uint32_t runs; // 0 if it was not measured.
+} Runs;
+
+void runs_add(Runs *runs, int64_t value);
+
+static inline uint32_t runs_series(const Runs *runs) {
+  return runs->runs < MOST_SERIES ? runs->runs : MOST_SERIES;
+}
+
+int64_t runs_value(const Runs *runs);
+
+// Half the width of its interval. It is 0 where all runs agree.
+int64_t runs_error(const Runs *runs);
+
+// Its noise is the larger of Welch's interval and the gauge's floor.
+Difference runs_compare(const Gauge *gauge, const Runs *base, const Runs *new);
