@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Optional
 
+import comparing
 import experiments
 import findings
 import formats
@@ -121,6 +122,7 @@ def main() -> None:
                                  "simulation": list(SIMULATIONS),
                                  "sampling": list(sampling.EXPERIMENTS),
                                  "heap": list(heap.EXPERIMENTS),
+                                 "comparing": list(comparing.EXPERIMENTS),
                                  "formats": list(formats.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
@@ -144,7 +146,8 @@ def main() -> None:
     for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
-    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS).items():
+    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS
+                                | comparing.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment_on(bench, standard)
     if "stacks" in arguments.names:

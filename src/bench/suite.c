@@ -159,7 +159,7 @@ typedef struct {
 
 static bool end_section(const Reader *reader, Error *error) {
   return reader->current == &reader->defaults || reader->current->command ||
-         error_set(error, "%s:%ju: [%s] has no command", input_name(reader->input),
+         error_set(error, "%s: line %ju: [%s] has no command", input_name(reader->input),
                    (uintmax_t)reader->heading_line, reader->current->name);
 }
 

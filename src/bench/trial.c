@@ -198,7 +198,7 @@ static bool wants_round(const Runner *runner, Method method, int done, int64_t e
 }
 
 static bool repeat(Runner *runner, Method method) {
-  for (uint32_t i = 0; !runner->has_profile[METHOD_NATIVE] && i < runner->benchmark->warmup; i++)
+  for (uint32_t left = runner->run_ns ? 0 : runner->benchmark->warmup; left; left--)
     if (!run_once(runner, METHOD_NATIVE, NULL))
       return false;
   int64_t start_us = g_get_monotonic_time();

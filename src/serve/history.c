@@ -6,7 +6,7 @@
 #include <math.h>
 
 // In the units of a chart's SVG.
-enum { WIDTH = 440, HEIGHT = 190, LEFT = 78, RIGHT = 24, TOP = 12, BOTTOM = 30 };
+enum { WIDTH = 420, HEIGHT = 190, LEFT = 78, RIGHT = 24, TOP = 12, BOTTOM = 30 };
 enum { MOST_LABELS = 6, LABEL_COLUMNS = 10 };
 
 static const char HEAD[] =
@@ -16,7 +16,7 @@ static const char HEAD[] =
     ":root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif; }\n"
     "body { margin: 24px; }\n"
     "section { display: flex; flex-wrap: wrap; gap: 12px 24px; }\n"
-    "figure { margin: 0; }\n"
+    "figure { display: flex; flex-direction: column-reverse; margin: 0; }\n"
     "th, td { padding: 2px 16px 2px 0; text-align: left; }\n"
     "text { fill: currentcolor; font-size: 11px; opacity: 0.75; }\n"
     ".rule { stroke: #8884; }\n"

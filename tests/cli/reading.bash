@@ -15,7 +15,7 @@ setup() {
 # expect FILTER EXPECTED ARGUMENT...: what jq's filter makes of quern's JSON.
 expect() {
   local actual
-  "$QUERN" "${@:3}" --json >answer.json
+  "$QUERN" "$3" --json "${@:4}" >answer.json
   actual=$(jq --compact-output "$1" answer.json)
   [[ $actual == "$2" ]] || {
     printf 'expected %s\n but got %s\n' "$2" "$actual" >&2

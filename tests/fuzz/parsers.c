@@ -1,6 +1,8 @@
 #include "parsers.h"
 
 #include "base/memory.h"
+#include "bench/results_json.h"
+#include "bench/suite.h"
 #include "formats/heap/suppressions.h"
 #include "formats/input.h"
 #include "formats/stack_rows.h"
@@ -72,4 +74,21 @@ void fuzz_suppressions(const Target *target, Str data) {
   suppressions_apply(profile, patterns.items, patterns.count);
   if (profile->moments.items->suppressed_bytes > 1)
     harness_fault("more is suppressed than was leaked");
+}
+
+// As a file of benchmarks, and as a baseline's results.
+void fuzz_bench(const Target *target, Str data) {
+  (void)target;
+  Error error;
+  AUTO_SUITE Suite suite = {0};
+  AUTO_INPUT Input *input = input_open_bytes("fuzz", data, NULL, &error);
+  if (input && suite_read(&suite, input, &error) && !suite.benchmarks.items->command)
+    harness_fault("a benchmark has no command");
+  AUTO_RESULTS Results results = {0};
+  if (!results_read_json(&results, str_copy(&results.arena, data).data, &error))
+    return;
+  VEC_EACH (result, &results.benchmarks)
+    for (GaugeId id = 0; id < GAUGE_COUNT; id++)
+      if (runs_compare(&GAUGES[id], &result->gauges[id].runs, &result->gauges[0].runs).noise < 0)
+        harness_fault("an interval is negative");
 }

@@ -6,3 +6,4 @@ void fuzz_input(const Target *target, Str data);
 void fuzz_formula(const Target *target, Str data);
 void fuzz_names(const Target *target, Str data);
 void fuzz_suppressions(const Target *target, Str data);
+void fuzz_bench(const Target *target, Str data);

@@ -12,6 +12,7 @@ static const Target OTHER_TARGETS[] = {
     {.name = "names", .run = fuzz_names},     {.name = "perf-map", .run = fuzz_perf_map},
     {.name = "jitdump", .run = fuzz_jitdump}, {.name = "kallsyms", .run = fuzz_kallsyms},
     {.name = "elf", .run = fuzz_elf},         {.name = "suppressions", .run = fuzz_suppressions},
+    {.name = "bench", .run = fuzz_bench},
 };
 
 static bool has_own_reader(const Format *format) {

@@ -3,6 +3,7 @@
 #include "api/session.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/comparing.h"
 #include "formats/input.h"
 #include "harness.h"
 
@@ -32,6 +33,8 @@ static const char *const COMMANDS[] = {
     "annotate FUNCTION",
     "annotate --asm FUNCTION",
     "annotate --json --asm FUNCTION",
+    "diff FILE --all",
+    "diff FILE --json --hide FUNCTION",
 };
 
 // Each is a route and its arguments.
@@ -57,7 +60,11 @@ static const char *const REQUESTS[] = {
     "timeline start=1us",
     "activity row=1",
     "locks thread=0",
+    "growth",
 };
+
+// These are of the profile compared with itself.
+static const char *const COMPARING_REQUESTS[] = {"sources", "rows hide_system=1", "tree", "graph"};
 
 // `words` ends with a null.
 static int run_unheard(int (*command)(int, char **), char **words) {
@@ -93,7 +100,10 @@ static void run_command(const char *command, const Profile *profile, const char 
       VEC_PUSH(&words, (char *)path);
   }
   VEC_PUSH(&words, NULL);
-  run_unheard(g_str_has_prefix(command, "report") ? report_main : annotate_main, words.items);
+  run_unheard(g_str_has_prefix(command, "report") ? report_main
+              : g_str_has_prefix(command, "diff") ? diff_main
+                                                  : annotate_main,
+              words.items);
 }
 
 static bool decode_nothing(void *context, FunctionId function, uint64_t address, Decoded *decoded) {
@@ -101,19 +111,25 @@ static bool decode_nothing(void *context, FunctionId function, uint64_t address,
   return false;
 }
 
-static void answer_request(const char *request, const Profile *profile) {
+static void answer_request(const char *request, const Profile *profile, const Base *base) {
   g_auto(GStrv) words = g_strsplit_set(request, " =", 0);
   AUTO_VEC Arguments arguments = {0};
   for (char **word = words + 1; *word; word += 2)
     VEC_PUSH(&arguments, (Argument){word[0], word[1]});
   AUTO_SOURCE_TEXT SourceText source = {.profile = profile};
-  Host host = {.title = STR("fuzz"), .source = &source, .decode = decode_nothing};
+  Host host = {.title = STR("fuzz"), .source = &source, .decode = decode_nothing, .base = base};
   Session *session = session_new(profile, &host);
   Answer answer = session_answer(session, words[0], &arguments);
   if (answer.status == ANSWER_NO_ROUTE || !g_utf8_validate_len(answer.json, answer.size, NULL))
     harness_fault("'%s' is answered with %s", request, answer.json);
   free(answer.json);
   session_free(session);
+}
+
+static void answer_comparing(const char *request, const char *path) {
+  AUTO_READING Reading reading = {0};
+  if (comparing_join(&reading, (char *)path, (char *[]){(char *)path, NULL}))
+    answer_request(request, reading.profile, reading.base);
 }
 
 static int64_t first_total(const Profile *profile) {
@@ -146,16 +162,19 @@ static void export_and_read_back(const Format *format, const Profile *profile, c
 }
 
 size_t uses_count(void) {
-  return COUNT_OF(COMMANDS) + COUNT_OF(REQUESTS) + FORMAT_COUNT;
+  return COUNT_OF(COMMANDS) + COUNT_OF(REQUESTS) + COUNT_OF(COMPARING_REQUESTS) + FORMAT_COUNT;
 }
 
 void uses_run(size_t use, const Profile *profile, const char *path) {
   const size_t first_request = COUNT_OF(COMMANDS),
-               first_export = first_request + COUNT_OF(REQUESTS);
+               first_comparing = first_request + COUNT_OF(REQUESTS),
+               first_export = first_comparing + COUNT_OF(COMPARING_REQUESTS);
   if (use < first_request)
     run_command(COMMANDS[use], profile, path);
+  else if (use < first_comparing)
+    answer_request(REQUESTS[use - first_request], profile, NULL);
   else if (use < first_export)
-    answer_request(REQUESTS[use - first_request], profile);
+    answer_comparing(COMPARING_REQUESTS[use - first_comparing], path);
   else
     export_and_read_back(&FORMATS[use - first_export], profile, path);
 }
