@@ -1,11 +1,11 @@
 """How often `quern bench` is right under load, and what comparing costs."""
 import json
+import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 from typing import Any
 
 from bench import CALLGRIND, Bench, Figure
@@ -13,19 +13,10 @@ from measure import wall_time
 from viewer import COMPILER_ARGUMENTS
 
 PLANTED = Path(__file__).resolve().parent / "planted.c"
-COMPARISONS_A_BASELINE = 20  # So five repetitions make a hundred.
+COMPARISONS_A_BASELINE = 10  # Two baselines a repetition, so five make a hundred.
+SERIES_AT_ONCE = 2 * len(os.sched_getaffinity(0))
+CLEAR = ("better", "worse")
 INSTRUCTIONS_A_STEP = 6
-
-
-@contextmanager
-def busy_cores(count: int) -> Iterator[None]:
-    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(count)]
-    try:
-        yield
-    finally:
-        for loop in loops:
-            loop.kill()
-            loop.wait()
 
 
 def measure(bench: Bench, folder: str, *words: str) -> list[dict[str, Any]]:
@@ -34,28 +25,33 @@ def measure(bench: Bench, folder: str, *words: str) -> list[dict[str, Any]]:
     return list(json.loads(answer)["benchmarks"][0]["measures"])
 
 
-def verdicts(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
-    """Two busy loops run throughout, and each repetition saves a new baseline."""
-    count_alarms = time_alarms = placed = caught = 0
-    with tempfile.TemporaryDirectory(dir=bench.folder) as folder, busy_cores(2):
+def judge_series(bench: Bench) -> list[tuple[bool, bool, bool, bool]]:
+    """For each comparison: an alarm on counts, one on time, and the two regressions caught."""
+    outcomes = []
+    with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
         subprocess.run(["gcc", "-O1", "-g", PLANTED, "-o", "planted"], cwd=folder, check=True)
         against = ("--against", "base")
-        for _ in range(bench.repetitions):
-            count, _ = measure(bench, folder, "--save", "base", "./planted", "00", "000000")
-            steps = str(count["value"] // 100 // INSTRUCTIONS_A_STEP)
-            for _ in range(COMPARISONS_A_BASELINE):
-                count, wall = measure(bench, folder, *against, "./planted", "00", "000000")
-                count_alarms += count["verdict"] in ("better", "worse")
-                time_alarms += wall["verdict"] in ("better", "worse")
-                count, = measure(bench, folder, *against, "-m", "Ir", "./planted", "00", steps)
-                placed += count["verdict"] == "worse" and count["function"] == "planted"
-                wall, = measure(bench, folder, *against, "-m", "wall", "./planted", "10", "000000")
-                caught += wall["verdict"] == "worse"
-    scale = 100 / (bench.repetitions * COMPARISONS_A_BASELINE)
-    return [Figure("False alarms on counts, of 100", count_alarms * scale, highest=0),
-            Figure("False alarms on time, of 100", time_alarms * scale, highest=5),
-            Figure("1% more instructions caught and placed, of 100", placed * scale, lowest=100),
-            Figure("10% more wall time caught, of 100", caught * scale, lowest=90)]
+        count, _ = measure(bench, folder, "--save", "base", "./planted", "00", "000000")
+        steps = str(count["value"] // 100 // INSTRUCTIONS_A_STEP)
+        for _ in range(COMPARISONS_A_BASELINE):
+            count, wall = measure(bench, folder, *against, "./planted", "00", "000000")
+            more, = measure(bench, folder, *against, "-m", "Ir", "./planted", "00", steps)
+            slower, = measure(bench, folder, *against, "-m", "wall", "./planted", "10", "000000")
+            outcomes.append((count["verdict"] in CLEAR, wall["verdict"] in CLEAR,
+                             more["verdict"] == "worse" and more["function"] == "planted",
+                             slower["verdict"] == "worse"))
+    return outcomes
+
+
+def verdicts(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
+    """Several series run at once, more than there are cores, and so are each other's load."""
+    with ThreadPoolExecutor(SERIES_AT_ONCE) as pool:
+        outcomes = sum(pool.map(judge_series, [bench] * 2 * bench.repetitions), [])
+    counts, times, placed, caught = (100 * mean(column) for column in zip(*outcomes))
+    return [Figure("False alarms on counts, of 100", counts, highest=0),
+            Figure("False alarms on time, of 100", times, highest=5),
+            Figure("1% more instructions caught and placed, of 100", placed, lowest=100),
+            Figure("10% more wall time caught, of 100", caught, lowest=90)]
 
 
 def diff(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:

@@ -23,8 +23,12 @@ typedef enum {
 
 extern const char *const OUTCOME_NAMES[];
 
+enum { MOST_KEPT_ROUNDS = 8 };
+
 typedef struct {
-  Runs runs;
+  Runs runs; // The round that counts.
+  Runs rounds[MOST_KEPT_ROUNDS];
+  uint32_t round_count;
   // The rest come of a comparison.
   Outcome outcome;
   Runs base;

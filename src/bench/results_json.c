@@ -25,17 +25,34 @@ static void write_comparison(Json *json, GaugeId id, const Score *score) {
   json_bool(json_key(json, "is_guess"), score->culprit.is_guess);
 }
 
+static void write_runs(Json *json, const Runs *runs) {
+  json_integer(json_key(json, "runs"), runs->runs);
+  json_begin_array(json_key(json, "series"));
+  for (uint32_t i = 0; i < runs_series(runs); i++)
+    json_integer(json, runs->least[i]);
+  json_end_array(json);
+  if (!runs->pace_ns)
+    return;
+  json_integer(json_key(json, "pace_ns"), runs->pace_ns);
+  json_integer(json_key(json, "busy_ns"), runs->busy_ns);
+}
+
 static void write_score(Json *json, GaugeId id, const Score *score) {
   json_begin_object(json);
   write_text(json, "name", GAUGES[id].name);
   write_text(json, "unit", GAUGES[id].unit);
   json_integer(json_key(json, "value"), runs_value(&score->runs));
   json_integer(json_key(json, "error"), runs_error(&score->runs));
-  json_integer(json_key(json, "runs"), score->runs.runs);
-  json_begin_array(json_key(json, "series"));
-  for (uint32_t i = 0; i < runs_series(&score->runs); i++)
-    json_integer(json, score->runs.least[i]);
-  json_end_array(json);
+  write_runs(json, &score->runs);
+  if (score->round_count > 1) {
+    json_begin_array(json_key(json, "rounds"));
+    for (uint32_t i = 0; i < score->round_count; i++) {
+      json_begin_object(json);
+      write_runs(json, &score->rounds[i]);
+      json_end_object(json);
+    }
+    json_end_array(json);
+  }
   if (score->outcome)
     write_comparison(json, id, score);
   json_end_object(json);
@@ -82,20 +99,32 @@ static int64_t natural_of(yajl_val number) {
   return YAJL_IS_INTEGER(number) && number->u.number.i >= 0 ? number->u.number.i : -1;
 }
 
+static bool read_runs(yajl_val object, Runs *runs) {
+  int64_t count = natural_of(member(object, "runs", yajl_t_number));
+  yajl_val series = member(object, "series", yajl_t_array);
+  *runs = (Runs){.runs = (uint32_t)count,
+                 value_max(0, natural_of(member(object, "pace_ns", yajl_t_number))),
+                 value_max(0, natural_of(member(object, "busy_ns", yajl_t_number)))};
+  bool is_sound =
+      count > 0 && count <= INT32_MAX && series && series->u.array.len == runs_series(runs);
+  for (uint32_t i = 0; is_sound && i < runs_series(runs); i++)
+    is_sound = (runs->least[i] = natural_of(series->u.array.values[i])) >= 0;
+  return is_sound;
+}
+
 // A measure that only a later release knows is passed over.
 static bool read_score(Results *results, Result *result, yajl_val object, Error *error) {
   GaugeId id;
   const char *name = read_text(results, object, "name");
   if (!gauge_find(str_from(name), &id, error))
     return true;
-  Runs *runs = &result->gauges[id].runs;
-  int64_t count = natural_of(member(object, "runs", yajl_t_number));
-  yajl_val series = member(object, "series", yajl_t_array);
-  runs->runs = (uint32_t)count;
-  bool is_sound =
-      count > 0 && count <= INT32_MAX && series && series->u.array.len == runs_series(runs);
-  for (uint32_t i = 0; is_sound && i < runs_series(runs); i++)
-    is_sound = (runs->least[i] = natural_of(series->u.array.values[i])) >= 0;
+  Score *score = &result->gauges[id];
+  yajl_val rounds = member(object, "rounds", yajl_t_array);
+  bool is_sound = read_runs(object, &score->runs);
+  score->round_count =
+      rounds ? (uint32_t)value_min((int64_t)rounds->u.array.len, MOST_KEPT_ROUNDS) : 0;
+  for (uint32_t i = 0; i < score->round_count; i++)
+    is_sound &= read_runs(rounds->u.array.values[i], &score->rounds[i]);
   return is_sound || error_set(error, "the %s of %s is damaged", name, result->name);
 }
 

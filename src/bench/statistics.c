@@ -48,10 +48,23 @@ static double welch_error(const Runs *const both[SIDE_COUNT]) {
   return T[freedom - 1] * sqrt(variance);
 }
 
+double runs_drift(const Runs *base, const Runs *new) {
+  return base->pace_ns && new->pace_ns
+             ? ((double)new->pace_ns / (double)base->pace_ns - 1) * (double)base->busy_ns
+             : 0;
+}
+
+double runs_scatter(const Gauge *gauge, const Runs *base, const Runs *new) {
+  double floor =
+      fmax((double)gauge->least_change, gauge->least_share * fabs((double)runs_value(base)));
+  return fmax(floor, welch_error((const Runs *[]){base, new}));
+}
+
 Difference runs_compare(const Gauge *gauge, const Runs *base, const Runs *new) {
   Difference difference = {.of = {runs_value(base), runs_value(new)}};
-  double floor = fmax((double)gauge->least_change,
-                      gauge->least_share * fabs((double)difference.of[SIDE_BASE]));
-  difference.noise = (int64_t)fmin(GREATEST, fmax(floor, welch_error((const Runs *[]){base, new})));
+  double drift = runs_drift(base, new);
+  bool is_along = (drift > 0) == (difference_change(difference) > 0);
+  difference.noise =
+      (int64_t)fmin(GREATEST, runs_scatter(gauge, base, new) + (is_along ? fabs(drift) : 0));
   return difference;
 }

@@ -1,6 +1,7 @@
 #include "bench/trial.h"
 
 #include "bench/command.h"
+#include "bench/rounds.h"
 #include "bench/shelf.h"
 #include "query/derived.h"
 
@@ -10,11 +11,10 @@
 static const int64_t ROUND_NS = 1000000000;
 enum { FEWEST_IN_ROUND = 10, MOST_IN_ROUND = 100, MOST_SAMPLED_IN_ROUND = 20 };
 
-// A busy spell of the machine lasts seconds, so the best of several rounds counts. A baseline gets
-// some, and a comparison goes on for as long as it looks worse or cannot tell.
-enum { ROUNDS_FOR_KEEPING = 4, MOST_ROUNDS = 10 };
-static const int64_t KEEPING_US = 10000000, CONFIRMING_US = 30000000;
-static const double WIDEST_TELLING_NOISE = 0.07;
+// A busy spell of the machine lasts seconds, so a baseline keeps several rounds, and a comparison
+// goes on until it is settled.
+enum { MOST_ROUNDS = 20 };
+static const int64_t KEEPING_US = 10000000, SETTLING_US = 30000000;
 
 // A short run is sampled more often, up to a bound that kernels allow.
 enum { WANTED_SAMPLES = 2000, USUAL_HZ = 999, HIGHEST_HZ = 4999, NS_PER_S = 1000000000 };
@@ -24,6 +24,8 @@ typedef struct {
   const Benchmark *benchmark;
   const Result *base; // Null if there is none.
   Result result;
+  Tally tallies[GAUGE_COUNT];
+  Runs pace; // Of the round so far.
   char *const *words;
   int64_t run_ns; // Of the latest run.
   bool has_profile[METHOD_TOTAL];
@@ -109,6 +111,7 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
   if (!run_aside(suite, "the preparation", benchmark->prepare, benchmark->timeout_ns,
                  runner->error))
     return false;
+  int64_t pace_ns = rounds_measure_pace();
   if (!command_run(&command, &effort, runner->error))
     return error_prefix(runner->error, "'%s'%s%s ", benchmark->command,
                         method ? " under quern " : "", METHOD_NAMES[method] ?: "");
@@ -117,6 +120,7 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
     return !runs || read_totals(runner, method, path, runs);
   runner->run_ns = effort.wall_ns;
   if (runs) {
+    runs_add(&runner->pace, pace_ns + rounds_measure_pace());
     runs_add(&runs[GAUGE_WALL], effort.wall_ns);
     runs_add(&runs[GAUGE_CPU], effort.cpu_ns);
     runs_add(&runs[GAUGE_PEAK_RESIDENT], effort.peak_resident_bytes);
@@ -124,13 +128,22 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
   return true;
 }
 
-static void keep_better(Runner *runner, Method method, const Runs *runs) {
+// Null if the baseline lacks it.
+static const Score *base_score(const Runner *runner, GaugeId id) {
+  return runner->base && runner->base->gauges[id].runs.runs ? &runner->base->gauges[id] : NULL;
+}
+
+static void end_round(Runner *runner, Method method, Runs *runs) {
+  runs[GAUGE_WALL].pace_ns = runs[GAUGE_CPU].pace_ns = runs_value(&runner->pace);
+  runs[GAUGE_CPU].busy_ns = runs_value(&runs[GAUGE_CPU]);
+  runs[GAUGE_WALL].busy_ns = MIN(runs[GAUGE_CPU].busy_ns, runs_value(&runs[GAUGE_WALL]));
+  runner->pace = (Runs){0};
   for (GaugeId id = 0; id < GAUGE_COUNT; id++) {
-    Runs *kept = &runner->result.gauges[id].runs;
-    if (is_measured_by(runner, id, method) &&
-        (!kept->runs ||
-         runs_value(&runs[id]) + runs_error(&runs[id]) < runs_value(kept) + runs_error(kept)))
-      *kept = runs[id];
+    Score *score = &runner->result.gauges[id];
+    if (is_measured_by(runner, id, method) && base_score(runner, id))
+      rounds_compare(&runner->tallies[id], &GAUGES[id], base_score(runner, id), &runs[id], score);
+    else if (is_measured_by(runner, id, method))
+      rounds_keep(score, &runs[id]);
   }
 }
 
@@ -150,12 +163,8 @@ static bool count(Runner *runner, Method method) {
     if (!run_once(runner, method, runs))
       return false;
   }
-  keep_better(runner, method, runs);
+  end_round(runner, method, runs);
   return true;
-}
-
-static const Runs *base_runs(const Runner *runner, GaugeId id) {
-  return runner->base && runner->base->gauges[id].runs.runs ? &runner->base->gauges[id].runs : NULL;
 }
 
 // The least of more runs is less, so a comparison has as many as its baseline, unless the program
@@ -168,33 +177,25 @@ static uint32_t size_round(const Runner *runner, Method method) {
   uint32_t size = (uint32_t)CLAMP(fitting, FEWEST_IN_ROUND,
                                   method == METHOD_NATIVE ? MOST_IN_ROUND : MOST_SAMPLED_IN_ROUND);
   for (GaugeId id = 0; id < GAUGE_COUNT; id++)
-    if (is_measured_by(runner, id, method) && base_runs(runner, id))
-      return CLAMP(base_runs(runner, id)->runs, MOST_SERIES, most_stretch * size);
+    if (is_measured_by(runner, id, method) && base_score(runner, id))
+      return CLAMP(base_score(runner, id)->runs.runs, MOST_SERIES, most_stretch * size);
   return size;
 }
 
-static bool is_in_doubt(const Runner *runner, Method method) {
-  for (GaugeId id = 0; id < GAUGE_COUNT; id++) {
-    if (!is_measured_by(runner, id, method) || !base_runs(runner, id))
-      continue;
-    Difference difference =
-        runs_compare(&GAUGES[id], base_runs(runner, id), &runner->result.gauges[id].runs);
-    double change = (double)difference_change(difference), base = (double)difference.of[SIDE_BASE];
-    bool is_vague = (double)difference.noise > WIDEST_TELLING_NOISE * base &&
-                    difference.noise > GAUGES[id].least_change;
-    // No busy spell explains a doubling.
-    if (difference_is_clear(difference) ? change > 0 && change < base : is_vague)
-      return true;
-  }
-  return false;
+static bool is_settled(const Runner *runner, Method method) {
+  for (GaugeId id = 0; id < GAUGE_COUNT; id++)
+    if (is_measured_by(runner, id, method) && base_score(runner, id) &&
+        !runner->tallies[id].is_settled)
+      return false;
+  return true;
 }
 
 static bool wants_round(const Runner *runner, Method method, int done, int64_t elapsed_us) {
   if (runner->benchmark->runs)
     return false;
   if (runner->trial->is_for_keeping)
-    return done < ROUNDS_FOR_KEEPING && elapsed_us < KEEPING_US;
-  return done < MOST_ROUNDS && elapsed_us < CONFIRMING_US && is_in_doubt(runner, method);
+    return done < (method == METHOD_NATIVE ? MOST_KEPT_ROUNDS : 2) && elapsed_us < KEEPING_US;
+  return done < MOST_ROUNDS && elapsed_us < SETTLING_US && !is_settled(runner, method);
 }
 
 static bool repeat(Runner *runner, Method method) {
@@ -211,7 +212,7 @@ static bool repeat(Runner *runner, Method method) {
         return false;
       size = size ?: size_round(runner, method);
     }
-    keep_better(runner, method, runs);
+    end_round(runner, method, runs);
   }
   return true;
 }
@@ -220,9 +221,8 @@ static void judge(Runner *runner, GaugeId id) {
   Score *score = &runner->result.gauges[id];
   const Limit *limit = &runner->benchmark->limits[id];
   score->outcome = OUTCOME_NEW;
-  if (!base_runs(runner, id))
+  if (!base_score(runner, id))
     return;
-  score->base = *base_runs(runner, id);
   Difference difference = runs_compare(&GAUGES[id], &score->base, &score->runs);
   bool is_exact =
       !GAUGES[id].least_change && !runs_error(&score->base) && !runs_error(&score->runs);

@@ -1,6 +1,6 @@
 // The intervals of `quern bench`. Each expected value is worked out beside it.
 #include "base/memory.h"
-#include "bench/statistics.h"
+#include "bench/rounds.h"
 
 #include <glib.h>
 
@@ -42,6 +42,40 @@ static void test_floors(void) {
   g_assert_cmpint(runs_compare(&GAUGES[GAUGE_INSTRUCTIONS], &second, &second).noise, ==, 1000000);
 }
 
+// The machine is a quarter slower, and half of the time is on the processor: 12.5% is explained.
+static void test_pace(void) {
+  Runs base = RUNS(1000), slower = RUNS(1120), faster = RUNS(990);
+  base.pace_ns = 400;
+  base.busy_ns = 500;
+  slower.pace_ns = faster.pace_ns = 500;
+  g_assert_cmpint(runs_compare(&NO_FLOOR, &base, &slower).noise, ==, 125);
+  g_assert_cmpint(runs_compare(&NO_FLOOR, &base, &faster).noise, ==, 0);
+}
+
+static void test_rounds(void) {
+  const Gauge gauge = {.name = "test", .least_share = 0.04};
+  Score base = {0}, score = {0};
+  rounds_keep(&base, &(Runs){{1300}, 1, .pace_ns = 140, 1300});
+  rounds_keep(&base, &(Runs){{1000}, 1, .pace_ns = 100, 1000});
+  g_assert_cmpint(runs_value(&base.runs), ==, 1000);
+
+  // One slow round proves nothing, and the next finds its match in the baseline's slow spell.
+  Tally tally = {0};
+  rounds_compare(&tally, &gauge, &base, &(Runs){{1100}, 1, .pace_ns = 100, 1100}, &score);
+  g_assert_false(tally.is_settled);
+  rounds_compare(&tally, &gauge, &base, &(Runs){{1305}, 1, .pace_ns = 141, 1305}, &score);
+  g_assert_true(tally.is_settled);
+  g_assert_cmpint(runs_value(&score.base), ==, 1300);
+  g_assert_cmpint(runs_value(&score.runs), ==, 1305);
+
+  tally = (Tally){0};
+  int rounds = 0;
+  for (; !tally.is_settled; rounds++)
+    rounds_compare(&tally, &gauge, &base, &(Runs){{1100}, 1, .pace_ns = 100, 1100}, &score);
+  g_assert_cmpint(rounds, ==, 3);
+  g_assert_true(difference_is_clear(runs_compare(&gauge, &score.base, &score.runs)));
+}
+
 // With both sides drawn from one skewed law, about one comparison in a hundred may seem clear.
 static void test_false_alarms(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -61,6 +95,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/statistics/a-slow-spell-does-not-count", test_a_slow_spell_does_not_count);
   g_test_add_func("/statistics/welch", test_welch);
   g_test_add_func("/statistics/floors", test_floors);
+  g_test_add_func("/statistics/pace", test_pace);
+  g_test_add_func("/statistics/rounds", test_rounds);
   g_test_add_func("/statistics/false-alarms", test_false_alarms);
   return g_test_run();
 }
