@@ -110,24 +110,6 @@ static _Noreturn void become(const CommandLine *command, int errors) {
   give_up(*command->words);
 }
 
-// Leaves it a zombie. Returns false at the deadline, or on a signal.
-static bool await_end(pid_t process, int64_t deadline_ns) {
-  for (;;) {
-    siginfo_t ended = {0};
-    if (waitid(P_PID, (id_t)process, &ended, WEXITED | WNOWAIT | WNOHANG) != 0 || ended.si_pid)
-      return true;
-    int64_t left = deadline_ns - now_ns();
-    if (left <= 0)
-      return false;
-    int came =
-        sigtimedwait(&held_signals, NULL, &(struct timespec){left / NS_PER_S, left % NS_PER_S});
-    if (came > 0 && came != SIGCHLD) {
-      received_signal = came;
-      return false;
-    }
-  }
-}
-
 typedef struct {
   int64_t running_ns, queueing_ns;
 } Schedule;
@@ -143,14 +125,45 @@ static Schedule read_schedule(pid_t process) {
   return (Schedule){running_ns, strtoll(rest, NULL, base)};
 }
 
+// The fields are counted from after the name, which may hold spaces.
+static int read_processor(pid_t process) {
+  enum { PROCESSOR_FIELD = 37, DECIMAL = 10 };
+  g_autofree char *path = g_strdup_printf("/proc/%d/stat", process), *text = NULL;
+  const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+  for (int i = 0; field && i < PROCESSOR_FIELD; i++)
+    field = strchr(field + 1, ' ');
+  return field ? (int)strtol(field, NULL, DECIMAL) : 0;
+}
+
+// Leaves it a zombie. Returns false at the deadline, or on a signal. On a busy machine we wake
+// late, so `*end_ns` leaves out our own wait for a processor.
+static bool await_end(pid_t process, int64_t deadline_ns, int64_t *end_ns) {
+  for (int64_t delay_ns = 0;;) {
+    siginfo_t ended = {0};
+    *end_ns = now_ns() - delay_ns;
+    if (waitid(P_PID, (id_t)process, &ended, WEXITED | WNOWAIT | WNOHANG) != 0 || ended.si_pid)
+      return true;
+    int64_t left = deadline_ns - *end_ns, queued_ns = read_schedule(getpid()).queueing_ns;
+    if (left <= 0)
+      return false;
+    int came =
+        sigtimedwait(&held_signals, NULL, &(struct timespec){left / NS_PER_S, left % NS_PER_S});
+    delay_ns = read_schedule(getpid()).queueing_ns - queued_ns;
+    if (came > 0 && came != SIGCHLD) {
+      received_signal = came;
+      return false;
+    }
+  }
+}
+
 // Several threads may queue behind each other, and that is the program's own doing.
-static Effort effort_of(int64_t wall_ns, Schedule schedule, const struct rusage *usage) {
+static Effort effort_of(int64_t wall_ns, Schedule schedule, int processor,
+                        const struct rusage *usage) {
   const double least_share = 0.98;
   int64_t cpu_ns = ns_of(usage->ru_utime) + ns_of(usage->ru_stime);
   bool is_alone = (double)schedule.running_ns >= least_share * (double)cpu_ns;
-  if (is_alone && schedule.queueing_ns < wall_ns)
-    wall_ns -= schedule.queueing_ns;
-  return (Effort){wall_ns, cpu_ns, usage->ru_maxrss * KIBIBYTE};
+  wall_ns = MAX(schedule.running_ns, wall_ns - (is_alone ? schedule.queueing_ns : 0));
+  return (Effort){wall_ns, cpu_ns, usage->ru_maxrss * KIBIBYTE, processor};
 }
 
 static bool explain(int errors, const char *cause, Error *error) {
@@ -174,17 +187,18 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
   if (!process)
     become(command, errors);
   setpgid(process, process);
+  int64_t end_ns;
   bool has_ended =
-      await_end(process, command->timeout_ns ? start_ns + command->timeout_ns : INT64_MAX);
-  int64_t wall_ns = now_ns() - start_ns;
+      await_end(process, command->timeout_ns ? start_ns + command->timeout_ns : INT64_MAX, &end_ns);
   Schedule schedule = read_schedule(process);
+  int processor = read_processor(process);
   if (!has_ended)
     kill(-process, SIGKILL);
   int status = 0;
   struct rusage usage = {0};
   wait4(process, &status, 0, &usage);
   if (effort)
-    *effort = effort_of(wall_ns, schedule, &usage);
+    *effort = effort_of(end_ns - start_ns, schedule, processor, &usage);
   if (received_signal)
     return error_set(error, "was interrupted");
   g_autofree char *cause =

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   int64_t wall_ns; // For a lone thread, less the time that it queued for a processor.
   int64_t cpu_ns, peak_resident_bytes;
+  int processor; // That its first thread ran on last.
 } Effort;
 
 // Splits text as a shell does. Only if it needs more of a shell than that, one is to run it.

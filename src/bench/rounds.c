@@ -1,6 +1,7 @@
 #include "bench/rounds.h"
 
 #include <math.h>
+#include <sched.h>
 #include <time.h>
 
 // So many rounds must agree on a change, or on there being none.
@@ -66,8 +67,8 @@ static int64_t thread_time_ns(void) {
 
 // It keeps all of a core's adders busy, so sharing the core slows it more than it does most
 // programs. A change to it blurs comparisons with older baselines.
-int64_t rounds_measure_pace(void) {
-  const uint64_t steps = 200000;
+static int64_t time_task(void) {
+  const uint64_t steps = 400000;
   uint64_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
   int64_t start_ns = thread_time_ns();
   for (uint64_t i = 0; i < steps; i++) {
@@ -80,4 +81,16 @@ int64_t rounds_measure_pace(void) {
     __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
   }
   return thread_time_ns() - start_ns;
+}
+
+int64_t rounds_measure_pace(int processor) {
+  cpu_set_t allowed, chosen;
+  CPU_ZERO(&chosen);
+  CPU_SET((size_t)processor, &chosen);
+  bool has_moved = sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+                   sched_setaffinity(0, sizeof chosen, &chosen) == 0;
+  int64_t time_ns = time_task();
+  if (has_moved)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  return time_ns;
 }

@@ -19,5 +19,5 @@ void rounds_keep(Score *score, const Runs *round);
 void rounds_compare(Tally *tally, const Gauge *gauge, const Score *base, const Runs *round,
                     Score *score);
 
-// Does the fixed task, and returns the processor time that it took.
-int64_t rounds_measure_pace(void);
+// Does the fixed task on that processor, and returns the time that it took.
+int64_t rounds_measure_pace(int processor);

@@ -3,6 +3,8 @@
 // Whatever else a machine does only ever adds time, and in bursts. So runs are dealt in turn into a
 // few series, and the figure is the mean of each series' least. The intervals are Student's, at
 // 99%.
+// A spell can outlast all the runs, as when a core's twin is busy. The *pace* shows that: the time
+// of a fixed task that is done after each run, on the same processor.
 #pragma once
 #include "bench/gauges.h"
 #include "query/diff/comparison.h"

@@ -111,7 +111,6 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
   if (!run_aside(suite, "the preparation", benchmark->prepare, benchmark->timeout_ns,
                  runner->error))
     return false;
-  int64_t pace_ns = rounds_measure_pace();
   if (!command_run(&command, &effort, runner->error))
     return error_prefix(runner->error, "'%s'%s%s ", benchmark->command,
                         method ? " under quern " : "", METHOD_NAMES[method] ?: "");
@@ -120,7 +119,7 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
     return !runs || read_totals(runner, method, path, runs);
   runner->run_ns = effort.wall_ns;
   if (runs) {
-    runs_add(&runner->pace, pace_ns + rounds_measure_pace());
+    runs_add(&runner->pace, rounds_measure_pace(effort.processor));
     runs_add(&runs[GAUGE_WALL], effort.wall_ns);
     runs_add(&runs[GAUGE_CPU], effort.cpu_ns);
     runs_add(&runs[GAUGE_PEAK_RESIDENT], effort.peak_resident_bytes);
