@@ -153,11 +153,21 @@ static bool has_spread(const Runs *runs) {
   return false;
 }
 
-// One run, unless a second may differ; and if it does, enough for an interval.
+// A baseline must know how its counts vary, and so must a comparison that finds a change.
+static bool needs_second_run(const Runner *runner, Method method, const Runs *runs) {
+  bool has_changed = false;
+  for (GaugeId id = 0; id < GAUGE_COUNT; id++) {
+    const Score *base = is_measured_by(runner, id, method) ? base_score(runner, id) : NULL;
+    has_changed |= base && runs_value(&base->runs) != runs_value(&runs[id]);
+  }
+  return runner->may_vary && (runner->trial->is_for_keeping || has_changed);
+}
+
+// If a second run differs, there are enough for an interval.
 static bool count(Runner *runner, Method method) {
   Runs runs[GAUGE_COUNT] = {0};
   for (int done = 0; done < MOST_SERIES; done++) {
-    if ((done == 1 && !runner->may_vary) || (done == 2 && !has_spread(runs)))
+    if ((done == 1 && !needs_second_run(runner, method, runs)) || (done == 2 && !has_spread(runs)))
       break;
     if (!run_once(runner, method, runs))
       return false;
