@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 from typing import Any
@@ -46,7 +47,7 @@ def judge_series(bench: Bench) -> list[tuple[bool, bool, bool, bool]]:
 def verdicts(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
     """Several series run at once, more than there are cores, and so are each other's load."""
     with ThreadPoolExecutor(SERIES_AT_ONCE) as pool:
-        outcomes = sum(pool.map(judge_series, [bench] * 2 * bench.repetitions), [])
+        outcomes = list(chain(*pool.map(judge_series, [bench] * 2 * bench.repetitions)))
     counts, times, placed, caught = (100 * mean(column) for column in zip(*outcomes))
     return [Figure("False alarms on counts, of 100", counts, highest=0),
             Figure("False alarms on time, of 100", times, highest=5),

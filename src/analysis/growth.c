@@ -65,6 +65,27 @@ static Misfit misfit_of(GrowthClass class, Series series) {
   return (Misfit){drift, sqrt(fmax(0, yy - y * y / count - drift * together) / count)};
 }
 
+static double power_step(double power, Series series, size_t i) {
+  return pow(series.sizes[i], power) - pow(series.sizes[i - 1], power);
+}
+
+// The worst step's error under the one power of n that suits the first step and the last.
+static double error_of_any_power(Series series) {
+  const int halvings = 40;
+  size_t last = series.count - 1;
+  double low = 1, high = 3, error = 0;
+  for (int i = 0; i < halvings; i++) {
+    double middle = (low + high) / 2;
+    bool is_too_low = power_step(middle, series, last) / power_step(middle, series, 1) <
+                      cost_step(series, last) / cost_step(series, 1);
+    *(is_too_low ? &low : &high) = middle;
+  }
+  double factor = cost_step(series, 1) / power_step(low, series, 1);
+  for (size_t i = 1; i <= last; i++)
+    error = fmax(error, fabs(factor * power_step(low, series, i) / cost_step(series, i) - 1));
+  return error;
+}
+
 // A power with much of the next lower one, as a nested loop has at small sizes. Two steps would fit
 // anything.
 static bool fit_mixed(GrowthClass class, Series series, Growth *growth) {
@@ -87,7 +108,8 @@ static bool fit_mixed(GrowthClass class, Series series, Growth *growth) {
   // a square looks much like n log n.
   double share = growth->factor * high[series.count - 1];
   return series.count > FEWEST_SIZES && share > LEAST_SHARE && growth->lower > 0 &&
-         error < MOST_MIXED_ERROR * pow(share, 3) + ROUNDING;
+         error < MOST_MIXED_ERROR * pow(share, 3) + ROUNDING &&
+         error < error_of_any_power(series) / 2;
 }
 
 static Growth fit_rising(Series series, bool *is_close) {
@@ -106,7 +128,7 @@ static Growth fit_rising(Series series, bool *is_close) {
     return plain;
   misfit = misfit_of(GROWTH_LINEAR, series);
   Growth unclear = {GROWTH_UNCLEAR, .power = 1 + misfit.drift};
-  double step = pow(series.sizes[last], unclear.power) - pow(series.sizes[last - 1], unclear.power);
+  double step = power_step(unclear.power, series, last);
   bool is_steady = unclear.power > 0 && isfinite(step) &&
                    (misfit.scatter < MOST_SCATTER || unclear.power > LEAST_EXPLOSIVE_POWER);
   unclear.factor = is_steady ? cost_step(series, last) / step : 0;

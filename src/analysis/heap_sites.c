@@ -93,7 +93,8 @@ HeapSites heap_sites_find(Arena *arena, const Profile *profile) {
   add_groups(&finder);
   HeapSites sites = {arena_new(arena, finder.sites.count, sizeof(HeapSite)), finder.sites.count,
                      of_holding};
-  memcpy(sites.items, finder.sites.items, sites.count * sizeof(HeapSite));
+  if (sites.count)
+    memcpy(sites.items, finder.sites.items, sites.count * sizeof(HeapSite));
   map_free(&finder.by_place);
   map_free(&finder.by_stack);
   VEC_FREE(&finder.sites);

@@ -103,7 +103,8 @@ static _Noreturn void become(const CommandLine *command, int errors) {
   if (command->folder && chdir(command->folder) != 0)
     give_up(command->folder);
   const char *input = command->input ?: "/dev/null";
-  if (dup2(open(input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ||
+  int given = open(input, O_RDONLY | O_CLOEXEC);
+  if (given < 0 || dup2(given, STDIN_FILENO) < 0 ||
       dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO) < 0)
     give_up(input);
   execvp(*command->words, command->words);

@@ -72,7 +72,8 @@ bool shelf_read_all(const char *root, Baselines *baselines, Error *error) {
   g_autoptr(GDir) folder = g_dir_open(shelf, 0, NULL);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     g_autofree char *path = g_build_filename(shelf, name, NULL);
-    if (*name == '.' || !g_file_test(path, G_FILE_TEST_IS_DIR))
+    g_autofree char *file = g_build_filename(path, RESULTS_FILE, NULL);
+    if (*name == '.' || !g_file_test(file, G_FILE_TEST_EXISTS))
       continue;
     size_t index = VEC_PUSH(baselines, (Results){0});
     if (!read_folder(path, &baselines->items[index], error))

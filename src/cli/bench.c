@@ -300,5 +300,9 @@ int bench_main(int argc, char **argv) {
     return status;
   if (!check_options(&options, *command, &error))
     return options_fail(&usage, "%s", error.message);
+  for (char **path = options.settings[SET_INPUT]; path && *path; path++) {
+    g_autofree char *given = *path; // Commands may run in another folder.
+    *path = g_canonicalize_filename(given, NULL);
+  }
   return options.wants_init ? bench_init(options.file ?: SUITE_FILE) : bench(&options, command);
 }

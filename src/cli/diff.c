@@ -23,15 +23,17 @@ static void options_free(Options *options) {
   g_ptr_array_unref(options->limited_events);
 }
 
-// A count of samples says less than the time that they stand for.
+// For people, the time on the processor, unless only the waiting has changed.
 static const CommonEvent *choose_event(const Comparing *comparing, bool is_for_people) {
   const char *name = comparing->readings[SIDE_NEW].event_name;
   const CommonEvent *cpu = common_events_named(comparing->events, STR(CPU_EVENT));
   const CommonEvent *off_cpu = common_events_named(comparing->events, STR(OFF_CPU_EVENT));
   if (name)
     return common_events_named(comparing->events, str_from(name));
-  if (!is_for_people || !cpu || !off_cpu)
+  if (!is_for_people)
     return comparing->events.items;
+  if (!cpu || !off_cpu)
+    return comparison_weight(&comparing->comparison) ?: comparing->events.items;
   Difference computing = comparison_total(&comparing->comparison, cpu);
   Difference waiting = comparison_total(&comparing->comparison, off_cpu);
   uint64_t waited = value_magnitude(difference_change(waiting));

@@ -146,8 +146,8 @@ static void write_json(const Profile *profile, const Scaling *scaling, size_t to
   if (scaling->dominant) {
     json_begin_object(json_key(json, "dominant"));
     json_string(json_key(json, "name"), scaling->dominant->row.name);
-    if (scaling->crossover > 0)
-      json_integer(json_key(json, "from_size"), (int64_t)MIN(scaling->crossover, 0x1p62));
+    json_bool(json_key(json, "takes_half"), scaling->takes_half);
+    json_integer(json_key(json, "from_size"), (int64_t)MIN(scaling->crossover, 0x1p62));
     json_end_object(json);
   }
   json_begin_array(json_key(json, "functions"));

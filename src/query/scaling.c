@@ -112,7 +112,7 @@ static double round_to_two_digits(double number) {
   return round(number / unit) * unit;
 }
 
-// The last function to take the lead, and the size from which it keeps half.
+// The last function to take the lead.
 static void find_dominant(Scaling *scaling) {
   AUTO_VEC VEC(const Scaled *) growing = {0};
   double fixed = last_cost(&scaling->total),
@@ -134,11 +134,11 @@ static void find_dominant(Scaling *scaling) {
     }
     if (!isfinite(total))
       break;
-    if (leader != scaling->dominant || 2 * most < total)
-      scaling->crossover = 0;
-    scaling->dominant = leader;
-    if (scaling->crossover == 0 && 2 * most >= total)
+    bool takes_half = 2 * most >= total;
+    if (leader != scaling->dominant || takes_half != scaling->takes_half)
       scaling->crossover = step ? fmax(largest + 1, round_to_two_digits(size)) : largest;
+    scaling->dominant = leader;
+    scaling->takes_half = takes_half;
   }
 }
 
@@ -208,12 +208,13 @@ Str scaling_verdict(Arena *arena, const Profile *profile, const Scaling *scaling
   double percent = HUNDRED * last_cost(scaled) / fmax(1, last_cost(&scaling->total));
   Str now = str_format(arena, "It grows as %s, and is %.*f%% of the total at n = %s.", rate.data,
                        percent < 1 ? 2 : 1, percent, decimal_grouped(largest, 0).text);
-  if (scaling->crossover == 0)
-    return str_format(arena, "No function will dominate; %s will be the largest. %s", name.data,
-                      now.data);
   if (scaling->crossover <= (double)largest)
-    return str_format(arena, "%s dominates already. %s", name.data, now.data);
-  return str_format(arena, "%s will dominate from about n = %s. %s", name.data,
+    return str_format(arena, "%s %s. %s", name.data,
+                      scaling->takes_half ? "dominates already"
+                                          : "is the largest that grows, but stays under half",
+                      now.data);
+  return str_format(arena, "%s will %s from about n = %s. %s", name.data,
+                    scaling->takes_half ? "dominate" : "be the largest, though under half,",
                     decimal_grouped(llround(fmin(greatest, scaling->crossover)), 0).text, now.data);
 }
 

@@ -20,8 +20,9 @@ typedef struct {
   Scaled *functions; // The most costly at the largest size first.
   size_t function_count;
   const Scaled *dominant; // The largest in the long run. Null if nothing grows.
-  double crossover;       // The size from which it is half of all, to two digits; 0 if never.
-  OwnPlace caller;        // Zeroed unless it is a library's function that the user's code calls.
+  double crossover; // The size from which it is half of all, or else the largest; to two digits.
+  bool takes_half;
+  OwnPlace caller; // Zeroed unless it is a library's function that the user's code calls.
 } Scaling;
 
 bool scaling_exists(const Profile *profile);

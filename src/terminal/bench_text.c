@@ -82,7 +82,8 @@ static void print_headline(Terminal *terminal, const Results *results, const Res
   Str verdict = counts[OUTCOME_WORSE] || counts[OUTCOME_BETTER]
                     ? str_format(arena, "%zu worse, %zu better", counts[OUTCOME_WORSE],
                                  counts[OUTCOME_BETTER])
-                    : STR("no clear change");
+                : counts[OUTCOME_UNCLEAR] ? STR("no clear change")
+                                          : STR("no change");
   if (exceeded)
     verdict = str_format(arena, "%s; %zu over the limit", verdict.data, exceeded);
   terminal_say(terminal, STYLE_BOLD, "Against %s (%s%s%s): %s", base->name,

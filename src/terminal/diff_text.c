@@ -76,7 +76,8 @@ static void print_verdict(const Printer *printer) {
   Str others = STR("");
   for (const CommonEvent *event = events.items; event < events.items + events.count; event++) {
     int own = direction_of(printer, event);
-    if (!own || own == direction)
+    if (!own || own == direction ||
+        (str_equal(event->name, STR(SAMPLES_EVENT)) && comparison_weight(printer->comparison)))
       continue;
     Difference total = comparison_total(printer->comparison, event);
     Str ratio =
@@ -136,6 +137,8 @@ static void print_events(const Printer *printer) {
 
 static Str note_of(const Change *change, Difference self) {
   const Inlining *inlining = change->inlining;
+  if (inlining && !inlining->is_proven)
+    return STR("inlining?");
   if (inlining &&
       (change->rows[SIDE_BASE] == inlining->callee || change->rows[SIDE_NEW] == inlining->callee))
     return inlining->inlined_in == SIDE_NEW ? STR("now inlined") : STR("was inlined");
@@ -247,10 +250,10 @@ static void print_inlinings(const Printer *printer) {
       terminal_skip_line(printer->terminal);
     terminal_say(
         printer->terminal, STYLE_PLAIN,
-        "Inlining changed: %.*s is %s inlined into %.*s, so %s only moved. The %zu functions "
+        "%s changed: %.*s is %s inlined into %.*s, so %s only moved. The %zu functions "
         "together changed by %s.",
-        STR_ARGS(inlining->callee->name), inlining->inlined_in == SIDE_NEW ? "now" : "no longer",
-        STR_ARGS(inlining->host->name),
+        inlining->is_proven ? "Inlining" : "Perhaps inlining", STR_ARGS(inlining->callee->name),
+        inlining->inlined_in == SIDE_NEW ? "now" : "no longer", STR_ARGS(inlining->host->name),
         change_amount(printer->arena, printer->scale, inlining->moved).text.data,
         inlining->function_count,
         change_signed(printer->arena, printer->scale, (Difference){.of = {0, inlining->change}})

@@ -130,6 +130,35 @@ int main(void) { step(); }' | tee before/main.c >after/main.c
   "$QUERN" diff base.folded near.folded | grep '^No clear change'
 }
 
+@test "lambdas are followed past a new one" {
+  local lambdas='volatile int sink;
+int main() {
+  [](int n) { while (n--) sink++; }(1000);
+  [](int n) { while (n--) sink--; }(9000);
+}'
+  echo "$lambdas" >lambdas.cpp
+  g++ -g lambdas.cpp -o program && "$QUERN" count -q -o before.quern ./program
+  sed '2a [](int n) { sink = n; }(1);' <<<"$lambdas" >lambdas.cpp
+  g++ -g lambdas.cpp -o program && "$QUERN" count -q -o after.quern ./program
+  expect '[.functions[] | select(.name | contains("lambda")) | [.base.line, .new.line]] | sort' \
+    '[[null,3],[3,4],[4,5]]' diff before.quern after.quern
+}
+
+@test "another tool's levels of recursion, bare addresses and vanished lines do not mislead" {
+  printf '%s\n' 'events: Ir' 'ob=/p' 'fl=a.c' 'fn=gone' '8 500' 'fn=f' '5 10' "cfn=f'2" 'calls=4 5' '5 90' \
+    "fn=f'2" '5 90' 'fl=???' 'fn=0x7f01a0' '0 7' >base.cg
+  printf '%s\n' 'events: Ir' 'ob=/p' 'fl=a.c' 'fn=f' '8 100' 'fl=???' 'fn=0x7e99a0' '0 7' >new.cg
+  expect '[.functions[] | [.name, .change]]' '[["gone",-500],["f",0],["(nameless code of p)",0]]' diff base.cg new.cg
+  expect '[.lines[0, 1] | [.name, .base.line, .new.line, .change]]' '[["gone",8,null,-500],["f",5,8,0]]' diff base.cg new.cg
+}
+
+@test "samples taken at another rate do not make the verdict" {
+  for _ in {1..200}; do printf 'p 1 1.0: 2000000 cpu-clock:\n\t1 work (/p)\n\n'; done >base.txt
+  for _ in {1..400}; do printf 'p 1 1.0: 500000 cpu-clock:\n\t1 work (/p)\n\n'; done >new.txt
+  run --separate-stderr -0 "$QUERN" diff base.txt new.txt
+  [[ ${lines[0]} == 'cpu-clock fell'* && $output != *trade-off* && $stderr == *'4.0 times as often'* ]]
+}
+
 @test "names stay text in Markdown and on a terminal" {
   echo 'main 1' >base.folded
   printf 'main;a|b`<img src=x>@all\033[2J 900\n' >new.folded

@@ -17,6 +17,12 @@ build() {
     | sort' answer.json) == '[0,1,1.5,2,3]' ]]
 }
 
+@test "a power between two classes is not taken for a mixture of them" {
+  build tests/programs/growing.c
+  expect '[.functions[] | select(.name | test("^(between|square_among_linear)$")).class] | sort' '["n²","unclear"]' \
+    scale --sizes 200,400,600,800 './program {n}'
+}
+
 # By the program's own formulas, n² equals all the rest at about n = 5,500.
 @test "the function that will dominate is named while it is cheap" {
   build tests/programs/growing.c
@@ -32,6 +38,7 @@ build() {
   "$QUERN" scale --sizes 500,1000,2000,4000 './program {n}' | grep 'called from unescape_slow.c:21 in unescape.*It grows as n²'
   for cure in sorted_list unescape; do
     build "examples/${cure}_fast.c"
+    # shellcheck disable=SC2016 # the variable is jq's
     expect '.dominant.name as $name | .functions[] | select(.name == $name).exponent < 1.2' true \
       scale --sizes 500,1000,1500,2000 './program {n}'
   done

@@ -179,7 +179,7 @@ KEEP void live_for(int allocations) {
 KEEP void fill_vector() {
   std::vector<int> numbers;
   for (int i = 0; i < 1000; i++)
-    numbers.push_back(i);
+    numbers.push_back(i); // NOLINT(performance-inefficient-vector-operation): it is to regrow
 }
 
 static int ends[2];

@@ -28,7 +28,7 @@ typedef void DeleteFunction(void *block, uintptr_t second, uintptr_t third);
 #define DEFINE_NEW(symbol)                                                                         \
   static void *follow##symbol(size_t size, uintptr_t second, uintptr_t third) {                    \
     static NewFunction *next;                                                                      \
-    next = next ?: allocator_find_next(#symbol);                                                   \
+    next = (void *)next ?: allocator_find_next(#symbol);                                           \
     tracker_take_last_block();                                                                     \
     void *block = next(size, second, third);                                                       \
     bool is_noted = tracker_take_last_block() == block;                                            \
@@ -38,7 +38,7 @@ typedef void DeleteFunction(void *block, uintptr_t second, uintptr_t third);
 #define DEFINE_DELETE(symbol)                                                                      \
   static void follow##symbol(void *block, uintptr_t second, uintptr_t third) {                     \
     static DeleteFunction *next;                                                                   \
-    next = next ?: allocator_find_next(#symbol);                                                   \
+    next = (void *)next ?: allocator_find_next(#symbol);                                           \
     Tracker *tracker = tracker_enter(CALLER);                                                      \
     tracker_free(tracker, block);                                                                  \
     next(block, second, third);                                                                    \

@@ -40,7 +40,9 @@ static HeapRing *map_ring(HeapSession *session, uint32_t index) {
       SYSTEM_CALL(SYS_munmap, WORD(ring), RING_SPAN);
     ring = next < 0 ? NULL : (HeapRing *)next;
   }
-  return ring ? mapped_rings[index] = ring : NULL;
+  if (ring)
+    mapped_rings[index] = ring;
+  return ring;
 }
 
 static void ring_bell(HeapSession *session) {

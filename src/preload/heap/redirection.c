@@ -75,9 +75,11 @@ static int protection_at(const struct dl_phdr_info *info, uintptr_t address) {
 
 // The number of symbols is not given. Their names follow them, perhaps after other tables, and a
 // row of those will not have both a function's name and its address.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define EACH_SYMBOL(object, symbol)                                                                \
   for (Elf64_Sym *symbol = (Elf64_Sym *)table_of(object, DT_SYMTAB);                               \
        WORD(symbol + 1) <= WORD(table_of(object, DT_STRTAB)); symbol++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const char *defined_name(const LoadedObject *object, const Elf64_Sym *symbol) {
   bool is_defined = symbol->st_name < object->tags[DT_STRSZ] && symbol->st_shndx != SHN_UNDEF;

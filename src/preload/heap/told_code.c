@@ -40,7 +40,7 @@ bool told_code_tell(Outlet *outlet, uintptr_t address) {
     if (address >= told_ranges[i].start && address < told_ranges[i].end)
       return true;
   long fd = SYSTEM_CALL(SYS_open, WORD("/proc/thread-self/maps"), O_RDONLY | O_CLOEXEC);
-  char text[LINE_ROOM];
+  char text[LINE_ROOM] = "";
   bool is_found = false;
   for (long held = 0, size; !is_found && (size = SYSTEM_CALL(SYS_read, fd, WORD(text + held),
                                                              sizeof text - held)) > 0;) {

@@ -105,6 +105,8 @@ static void find_rows(Comparison *comparison, Side side) {
     if (pairing->pairs[id].is_unnamed)
       row.name = row.full_name = str_format(comparison->arena, "(nameless code of %.*s)",
                                             STR_ARGS(name_of_path(row.object)));
+    if (pairing_is_inner_level(row.name) && row.calls != CALLS_UNKNOWN)
+      row.recursive_calls = row.calls;
     if (!comparison->functions[id].rows[side]) {
       rows[id] = row;
       comparison->functions[id].rows[side] = &rows[id];
@@ -112,8 +114,10 @@ static void find_rows(Comparison *comparison, Side side) {
     }
     families.group_of[id] = families.group_of[id] ?: ++group_count;
     rows[id].recursive_calls = value_sum(rows[id].recursive_calls, row.recursive_calls);
-    if (row.full_name.size < rows[id].full_name.size)
+    if (row.full_name.size < rows[id].full_name.size) {
+      rows[id].name = row.name;
       rows[id].full_name = row.full_name;
+    }
   }
   measure_families(comparison, side, rows, &families);
 }
@@ -125,6 +129,19 @@ Comparison comparison_new(Arena *arena, const Graph *base, const Graph *new, Com
   EACH_SIDE (side)
     find_rows(&comparison, side);
   return comparison;
+}
+
+const CommonEvent *comparison_weight(const Comparison *comparison) {
+  EventId weights[SIDE_COUNT];
+  EACH_SIDE (side) {
+    Sampling sampling =
+        noise_sampling(comparison->graphs[side]->profile, comparison->graphs[side]->total);
+    weights[side] = sampling.exists ? sampling.weight : NO_EVENT;
+  }
+  for (size_t i = 0; i < comparison->events.count; i++)
+    if (!memcmp(comparison->events.items[i].ids, weights, sizeof weights))
+      return &comparison->events.items[i];
+  return NULL;
 }
 
 typedef struct {

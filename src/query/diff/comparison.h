@@ -45,6 +45,10 @@ typedef struct {
 // It lasts as long as the arena and the graphs.
 Comparison comparison_new(Arena *arena, const Graph *base, const Graph *new, CommonEvents events);
 
+// The event that samples stand for on both sides, such as time; or null. It says more than their
+// count, which also follows the rate of sampling.
+const CommonEvent *comparison_weight(const Comparison *comparison);
+
 // The largest change in self cost first.
 Changes comparison_functions(const Comparison *comparison, const CommonEvent *event);
 void changes_sort(Changes changes, const CommonEvent *event);

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-// Without debug data, the callers must have gained this part of what a vanished function lost.
-static const double LEAST_PART_GAINED = 0.1;
+// Where inlined code is not marked, the callers must have gained this part of what a vanished
+// function lost.
+static const double LEAST_PART_GAINED = 0.5;
 
 typedef struct {
   PairId leader;
@@ -63,8 +64,11 @@ static void tie(Finder *finder, Side side) {
     const Row *host_row = comparison->functions[host].rows[other];
     bool is_proven =
         map_get(&finder->inlined_names[other], key_of_name(rows[side]->name)) != MAP_ABSENT;
-    bool is_likely = !rows[other] && !rows[side]->file.size &&
-                     (!host_row || !host_row->file.size) &&
+    bool is_marked =
+        comparison->graphs[other]->profile->inlines.count > 1 && host_row && host_row->file.size;
+    bool host_took_it =
+        side == SIDE_BASE ? change_of(finder, host) > 0 : change_of(finder, host) < 0;
+    bool is_likely = !rows[other] && !is_marked && (host_took_it || !host_row) &&
                      comparison->functions[host].rows[side] &&
                      str_equal(rows[side]->object, comparison->functions[host].rows[side]->object);
     int64_t change = change_of(finder, callee);
@@ -80,7 +84,6 @@ typedef struct {
   Inlining inlining;
   const Inlining *found; // Its place in the result, if it has one.
   double gained, lost, greatest;
-  bool is_proven;
 } Cluster;
 
 // A host may have been inlined in its turn.
@@ -101,7 +104,7 @@ static void add_member(const Finder *finder, Cluster *sum, PairId id) {
   sum->inlining.change = value_sum(sum->inlining.change, change_of(finder, id));
   sum->gained += fmax(0, change);
   sum->lost += fmax(0, -change);
-  sum->is_proven |= member->is_proven;
+  sum->inlining.is_proven |= member->is_proven;
   if (member->is_callee && fabs(change) > sum->greatest) {
     sum->greatest = fabs(change);
     sum->inlining.callee = finder->comparison->functions[id].rows[!member->inlined_in];
@@ -126,7 +129,7 @@ static Inlinings gather(Finder *finder, Arena *scratch) {
     double moved = fmin(sum->gained, sum->lost);
     sum->inlining.moved = (int64_t)fmin(moved, (double)(INT64_MAX / 2));
     if (sum->inlining.host && moved > 0 &&
-        (sum->is_proven || moved >= LEAST_PART_GAINED * sum->greatest)) {
+        (sum->inlining.is_proven || moved >= LEAST_PART_GAINED * sum->greatest)) {
       sum->found = &found.items[found.count];
       found.items[found.count++] = sum->inlining;
     }

@@ -6,6 +6,7 @@
 typedef struct Inlining {
   const Row *callee, *host; // The costliest that was inlined, and where to.
   Side inlined_in;
+  bool is_proven; // By debug data. Otherwise the figures only look like it.
   size_t function_count;
   int64_t change; // Of their self costs together.
   int64_t moved;  // What some of them lost and others gained.

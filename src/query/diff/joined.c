@@ -239,14 +239,18 @@ static void add_calls(Joiner *joiner) {
   size_t first_row = joiner->into->calls.count;
   for (size_t row = 0; row < from->calls.count; row++) {
     Call call = from->calls.items[row];
-    if (is_between_clones(joiner, call_caller(from, &call), call.callee))
+    bool recurses =
+        pairing_is_inner_level(profile_string(from, from->functions.items[call.callee].name));
+    if (!recurses && is_between_clones(joiner, call_caller(from, &call), call.callee))
       continue;
+    call.recursive_count = recurses ? call.count : call.recursive_count;
     if (joiner->side == SIDE_BASE)
       call.count = call.recursive_count = 0;
     Call joined = {call.count, call.recursive_count, .site = joiner->locations[call.site],
                    joiner->functions[call.callee]};
-    copy_values(joiner, profile_add_call(joiner->into, joined),
-                graph_call_values(joiner->graph, row));
+    int64_t *values = profile_add_call(joiner->into, joined);
+    if (!recurses)
+      copy_values(joiner, values, graph_call_values(joiner->graph, row));
   }
   if (side_profile(joiner, SIDE_BASE)->calls.count || side_profile(joiner, SIDE_NEW)->calls.count)
     fit_calls(joiner, first_row);

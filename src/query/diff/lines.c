@@ -76,6 +76,18 @@ typedef struct {
   const Change *worst;
 } Suspect;
 
+// A new function that costs what a vanished one did is most likely the same.
+static bool is_renamed(const Suspect *suspect, const Suspect *all, size_t count) {
+  const uint64_t tolerance_fraction = 20;
+  int64_t cost = suspect->sum.of[SIDE_NEW];
+  for (const Suspect *other = all; !suspect->sum.of[SIDE_BASE] && other < all + count; other++)
+    if (!other->sum.of[SIDE_NEW] &&
+        value_magnitude(value_difference(other->sum.of[SIDE_BASE], cost)) <=
+            value_magnitude(cost) / tolerance_fraction)
+      return true;
+  return false;
+}
+
 const Change *changes_find_culprit(const Comparison *comparison, Changes lines,
                                    const CommonEvent *event, Difference *rise) {
   Strings names;
@@ -99,7 +111,7 @@ const Change *changes_find_culprit(const Comparison *comparison, Changes lines,
     // A shell waits as long as the program that it runs, and has no lines.
     double weight = (double)difference_change(suspect->sum) /
                     (suspect->worst && change_row(suspect->worst)->line ? 1 : 2);
-    if (weight > most) {
+    if (weight > most && !is_renamed(suspect, suspects.items, suspects.count)) {
       most = weight;
       *rise = suspect->sum;
       culprit = suspect->worst;

@@ -1,11 +1,8 @@
 #include "query/diff/noise.h"
 
-#include "analysis/uncertainty.h"
-
 #include <math.h>
 
-// Formats such as pprof and folded stacks do not say that they are statistical, but count samples.
-static Sampling find_sampling(const Profile *profile, const int64_t *total) {
+Sampling noise_sampling(const Profile *profile, const int64_t *total) {
   Sampling sampling = sampling_of(profile, total);
   EventId samples = event_named(profile, STR(SAMPLES_EVENT));
   if (sampling.exists || samples == NO_EVENT || profile->events.count > 2 ||
@@ -18,7 +15,7 @@ static Sampling find_sampling(const Profile *profile, const int64_t *total) {
 // A figure with no samples could have had one.
 double noise_variance(const Profile *profile, const int64_t *total, EventId event,
                       const int64_t *values) {
-  Sampling sampling = find_sampling(profile, total);
+  Sampling sampling = noise_sampling(profile, total);
   if (!uncertainty_applies(&sampling, event))
     return 0;
   double count = values ? fabs((double)values[sampling.samples]) : 0;

@@ -15,6 +15,7 @@ typedef struct {
   StringId full_name, name;
   uint32_t twin; // Tells apart functions of one name that have no file, by order of address.
   bool is_unnamed;
+  StringId closure; // Of a lambda or its like, the name less its number; otherwise 0.
 } Family;
 
 // What two families must share, from the strictest on.
@@ -66,8 +67,21 @@ static size_t measure_unsteady(const char *at, const char *end) {
              : 0;
 }
 
+// Callgrind's "f'2".
+static Str drop_level(Str name) {
+  size_t size = name.size;
+  while (size && isdigit((unsigned char)name.data[size - 1]))
+    size--;
+  return size > 1 && size < name.size && name.data[size - 1] == '\'' ? (Str){name.data, size - 1}
+                                                                     : name;
+}
+
+bool pairing_is_inner_level(Str name) {
+  return drop_level(name).size != name.size;
+}
+
 Str pairing_steady_name(Arena *arena, Str name) {
-  name = clone_suffix_drop(name);
+  name = clone_suffix_drop(drop_level(name));
   char *text = arena_new(arena, name.size + 1, 1);
   size_t size = 0;
   for (const char *at = name.data, *end = at + name.size; at < end;) {
@@ -79,17 +93,32 @@ Str pairing_steady_name(Arena *arena, Str name) {
   return (Str){text, size};
 }
 
-// Such a name is an address, which means nothing in another build.
+// Such a name is an address, which means nothing in another build. Other tools' are bare, and may
+// change with each run.
 static bool is_lost(const Pairing *pairing, Side side, const Function *function) {
   const Profile *profile = pairing->profiles[side], *other = pairing->profiles[!side];
   ObjectId partner = pairing->objects.partners[side][function->object];
   Str build = profile_string(profile, profile->objects.items[function->object].build_id);
+  if (str_starts_with(profile_string(profile, function->name), STR("0x")))
+    return true;
   return strstr(profile_string(profile, function->name).data, "+0x") && partner != UNPAIRED &&
          !str_equal(build, profile_string(other, other->objects.items[partner].build_id));
 }
 
 static StringId steady_id(Matcher *matcher, Str name) {
   return strings_intern(&matcher->names, pairing_steady_name(&matcher->scratch, name));
+}
+
+static StringId closure_id(Matcher *matcher, StringId steady) {
+  Str name = strings_get(&matcher->names, steady);
+  if (!strstr(name.data, "{lambda") && !strstr(name.data, "{closure") && !strstr(name.data, "$_"))
+    return 0;
+  char *text = arena_new(&matcher->scratch, name.size + 1, 1);
+  size_t size = 0;
+  for (size_t i = 0; i < name.size; i++)
+    if (!isdigit((unsigned char)name.data[i]) || !size || !strchr("#_", text[size - 1]))
+      text[size++] = name.data[i];
+  return strings_intern(&matcher->names, (Str){text, size});
 }
 
 // With one build, an address is known by its offset alone, whatever the object is called.
@@ -103,7 +132,9 @@ static Family describe(Matcher *matcher, Side side, FunctionId id) {
   const char *offset = strstr(name.data, "+0x");
   if (offset)
     name = full_name = str_from(offset);
-  return (Family){id, .full_name = steady_id(matcher, full_name), .name = steady_id(matcher, name)};
+  StringId steady = steady_id(matcher, full_name);
+  return (Family){id, .full_name = steady, steady_id(matcher, name),
+                  .closure = function->line ? closure_id(matcher, steady) : 0};
 }
 
 typedef struct {
@@ -131,8 +162,8 @@ static void find_families(Matcher *matcher, Side side) {
     Family family = describe(matcher, side, placed->id);
     if (!function->file && !family.is_unnamed) // The first is one more than MAP_ABSENT.
       family.twin = ++*map_slot(&twins, (MapKey){function->full_name, function->object});
-    MapKey key = {map_pack(family.full_name, function->file),
-                  map_pack(function->object, family.twin)};
+    MapKey key = {map_pack(family.full_name, family.is_unnamed ? 0 : function->file),
+                  map_pack(function->object, family.closure ? function->line : family.twin)};
     uint32_t *id = map_slot(&ids, key);
     if (*id == MAP_ABSENT)
       *id = (uint32_t)VEC_PUSH(&matcher->families[side], family);
@@ -157,6 +188,26 @@ static bool key_of_family(void *context, Side side, uint32_t item, MapKey *key) 
                   map_pack(object, likeness & BY_TWIN ? family->twin : 0)};
   bool is_address = family->is_unnamed || *strings_get(&matcher->names, family->name).data == '+';
   return file != UNPAIRED && object != UNPAIRED && (!is_address || likeness & BY_OBJECT);
+}
+
+static const Partners *line_map_of(Pairing *pairing, StringId base_file, StringId new_file);
+
+// Closures are numbered in order, so a new one renames all that follow. Their lines tell more.
+static bool key_of_closure(void *context, Side side, uint32_t item, MapKey *key) {
+  const Matcher *matcher = context;
+  Pairing *pairing = matcher->pairing;
+  const Family *family = &matcher->families[side].items[item];
+  const Function *function = &pairing->profiles[side]->functions.items[family->first];
+  StringId file =
+      side == SIDE_BASE ? pairing->files.partners[side][function->file] : function->file;
+  uint32_t line = function->line;
+  if (!family->closure || file == UNPAIRED)
+    return false;
+  const Partners *map = side == SIDE_BASE ? line_map_of(pairing, function->file, file) : NULL;
+  if (map && line < map->counts[SIDE_BASE])
+    line = map->partners[SIDE_BASE][line];
+  *key = (MapKey){family->closure, map_pack(file, line)};
+  return line != UNPAIRED;
 }
 
 // A file that was renamed is known by its functions.
@@ -214,6 +265,7 @@ Pairing pairing_new(Arena *arena, const Profile *base, const Profile *new) {
   Partners partners = partners_new(&matcher.scratch, matcher.families[SIDE_BASE].count,
                                    matcher.families[SIDE_NEW].count);
   partners_join(&partners, 0, 0);
+  partners_find(&partners, key_of_closure, &matcher);
   for (size_t i = 0; i < sizeof LIKENESSES / sizeof *LIKENESSES; i++) {
     matcher.likeness = LIKENESSES[i];
     partners_find(&partners, key_of_family, &matcher);
@@ -247,8 +299,8 @@ static const Partners *line_map_of(Pairing *pairing, StringId base_file, StringI
 
 static int64_t shift_of(const Pairing *pairing, FunctionId host, StringId file, StringId new_file) {
   FunctionId partner = pairing->pairs[pairing->pair_of[SIDE_BASE][host]].first[SIDE_NEW];
-  if (partner == UNPAIRED)
-    return 0;
+  if (partner == UNPAIRED) // Its lines went with it.
+    return -(int64_t)UINT32_MAX;
   const Function *base = &pairing->profiles[SIDE_BASE]->functions.items[host];
   const Function *new = &pairing->profiles[SIDE_NEW]->functions.items[partner];
   bool is_known = base->file == file && new->file == new_file && base->line &&new->line;

@@ -30,6 +30,9 @@ Pairing pairing_new(Arena *arena, const Profile *base, const Profile *new);
 // A name less what changes with each build: clones' suffixes and Rust's hashes.
 Str pairing_steady_name(Arena *arena, Str name);
 
+// Whether a name is of the inner levels of a recursion, which are of the function's family.
+bool pairing_is_inner_level(Str name);
+
 // Turns a position of the base into the new profile's, or returns false if it has none there.
 // Without both texts, a line keeps its distance from the start of `host`, if that is known.
 bool pairing_move(Pairing *pairing, FunctionId host, StringId *file, uint32_t *line);

@@ -25,6 +25,7 @@ void partners_join(Partners *partners, uint32_t base, uint32_t new) {
 void partners_find(Partners *partners, KeyOf *key_of, void *context) {
   AUTO_MAP Map ids = {0};
   AUTO_VEC VEC(Candidates) all = {0};
+  VEC_RESERVE(&all, partners->counts[SIDE_NEW] + 1);
   EACH_SIDE (side)
     for (uint32_t item = 0; item < partners->counts[side]; item++) {
       MapKey key;

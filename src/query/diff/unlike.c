@@ -2,6 +2,8 @@
 
 #include "query/names.h"
 
+#include <math.h>
+
 // What a profile says of one thing; empty if it does not.
 typedef Str Fact(Arena *arena, const Profile *profile);
 
@@ -67,6 +69,47 @@ static void describe_lone_events(const Comparison *comparison, Side side, const 
                         name, list.data));
 }
 
+static void describe_rates(const Comparison *comparison, Remarks *remarks) {
+  const double least_factor = 1.4;
+  const int64_t fewest_samples = 10;
+  const CommonEvent *weight = comparison_weight(comparison);
+  const CommonEvent *samples = common_events_named(comparison->events, STR(SAMPLES_EVENT));
+  if (!weight || !samples)
+    return;
+  Difference weights = comparison_total(comparison, weight),
+             counts = comparison_total(comparison, samples);
+  double rates[SIDE_COUNT];
+  EACH_SIDE (side) {
+    if (counts.of[side] < fewest_samples || weights.of[side] <= 0)
+      return;
+    rates[side] = (double)counts.of[side] / (double)weights.of[side];
+  }
+  double factor = fmax(rates[0], rates[1]) / fmin(rates[0], rates[1]);
+  if (factor > least_factor)
+    VEC_PUSH(remarks, str_format(comparison->arena,
+                                 "the two were recorded differently: one was sampled %.1f times as "
+                                 "often, so compare %.*s and not samples",
+                                 factor, STR_ARGS(weight->name)));
+}
+
+static void describe_symbols(const Comparison *comparison, Remarks *remarks) {
+  const Profile *base = comparison->graphs[SIDE_BASE]->profile,
+                *new = comparison->graphs[SIDE_NEW]->profile;
+  if (!str_equal(profile_string(base, base->creator), profile_string(new, new->creator)))
+    return;
+  for (ObjectId id = 1; id < base->objects.count; id++) {
+    ObjectId partner = comparison->pairing.objects.partners[SIDE_BASE][id];
+    const Object *object = &base->objects.items[id];
+    if (partner != UNPAIRED && object->flags & OBJECT_IS_PROGRAM &&
+        (object->flags ^ new->objects.items[partner].flags) & OBJECT_LACKS_SYMBOLS)
+      VEC_PUSH(
+          remarks,
+          str_format(comparison->arena,
+                     "only one profile has the symbols of %.*s, so its functions cannot be matched",
+                     STR_ARGS(name_of_path(profile_string(base, object->path)))));
+  }
+}
+
 static void describe_warnings(const Comparison *comparison, Side side, const char *name,
                               Remarks *remarks) {
   VEC_EACH (warning, &comparison->graphs[side]->view->warnings) {
@@ -95,14 +138,10 @@ void unlike_describe(const Comparison *comparison, const char *const names[SIDE_
   if (!base->calls.count != !new->calls.count)
     VEC_PUSH(remarks, str_format(arena, "only %s has calls, so inclusive costs cannot be compared",
                                  names[new->calls.count ? SIDE_NEW : SIDE_BASE]));
-  for (PairId id = 0; id < comparison->pairing.pair_count; id++)
-    if (comparison->pairing.pairs[id].is_unnamed && change_row(&comparison->functions[id]))
-      VEC_PUSH(remarks,
-               str_format(arena,
-                          "%.*s is stripped and was rebuilt, so its nameless functions are one row",
-                          STR_ARGS(name_of_path(change_row(&comparison->functions[id])->object))));
   EACH_SIDE (side) {
     describe_lone_events(comparison, side, names[side], remarks);
     describe_warnings(comparison, side, names[side], remarks);
   }
+  describe_rates(comparison, remarks);
+  describe_symbols(comparison, remarks);
 }

@@ -66,6 +66,7 @@ static void write_inlinings(Json *json, const DiffVerdict *verdict) {
     json_string(json_key(json, "function"), inlining->callee->name);
     json_string(json_key(json, "host"), inlining->host->name);
     json_string(json_key(json, "inlined_in"), str_from(SIDE_KEYS[inlining->inlined_in]));
+    json_bool(json_key(json, "proven"), inlining->is_proven);
     json_decimal(json_key(json, "moved"), inlining->moved, verdict->event->decimals);
     json_decimal(json_key(json, "change"), inlining->change, verdict->event->decimals);
     json_end_object(json);

@@ -1,6 +1,7 @@
 #include "record/valgrind/massif.h"
 
 #include "base/map.h"
+#include "base/memory.h"
 #include "formats/massif/write_tree.h"
 #include "formats/output.h"
 #include "record/valgrind/dump_files.h"
@@ -76,7 +77,7 @@ static bool write_file(Writer *writer, PartId part, pid_t process_id, Error *err
 // --trace-children; either way, what came before an exec is in no file. But we do keep the first.
 static bool *choose_parts(const Writer *writer) {
   const Profile *profile = writer->profile;
-  bool *is_followed = g_new0(bool, profile->parts.count);
+  bool *is_followed = memory_new(profile->parts.count, sizeof *is_followed);
   AUTO_MAP Map latest = {0};
   for (PartId id = 0; id < profile->parts.count; id++) {
     const Part *part = &profile->parts.items[id];
@@ -99,7 +100,7 @@ static bool *choose_parts(const Writer *writer) {
 // that its file stays if all have one name.
 static void write_files(Writer *writer, pid_t first_process) {
   const Profile *profile = writer->profile;
-  g_autofree bool *is_followed = choose_parts(writer);
+  AUTO_FREE bool *is_followed = choose_parts(writer);
   for (int is_last = 0; is_last <= 1; is_last++)
     for (PartId id = 0; id < profile->parts.count; id++) {
       pid_t process_id = (pid_t)profile->parts.items[id].process_id;

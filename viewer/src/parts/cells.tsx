@@ -58,7 +58,7 @@ export function RecursionTag({ row }: { row: Row }): JSX.Element | null {
 export function NoveltyTag({ row }: { row: Row }): JSX.Element | null {
   const { base, new: after } = row.inclusive[0];
   const [had, has] = [Number(base?.value), Number(after?.value)];
-  if (!base || !had === !has) return null;
+  if (!base || !row.self || !had === !has) return null;
   return <span class="tag">{has ? "new" : "gone"}</span>;
 }
 
