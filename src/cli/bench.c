@@ -280,8 +280,8 @@ int bench_main(int argc, char **argv) {
       .command = "bench",
       .operands = "[[--] COMMAND...]",
       .description =
-          "Measures the benchmarks of " SUITE_FILE ", or one command. Against a baseline, it\n"
-          "gives a verdict for each measure, and the line behind each regression.\n"
+          "Measures the benchmarks of " SUITE_FILE ", or one command. Against a baseline,\n"
+          "it gives a verdict for each measure, and the line behind each regression.\n"
           "\n"
           "Counts: instructions, cycles (simulated)\n"
           "Memory: allocations, allocated, peak-heap, leaked, temporary, peak-resident\n"

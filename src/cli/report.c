@@ -375,7 +375,7 @@ int report_main(int argc, char **argv) {
           "  quern report --tree --callers malloc   The same, by whole call paths\n"
           "  quern report --event CEst              Estimated cycles, with miss rates\n"
           "  quern report --by lock                 Who waits for a lock, and who holds it\n"
-          "  quern report --by site                 Your lines that allocate, of a heap profile\n"
+          "  quern report --by site                 Of a heap, your lines that allocate\n"
           "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
       .shared_options = reading_options(&reading),

@@ -12,7 +12,7 @@ widest_line() {
   run -0 "$QUERN" --version
   [[ $output =~ ^quern\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
   local command
-  for command in report annotate convert; do
+  for command in report annotate convert diff; do
     run -0 "$QUERN" --help
     [[ $output == *"  $command "* ]]
     run -0 "$QUERN" "$command" --help
