@@ -14,6 +14,7 @@ typedef struct {
 
 static const Scale TIME = {1000, {"ns", "µs", "ms", "s"}};
 static const Scale BYTES = {1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}};
+static const Scale ENERGY = {1000, {"µJ", "mJ", "J", "kJ"}};
 
 typedef struct {
   const char *symbol, *word;
@@ -22,10 +23,11 @@ typedef struct {
 } Unit;
 
 static const Unit UNITS[] = {
-    {"ns", "nanoseconds", &TIME, 0},  {"us", "microseconds", &TIME, 1},
-    {"µs", "microseconds", &TIME, 1}, {"ms", "milliseconds", &TIME, 2},
-    {"s", "seconds", &TIME, 3},       {"B", "bytes", &BYTES, 0},
-    {"KiB", "kilobytes", &BYTES, 1},  {"MiB", "megabytes", &BYTES, 2},
+    {"ns", "nanoseconds", &TIME, 0},   {"us", "microseconds", &TIME, 1},
+    {"µs", "microseconds", &TIME, 1},  {"ms", "milliseconds", &TIME, 2},
+    {"s", "seconds", &TIME, 3},        {"B", "bytes", &BYTES, 0},
+    {"KiB", "kilobytes", &BYTES, 1},   {"MiB", "megabytes", &BYTES, 2},
+    {"uJ", "microjoules", &ENERGY, 0},
 };
 
 static const Unit *find_unit(Str name) {

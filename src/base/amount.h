@@ -5,7 +5,7 @@
 #include "base/decimal.h"
 #include "base/str.h"
 
-// Whether it is a unit of time or of bytes, however a profiler spells it.
+// Whether it is a unit of time, bytes or energy, however a profiler spells it.
 bool amount_has_scale(Str unit);
 
 // Whether two spellings are of one unit. pprof's "count" fits any but a time or a size.

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <malloc.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -138,7 +139,7 @@ static int read_processor(pid_t process) {
 
 // Leaves it a zombie. Returns false at the deadline, or on a signal. On a busy machine we wake
 // late, so `*end_ns` leaves out our own wait for a processor.
-static bool await_end(pid_t process, int64_t deadline_ns, int64_t *end_ns) {
+static bool await_end(pid_t process, EnergyMeter *meter, int64_t deadline_ns, int64_t *end_ns) {
   for (int64_t delay_ns = 0;;) {
     siginfo_t ended = {0};
     *end_ns = now_ns() - delay_ns;
@@ -147,9 +148,12 @@ static bool await_end(pid_t process, int64_t deadline_ns, int64_t *end_ns) {
     int64_t left = deadline_ns - *end_ns, queued_ns = read_schedule(getpid()).queueing_ns;
     if (left <= 0)
       return false;
+    left = meter ? MIN(left, NS_PER_S) : left;
     int came =
         sigtimedwait(&held_signals, NULL, &(struct timespec){left / NS_PER_S, left % NS_PER_S});
     delay_ns = read_schedule(getpid()).queueing_ns - queued_ns;
+    if (meter && came < 0)
+      energy_read(meter);
     if (came > 0 && came != SIGCHLD) {
       received_signal = came;
       return false;
@@ -164,7 +168,7 @@ static Effort effort_of(int64_t wall_ns, Schedule schedule, int processor,
   int64_t cpu_ns = ns_of(usage->ru_utime) + ns_of(usage->ru_stime);
   bool is_alone = (double)schedule.running_ns >= least_share * (double)cpu_ns;
   wall_ns = MAX(schedule.running_ns, wall_ns - (is_alone ? schedule.queueing_ns : 0));
-  return (Effort){wall_ns, cpu_ns, usage->ru_maxrss * KIBIBYTE, processor};
+  return (Effort){wall_ns, cpu_ns, usage->ru_maxrss * KIBIBYTE, NAN, processor};
 }
 
 static bool explain(int errors, const char *cause, Error *error) {
@@ -178,9 +182,17 @@ static bool explain(int errors, const char *cause, Error *error) {
                    start ? "..." : "", STR_ARGS(said));
 }
 
+static double joules_so_far(EnergyMeter *meter) {
+  if (!meter)
+    return NAN;
+  energy_read(meter);
+  return meter->joules;
+}
+
 static bool watch(const CommandLine *command, int errors, Effort *effort, Error *error) {
   // A child's peak begins at what it inherits. With posix_spawn, that would be our own peak.
   malloc_trim(0);
+  double joules_before = joules_so_far(command->meter);
   int64_t start_ns = now_ns();
   pid_t process = fork();
   if (process < 0)
@@ -190,7 +202,9 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
   setpgid(process, process);
   int64_t end_ns;
   bool has_ended =
-      await_end(process, command->timeout_ns ? start_ns + command->timeout_ns : INT64_MAX, &end_ns);
+      await_end(process, command->meter,
+                command->timeout_ns ? start_ns + command->timeout_ns : INT64_MAX, &end_ns);
+  double joules = joules_so_far(command->meter) - joules_before;
   Schedule schedule = read_schedule(process);
   int processor = read_processor(process);
   if (!has_ended)
@@ -198,8 +212,10 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
   int status = 0;
   struct rusage usage = {0};
   wait4(process, &status, 0, &usage);
-  if (effort)
+  if (effort) {
     *effort = effort_of(end_ns - start_ns, schedule, processor, &usage);
+    effort->joules = joules;
+  }
   if (received_signal)
     return error_set(error, "was interrupted");
   g_autofree char *cause =

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "base/str.h"
+#include "record/sensors/energy.h"
 
 #include <stdint.h>
 
@@ -10,11 +11,13 @@ typedef struct {
   const char *folder; // To run it in, or null.
   const char *input;  // A file for its standard input, or null for none.
   int64_t timeout_ns; // 0 for none.
+  EnergyMeter *meter; // May be null. It is read before, during and after.
 } CommandLine;
 
 typedef struct {
   int64_t wall_ns; // For a lone thread, less the time that it queued for a processor.
   int64_t cpu_ns, peak_resident_bytes;
+  double joules; // NAN if it is unknown.
   int processor; // That its first thread ran on last.
 } Effort;
 

@@ -18,6 +18,7 @@ const Gauge GAUGES[GAUGE_COUNT] = {
     {"wall", "ns", METHOD_NATIVE, "wall_ns", METHOD_SAMPLE, 0.04, 300000},
     {"cpu", "ns", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.04, 300000},
     {"off-cpu", "ns", METHOD_SAMPLE, "off_cpu_ns", METHOD_SAMPLE, 0.04, 2000000},
+    {"energy", "microjoules", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.05, 50000},
 };
 
 const char *const METHOD_NAMES[METHOD_TOTAL] = {NULL, "count", "heap", "sample"};

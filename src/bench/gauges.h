@@ -19,6 +19,7 @@ typedef enum {
   GAUGE_WALL,
   GAUGE_CPU,
   GAUGE_OFF_CPU,
+  GAUGE_ENERGY,
   GAUGE_COUNT,
 } GaugeId;
 

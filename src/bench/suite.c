@@ -38,6 +38,7 @@ const char SUITE_TEMPLATE[] =
     "# Counts:  instructions, cycles (simulated)\n"
     "# Memory:  allocations, allocated, peak-heap, leaked, temporary, peak-resident\n"
     "# Times:   wall, cpu, off-cpu\n"
+    "# Energy:  energy (the whole machine's)\n"
     "measures = instructions, wall\n"
     "\n"
     "# With --against, the exit status is 1 if a measure rises by more than its limit.\n"

@@ -6,6 +6,7 @@
 #include "query/derived.h"
 
 #include <glib.h>
+#include <math.h>
 
 // A round is as many runs as take about this long, within the bounds.
 static const int64_t ROUND_NS = 1000000000;
@@ -29,7 +30,8 @@ typedef struct {
   char *const *words;
   int64_t run_ns; // Of the latest run.
   bool has_profile[METHOD_TOTAL];
-  bool may_vary; // What the latest profile says of its counts.
+  bool may_vary;      // What the latest profile says of its counts.
+  EnergyMeter *meter; // Null unless energy is measured.
   Arena *arena;
   Error *error;
 } Runner;
@@ -38,8 +40,9 @@ static bool run_aside(const Suite *suite, const char *what, const char *text, in
                       Error *error) {
   AUTO_ARENA Arena arena = {0};
   return !text ||
-         command_run(&(CommandLine){command_words(&arena, text), suite->folder, NULL, timeout_ns},
-                     NULL, error) ||
+         command_run(
+             &(CommandLine){command_words(&arena, text), suite->folder, .timeout_ns = timeout_ns},
+             NULL, error) ||
          error_prefix(error, "%s '%s' ", what, text);
 }
 
@@ -106,7 +109,7 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
   const char *path =
       method ? shelf_profile(runner->arena, runner->trial->draft, benchmark->name, method) : NULL;
   CommandLine command = {words_for(runner, method, path), suite->folder, benchmark->input,
-                         benchmark->timeout_ns};
+                         benchmark->timeout_ns, runner->meter};
   Effort effort;
   if (!run_aside(suite, "the preparation", benchmark->prepare, benchmark->timeout_ns,
                  runner->error))
@@ -123,6 +126,12 @@ static bool run_once(Runner *runner, Method method, Runs *runs) {
     runs_add(&runs[GAUGE_WALL], effort.wall_ns);
     runs_add(&runs[GAUGE_CPU], effort.cpu_ns);
     runs_add(&runs[GAUGE_PEAK_RESIDENT], effort.peak_resident_bytes);
+  }
+  if (runs && runner->meter) {
+    const double micro = 1e6;
+    if (isnan(effort.joules))
+      return error_set(runner->error, "the sensor of energy could no longer be read");
+    runs_add(&runs[GAUGE_ENERGY], llround(effort.joules * micro));
   }
   return true;
 }
@@ -294,7 +303,13 @@ bool trial_run(const Trial *trial, const Benchmark *benchmark, Error *error) {
                    {benchmark->name, .command = benchmark->command},
                    .arena = &arena,
                    error};
-  if (!measure(&runner))
+  AUTO_ENERGY_METER EnergyMeter meter = {0};
+  if (gauges_have(benchmark->gauges, GAUGE_ENERGY)) {
+    runner.meter = &meter;
+    results_warn(trial->results,
+                 "energy is the whole machine's, with all else that it did meanwhile");
+  }
+  if ((runner.meter && !energy_open(&meter, error)) || !measure(&runner))
     return error_prefix(error, "benchmark %s: ", benchmark->name);
   if (runner.base && strcmp(runner.base->command, benchmark->command))
     results_warn(trial->results, "%s: the baseline's command was '%s'", benchmark->name,

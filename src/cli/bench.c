@@ -285,7 +285,8 @@ int bench_main(int argc, char **argv) {
           "\n"
           "Counts: instructions, cycles (simulated)\n"
           "Memory: allocations, allocated, peak-heap, leaked, temporary, peak-resident\n"
-          "Times:  wall, cpu, off-cpu\n",
+          "Times:  wall, cpu, off-cpu\n"
+          "Energy: energy (the whole machine's)\n",
       .examples = "  quern bench --init\n"
                   "  quern bench --save main\n"
                   "  quern bench --against main\n"

@@ -12,6 +12,7 @@
 #include "query/heap_json.h"
 #include "query/relatives.h"
 #include "query/sampled_json.h"
+#include "query/track_rows.h"
 #include "query/waits_json.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
@@ -19,6 +20,7 @@
 #include "terminal/locks_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/report_text.h"
+#include "terminal/sensor_text.h"
 #include "terminal/sites_text.h"
 #include "terminal/times_text.h"
 #include "terminal/tree_text.h"
@@ -196,6 +198,7 @@ static void print_json(const Report *report) {
   sampled_json_write_totals(&json, graph);
   waits_json_write(&json, graph, report->paging.top,
                    report->is_by_lock ? &report->paging : &(Paging){.top = report->paging.top});
+  track_rows_write(&json, graph->view);
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
   answer_warnings(&json, graph);
@@ -278,6 +281,7 @@ static void print_cost_tables(const Report *report, Figures *figures) {
   if (is_plain) {
     times_print_waits(figures);
     locks_print_summary(figures);
+    sensor_print_tracks(figures->terminal, report->graph->view);
   }
   findings_print(figures->terminal, &findings, &report->reading->source);
 }

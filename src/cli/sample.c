@@ -13,7 +13,7 @@ enum { DECIMAL = 10 };
 typedef struct {
   char *output_path, *frequency, *process, *duration, *route;
   char **events;
-  gboolean is_quiet, wants_system, forbids_preloading;
+  gboolean is_quiet, wants_system, forbids_preloading, wants_gpu, wants_energy;
 
   GStrv event_names;
   SampleOptions options;
@@ -107,6 +107,9 @@ static int sample(Command *command) {
     return status;
   if (options->settings.route == ROUTE_PTRACE && command->is_quiet)
     cli_note("warning: " PTRACE_WARNING);
+  options->sensors = sensor_watch_new(command->wants_gpu, command->wants_energy);
+  for (size_t i = 0; command->is_quiet && sensor_watch_warning(options->sensors, i); i++)
+    cli_note("warning: %s", sensor_watch_warning(options->sensors, i));
   options->path = program;
   options->began = announce;
   options->ended = show_progress;
@@ -114,6 +117,7 @@ static int sample(Command *command) {
   SampleOutcome outcome;
   Error error;
   AUTO_PROFILE Profile *profile = sample_run(options, &outcome, &error);
+  sensor_watch_finish(options->sensors, profile);
   if (!recorder_save(profile, output, &command->progress, &error))
     return recorder_fail(outcome.start_failure, &error);
   if (!command->is_quiet)
@@ -137,6 +141,10 @@ int sample_main(int argc, char **argv) {
       {"all", 'a', 0, G_OPTION_ARG_NONE, &command.wants_system, "Sample the whole system", NULL},
       {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
        "With -p or -a, stop after this long, not at Ctrl-C", "SECONDS"},
+      {"gpu", 0, 0, G_OPTION_ARG_NONE, &command.wants_gpu,
+       "Also record the GPUs' load, memory, clocks and power", NULL},
+      {"energy", 0, 0, G_OPTION_ARG_NONE, &command.wants_energy,
+       "Also record the whole machine's power", NULL},
       {"route", 0, 0, G_OPTION_ARG_FILENAME, &command.route,
        "auto, perf, timer, or ptrace, which needs neither perf events nor preloading but can cut "
        "reads and writes short",

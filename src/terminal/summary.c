@@ -10,6 +10,7 @@
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
 #include "terminal/sampled_cells.h"
+#include "terminal/sensor_text.h"
 #include "terminal/sites_text.h"
 #include "terminal/times_text.h"
 
@@ -264,6 +265,7 @@ void summary_print(Profile *profile, const char *path, FILE *stream) {
   Str function = profile->moments.count ? print_heap(&figures) : print_computing(&figures);
   Str waiter = times_print_waits(&figures);
   bool has_locks = locks_print_summary(&figures);
+  sensor_print_tracks(&terminal, &view);
   print_findings(&figures);
   data_print_summary(&figures);
   figures_print_legend(&figures);

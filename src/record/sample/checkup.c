@@ -4,6 +4,8 @@
 #include "record/launch.h"
 #include "record/sample/collect/agent_link.h"
 #include "record/sample/collect/perf_events.h"
+#include "record/sensors/energy.h"
+#include "record/sensors/gpus.h"
 #include "symbols/process/kallsyms.h"
 
 #include <errno.h>
@@ -78,6 +80,23 @@ static Check check_inspecting(Arena *arena, const char *name, bool is_allowed) {
                  is_allowed ? NONE : permissions_explain_inspecting(arena, "sample", 0)};
 }
 
+static Check check_gpus(Arena *arena) {
+  AUTO_GPUS Gpus gpus;
+  Error error;
+  Check check = {"GPUs (--gpu)", gpus_open(&gpus, &error), NONE};
+  check.remark.cause = str_copy(arena, str_from(check.is_allowed ? gpus.trouble : error.message));
+  return check;
+}
+
+static Check check_energy(Arena *arena) {
+  AUTO_ENERGY_METER EnergyMeter meter;
+  Error error;
+  Check check = {"Energy (--energy)", energy_open(&meter, &error), NONE};
+  if (!check.is_allowed)
+    check.remark.cause = str_copy(arena, str_from(error.message));
+  return check;
+}
+
 Checks checkup_run(Arena *arena) {
   const Check all[] = {
       check_counting(arena),
@@ -89,6 +108,8 @@ Checks checkup_run(Arena *arena) {
       check_kernel_names(),
       check_perf(arena, "Sampling the whole system (-a)", RIGHT_WHOLE_SYSTEM),
       check_counters(arena),
+      check_gpus(arena),
+      check_energy(arena),
   };
   Checks checks = {0};
   for (size_t i = 0; i < G_N_ELEMENTS(all); i++)

@@ -30,6 +30,7 @@ static void begin(Sampler *sampler) {
   collector_start(&sampler->collector);
   sampler->builder =
       builder_start(sampler->settings, &sampler->queue, sampler->collector.roster.files);
+  sensor_watch_start(sampler->options->sensors);
   sampler->options->began(sampler->options->context);
 }
 
@@ -81,6 +82,7 @@ static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) 
   begin(sampler);
   launch_await_end(&launch);
   collector_stop(collector);
+  sensor_watch_stop(sampler->options->sensors);
   outcome->wait_status = launch_wait(&launch);
   return true;
 }
@@ -110,6 +112,7 @@ static bool run_attached(Sampler *sampler, Error *error) {
   begin(sampler);
   attachment_await_end(settings->process, sampler->options->duration_ns);
   collector_stop(&sampler->collector);
+  sensor_watch_stop(sampler->options->sensors);
   return true;
 }
 

@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "model/profile.h"
 #include "record/sample/settings.h"
+#include "record/sensors/watch.h"
 
 typedef struct {
   SampleSettings settings;
   const char *path; // Of the program to start.
   char **arguments;
-  int64_t duration_ns; // For the other targets; 0 to go on until a signal.
+  int64_t duration_ns;  // For the other targets; 0 to go on until a signal.
+  SensorWatch *sensors; // May be null. It is started and stopped, and left to the caller to finish.
   void (*began)(void *context), (*ended)(void *context);
   void *context;
 } SampleOptions;

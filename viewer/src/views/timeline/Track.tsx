@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { State, Stretch } from "../../api";
 import { STATES } from "../../states";
 import { grouped } from "../../text";
+import { sizeText } from "../heap/chart";
 import { type Lane, LEVELS, laneName } from "./answers";
 import { boxOf, clipped } from "./scale";
 
@@ -45,7 +46,7 @@ export function Track(props: Props): JSX.Element {
     if (canvas.current) draw(canvas.current, lane);
   }, [lane]);
   const isWithin = lane.kind !== "all" && lane.process === undefined;
-  const top = lane.highest ?? (lane.peak && `${lane.peak}`);
+  const top = lane.highest?.replace(/(\.\d\d)\d+$/, "$1") ?? (lane.peak && `${lane.peak}`);
   return (
     <div
       class={`track ${lane.kind}${isWithin ? " within" : ""}${props.isLeftOut ? " left-out" : ""}${props.isAtCursor ? " at-cursor" : ""}`}
@@ -55,7 +56,10 @@ export function Track(props: Props): JSX.Element {
         type="button"
         tabIndex={-1}
         disabled={!props.onChoose}
-        title={[lane.command, props.onChoose && "Click to show only this, and again to show all"]
+        title={[
+          lane.command ?? laneName(lane),
+          props.onChoose && "Click to show only this, and again to show all",
+        ]
           .filter(Boolean)
           .join("\n")}
         onClick={props.onChoose}
@@ -63,7 +67,7 @@ export function Track(props: Props): JSX.Element {
         <span class="clipped">{laneName(lane)}</span>
         {top && (
           <span class="faint" title="What the full height stands for">
-            {grouped(top)}
+            {lane.unit === "bytes" ? sizeText(top) : [grouped(top), lane.unit].join(" ").trim()}
           </span>
         )}
       </button>

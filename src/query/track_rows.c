@@ -1,0 +1,82 @@
+#include "query/track_rows.h"
+
+#include <math.h>
+
+typedef struct {
+  const TrackPoint *first, *latest;
+  double area, highest;
+} Sum;
+
+static int compare_points(const void *left, const void *right) {
+  const TrackPoint *a = left, *b = right;
+  return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+// A range leaves out the point that follows it, so there the last level holds to its end.
+TrackRows track_rows(const View *view) {
+  const double ns_per_s = 1e9;
+  const Profile *profile = &view->profile;
+  AUTO_ARENA Arena arena = {0};
+  AUTO_VEC VEC(TrackPoint) points = {0};
+  VEC_EACH (point, &profile->track_points)
+    VEC_PUSH(&points, *point);
+  VEC_SORT(&points, compare_points);
+  Sum *sums = arena_new(&arena, profile->tracks.count, sizeof *sums);
+  VEC_EACH (point, &points) {
+    Sum *sum = &sums[point->track];
+    if (!sum->first)
+      *sum = (Sum){point, point, 0, point->value};
+    sum->area += sum->latest->value * ((double)point->time_ns - (double)sum->latest->time_ns);
+    sum->highest = fmax(sum->highest, point->value);
+    sum->latest = point;
+  }
+  TrackRows rows = {0};
+  double view_end_ns = points.count && view->range.end_ns
+                           ? (double)time_range_of_profile(profile).end_ns
+                           : -INFINITY;
+  for (TrackId id = 0; id < profile->tracks.count; id++) {
+    const Sum *sum = &sums[id];
+    if (!sum->first)
+      continue;
+    const Track *track = &profile->tracks.items[id];
+    double end_ns = fmax(view_end_ns, (double)sum->latest->time_ns),
+           length_ns = end_ns - (double)sum->first->time_ns;
+    double area = sum->area + sum->latest->value * (end_ns - (double)sum->latest->time_ns);
+    Str unit = profile_string(profile, track->unit);
+    VEC_PUSH(&rows, (TrackRow){profile_string(profile, track->name),
+                               profile_string(profile, track->series), unit,
+                               length_ns > 0 ? area / length_ns : sum->highest, sum->highest,
+                               str_equal(unit, STR("W")) ? area / ns_per_s : NAN});
+  }
+  return rows;
+}
+
+void track_write_level(Json *json, double level) {
+  enum { DECIMALS = 3, SCALE = 1000 };
+  const double greatest = 0x1p52;
+  if (!(fabs(level) < greatest))
+    json_null(json);
+  else if (level == floor(level))
+    json_integer(json, (int64_t)level);
+  else
+    json_decimal(json, llround(level * SCALE), DECIMALS);
+}
+
+void track_rows_write(Json *json, const View *view) {
+  AUTO_VEC TrackRows rows = track_rows(view);
+  if (!rows.count)
+    return;
+  json_begin_array(json_key(json, "tracks"));
+  VEC_EACH (row, &rows) {
+    json_begin_object(json);
+    json_string(json_key(json, "name"), row->name);
+    json_string(json_key(json, "series"), row->series);
+    json_string(json_key(json, "unit"), row->unit);
+    track_write_level(json_key(json, "mean"), row->mean);
+    track_write_level(json_key(json, "highest"), row->highest);
+    if (!isnan(row->joules))
+      track_write_level(json_key(json, "joules"), row->joules);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
