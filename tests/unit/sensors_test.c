@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const int64_t SECOND = 1000000000;
-static const char *root;
+static char *root;
 
 static char *prepare(const char *name) {
   char *path = g_build_filename(root, name, NULL);
@@ -34,10 +34,15 @@ static void put_client(int process, int descriptor, int client, const char *keys
   put(info, text);
 }
 
-// The isolated folders are removed after each test.
 static void begin(void) {
-  root = g_get_user_data_dir();
+  root = g_dir_make_tmp("quern-sensors-XXXXXX", NULL);
   g_setenv("QUERN_SYSTEM_ROOT", root, true);
+}
+
+static void end(void) {
+  g_assert_true(g_spawn_sync(NULL, (char *[]){"rm", "-r", root, NULL}, NULL, G_SPAWN_SEARCH_PATH,
+                             NULL, NULL, NULL, NULL, NULL, NULL));
+  g_free(root);
 }
 
 static void read_at(DrmClients *clients, int64_t seconds, Gpu *gpu) {
@@ -86,6 +91,7 @@ static void test_clients(void) {
   g_assert_cmpfloat_with_epsilon(gpu_user(&gpu, 10)->values[GPU_BUSY], 10, 1e-9);
   drm_clients_free(clients);
   VEC_FREE(&gpu.users);
+  end();
 }
 
 static void test_cycles(void) {
@@ -103,6 +109,7 @@ static void test_cycles(void) {
   g_assert_true(isnan(gpu_user(&gpu, 10)->values[GPU_MEMORY_USED]));
   drm_clients_free(clients);
   VEC_FREE(&gpu.users);
+  end();
 }
 
 static void put_zone(const char *zone, const char *name, const char *counter) {
@@ -137,10 +144,11 @@ static void test_energy(void) {
   put_zone("intel-rapl:0", "package-0", "");
   energy_read(&meter);
   g_assert_true(isnan(meter.joules));
+  end();
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/sensors/clients", test_clients);
   g_test_add_func("/sensors/cycles", test_cycles);
   g_test_add_func("/sensors/energy", test_energy);

@@ -1,6 +1,6 @@
 #include "query/diff/unique.h"
 
-#include "base/vec.h"
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -24,20 +24,20 @@ void partners_join(Partners *partners, uint32_t base, uint32_t new) {
 
 void partners_find(Partners *partners, KeyOf *key_of, void *context) {
   AUTO_MAP Map ids = {0};
-  AUTO_VEC VEC(Candidates) all = {0};
-  VEC_RESERVE(&all, partners->counts[SIDE_NEW] + 1);
+  AUTO_FREE Candidates *all =
+      memory_new(partners->counts[SIDE_BASE] + partners->counts[SIDE_NEW], sizeof *all);
+  uint32_t count = 0;
   EACH_SIDE (side)
     for (uint32_t item = 0; item < partners->counts[side]; item++) {
       MapKey key;
       if (partners->partners[side][item] != UNPAIRED || !key_of(context, side, item, &key))
         continue;
       uint32_t *id = map_slot(&ids, key);
-      if (*id == MAP_ABSENT)
-        *id = (uint32_t)VEC_PUSH(&all, (Candidates){0});
-      all.items[*id].items[side] = item;
-      all.items[*id].counts[side]++;
+      *id = *id == MAP_ABSENT ? count++ : *id;
+      all[*id].items[side] = item;
+      all[*id].counts[side]++;
     }
-  VEC_EACH (found, &all)
+  for (const Candidates *found = all; found < all + count; found++)
     if (found->counts[SIDE_BASE] == 1 && found->counts[SIDE_NEW] == 1)
       partners_join(partners, found->items[SIDE_BASE], found->items[SIDE_NEW]);
 }
