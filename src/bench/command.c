@@ -3,6 +3,8 @@
 #include "base/amount.h"
 #include "base/str_ends.h"
 #include "record/launch.h"
+#include "record/sample/proc.h"
+#include "record/sample/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NS_PER_S = 1000000000, NS_PER_US = 1000, KIBIBYTE = 1024, SHOWN_ERROR_BYTES = 600 };
+enum { NS_PER_US = 1000, KIBIBYTE = 1024, SHOWN_ERROR_BYTES = 600 };
 enum { STATUS_NOT_RUN = 127 };
 
 static sigset_t held_signals, original_mask;
@@ -81,12 +83,6 @@ bool command_was_interrupted(void) {
   return received_signal;
 }
 
-static int64_t now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 static int64_t ns_of(struct timeval time) {
   return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
 }
@@ -112,29 +108,10 @@ static _Noreturn void become(const CommandLine *command, int errors) {
   give_up(*command->words);
 }
 
-typedef struct {
-  int64_t running_ns, queueing_ns;
-} Schedule;
-
 // Of the first thread. Zeroes if the kernel keeps no such figures.
-static Schedule read_schedule(pid_t process) {
-  const int base = 10;
-  g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", process), *text = NULL;
-  char *rest;
-  if (!g_file_get_contents(path, &text, NULL, NULL))
-    return (Schedule){0};
-  int64_t running_ns = strtoll(text, &rest, base);
-  return (Schedule){running_ns, strtoll(rest, NULL, base)};
-}
-
-// The fields are counted from after the name, which may hold spaces.
-static int read_processor(pid_t process) {
-  enum { PROCESSOR_FIELD = 37, DECIMAL = 10 };
-  g_autofree char *path = g_strdup_printf("/proc/%d/stat", process), *text = NULL;
-  const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-  for (int i = 0; field && i < PROCESSOR_FIELD; i++)
-    field = strchr(field + 1, ' ');
-  return field ? (int)strtol(field, NULL, DECIMAL) : 0;
+static ThreadClocks read_clocks(pid_t process) {
+  ThreadClocks clocks;
+  return proc_read_clocks((uint32_t)process, &clocks) ? clocks : (ThreadClocks){0};
 }
 
 // Leaves it a zombie. Returns false at the deadline, or on a signal. On a busy machine we wake
@@ -142,16 +119,16 @@ static int read_processor(pid_t process) {
 static bool await_end(pid_t process, EnergyMeter *meter, int64_t deadline_ns, int64_t *end_ns) {
   for (int64_t delay_ns = 0;;) {
     siginfo_t ended = {0};
-    *end_ns = now_ns() - delay_ns;
+    *end_ns = notes_now_ns() - delay_ns;
     if (waitid(P_PID, (id_t)process, &ended, WEXITED | WNOWAIT | WNOHANG) != 0 || ended.si_pid)
       return true;
-    int64_t left = deadline_ns - *end_ns, queued_ns = read_schedule(getpid()).queueing_ns;
+    int64_t left = deadline_ns - *end_ns, queued_ns = read_clocks(getpid()).runnable_ns;
     if (left <= 0)
       return false;
     left = meter ? MIN(left, NS_PER_S) : left;
     int came =
         sigtimedwait(&held_signals, NULL, &(struct timespec){left / NS_PER_S, left % NS_PER_S});
-    delay_ns = read_schedule(getpid()).queueing_ns - queued_ns;
+    delay_ns = read_clocks(getpid()).runnable_ns - queued_ns;
     if (meter && came < 0)
       energy_read(meter);
     if (came > 0 && came != SIGCHLD) {
@@ -162,12 +139,12 @@ static bool await_end(pid_t process, EnergyMeter *meter, int64_t deadline_ns, in
 }
 
 // Several threads may queue behind each other, and that is the program's own doing.
-static Effort effort_of(int64_t wall_ns, Schedule schedule, int processor,
+static Effort effort_of(int64_t wall_ns, ThreadClocks clocks, int processor,
                         const struct rusage *usage) {
   const double least_share = 0.98;
   int64_t cpu_ns = ns_of(usage->ru_utime) + ns_of(usage->ru_stime);
-  bool is_alone = (double)schedule.running_ns >= least_share * (double)cpu_ns;
-  wall_ns = MAX(schedule.running_ns, wall_ns - (is_alone ? schedule.queueing_ns : 0));
+  bool is_alone = (double)clocks.running_ns >= least_share * (double)cpu_ns;
+  wall_ns = MAX(clocks.running_ns, wall_ns - (is_alone ? clocks.runnable_ns : 0));
   return (Effort){wall_ns, cpu_ns, usage->ru_maxrss * KIBIBYTE, NAN, processor};
 }
 
@@ -193,7 +170,7 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
   // A child's peak begins at what it inherits. With posix_spawn, that would be our own peak.
   malloc_trim(0);
   double joules_before = joules_so_far(command->meter);
-  int64_t start_ns = now_ns();
+  int64_t start_ns = notes_now_ns();
   pid_t process = fork();
   if (process < 0)
     return error_set(error, "could not be started: %s", strerror(errno));
@@ -205,15 +182,16 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
       await_end(process, command->meter,
                 command->timeout_ns ? start_ns + command->timeout_ns : INT64_MAX, &end_ns);
   double joules = joules_so_far(command->meter) - joules_before;
-  Schedule schedule = read_schedule(process);
-  int processor = read_processor(process);
+  ThreadClocks clocks = read_clocks(process);
+  ThreadStat stat = {0};
+  proc_read_stat((uint32_t)process, &stat);
   if (!has_ended)
     kill(-process, SIGKILL);
   int status = 0;
   struct rusage usage = {0};
   wait4(process, &status, 0, &usage);
   if (effort) {
-    *effort = effort_of(end_ns - start_ns, schedule, processor, &usage);
+    *effort = effort_of(end_ns - start_ns, clocks, (int)stat.processor, &usage);
     effort->joules = joules;
   }
   if (received_signal)

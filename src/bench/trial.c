@@ -4,6 +4,7 @@
 #include "bench/rounds.h"
 #include "bench/shelf.h"
 #include "query/derived.h"
+#include "record/sample/settings.h"
 
 #include <glib.h>
 #include <math.h>
@@ -18,7 +19,7 @@ enum { MOST_ROUNDS = 20 };
 static const int64_t KEEPING_US = 10000000, SETTLING_US = 30000000;
 
 // A short run is sampled more often, up to a bound that kernels allow.
-enum { WANTED_SAMPLES = 2000, USUAL_HZ = 999, HIGHEST_HZ = 4999, NS_PER_S = 1000000000 };
+enum { WANTED_SAMPLES = 2000, HIGHEST_HZ = 4999 };
 
 typedef struct {
   const Trial *trial;
@@ -64,9 +65,10 @@ static char *const *words_for(const Runner *runner, Method method, const char *p
       recorder[3] = "--branch";
     }
   } else if (method == METHOD_SAMPLE && runner->run_ns) {
-    bool is_short = runner->run_ns < (int64_t)WANTED_SAMPLES * NS_PER_S / USUAL_HZ;
+    bool is_short = runner->run_ns < (int64_t)WANTED_SAMPLES * NS_PER_S / USUAL_FREQUENCY_HZ;
     recorder[1] =
-        str_format(runner->arena, "--frequency=%d", is_short ? HIGHEST_HZ : USUAL_HZ).data;
+        str_format(runner->arena, "--frequency=%d", is_short ? HIGHEST_HZ : USUAL_FREQUENCY_HZ)
+            .data;
   }
   return method == METHOD_NATIVE ? runner->words
                                  : command_recorded(runner->arena, recorder, path, runner->words);

@@ -57,8 +57,6 @@ int doctor_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (operands[0])
-    return options_fail(&usage, "'%s' is one operand too many", operands[0]);
   AUTO_ARENA Arena arena = {0};
   AUTO_VEC Checks checks = checkup_run(&arena);
   (wants_json ? print_json : print_text)(checks);

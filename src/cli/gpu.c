@@ -87,8 +87,6 @@ int gpu_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  if (operands[0])
-    return options_fail(&usage, "'%s' is one operand too many", operands[0]);
   int64_t interval_ns = USUAL_INTERVAL_NS;
   if (interval &&
       (!time_choice_parse(interval, &interval_ns) || interval_ns < SHORTEST_INTERVAL_NS))

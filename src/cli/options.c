@@ -92,7 +92,8 @@ bool options_parse(const Usage *usage, int argc, char **argv, char ***operands, 
     *status = fail_to_parse(usage, error);
   else if (wants_help)
     print_help(usage, own_options);
-  else if (usage->most_operands && g_strv_length(*operands) > usage->most_operands)
+  else if ((usage->most_operands || !*usage->operands) &&
+           g_strv_length(*operands) > usage->most_operands)
     *status =
         options_fail(usage, "'%s' is one operand too many", (*operands)[usage->most_operands]);
   return *status == STATUS_OK && !wants_help;

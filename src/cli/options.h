@@ -10,7 +10,7 @@ typedef struct {
   const char *examples;    // Likewise.
   // Take text with G_OPTION_ARG_FILENAME, which leaves its bytes alone. The second is optional.
   const GOptionEntry *options, *shared_options;
-  unsigned most_operands; // 0 for no limit.
+  unsigned most_operands; // 0 for no limit, unless `operands` is empty.
   bool runs_program;      // Options end at the first operand, since the rest are the program's.
 } Usage;
 

@@ -80,7 +80,8 @@ bool pairing_is_inner_level(Str name) {
   return drop_level(name).size != name.size;
 }
 
-Str pairing_steady_name(Arena *arena, Str name) {
+// A name less what changes with each build: clones' suffixes and Rust's hashes.
+static Str steady_name(Arena *arena, Str name) {
   name = clone_suffix_drop(drop_level(name));
   char *text = arena_new(arena, name.size + 1, 1);
   size_t size = 0;
@@ -106,7 +107,7 @@ static bool is_lost(const Pairing *pairing, Side side, const Function *function)
 }
 
 static StringId steady_id(Matcher *matcher, Str name) {
-  return strings_intern(&matcher->names, pairing_steady_name(&matcher->scratch, name));
+  return strings_intern(&matcher->names, steady_name(&matcher->scratch, name));
 }
 
 static StringId closure_id(Matcher *matcher, StringId steady) {

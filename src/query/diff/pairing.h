@@ -27,9 +27,6 @@ typedef struct {
 // It lasts as long as the arena and the profiles.
 Pairing pairing_new(Arena *arena, const Profile *base, const Profile *new);
 
-// A name less what changes with each build: clones' suffixes and Rust's hashes.
-Str pairing_steady_name(Arena *arena, Str name);
-
 // Whether a name is of the inner levels of a recursion, which are of the function's family.
 bool pairing_is_inner_level(Str name);
 

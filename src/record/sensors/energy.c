@@ -1,5 +1,6 @@
 #include "record/sensors/energy.h"
 
+#include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
 #include <math.h>
@@ -70,14 +71,10 @@ static void choose_total(EnergyMeter *meter) {
   meter->joules = has_any ? 0 : NAN;
 }
 
-static int64_t now_ns(void) {
-  return g_get_monotonic_time() * (int64_t)(NANO / MICRO);
-}
-
 bool energy_open(EnergyMeter *meter, Error *error) {
   *meter = (EnergyMeter){0};
   bool has_closed = find_zones(meter);
-  meter->read_ns = now_ns();
+  meter->read_ns = notes_now_ns();
   find_batteries(meter);
   choose_total(meter);
   return meter->sources.count ||
@@ -98,7 +95,7 @@ static double read_zone_joules(EnergySource *source) {
 
 void energy_read(EnergyMeter *meter) {
   int64_t before_ns = meter->read_ns;
-  meter->read_ns = MAX(now_ns(), before_ns + 1);
+  meter->read_ns = MAX(notes_now_ns(), before_ns + 1);
   double seconds = (double)(meter->read_ns - before_ns) / NANO;
   VEC_EACH (source, &meter->sources) {
     source->watts =

@@ -1,5 +1,6 @@
 #include "record/sensors/gpus.h"
 
+#include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
 bool gpus_open(Gpus *gpus, Error *error) {
@@ -27,13 +28,12 @@ bool gpus_open(Gpus *gpus, Error *error) {
 }
 
 void gpus_read(Gpus *gpus) {
-  const int64_t ns_per_us = 1000;
   Gpu *gpu = gpus->all.items;
   VEC_EACH (each, &gpus->all)
     gpu_forget(each);
   VEC_EACH (device, &gpus->nvidia)
     nvml_read(*device, gpu++);
-  int64_t now_ns = g_get_monotonic_time() * ns_per_us;
+  int64_t now_ns = notes_now_ns();
   for (size_t i = 0; i < gpus->others.count; i++)
     drm_device_read(gpus->others.items[i], now_ns, gpu + i);
   if (gpus->others.count)
