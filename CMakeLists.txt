@@ -95,11 +95,12 @@ if(QUERN_BORROW_FROM)
   add_custom_target(translator ${CMAKE_COMMAND} -E copy_if_different
                     ${QUERN_BORROW_FROM}/libexec/quern/translator
                     ${QUERN_BORROW_FROM}/libexec/quern/heap.so
+                    ${QUERN_BORROW_FROM}/libexec/quern/frames.so
                     ${QUERN_BORROW_FROM}/libexec/quern/sampler.so ${CMAKE_BINARY_DIR}/libexec/quern)
 else()
   add_subdirectory(src/translator)
   add_subdirectory(src/preload)
-  add_dependencies(quern sampler heap)
+  add_dependencies(quern sampler frames heap)
 endif()
 add_dependencies(quern translator)
 

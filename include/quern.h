@@ -1,5 +1,5 @@
-/* Marks the parts of a program that `quern count` measures, and the blocks of its own memory pools
- * for `quern heap`. MIT licence.
+/* Marks the parts of a program that `quern count` measures, the blocks of its own memory pools for
+ * `quern heap`, and its frames for `quern sample --frames`. MIT licence.
  *
  *   quern_start();            with `quern count --start-off`, counting begins here
  *   work();
@@ -47,7 +47,18 @@
     quern_free_(0, quern_mark_, quern_pool_, quern_block_, size);                                  \
     __asm__ __volatile__("{xorl %%esi, %%esi|xor esi, esi}" : : : "rsi", "cc", "memory");          \
   } while (0)
+/* A frame's mark is labs() of "QRNFRAME", in a way that the compiler cannot work out itself. */
+#define QUERN_MARK_FRAME_()                                                                        \
+  do {                                                                                             \
+    long (*quern_labs_)(long);                                                                     \
+    __asm__ __volatile__("{movq labs@GOTPCREL(%%rip), %0|mov %0, [rip + labs@GOTPCREL]}"           \
+                         : "=a"(quern_labs_)                                                       \
+                         :                                                                         \
+                         : "memory");                                                              \
+    quern_labs_(0x51524e4652414d45L);                                                              \
+  } while (0)
 #else
+#define QUERN_MARK_FRAME_() ((void)0)
 #define QUERN_ASK_(number) ((void)0)
 #define QUERN_ASK_WITH_(number, text) ((void)(text))
 #define QUERN_TELL_(number, pool, block, size) ((void)(pool), (void)(block), (void)(size))
@@ -111,6 +122,13 @@ QUERN_FUNCTION_ quern_pool_emptied(const void *pool) {
   QUERN_TELL_(3, pool, pool, 0);
 }
 
+/* Call this at the end of each frame, or of whatever else comes round and should be on time. It
+ * costs a call into the C library. */
+QUERN_FUNCTION_ quern_frame(void) {
+  QUERN_MARK_FRAME_();
+}
+
+#undef QUERN_MARK_FRAME_
 #undef QUERN_UNREAD_
 #undef QUERN_TELL_
 #undef QUERN_FUNCTION_

@@ -34,12 +34,12 @@ bool own_code_is_system_path(Str path) {
       "/usr/src/debug/", "/nix/store/",
       "/usr/local/lib/", "/usr/local/include/",
       "/usr/local/go/",  "/rustc/",
-      "/rust/deps/",
+      "/rust/deps/",     "qrc:/qt-project.org/",
   };
   static const char *const folders[] = {
-      "/include/c++/",     "/lib/gcc/",         "/lib/clang/",  "/sysroot/usr/include/",
-      "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/", "/site-packages/",
-      "/libexec/quern/",   "/lib/quern/",
+      "/include/c++/",     "/lib/gcc/",         "/lib/clang/",   "/sysroot/usr/include/",
+      "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/",  "/site-packages/",
+      "/libexec/quern/",   "/lib/quern/",       "/qml/QtQuick/",
   };
   if (str_equal(path, STR(STATES_OBJECT)) || is_standard_header(path))
     return true;

@@ -62,12 +62,11 @@ int64_t thread_times_elapsed(const Profile *profile, const bool *chosen) {
   return elapsed_ns;
 }
 
-WaitGroups thread_times_waits(Arena *arena, const Profile *profile) {
-  TimeEvents events = time_events_find(profile);
+static WaitGroups group_waits(Arena *arena, const Profile *profile, EventId event) {
   AUTO_VEC Waits waits = {0};
-  for (size_t row = 0; events.exist && row < profile->stack_costs.count; row++) {
+  for (size_t row = 0; event != NO_EVENT && row < profile->stack_costs.count; row++) {
     const StackCost *cost = &profile->stack_costs.items[row];
-    int64_t wait_ns = profile_stack_values(profile, row)[events.off_cpu];
+    int64_t wait_ns = profile_stack_values(profile, row)[event];
     if (!wait_ns)
       continue;
     WaitCause cause = profile_wait_cause(profile, profile->stacks.items[cost->stack].function);
@@ -75,4 +74,13 @@ WaitGroups thread_times_waits(Arena *arena, const Profile *profile) {
       VEC_PUSH(&waits, (Wait){wait_ns, cost->thread, cost->stack, cost->location});
   }
   return wait_groups_new(arena, stack_sites_new(arena, profile), &waits, GROUP_BY_SITE);
+}
+
+WaitGroups thread_times_waits(Arena *arena, const Profile *profile) {
+  TimeEvents events = time_events_find(profile);
+  return group_waits(arena, profile, events.exist ? events.off_cpu : NO_EVENT);
+}
+
+WaitGroups thread_times_wakeups(Arena *arena, const Profile *profile) {
+  return group_waits(arena, profile, event_named(profile, STR(WAKEUPS_EVENT)));
 }

@@ -33,3 +33,7 @@ static inline int64_t time_spent_wall(const TimeSpent *spent) {
 static inline int64_t time_spent_ready(const TimeSpent *spent) {
   return value_sum(spent->cpu_ns, spent->cause_ns[WAIT_RUNNABLE]);
 }
+
+// The same, with counts of wake-ups in place of the times. There are none unless they were
+// recorded.
+WaitGroups thread_times_wakeups(Arena *arena, const Profile *profile);

@@ -14,6 +14,8 @@ TimeRange time_range_of_profile(const Profile *profile) {
     widen(&range, span->start_ns, span->duration_ns);
   VEC_EACH (wait, &profile->lock_waits)
     widen(&range, wait->start_ns, wait->duration_ns);
+  VEC_EACH (frame, &profile->screen_frames)
+    widen(&range, frame->start_ns, frame->duration_ns);
   VEC_EACH (point, &profile->track_points)
     widen(&range, point->time_ns, 0);
   return range.start_ns < range.end_ns ? range : (TimeRange){0};

@@ -6,7 +6,7 @@
 #include <string.h>
 
 View view_of(const Profile *profile) {
-  View view = {.profile = *profile};
+  View view = {.profile = *profile, .original = profile};
   VEC_EACH (warning, &profile->warnings)
     VEC_PUSH(&view.warnings, profile_string(profile, *warning));
   return view;
@@ -85,6 +85,10 @@ static void keep_times(View *view, const Profile *all, const bool *kept) {
   VEC_EACH (span, &all->spans)
     if (kept[span->thread])
       VEC_PUSH(&view->profile.spans, *span);
+  VIEW_REPLACE_TABLE(view, &view->profile.screen_frames, all->screen_frames.count);
+  VEC_EACH (frame, &all->screen_frames)
+    if (kept[frame->thread])
+      VEC_PUSH(&view->profile.screen_frames, *frame);
   bool *has_thread = arena_new(&view->arena, all->parts.count, sizeof *has_thread);
   for (ThreadId id = 0; id < all->threads.count; id++)
     has_thread[all->threads.items[id].part] |= kept[id];

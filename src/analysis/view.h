@@ -5,6 +5,7 @@
 
 typedef struct {
   Profile profile; // Borrows its tables, from the original or from `arena`. Never grow or free it.
+  const Profile *original;
   // Where hidden cost could only be shared out in proportion. Null while there is none.
   bool *apportioned_functions, *apportioned_locations;
   // Null unless code is hidden: which functions are, and the tables from before.

@@ -187,6 +187,14 @@ static void clip_lock_waits(View *view, const Profile *all, TimeRange range) {
   }
 }
 
+// A part of a frame is no frame.
+static void clip_screen_frames(View *view, const Profile *all, TimeRange range) {
+  VIEW_REPLACE_TABLE(view, &view->profile.screen_frames, all->screen_frames.count);
+  VEC_EACH (frame, &all->screen_frames)
+    if (frame->start_ns >= range.start_ns && screen_frame_end_ns(frame) <= range.end_ns)
+      VEC_PUSH(&view->profile.screen_frames, *frame);
+}
+
 // Each track starts at the level that it had reached.
 static void clip_tracks(Clipper *clipper) {
   const Profile *all = clipper->all;
@@ -276,6 +284,7 @@ void view_keep_time(View *view, TimeRange range) {
   make_costs(&clipper);
   adopt_costs(view, &clipper.made);
   clip_lock_waits(view, &all, range);
+  clip_screen_frames(view, &all, range);
   clip_tracks(&clipper);
   drop_timeless(&view->profile);
   warn_of_coarseness(&clipper);

@@ -2,8 +2,9 @@
 
 #include "base/amount.h"
 #include "base/str_ends.h"
+#include "record/clock.h"
 #include "record/launch.h"
-#include "record/sample/proc.h"
+#include "record/proc.h"
 #include "record/sample/settings.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NS_PER_US = 1000, KIBIBYTE = 1024, SHOWN_ERROR_BYTES = 600 };
+enum { KIBIBYTE = 1024, SHOWN_ERROR_BYTES = 600 };
 enum { STATUS_NOT_RUN = 127 };
 
 static sigset_t held_signals, original_mask;
@@ -119,7 +120,7 @@ static ThreadClocks read_clocks(pid_t process) {
 static bool await_end(pid_t process, EnergyMeter *meter, int64_t deadline_ns, int64_t *end_ns) {
   for (int64_t delay_ns = 0;;) {
     siginfo_t ended = {0};
-    *end_ns = notes_now_ns() - delay_ns;
+    *end_ns = clock_now_ns() - delay_ns;
     if (waitid(P_PID, (id_t)process, &ended, WEXITED | WNOWAIT | WNOHANG) != 0 || ended.si_pid)
       return true;
     int64_t left = deadline_ns - *end_ns, queued_ns = read_clocks(getpid()).runnable_ns;
@@ -170,7 +171,7 @@ static bool watch(const CommandLine *command, int errors, Effort *effort, Error 
   // A child's peak begins at what it inherits. With posix_spawn, that would be our own peak.
   malloc_trim(0);
   double joules_before = joules_so_far(command->meter);
-  int64_t start_ns = notes_now_ns();
+  int64_t start_ns = clock_now_ns();
   pid_t process = fork();
   if (process < 0)
     return error_set(error, "could not be started: %s", strerror(errno));

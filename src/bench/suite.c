@@ -1,12 +1,13 @@
 #include "bench/suite.h"
 
 #include "base/str_ends.h"
+#include "base/time_units.h"
 #include "query/suggest.h"
 #include "query/time_choice.h"
 
 #include <glib.h>
 
-enum { USUAL_TIMEOUT_S = 600, NS_PER_S = 1000000000, MOST_RUNS = 100000, FEWEST_RUNS = 3 };
+enum { USUAL_TIMEOUT_S = 600, MOST_RUNS = 100000, FEWEST_RUNS = 3 };
 enum { LONGEST_NAME = 64, MOST_BENCHMARKS = 10000 };
 
 typedef enum {

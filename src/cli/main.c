@@ -19,6 +19,7 @@ static const Command COMMANDS[] = {
     {"count", "Run a program and count its instructions and calls exactly", count_main},
     {"sample", "Find where real time goes, on and off the CPU", sample_main},
     {"heap", "Record every allocation: the peak, leaks and temporaries", heap_main},
+    {"qml", "Time the JavaScript, bindings and frames of a Qt Quick program", qml_main},
     {"gpu", "Watch the GPUs, and the processes that use them", gpu_main},
     {"report", "Show where the cost is: by function, line, file and more", report_main},
     {"annotate", "Show a function's source or machine code with its costs", annotate_main},

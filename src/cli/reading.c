@@ -30,6 +30,8 @@ const GOptionEntry *reading_options(Reading *reading) {
        "Keep only what came from then on, as 1.5 or 200ms", "TIME"},
       {"until", 0, 0, G_OPTION_ARG_FILENAME, &choice->until, "Keep only what came before then",
        "TIME"},
+      {"frame", 0, 0, G_OPTION_ARG_FILENAME, &choice->frame,
+       "Keep only this frame's time: its number, or slowest", "N"},
       {"exe", 0, 0, G_OPTION_ARG_FILENAME, &reading->executable,
        "Take the symbols and code that are lacking from here", "PROGRAM"},
       {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->source_files.folders,
@@ -166,9 +168,10 @@ void reading_copy_options(Reading *to, const Reading *from) {
   to->hides_system = from->hides_system;
   to->source_files.folders = g_strdupv(from->source_files.folders);
   const Choice *choice = &from->choice;
-  to->choice = (Choice){g_strdupv(choice->processes),   g_strdupv(choice->threads),
-                        g_strdupv(choice->parts),       g_strdupv(choice->hidden),
-                        .from = g_strdup(choice->from), .until = g_strdup(choice->until)};
+  to->choice = (Choice){g_strdupv(choice->processes),    g_strdupv(choice->threads),
+                        g_strdupv(choice->parts),        g_strdupv(choice->hidden),
+                        .from = g_strdup(choice->from),  .until = g_strdup(choice->until),
+                        .frame = g_strdup(choice->frame)};
 }
 
 int reading_fail(Reading *reading, const Error *error) {
@@ -230,5 +233,6 @@ void reading_free(Reading *reading) {
   g_strfreev(reading->choice.parts);
   g_free(reading->choice.from);
   g_free(reading->choice.until);
+  g_free(reading->choice.frame);
   arena_free(&reading->arena);
 }

@@ -12,6 +12,7 @@
 #include "query/heap_json.h"
 #include "query/relatives.h"
 #include "query/sampled_json.h"
+#include "query/screen_json.h"
 #include "query/track_rows.h"
 #include "query/waits_json.h"
 #include "terminal/data_text.h"
@@ -20,6 +21,7 @@
 #include "terminal/locks_text.h"
 #include "terminal/loop_text.h"
 #include "terminal/report_text.h"
+#include "terminal/screen_text.h"
 #include "terminal/sensor_text.h"
 #include "terminal/sites_text.h"
 #include "terminal/times_text.h"
@@ -30,7 +32,7 @@
 enum { ROWS_ON_A_TERMINAL = 20 };
 
 typedef struct {
-  char *by, *sort, *threshold, *top, *callers, *callees;
+  char *by, *sort, *threshold, *top, *callers, *callees, *budget;
   char **filters;
   gboolean is_reversed, wants_all, wants_json, skips_findings, wants_tree, wants_bottom_up;
 } Options;
@@ -49,7 +51,8 @@ typedef struct {
   Paging paging;
   Relatives callers, callees;
   bool wants_findings;
-  bool is_by_lock; // Locks divide no event, so they are no Breakdown.
+  bool is_by_lock, is_by_frame; // These divide no event, so they are no Breakdown.
+  int64_t budget_ns;
   bool has_tree;
   TreeChoice tree_choice;
   CallPaths tree;
@@ -62,6 +65,7 @@ static void options_free(Options *options) {
   g_free(options->top);
   g_free(options->callers);
   g_free(options->callees);
+  g_free(options->budget);
   g_strfreev(options->filters);
 }
 
@@ -98,15 +102,19 @@ static bool interpret_tree(const Options *options, Report *report) {
 static bool interpret(const Options *options, Report *report) {
   size_t breakdown, sort;
   Paging *paging = &report->paging;
-  const char *ways[BREAKDOWN_COUNT + 1] = {[BREAKDOWN_COUNT] = "lock"};
+  const char *ways[] = {[BREAKDOWN_COUNT] = "lock", "frame"};
   memcpy(ways, BREAKDOWN_NAMES, sizeof BREAKDOWN_NAMES);
   if (!options_choose("--by", options->by, ways, COUNT_OF(ways), &breakdown) ||
       !options_choose("--sort", options->sort, SORT_NAMES, SORT_COUNT, &sort) ||
       !parse_threshold(options->threshold, &paging->threshold) ||
       !reading_parse_top(options->top, &paging->top))
     return false;
+  Error error;
+  if (!screen_rows_read_budget("--budget", options->budget, &report->budget_ns, &error))
+    return !cli_fail(STATUS_BAD_USE, "%s", error.message);
   report->is_by_lock = breakdown == BREAKDOWN_COUNT;
-  report->breakdown = report->is_by_lock ? BY_FUNCTION : (Breakdown)breakdown;
+  report->is_by_frame = breakdown > BREAKDOWN_COUNT;
+  report->breakdown = breakdown >= BREAKDOWN_COUNT ? BY_FUNCTION : (Breakdown)breakdown;
   // As text, they go with the plain report alone.
   report->wants_findings = !options->skips_findings &&
                            (options->wants_json || (breakdown == BY_FUNCTION && !options->filters));
@@ -172,6 +180,11 @@ static Findings findings_of(const Report *report) {
                                 : (Findings){0};
 }
 
+static size_t count_slowest(const Report *report) {
+  return report->paging.top == SIZE_MAX && !report->is_by_frame ? ROWS_ON_A_TERMINAL
+                                                                : report->paging.top;
+}
+
 static void print_json(const Report *report) {
   const Graph *graph = report->graph;
   Page functions = page_of(report, BY_FUNCTION);
@@ -198,6 +211,9 @@ static void print_json(const Report *report) {
   sampled_json_write_totals(&json, graph);
   waits_json_write(&json, graph, report->paging.top,
                    report->is_by_lock ? &report->paging : &(Paging){.top = report->paging.top});
+  ScreenRows screens =
+      screen_rows(&report->reading->arena, graph->view, report->budget_ns, count_slowest(report));
+  screen_json_write(&json, &screens, report->is_by_frame);
   track_rows_write(&json, graph->view);
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
@@ -238,10 +254,13 @@ static void print_tree(const Report *report, Figures *figures) {
   tree_print(figures, &report->tree);
 }
 
-static void print_locks(const Report *report, Figures *figures) {
+static void print_locks_or_frames(const Report *report, Figures *figures) {
   progress_stop(&report->reading->progress);
   report_print_heading(figures, report->reading->path);
-  locks_print_page(figures, &report->paging);
+  if (report->is_by_lock)
+    locks_print_page(figures, &report->paging);
+  else
+    screen_print_page(figures, report->budget_ns, report->paging.top);
 }
 
 static void print_cost_tables(const Report *report, Figures *figures) {
@@ -267,6 +286,10 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     heap_print(figures, &report->reading->source);
     fputc('\n', stdout);
   }
+  const char *frame = report->reading->choice.frame;
+  if (is_plain && frame)
+    screen_print_frame(figures,
+                       screen_rows_find_frame(report->reading->profile, "", frame, &(Error){0}));
   report_print_rows(figures, report->breakdown, page.rows, &report->reading->source);
   report_print_left_out(figures, page);
   if (inlined.rows.count) {
@@ -281,6 +304,9 @@ static void print_cost_tables(const Report *report, Figures *figures) {
   if (is_plain) {
     times_print_waits(figures);
     locks_print_summary(figures);
+    times_print_wakeups(figures);
+    if (!frame)
+      screen_print_summary(figures, report->budget_ns);
     sensor_print_tracks(figures->terminal, report->graph->view);
   }
   findings_print(figures->terminal, &findings, &report->reading->source);
@@ -300,6 +326,10 @@ static int run(Report *report, bool wants_json) {
   }
   if (report->is_by_lock && !report->graph->times.exist) {
     error_set(&error, "it does not say what threads wait for; record with 'quern sample'");
+    return reading_fail(reading, &error);
+  }
+  if (report->is_by_frame && !reading->profile->screen_frames.count) {
+    error_set(&error, NO_FRAMES_ERROR);
     return reading_fail(reading, &error);
   }
   if (report->breakdown == BY_LINE && whole_stacks_lack_lines(reading->profile))
@@ -326,8 +356,8 @@ static int run(Report *report, bool wants_json) {
     print_tree(report, &figures);
   else if (report->callers.name || report->callees.name)
     print_call_tables(report, &figures);
-  else if (report->is_by_lock)
-    print_locks(report, &figures);
+  else if (report->is_by_lock || report->is_by_frame)
+    print_locks_or_frames(report, &figures);
   else
     print_cost_tables(report, &figures);
   figures_print_legend(&figures);
@@ -358,6 +388,8 @@ int report_main(int argc, char **argv) {
       {"top", 'n', 0, G_OPTION_ARG_FILENAME, &options.top,
        "Show the first N rows (on a terminal, 20 by default)", "N"},
       {"all", 'a', 0, G_OPTION_ARG_NONE, &options.wants_all, "Show every row", NULL},
+      {"budget", 0, 0, G_OPTION_ARG_FILENAME, &options.budget,
+       "How long a frame may take (default: 18ms, for 60 Hz)", "TIME"},
       {"no-findings", 0, 0, G_OPTION_ARG_NONE, &options.skips_findings,
        "Do not look for the likely causes of the cost", NULL},
       {"json", 0, 0, G_OPTION_ARG_NONE, &options.wants_json, "Print JSON, with every event", NULL},
@@ -371,7 +403,7 @@ int report_main(int argc, char **argv) {
           "inclusive cost adds all that they call. FILE is a profile of any supported\n"
           "format, and by default the newest .quern file in this folder. Several files,\n"
           "such as the threads and dumps of one run, are added up. A row is a function,\n"
-          "or with --by: inline|line|loop|file|object|class|thread|data|lock|site.\n",
+          "or with --by: inline|line|loop|file|object|class|thread|data|lock|site|frame.\n",
       .examples =
           "  quern report --by line --hide-system   Your own costliest lines\n"
           "  quern report --by loop                 Loops, less the loops within them\n"
@@ -380,6 +412,7 @@ int report_main(int argc, char **argv) {
           "  quern report --event CEst              Estimated cycles, with miss rates\n"
           "  quern report --by lock                 Who waits for a lock, and who holds it\n"
           "  quern report --by site                 Of a heap, your lines that allocate\n"
+          "  quern report --frame slowest           What made that frame late\n"
           "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
       .shared_options = reading_options(&reading),

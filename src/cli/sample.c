@@ -14,6 +14,7 @@ typedef struct {
   char *output_path, *frequency, *process, *duration, *route;
   char **events;
   gboolean is_quiet, wants_system, forbids_preloading, wants_gpu, wants_energy;
+  gboolean wants_frames, wants_wakeups;
 
   GStrv event_names;
   SampleOptions options;
@@ -77,6 +78,13 @@ static bool choose_settings(Command *command, Error *error) {
                      HIGHEST_FREQUENCY_HZ, command->frequency);
   settings->frequency_hz = (uint32_t)frequency;
   settings->may_preload = !command->forbids_preloading;
+  settings->wants_frames = command->wants_frames;
+  settings->wants_wakeups = command->wants_wakeups || command->wants_energy;
+  if (command->wants_frames && (command->process || command->wants_system ||
+                                command->forbids_preloading || settings->route == ROUTE_PTRACE))
+    return error_set(error,
+                     "--frames loads a library into the program as it starts, so it goes with "
+                     "none of -p, -a, --no-preload and --route ptrace");
   if (settings->route > ROUTE_PERF && (command->events || command->wants_system))
     return error_set(error, "-e and -a need perf events, not --route %s", command->route);
   if (!recorder_check_output(command->output_path, error))
@@ -141,10 +149,14 @@ int sample_main(int argc, char **argv) {
       {"all", 'a', 0, G_OPTION_ARG_NONE, &command.wants_system, "Sample the whole system", NULL},
       {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
        "With -p or -a, stop after this long, not at Ctrl-C", "SECONDS"},
+      {"frames", 0, 0, G_OPTION_ARG_NONE, &command.wants_frames,
+       "Also time each frame of OpenGL, Vulkan or quern.h", NULL},
       {"gpu", 0, 0, G_OPTION_ARG_NONE, &command.wants_gpu,
        "Also record the GPUs' load, memory, clocks and power", NULL},
       {"energy", 0, 0, G_OPTION_ARG_NONE, &command.wants_energy,
-       "Also record the whole machine's power", NULL},
+       "Also record the whole machine's power, and wake-ups", NULL},
+      {"wakeups", 0, 0, G_OPTION_ARG_NONE, &command.wants_wakeups,
+       "Also count how often each stack is woken", NULL},
       {"route", 0, 0, G_OPTION_ARG_FILENAME, &command.route,
        "auto, perf, timer, or ptrace, which needs neither perf events nor preloading but can cut "
        "reads and writes short",
@@ -162,6 +174,7 @@ int sample_main(int argc, char **argv) {
           "'quern doctor' says what this machine allows.\n",
       .examples = "  quern sample -- ./program input.txt\n"
                   "  quern sample -p 1234 --duration 10\n"
+                  "  quern sample --frames --gpu -- ./game\n"
                   "  quern sample -e cycles,instructions -- ./program\n",
       .options = entries,
       .runs_program = true,

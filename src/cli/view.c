@@ -47,15 +47,17 @@ static void defer_hiding(Reading *reading, GString *fragment) {
 }
 
 // Likewise the range, once it is known to be a good one. Prints any error.
-static bool defer_range(Reading *reading, const char *from, const char *until, GString *fragment) {
-  Error error;
+static bool defer_range(Reading *reading, Choice time, GString *fragment) {
   AUTO_VIEW View trial = view_of(reading->profile);
-  if (!choice_keep_time(&trial, (TimeBound){"--from", from}, (TimeBound){"--until", until}, &error))
+  Error error;
+  if (!choice_resolve_frame(&trial.arena, reading->profile, &time, &error) ||
+      !choice_keep_time(&trial, (TimeBound){"--from", time.from},
+                        (TimeBound){"--until", time.until}, &error))
     return !reading_fail(reading, &error);
-  if (from)
-    add_parameter(fragment, "from", from);
-  if (until)
-    add_parameter(fragment, "until", until);
+  if (time.from)
+    add_parameter(fragment, "from", time.from);
+  if (time.until)
+    add_parameter(fragment, "until", time.until);
   return true;
 }
 
@@ -65,7 +67,9 @@ static bool open_profile(Reading *reading, char *base, char **paths, GString *fr
   defer_hiding(reading, fragment);
   g_autofree char *from = base ? NULL : g_steal_pointer(&reading->choice.from);
   g_autofree char *until = base ? NULL : g_steal_pointer(&reading->choice.until);
-  if (!comparing_join(reading, base, paths) || !defer_range(reading, from, until, fragment))
+  g_autofree char *frame = base ? NULL : g_steal_pointer(&reading->choice.frame);
+  if (!comparing_join(reading, base, paths) ||
+      !defer_range(reading, (Choice){.from = from, .until = until, .frame = frame}, fragment))
     return false;
   progress_stop(&reading->progress);
   if (reading->event_name)

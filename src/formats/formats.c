@@ -21,6 +21,7 @@
 #include "formats/perf_script/read.h"
 #include "formats/pprof/read.h"
 #include "formats/pprof/write.h"
+#include "formats/qml/read.h"
 #include "formats/quern/read.h"
 #include "formats/quern/write.h"
 #include "formats/sleepy/read.h"
@@ -61,6 +62,7 @@ const Format FORMATS[] = {
      .holds_paths = true, .holds = CHROME_HOLDS, .cannot_hold = chrome_cannot_hold,
      .remark = chrome_remark},
     {"sleepy", "Very Sleepy", sleepy_recognize, .read = sleepy_read},
+    {"qtd", "QML trace", qtd_recognize, .read = qtd_read},
     {"oprofile", "OProfile XML", oprofile_recognize, .read = oprofile_read},
     {"callgrind", "Callgrind", callgrind_recognize, callgrind_read, .write = callgrind_write,
      .holds = CALLGRIND_HOLDS},

@@ -82,6 +82,7 @@ static Str list_dropped(Arena *arena, const Profile *profile, Contents held) {
       {CONTENT_JUMPS, profile->jumps.count, "jumps"},
       {CONTENT_DATA, profile->data_costs.count, "misses by data"},
       {CONTENT_TIMES, profile->samples.count || profile->spans.count, "times"},
+      {CONTENT_FRAMES, profile->screen_frames.count, "frames"},
       {CONTENT_TRACKS, profile->track_points.count, "counters"},
       {CONTENT_HEAP_OVER_TIME, profile->moments.count, "the heap over time"},
       {CONTENT_BASE, profile->base_costs.count, "the base column"},

@@ -22,8 +22,9 @@ typedef enum {
   CONTENT_FRACTIONS = 1 << 16, // Without it, values are written as they are stored.
   CONTENT_NEGATIVES = 1 << 17, // Without it, they are written, but some readers misread them.
   CONTENT_BASE = 1 << 18,
-  CONTENT_ALL = (1 << 19) - 1,
-  CONTENT_NEEDS_COUNTS = 1 << 19, // A demand of the format: no call is without a count.
+  CONTENT_FRAMES = 1 << 19,
+  CONTENT_ALL = (1 << 20) - 1,
+  CONTENT_NEEDS_COUNTS = 1 << 20, // A demand of the format: no call is without a count.
 } Content;
 
 typedef uint32_t Contents;

@@ -43,6 +43,8 @@ void profile_free(Profile *profile) {
   VEC_FREE(&profile->samples);
   VEC_FREE(&profile->sample_values);
   VEC_FREE(&profile->spans);
+  VEC_FREE(&profile->surfaces);
+  VEC_FREE(&profile->screen_frames);
   VEC_FREE(&profile->tracks);
   VEC_FREE(&profile->track_points);
   VEC_FREE(&profile->moments);

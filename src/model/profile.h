@@ -11,6 +11,7 @@
 #include "model/evidence.h"
 #include "model/heap.h"
 #include "model/instruction_class.h"
+#include "model/screen.h"
 #include "model/waits.h"
 
 #include <stdint.h>
@@ -347,6 +348,8 @@ typedef struct {
   VEC(BlockGroup) block_groups;
   VEC(Lock) locks;
   VEC(LockWait) lock_waits;
+  VEC(Surface) surfaces;
+  VEC(ScreenFrame) screen_frames;
   VEC(Source) sources;
   VEC(Code) code;
   VEC(Form) forms;

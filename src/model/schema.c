@@ -273,6 +273,29 @@ static const Column BLOCK_GROUP_COLUMNS[] = {
     {FIELD(BlockGroup, rank)},
 };
 
+static const Column SURFACE_COLUMNS[] = {
+    {FIELD(Surface, part), .kind = COLUMN_ID, .target = TABLE_PARTS},
+    {FIELD(Surface, name), .kind = COLUMN_STRING},
+};
+
+static const Column SCREEN_FRAME_COLUMNS[] = {
+    {FIELD(ScreenFrame, start_ns)},
+    {FIELD(ScreenFrame, duration_ns)},
+    {FIELD(ScreenFrame, present_ns)},
+    {FIELD(ScreenFrame, layout_ns)},
+    {FIELD(ScreenFrame, render_ns)},
+    {FIELD(ScreenFrame, gpu_ns)},
+    {FIELD(ScreenFrame, stall_ns)},
+    {FIELD(ScreenFrame, upload_bytes)},
+    {FIELD(ScreenFrame, draw_calls)},
+    {FIELD(ScreenFrame, uploads)},
+    {FIELD(ScreenFrame, stalls)},
+    {FIELD(ScreenFrame, number)},
+    {FIELD(ScreenFrame, surface), .kind = COLUMN_ID, .target = TABLE_SURFACES},
+    {FIELD(ScreenFrame, thread), .kind = COLUMN_ID, .target = TABLE_THREADS},
+    {FIELD(ScreenFrame, flags)},
+};
+
 #define COLUMNS(list) .columns = (list), .column_count = COUNT_OF(list)
 #define ROWS(field, Row) .name = #field, .offset = offsetof(Profile, field), .row_size = sizeof(Row)
 
@@ -322,6 +345,9 @@ const Table TABLES[TABLE_COUNT] = {
                           .is_optional = true},
     [TABLE_BLOCK_GROUPS] = {ROWS(block_groups, BlockGroup), COLUMNS(BLOCK_GROUP_COLUMNS),
                             .is_optional = true},
+    [TABLE_SURFACES] = {ROWS(surfaces, Surface), COLUMNS(SURFACE_COLUMNS), .is_optional = true},
+    [TABLE_SCREEN_FRAMES] = {ROWS(screen_frames, ScreenFrame), COLUMNS(SCREEN_FRAME_COLUMNS),
+                             .is_optional = true},
 };
 
 // Every VEC has this layout. It is copied, not cast, to keep to the aliasing rules.

@@ -313,6 +313,25 @@ static bool check_lock_waits(const Profile *profile, Error *error) {
   return true;
 }
 
+static bool check_screen_frames(const Profile *profile, Error *error) {
+  int64_t total = 0;
+  VEC_EACH (frame, &profile->screen_frames) {
+    if (!check_stretch(frame->start_ns, frame->duration_ns, error))
+      return false;
+    const int64_t amounts[] = {frame->duration_ns, frame->present_ns, frame->layout_ns,
+                               frame->render_ns,   frame->gpu_ns,     frame->stall_ns,
+                               frame->upload_bytes};
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+      if (amounts[i] < 0 || !add_magnitude(&total, amounts[i]))
+        return error_set(error, "the frames' times or sizes are negative, or overflow 64 bits");
+    const ScreenFrame *last = frame == profile->screen_frames.items ? NULL : frame - 1;
+    if (last && (frame->surface == last->surface ? frame->start_ns < screen_frame_end_ns(last)
+                                                 : frame->surface < last->surface))
+      return error_set(error, "the frames are out of order");
+  }
+  return true;
+}
+
 bool profile_validate(const Profile *profile, Error *error) {
   for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
     if (!check_table(profile, table, error))
@@ -322,6 +341,6 @@ bool profile_validate(const Profile *profile, Error *error) {
          check_moments(profile, error) && check_holdings(profile, error) &&
          check_block_groups(profile, error) && check_evidence(profile, error) &&
          check_stacks(profile, error) && check_times(profile, error) &&
-         check_lock_waits(profile, error) &&
+         check_lock_waits(profile, error) && check_screen_frames(profile, error) &&
          (!profile_has_stacks(profile) || check_stack_sums(profile, error));
 }

@@ -8,6 +8,7 @@
 #define SAMPLES_EVENT "samples"
 #define CPU_EVENT "cpu_ns"
 #define OFF_CPU_EVENT "off_cpu_ns"
+#define WAKEUPS_EVENT "wakeups" // It lies where off-CPU time does.
 
 // The object of the frames that stand for no code: causes of waiting, and marks of doubt.
 #define STATES_OBJECT "[states]"

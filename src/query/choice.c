@@ -5,6 +5,7 @@
 #include "base/amount.h"
 #include "query/names.h"
 #include "query/pattern.h"
+#include "query/screen_rows.h"
 
 #include <string.h>
 
@@ -135,11 +136,30 @@ bool choice_keep_time(View *view, TimeBound from, TimeBound until, Error *error)
   return true;
 }
 
-bool choice_apply(const Choice *choice, View *view, Error *error) {
-  if (!choice_keep_time(view, (TimeBound){"--from", choice->from},
-                        (TimeBound){"--until", choice->until}, error))
-    return false;
+bool choice_resolve_frame(Arena *arena, const Profile *profile, Choice *choice, Error *error) {
+  if (!choice->frame)
+    return true;
   if (choice->from || choice->until)
+    return error_set(error,
+                     "--frame chooses a range of time, so it takes neither --from nor --until");
+  const ScreenFrame *frame = screen_rows_find_frame(profile, "--frame", choice->frame, error);
+  if (!frame)
+    return false;
+  int64_t start_ns =
+      time_range_length_ns((TimeRange){time_range_of_profile(profile).start_ns, frame->start_ns});
+  choice->from = (char *)time_choice_text(arena, start_ns).data;
+  choice->until =
+      (char *)time_choice_text(arena, value_sum(start_ns, value_max(frame->duration_ns, 1))).data;
+  return true;
+}
+
+bool choice_apply(const Choice *choice, View *view, Error *error) {
+  Choice time = *choice;
+  if (!choice_resolve_frame(&view->arena, &view->profile, &time, error) ||
+      !choice_keep_time(view, (TimeBound){"--from", time.from}, (TimeBound){"--until", time.until},
+                        error))
+    return false;
+  if (time.from || time.until)
     VEC_PUSH(&view->warnings, view->range_text);
   if ((choice->processes || choice->threads || choice->parts) &&
       !choose_threads(choice, view, error))

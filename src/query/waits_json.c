@@ -1,7 +1,9 @@
 #include "query/waits_json.h"
 
 #include "analysis/thread_times.h"
+#include "base/time_units.h"
 #include "query/lock_rows.h"
+#include "query/track_rows.h"
 
 typedef struct {
   Json *json;
@@ -13,19 +15,37 @@ static void write_string(const Writer *writer, const char *key, StringId id) {
   json_string(json_key(writer->json, key), profile_string(&writer->view->profile, id));
 }
 
+static void write_site(const Writer *writer, const WaitGroup *group) {
+  Json *json = writer->json;
+  json_string(json_key(json, "state"), str_from(wait_cause_key(group->site.cause)));
+  write_string(writer, "function", group->site.place.function);
+  write_string(writer, "file", group->site.place.file);
+  json_integer(json_key(json, "line"), group->site.place.line);
+  write_string(writer, "callee", group->site.callee);
+  json_integer(json_key(json, "threads"), (int64_t)group->thread_count);
+}
+
 static void write_sites(const Writer *writer, const char *key, WaitGroups groups, size_t top) {
   Json *json = writer->json;
   json_begin_array(json_key(json, key));
   for (size_t i = 0; i < groups.count && i < top; i++) {
-    const WaitGroup *group = &groups.items[i];
     json_begin_object(json);
-    json_integer(json_key(json, "wait_ns"), group->wait_ns);
-    json_string(json_key(json, "state"), str_from(wait_cause_key(group->site.cause)));
-    write_string(writer, "function", group->site.place.function);
-    write_string(writer, "file", group->site.place.file);
-    json_integer(json_key(json, "line"), group->site.place.line);
-    write_string(writer, "callee", group->site.callee);
-    json_integer(json_key(json, "threads"), (int64_t)group->thread_count);
+    json_integer(json_key(json, "wait_ns"), groups.items[i].wait_ns);
+    write_site(writer, &groups.items[i]);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_wakeups(const Writer *writer, WaitGroups groups, int64_t elapsed_ns, size_t top) {
+  Json *json = writer->json;
+  json_begin_array(json_key(json, "wakeups"));
+  for (size_t i = 0; i < groups.count && i < top; i++) {
+    int64_t count = groups.items[i].wait_ns;
+    json_begin_object(json);
+    json_integer(json_key(json, "count"), count);
+    track_write_level(json_key(json, "per_second"), (double)count * NS_PER_S / (double)elapsed_ns);
+    write_site(writer, &groups.items[i]);
     json_end_object(json);
   }
   json_end_array(json);
@@ -69,6 +89,8 @@ void waits_json_write(Json *json, const Graph *graph, size_t top, const Paging *
     json_integer(json_key(json, wait_cause_key(cause)), times.all.cause_ns[cause]);
   json_end_object(json);
   write_sites(&writer, "waits", thread_times_waits(&arena, profile), top);
+  if (times.elapsed_ns && event_named(profile, STR(WAKEUPS_EVENT)) != NO_EVENT)
+    write_wakeups(&writer, thread_times_wakeups(&arena, profile), times.elapsed_ns, top);
 
   size_t left_out;
   LockRows locks = lock_rows_page(&arena, graph, lock_paging, &left_out);

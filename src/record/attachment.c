@@ -1,7 +1,9 @@
 #include "record/attachment.h"
 
-#include "record/sample/proc.h"
-#include "record/sample/settings.h"
+#include "record/clock.h"
+#include "record/proc.h"
+
+#include <sys/signalfd.h>
 
 enum { CHECK_INTERVAL_NS = 10 * NS_PER_MS };
 
@@ -17,6 +19,11 @@ static sigset_t ending_signals(void) {
 void attachment_prepare(void) {
   sigset_t signals = ending_signals();
   sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+int attachment_open_signals(void) {
+  sigset_t signals = ending_signals();
+  return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
 // The first thread may have ended before the others. Returns 0 if all have.
@@ -42,8 +49,8 @@ bool attachment_find(pid_t *process, pid_t *thread, Error *error) {
 
 void attachment_await_end(pid_t process, int64_t duration_ns) {
   sigset_t signals = ending_signals();
-  int64_t end_ns = notes_now_ns() + MIN(duration_ns ?: INT64_MAX, INT64_MAX / 2);
-  for (int64_t left_ns; (left_ns = end_ns - notes_now_ns()) > 0;)
+  int64_t end_ns = clock_now_ns() + MIN(duration_ns ?: INT64_MAX, INT64_MAX / 2);
+  for (int64_t left_ns; (left_ns = end_ns - clock_now_ns()) > 0;)
     if (sigtimedwait(&signals, NULL, &(struct timespec){0, MIN(left_ns, CHECK_INTERVAL_NS)}) > 0 ||
         (process && !find_living_thread(process)))
       return;

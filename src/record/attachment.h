@@ -8,6 +8,9 @@
 // Call before starting any thread, so that only attachment_await_end receives Ctrl-C.
 void attachment_prepare(void);
 
+// A descriptor from which the signals that end a recording can be read instead.
+int attachment_open_signals(void);
+
 // `*process` may be any of its threads at first. `*thread` is one that lives.
 bool attachment_find(pid_t *process, pid_t *thread, Error *error);
 

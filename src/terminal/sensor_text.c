@@ -3,6 +3,7 @@
 #include "analysis/time_events.h"
 #include "base/amount.h"
 #include "base/memory.h"
+#include "model/qml.h"
 #include "query/track_rows.h"
 #include "terminal/text_table.h"
 
@@ -12,10 +13,11 @@ static Cell level_cell(Arena *arena, double level, const char *unit) {
   const double greatest = 0x1p62, least_whole = 100;
   if (!(fabs(level) < greatest))
     return (Cell){STR("unknown"), STR("?"), STYLE_DIM};
-  bool has_fraction = (*unit == 'W' || *unit == 'J') && level < least_whole;
+  bool has_fraction =
+      (*unit == 'W' || *unit == 'J' || (!*unit && level != floor(level))) && level < least_whole;
   Str text = !strcmp(unit, "bytes") ? amount_bytes(arena, llround(level))
                                     : str_format(arena, "%.*f%s%s", has_fraction, level,
-                                                 *unit == '%' ? "" : " ", unit);
+                                                 *unit == '%' || !*unit ? "" : " ", unit);
   return (Cell){text, text, STYLE_PLAIN};
 }
 
@@ -74,9 +76,9 @@ void sensor_print_gpus(Terminal *terminal, const Gpu *gpus, size_t count, UserNa
 
 void sensor_print_tracks(Terminal *terminal, const View *view) {
   static const TextColumn columns[] = {
-      {.title = "Mean"}, {.title = "Highest"}, {.title = "Energy"}, {"Sensor", CUT_END, 30, 0}};
+      {.title = "Mean"}, {.title = "Highest"}, {.title = "Energy"}, {"Track", CUT_END, 30, 0}};
   AUTO_VEC TrackRows rows = track_rows(view);
-  if (!rows.count || !time_events_find(&view->profile).exist)
+  if (!rows.count || !(time_events_find(&view->profile).exist || qml_is_profile(&view->profile)))
     return;
   Arena *arena = &terminal->arena;
   TextTable table = {terminal, columns, .column_count = COUNT_OF(columns)};

@@ -10,6 +10,7 @@
 #include "terminal/misses.h"
 #include "terminal/report_text.h"
 #include "terminal/sampled_cells.h"
+#include "terminal/screen_text.h"
 #include "terminal/sensor_text.h"
 #include "terminal/sites_text.h"
 #include "terminal/times_text.h"
@@ -189,7 +190,8 @@ static void print_remarks(Figures *figures) {
 }
 
 // Commands are never broken to fit, so that they can be copied.
-static void print_next(Figures *figures, const char *path, Str function, bool has_locks) {
+static void print_next(Figures *figures, const char *path, Str function, bool has_locks,
+                       bool is_late) {
   Terminal *terminal = figures->terminal;
   const char *event = figures_are_derived(figures) ? " -e " ESTIMATED_CYCLES : "";
   Arena *arena = &terminal->arena;
@@ -205,6 +207,8 @@ static void print_next(Figures *figures, const char *path, Str function, bool ha
   const char *by = has_locks ? "lock" : profile->moments.count ? "site" : "data";
   if (has_locks || profile->moments.count || profile->data.count)
     VEC_PUSH(&commands, str_format(arena, "report %s --by %s", file.data, by));
+  if (is_late)
+    VEC_PUSH(&commands, str_format(arena, "report %s --frame slowest", file.data));
   VEC_EACH (command, &commands) {
     fputs(command == commands.items ? "\nNext: " : "\n  or: ", terminal->stream);
     terminal_write(terminal, STYLE_ACCENT, str_format(arena, "quern %s", command->data));
@@ -265,11 +269,13 @@ void summary_print(Profile *profile, const char *path, FILE *stream) {
   Str function = profile->moments.count ? print_heap(&figures) : print_computing(&figures);
   Str waiter = times_print_waits(&figures);
   bool has_locks = locks_print_summary(&figures);
+  times_print_wakeups(&figures);
+  bool is_late = screen_print_summary(&figures, USUAL_BUDGET_NS);
   sensor_print_tracks(&terminal, &view);
   print_findings(&figures);
   data_print_summary(&figures);
   figures_print_legend(&figures);
   print_remarks(&figures);
-  print_next(&figures, path, function.size ? function : waiter, has_locks);
+  print_next(&figures, path, function.size ? function : waiter, has_locks, is_late);
   fflush(stream);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/thread_times.h"
 #include "base/memory.h"
+#include "base/time_units.h"
 #include "query/lock_rows.h"
 #include "query/names.h"
 
@@ -121,6 +122,41 @@ Str times_print_waits(Figures *figures) {
   }
   text_table_print(&table);
   return profile_string(profile, function);
+}
+
+static Str describe_rate(Figures *figures, int64_t count, int64_t elapsed_ns) {
+  return str_format(&figures->terminal->arena, "%.1f",
+                    (double)count * NS_PER_S / (double)elapsed_ns);
+}
+
+void times_print_wakeups(Figures *figures) {
+  static const TextColumn columns[] = {{.title = "A second"},         {.title = "Count"},
+                                       {"Threads", .brief_rank = 1},  {"Where", CUT_START, 20, 0},
+                                       {"Function", CUT_NAME, 12, 0}, {"In", CUT_NAME, 20, 0}};
+  Terminal *terminal = figures->terminal;
+  const Profile *profile = profile_with_waits(figures->graph->view);
+  WaitGroups groups = thread_times_wakeups(&terminal->arena, profile);
+  int64_t elapsed_ns = groups.count ? times_of(figures).elapsed_ns : 0;
+  if (!elapsed_ns)
+    return;
+  int64_t total = figures->graph->total[event_named(profile, STR(WAKEUPS_EVENT))];
+  terminal_skip_line(terminal);
+  terminal_say(terminal, STYLE_BOLD, "Wake-ups: %s a second",
+               describe_rate(figures, total, elapsed_ns).data);
+  TextTable table = {terminal, columns, .column_count = COUNT_OF(columns)};
+  for (const WaitGroup *group = groups.items;
+       group < groups.items + groups.count && table.row_count < MOST_WAITS; group++) {
+    Cell cells[] = {
+        {.text = describe_rate(figures, group->wait_ns, elapsed_ns)},
+        {.text = figures_count(figures, group->wait_ns).text},
+        {.text = figures_count(figures, (int64_t)group->thread_count).text},
+        {.text = describe_origin(figures, group)},
+        {.text = profile_string(profile, group->site.place.function)},
+        {.text = profile_string(profile, group->site.callee), .style = STYLE_DIM},
+    };
+    text_table_add(&table, cells);
+  }
+  text_table_print(&table);
 }
 
 void times_print_threads(Figures *figures, RowList threads) {

@@ -12,3 +12,6 @@ Str times_print_waits(Figures *figures);
 
 // Each thread's lifetime, and what it was spent on.
 void times_print_threads(Figures *figures, RowList threads);
+
+// If they were recorded: how often the threads were woken, and where.
+void times_print_wakeups(Figures *figures);

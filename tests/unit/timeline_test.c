@@ -1,5 +1,5 @@
 // The tables of time, and the sorting of a trace's events, past their limits of memory.
-#include "formats/chrome/records.h"
+#include "formats/records.h"
 #include "formats/scaled.h"
 #include "formats/timeline.h"
 

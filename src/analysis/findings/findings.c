@@ -1,6 +1,7 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/inquiry.h"
+#include "model/qml.h"
 
 #include <string.h>
 
@@ -35,7 +36,8 @@ static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
     return false;
   if (own_place_equal(&a->place, &b->place))
     return true;
-  if (first->rule->is_of_kernel || second->rule->is_of_kernel || first->rule->is_of_heap)
+  if (first->rule->is_of_screen || first->rule->is_of_kernel || second->rule->is_of_kernel ||
+      first->rule->is_of_heap)
     return false;
   if (!strcmp(a->kind, b->kind) && (leads_to(inquiry, a, b) || leads_to(inquiry, b, a)))
     return true;
@@ -93,13 +95,14 @@ Findings findings_find(Arena *arena, const Graph *graph, const Measure *measure)
                      .loops = loop_finder_new(arena, graph),
                      .arena = arena,
                      .state = &state};
-  bool is_of_heap = graph->profile->moments.count;
+  bool is_of_heap = graph->profile->moments.count, is_of_qml = qml_is_profile(graph->profile);
   if (!graph->times.exist && !is_of_heap)
     inquiry.hot = find_hot_functions(&inquiry);
   for (; state.rule_index < RULE_COUNT; state.rule_index++) {
     const Rule *rule = RULES[state.rule_index];
-    if (rule->is_of_time == graph->times.exist && rule->is_of_heap == is_of_heap &&
-        (state.own.is_users || rule->needs_no_source))
+    bool suits = rule->is_of_screen || (rule->is_of_time == graph->times.exist &&
+                                        rule->is_of_heap == is_of_heap && !is_of_qml);
+    if (suits && (state.own.is_users || rule->needs_no_source))
       rule->find(&inquiry);
   }
 

@@ -17,8 +17,8 @@ Str inquiry_whole(const Inquiry *inquiry) {
 
 static Blame find_blame(Inquiry *inquiry, const Rule *rule, LocationId location) {
   Blame blame = {0};
-  if (rule->is_of_time ||
-      rule->is_of_heap) { // Its stacks have led it to the user's line, if there is one.
+  if (rule->is_of_time || rule->is_of_heap || rule->is_of_screen) {
+    // Its stacks have led it to the user's line, if there is one.
     blame.share = location && own_place_at(&inquiry->state->own, location, &blame.place);
   } else {
     Blames blames = blame_location(inquiry, location);

@@ -1,6 +1,6 @@
 // What is gathered from a trace before any of it can be turned into stacks.
 #pragma once
-#include "formats/chrome/records.h"
+#include "formats/records.h"
 #include "formats/stack_rows.h"
 #include "formats/timeline.h"
 

@@ -1,6 +1,7 @@
 #include "formats/gmon/records.h"
 
 #include "base/memory.h"
+#include "base/time_units.h"
 #include "symbols/cursor.h"
 
 #include <glib.h>
@@ -8,7 +9,7 @@
 #include <sys/gmon_out.h>
 
 enum { HEADER_SIZE = sizeof(struct gmon_hdr), COUNT_SIZE = 4, BIN_SIZE = 2, DIMENSION_SIZE = 15 };
-enum { NS_PER_S = 1000 * 1000 * 1000, BINS_AT_ONCE = 32 * 1024 };
+enum { BINS_AT_ONCE = 32 * 1024 };
 
 // Bins start at even addresses.
 enum { ADDRESS_STEP = 2 };

@@ -1,6 +1,7 @@
 #include "formats/heaptrack/read.h"
 
 #include "base/str_ends.h"
+#include "base/time_units.h"
 #include "formats/heap/ledger.h"
 #include "formats/heap/suppressions.h"
 #include "formats/heaptrack/fields.h"
@@ -16,7 +17,6 @@ enum {
   VERSION_WITH_SIZED_STRINGS = 3,
   NEWEST_VERSION = 3,
   RELEASE_OF_VERSION_1 = 0x10200, // Which gave no version.
-  NS_PER_MS = 1000000,
   HEXADECIMAL = 16,
   LONGEST_COMMAND = 64 * 1024,
 };

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/oprofile/report.h"
-#include "formats/oprofile/xml_stream.h"
+#include "formats/xml_stream.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "formats/perf_data/recording.h"
 
+#include "base/time_units.h"
 #include "formats/perf_data/stream.h"
 
 enum {
@@ -19,7 +20,6 @@ enum {
 enum { BUILD_ID_SIZE = 20, BUILD_ID_HAS_SIZE = 1 << 15 };
 enum { TRACEPOINT_NAME_SIZE = 64, UPDATE_OF_NAME = 2 };
 enum { FOLDER_OF_ONE_FILE = 0 };
-enum { NS_PER_S = 1000 * 1000 * 1000 };
 
 static Str read_string(Recording *recording, Wire *wire) {
   Wire field = wire_take(wire, wire_u32(wire));

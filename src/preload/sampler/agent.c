@@ -4,6 +4,7 @@
 #include "preload/common/joining.h"
 #include "preload/common/next.h"
 #include "preload/common/system.h"
+#include "preload/frames/protocol.h"
 #include "preload/sampler/signals.h"
 #include "preload/sampler/threads.h"
 
@@ -11,6 +12,12 @@
 #include <string.h>
 
 enum { LONGEST_COMMAND = 4096 };
+
+#ifdef AGENT_HAS_FRAMES
+#define SESSION_SIZE (sizeof(AgentSession) + sizeof(FrameLog))
+#else
+#define SESSION_SIZE sizeof(AgentSession)
+#endif
 
 DECLARE_NEXT(dlclose)
 
@@ -46,7 +53,7 @@ static void continue_in_child(void) {
 
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
   (void)count;
-  AgentSession *shared = joining_attach(environment, sizeof *shared);
+  AgentSession *shared = joining_attach(environment, SESSION_SIZE);
   if (!shared || shared->is_over)
     return;
   session = shared;

@@ -1,11 +1,10 @@
 #include "preload/sampler/outbox.h"
 
+#include "base/time_units.h"
 #include "preload/common/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-
-enum { NS_PER_S = 1000000000 };
 
 AgentSession *session;
 uint32_t own_process_id;

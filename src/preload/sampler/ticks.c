@@ -1,5 +1,6 @@
 #include "preload/sampler/ticks.h"
 
+#include "base/time_units.h"
 #include "preload/common/system.h"
 #include "preload/sampler/outbox.h"
 
@@ -11,7 +12,6 @@
 enum { CLOCK_THREAD_TICKS = -4, CLOCK_THREAD_USER_TICKS = -3 };
 
 enum {
-  NS_PER_S = 1000000000,
   NO_TIMER = -1,
   COPY_BYTES_PER_TICK = 512 << 10,
   FOREIGN_STACK_PAGES = 15,

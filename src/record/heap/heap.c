@@ -2,13 +2,14 @@
 
 #include "base/decimal.h"
 #include "record/attachment.h"
+#include "record/clock.h"
 #include "record/count/translator.h"
 #include "record/heap/injection.h"
 #include "record/heap/rings.h"
 #include "record/heap/translation.h"
 #include "record/launch.h"
 #include "record/preloader.h"
-#include "record/sample/proc.h"
+#include "record/proc.h"
 #include "record/sample/settings.h"
 #include "record/truncation.h"
 #include "symbols/elf_file.h"
@@ -61,7 +62,7 @@ static int64_t read_resident_bytes(const Accountant *accountant) {
 // Moments come less often as the run goes on, since each costs a pass over all stacks.
 static size_t run_round(Recorder *recorder, bool is_last) {
   HeapLedger *ledger = recorder->accountant.books.sites.ledger;
-  int64_t now_ns = notes_now_ns(), elapsed_ns = now_ns - recorder->start_ns;
+  int64_t now_ns = clock_now_ns(), elapsed_ns = now_ns - recorder->start_ns;
   heap_ledger_pass_time(ledger, elapsed_ns);
   size_t most_words = rings_read(&recorder->rings, now_ns, is_last);
   if (elapsed_ns >= recorder->next_moment_ns && !is_last) {
@@ -177,7 +178,7 @@ static Profile *run_program(const HeapOptions *options, Recorder *recorder, Heap
   launch_prepare(&launch);
   Translation *translation =
       options->route == HEAP_ROUTE_PRELOAD ? NULL : translation_start(session, error);
-  recorder->start_ns = notes_now_ns();
+  recorder->start_ns = clock_now_ns();
   Profile *profile = NULL;
   if ((translation || options->route != HEAP_ROUTE_TRANSLATOR) &&
       start(options, session, &launch, outcome, error)) {
@@ -207,7 +208,7 @@ static Profile *run_attached(const HeapOptions *options, Recorder *recorder, Err
   if (!attachment_find(&process, &thread, error) ||
       !injection_run(process, thread, &recorder->rings.session->preloading, error))
     return NULL;
-  recorder->start_ns = notes_now_ns();
+  recorder->start_ns = clock_now_ns();
   begin(recorder, options, process);
   options->began(options->context);
   attachment_await_end(process, options->duration_ns);

@@ -3,8 +3,8 @@
 #include "preload/heap/protocol.h"
 #include "record/heap/exports.h"
 #include "record/heap/safe_point.h"
+#include "record/proc.h"
 #include "record/sample/permissions.h"
-#include "record/sample/proc.h"
 
 #include <dlfcn.h>
 #include <errno.h>

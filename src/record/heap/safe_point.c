@@ -1,9 +1,10 @@
 #include "record/heap/safe_point.h"
 
 #include "base/memory.h"
+#include "record/clock.h"
 #include "record/heap/exports.h"
+#include "record/proc.h"
 #include "record/sample/build/live_stack.h"
-#include "record/sample/proc.h"
 #include "record/sample/settings.h"
 #include "record/traced.h"
 #include "symbols/process/symbolizer.h"
@@ -123,9 +124,9 @@ bool safe_point_find(pid_t process, const Mappings *mappings, BorrowedThread *th
     if (!is_c_library(name) && exports_find(mapping, "malloc"))
       VEC_PUSH(&search.allocators, name);
   }
-  int64_t deadline_ns = notes_now_ns() + PATIENCE_NS;
+  int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
   int failure;
-  while ((failure = try_each_thread(&search, thread)) == EAGAIN && notes_now_ns() < deadline_ns)
+  while ((failure = try_each_thread(&search, thread)) == EAGAIN && clock_now_ns() < deadline_ns)
     nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
   VEC_FREE(&search.frames);
   VEC_FREE(&search.allocators);

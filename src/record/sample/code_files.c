@@ -1,7 +1,7 @@
 #include "record/sample/code_files.h"
 
 #include "base/memory.h"
-#include "record/sample/proc.h"
+#include "record/proc.h"
 #include "symbols/memory_image.h"
 #include "symbols/process/file_search.h"
 

@@ -7,12 +7,6 @@
 
 enum { HELD_BYTES_LIMIT = 64 << 20, OVERFLOW_BYTES = 96 << 20 };
 
-int64_t notes_now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 size_t snapshot_size(const Snapshot *snapshot) {
   return sizeof *snapshot + snapshot->kernel_frame_count * sizeof *snapshot->words +
          snapshot->stack_size;

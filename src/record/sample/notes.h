@@ -21,7 +21,8 @@ typedef struct {
 // The scheduler's account of a thread. It is exact while the thread waits, and lags otherwise.
 typedef struct {
   int64_t running_ns, runnable_ns;
-  uint64_t turns; // How often it was given a processor.
+  uint64_t turns;     // How often it was given a processor.
+  int64_t wait_count; // How often it gave that up. Only where wake-ups are polled.
 } ThreadClocks;
 
 typedef struct {
@@ -109,8 +110,6 @@ typedef struct {
   uint64_t arrivals;
   _Atomic size_t held_bytes;
 } NoteQueue;
-
-int64_t notes_now_ns(void);
 
 Snapshot *snapshot_new(uint32_t kernel_frame_count, size_t stack_size);
 size_t snapshot_size(const Snapshot *snapshot);

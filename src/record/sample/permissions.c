@@ -1,7 +1,7 @@
 #include "record/sample/permissions.h"
 
+#include "record/proc.h"
 #include "record/sample/collect/perf_events.h"
-#include "record/sample/proc.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -64,7 +64,8 @@ bool route_open(SampleSettings *settings, pid_t thread, Collector *collector, De
       settings->route != ROUTE_PTRACE) {
     collector->agent = agent_link_open(settings, &detours->no_agent);
   }
-  return true;
+  return collector->agent || !settings->wants_frames ||
+         error_set(error, "cannot time frames: %s", detours->no_agent.message);
 }
 
 typedef struct {

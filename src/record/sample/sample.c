@@ -1,7 +1,9 @@
 #include "record/sample/sample.h"
 
 #include "record/attachment.h"
+#include "record/clock.h"
 #include "record/launch.h"
+#include "record/sample/build/presentations.h"
 #include "record/sample/permissions.h"
 #include "record/sample/route.h"
 #include "record/truncation.h"
@@ -37,7 +39,7 @@ static void begin(Sampler *sampler) {
 static bool start(Sampler *sampler, Launch *launch, const char *path, char **arguments,
                   Error *error) {
   g_auto(GStrv) environment = agent_link_environment(sampler->collector.agent, path);
-  int64_t start_ns = notes_now_ns();
+  int64_t start_ns = clock_now_ns();
   if (!launch_start(launch, path, arguments, environment, error))
     return false;
   collector_follow_child(&sampler->collector, launch->process, start_ns);
@@ -133,6 +135,8 @@ static Profile *finish(Sampler *sampler) {
   Profile *profile = builder_finish(sampler->builder, totals, &yield);
   route_describe(profile, sampler->settings, &sampler->detours, &sampler->collector.roster.troubles,
                  &yield);
+  if (sampler->settings->wants_frames)
+    presentations_add(profile, agent_link_frames(sampler->collector.agent), yield.has_agent);
   return profile;
 }
 

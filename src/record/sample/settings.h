@@ -1,5 +1,6 @@
 // What to sample, and how. It does not change once sampling has begun.
 #pragma once
+#include "base/time_units.h"
 #include "base/vec.h"
 
 #include <stdbool.h>
@@ -7,12 +8,12 @@
 #include <sys/types.h>
 #include <time.h>
 
-enum { NS_PER_MS = 1000000, NS_PER_S = 1000000000 };
 enum { USUAL_FREQUENCY_HZ = 999, HIGHEST_FREQUENCY_HZ = 20000, MOST_SAMPLED_EVENTS = 16 };
 
 #define PTRACE_WARNING                                                                             \
   "stopping threads with ptrace can cut their reads and writes short, and end waits with EINTR"
 #define AGENT_FILE "libexec/quern/sampler.so"
+#define FRAMES_AGENT_FILE "libexec/quern/frames.so"
 
 // How running threads are sampled. Waiting ones are always read through /proc.
 typedef enum {
@@ -38,7 +39,7 @@ typedef struct {
   Route route;
   uint32_t frequency_hz;
   VEC(SampledEvent) events; // Those of -e.
-  bool may_preload;
+  bool may_preload, wants_frames, wants_wakeups;
 
   // Found out while sampling is set up.
   bool sees_kernel;

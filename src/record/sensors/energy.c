@@ -1,5 +1,6 @@
 #include "record/sensors/energy.h"
 
+#include "record/clock.h"
 #include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
@@ -74,7 +75,7 @@ static void choose_total(EnergyMeter *meter) {
 bool energy_open(EnergyMeter *meter, Error *error) {
   *meter = (EnergyMeter){0};
   bool has_closed = find_zones(meter);
-  meter->read_ns = notes_now_ns();
+  meter->read_ns = clock_now_ns();
   find_batteries(meter);
   choose_total(meter);
   return meter->sources.count ||
@@ -95,7 +96,7 @@ static double read_zone_joules(EnergySource *source) {
 
 void energy_read(EnergyMeter *meter) {
   int64_t before_ns = meter->read_ns;
-  meter->read_ns = MAX(notes_now_ns(), before_ns + 1);
+  meter->read_ns = MAX(clock_now_ns(), before_ns + 1);
   double seconds = (double)(meter->read_ns - before_ns) / NANO;
   VEC_EACH (source, &meter->sources) {
     source->watts =

@@ -1,5 +1,6 @@
 #include "record/sensors/gpus.h"
 
+#include "record/clock.h"
 #include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
@@ -33,7 +34,7 @@ void gpus_read(Gpus *gpus) {
     gpu_forget(each);
   VEC_EACH (device, &gpus->nvidia)
     nvml_read(*device, gpu++);
-  int64_t now_ns = notes_now_ns();
+  int64_t now_ns = clock_now_ns();
   for (size_t i = 0; i < gpus->others.count; i++)
     drm_device_read(gpus->others.items[i], now_ns, gpu + i);
   if (gpus->others.count)

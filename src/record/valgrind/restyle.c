@@ -1,5 +1,6 @@
 #include "record/valgrind/restyle.h"
 
+#include "base/time_units.h"
 #include "record/valgrind/contexts.h"
 #include "symbols/short_name.h"
 
@@ -30,7 +31,6 @@ bool restyle_find_event(const Profile *profile, const char *name, EventId *event
 
 // Times are recorded in nanoseconds. Returns false for an event that was not asked for.
 static bool choose_unit(Profile *profile, const char *name, const char *unit, Column *column) {
-  enum { NS_PER_US = 1000, NS_PER_MS = 1000 * 1000 };
   bool is_ns = g_str_equal(unit, "nsec"), is_us = g_str_equal(unit, "usec");
   if (g_str_equal(name, "sysCpuTime")) {
     column->event.description = profile_intern(profile, STR("sysCpuTime (system cpu ns)"));

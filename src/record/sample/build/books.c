@@ -48,18 +48,27 @@ void books_open(Books *books, const SampleSettings *settings) {
     bool is_clock = event->type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_TASK_CLOCK;
     add_event(books, event->name, is_clock ? "ns" : "", "");
   }
+  if (settings->wants_wakeups)
+    add_event(books, WAKEUPS_EVENT, "", "Waits that a thread was woken from");
 }
 
 void books_charge(Books *books, Charge charge) {
   if (!charge.value && !charge.sample_count)
     return;
-  int64_t values[FIRST_CHOSEN_EVENT + MOST_SAMPLED_EVENTS] = {[EVENT_SAMPLES] =
-                                                                  charge.sample_count};
+  int64_t values[FIRST_CHOSEN_EVENT + MOST_SAMPLED_EVENTS + 1] = {[EVENT_SAMPLES] =
+                                                                      charge.sample_count};
   values[charge.event] = charge.value;
   int64_t duration_ns = charge.event < FIRST_CHOSEN_EVENT ? charge.value : 0;
   timeline_add_sample(&books->timeline,
                       (Sample){charge.start_ns, duration_ns, charge.thread, .stack = charge.path},
                       values);
+}
+
+void books_charge_wakeups(Books *books, ThreadId thread, PathId path, int64_t time_ns,
+                          int64_t count) {
+  if (books->settings->wants_wakeups)
+    books_charge(books, (Charge){thread, path, time_ns, (EventId)books->profile->events.count - 1,
+                                 .value = count});
 }
 
 static void reconcile(Books *books, EventId event, EventTotal total) {

@@ -33,6 +33,10 @@ void books_open(Books *books, const SampleSettings *settings);
 
 void books_charge(Books *books, Charge charge);
 
+// Does nothing unless they are wanted.
+void books_charge_wakeups(Books *books, ThreadId thread, PathId path, int64_t time_ns,
+                          int64_t count);
+
 // Makes the samples of the events of -e add up to what their counters say. Each event's last period
 // is never sampled, and one that shared a hardware counter was counted only part of the time.
 void books_reconcile(Books *books, const EventTotal *totals);

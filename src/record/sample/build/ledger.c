@@ -7,6 +7,7 @@ enum {
   SHORTEST_CLASS_NS = 16000,
   BRIEF_POOL_SHARES = 16,
   BRIEF_POOL_NS = 256 * NS_PER_MS,
+  TIMELY_POOL_NS = NS_PER_MS / 2,
   POLLED_BRIEF_STRETCH = 4,
 };
 
@@ -123,8 +124,12 @@ void ledger_add_running(Ledger *ledger, int64_t end_ns, int64_t duration_ns) {
   Pool *pool = &ledger->running;
   pool->owed_ns += duration_ns;
   ledger->all_running_ns += duration_ns;
-  int64_t enough_ns =
-      MAX(RUNNING_POOL_NS, LEAST_RUNNING_SHARES * settings_period_ns(ledger->books->settings));
+  // Time can stray within a pool, so where it must fall in the right frame, pools are small.
+  const SampleSettings *settings = ledger->books->settings;
+  int64_t least_ns = !settings->wants_frames ? RUNNING_POOL_NS
+                     : settings->sees_kernel ? 0
+                                             : LEAST_RUNNING_SHARES * settings_tick_ns();
+  int64_t enough_ns = MAX(least_ns, LEAST_RUNNING_SHARES * settings_period_ns(settings));
   if (pool->owed_ns >= enough_ns)
     settle_running(ledger, end_ns, true);
 }
@@ -159,8 +164,15 @@ void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPl
 }
 
 // Polling finds waiting time as what the clocks leave, so that also holds what a hypervisor took.
-static void settle_brief(Ledger *ledger, size_t length, int64_t time_ns) {
+static void settle_brief(Ledger *ledger, size_t length) {
   Pool *pool = &ledger->brief[length];
+  int64_t time_ns = pool->latest_ns;
+  int64_t unshared = (int64_t)pool->shares.count;
+  VEC_EACH (share, &pool->shares) {
+    int64_t count = pool->owed_wakeups / unshared--;
+    ledger_add_wakeups(ledger, share->time_ns, count, (WaitPlace){.path = share->path});
+    pool->owed_wakeups -= count;
+  }
   bool is_exact = ledger->books->settings->route == ROUTE_PERF;
   share_out(ledger, pool, EVENT_OFF_CPU,
             is_exact ? pool->owed_ns : POLLED_BRIEF_STRETCH * pool->weight_ns);
@@ -170,7 +182,15 @@ static void settle_brief(Ledger *ledger, size_t length, int64_t time_ns) {
   if (is_exact && !where.path && length > 0)
     where = ledger->last_brief[length - 1];
   charge_wait(ledger, time_ns, pool->owed_ns, where);
-  pool->owed_ns = 0;
+  ledger_add_wakeups(ledger, time_ns, pool->owed_wakeups, where);
+  pool->owed_ns = pool->owed_wakeups = 0;
+}
+
+void ledger_add_wakeups(Ledger *ledger, int64_t time_ns, int64_t count, WaitPlace where) {
+  if (count > 0 && ledger->books->settings->wants_wakeups)
+    books_charge_wakeups(ledger->books, ledger->thread,
+                         where.path ?: paths_mark(&ledger->books->paths, ledger->entry, WAIT_OTHER),
+                         time_ns, count);
 }
 
 void ledger_add_brief(Ledger *ledger, BriefWaits waits) {
@@ -186,8 +206,13 @@ void ledger_add_brief(Ledger *ledger, BriefWaits waits) {
                             .lock = waits.where.lock});
   }
   pool->owed_ns += waits.total_ns;
-  if (pool->shares.count >= BRIEF_POOL_SHARES || pool->owed_ns >= BRIEF_POOL_NS)
-    settle_brief(ledger, length, waits.time_ns);
+  pool->owed_wakeups += waits.wakeups;
+  pool->latest_ns = waits.time_ns;
+  const SampleSettings *settings = ledger->books->settings;
+  bool must_be_timely = settings->wants_frames && settings->route == ROUTE_PERF;
+  if (pool->shares.count >= BRIEF_POOL_SHARES ||
+      pool->owed_ns >= (must_be_timely ? TIMELY_POOL_NS : BRIEF_POOL_NS))
+    settle_brief(ledger, length);
 }
 
 void ledger_close(Ledger *ledger, int64_t end_ns) {
@@ -196,7 +221,7 @@ void ledger_close(Ledger *ledger, int64_t end_ns) {
   settle_runnable(ledger);
   VEC_FREE(&ledger->running.shares);
   for (size_t length = 0; length < BRIEF_CLASSES; length++) {
-    settle_brief(ledger, length, end_ns);
+    settle_brief(ledger, length);
     VEC_FREE(&ledger->brief[length].shares);
   }
 }

@@ -20,6 +20,7 @@ typedef struct Share Share;
 typedef struct {
   VEC(Share) shares;
   int64_t weight_ns, heaviest_ns, owed_ns;
+  int64_t owed_wakeups, latest_ns; // Of brief waits.
 } Pool;
 
 // A look is likelier to miss a shorter wait, by more than its length says. Where lengths are known,
@@ -57,9 +58,12 @@ void ledger_add_wait(Ledger *ledger, int64_t end_ns, int64_t duration_ns, WaitPl
 typedef struct {
   int64_t time_ns, total_ns, length_ns, weight_ns;
   WaitPlace where;
+  int64_t wakeups; // That are to be shared out likewise.
 } BriefWaits;
 
 void ledger_add_brief(Ledger *ledger, BriefWaits waits);
+
+void ledger_add_wakeups(Ledger *ledger, int64_t time_ns, int64_t count, WaitPlace where);
 
 // For when the thread changes samplers: the time so far is not left to later samples.
 void ledger_settle_running(Ledger *ledger, int64_t time_ns);

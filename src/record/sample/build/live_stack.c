@@ -1,7 +1,7 @@
 #include "record/sample/build/live_stack.h"
 
 #include "base/memory.h"
-#include "record/sample/proc.h"
+#include "record/proc.h"
 
 #include <sys/user.h>
 

@@ -20,7 +20,7 @@ static void begin_wait(Task *task, const Note *note, WaitPlace seen) {
   int64_t time_ns = note->time_ns, gap_ns = time_ns - note->poll.previous_ns;
   int64_t rest_ns = task_take(task, time_ns, INT64_MAX);
   int64_t weight_ns = MAX(gap_ns, settings_round_ns(task->ledger.books->settings));
-  ledger_add_brief(&task->ledger, (BriefWaits){time_ns, rest_ns, 0, weight_ns, seen});
+  ledger_add_brief(&task->ledger, (BriefWaits){time_ns, rest_ns, 0, weight_ns, .where = seen});
   task_enter(task, time_ns - MIN(rest_ns, gap_ns / 2), SPAN_WAITING, seen.path);
   task->look_ns = time_ns;
 }
@@ -35,9 +35,24 @@ static bool has_other_clocks(const Task *task, const Note *note) {
          (gained_ns < -GREATEST_LAG_NS || gained_ns > note->time_ns - since_ns + GREATEST_LAG_NS);
 }
 
+// The kernel counts a wait as it begins. Those that no look saw were brief, and so are put where
+// the thread was last seen in one that was over by the next poll.
+static void count_wakeups(Task *task, const Note *note, WaitPlace seen) {
+  int64_t count = note->poll.clocks.wait_count - task->clocks.wait_count;
+  if (task->wait.path && note->poll.previous_ns <= task->look_ns)
+    task->brief_wait = task->wait;
+  if (count <= 0)
+    return;
+  task->clocks.wait_count = note->poll.clocks.wait_count;
+  ledger_add_wakeups(&task->ledger, note->time_ns, seen.path != PATH_EMPTY, seen);
+  ledger_add_wakeups(&task->ledger, note->time_ns, count - (seen.path != PATH_EMPTY),
+                     task->brief_wait.path ? task->brief_wait : seen);
+}
+
 void polls_apply(Task *task, const Note *note, WaitPlace seen) {
   if (has_other_clocks(task, note))
     task->clocks = note->poll.clocks;
+  count_wakeups(task, note, seen);
   int64_t time_ns = note->time_ns;
   ThreadClocks clocks = note->poll.clocks;
   int64_t running_ns = task_take(task, time_ns, clocks.running_ns - task->clocks.running_ns);

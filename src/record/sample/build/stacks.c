@@ -2,7 +2,8 @@
 
 #include "base/decimal.h"
 #include "base/hash.h"
-#include "record/sample/proc.h"
+#include "record/clock.h"
+#include "record/proc.h"
 #include "record/sample/settings.h"
 
 enum { LONGEST_SEARCH_PAUSE_NS = 100 * NS_PER_MS, NEGLIGIBLE_ONE_IN = 100 };
@@ -34,7 +35,7 @@ static bool find_new_mappings(Stacks *stacks, const StackOwner *owner, int64_t t
   MappingSearch *search = owner->search;
   if (time_ns < search->read_ns + search->pause_ns)
     return false;
-  search->read_ns = notes_now_ns();
+  search->read_ns = clock_now_ns();
   AUTO_VEC Mappings mappings = code_files_list_live(stacks->files, owner->live.thread_id);
   uint64_t digest = 0;
   VEC_EACH (mapping, &mappings)
@@ -50,20 +51,29 @@ static bool find_new_mappings(Stacks *stacks, const StackOwner *owner, int64_t t
   return true;
 }
 
+// The hooks of the agent for frames stand in for functions that leave no frame, or no name.
+static bool is_graphics_function(Str name) {
+  return str_starts_with(name, STR("gl")) || str_starts_with(name, STR("egl")) ||
+         str_starts_with(name, STR("vk"));
+}
+
 static bool is_in_agent(Stacks *stacks, LocationId location) {
   Profile *profile = stacks->paths->profile;
   ObjectId object = profile->functions.items[profile->locations.items[location].function].object;
   if (object >= stacks->object_kinds.count)
     VEC_RESIZE(&stacks->object_kinds, profile->objects.count);
   uint8_t *kind = &stacks->object_kinds.items[object];
-  if (*kind == OBJECT_UNJUDGED)
-    *kind = str_ends_with(profile_string(profile, profile->objects.items[object].path),
-                          STR("/" AGENT_FILE))
-                ? OBJECT_OF_AGENT
-                : OBJECT_OF_PROGRAM;
+  if (*kind == OBJECT_UNJUDGED) {
+    Str path = profile_string(profile, profile->objects.items[object].path);
+    *kind =
+        str_ends_with(path, STR("/" AGENT_FILE)) || str_ends_with(path, STR("/" FRAMES_AGENT_FILE))
+            ? OBJECT_OF_AGENT
+            : OBJECT_OF_PROGRAM;
+  }
   if (*kind == OBJECT_OF_AGENT)
     profile->objects.items[object].flags |= OBJECT_IS_SYSTEM;
-  return *kind == OBJECT_OF_AGENT;
+  return *kind == OBJECT_OF_AGENT &&
+         !is_graphics_function(str_from(symbolizer_symbol(stacks->symbolizer, location)));
 }
 
 // The agent stands between the program and a few of the C library's functions.

@@ -40,6 +40,7 @@ typedef struct {
   int64_t accounted_ns; // How much of its life the ledger has been told of.
   ThreadClocks clocks;  // When polled: what of the scheduler's account that holds.
   int64_t poll_ns;
+  WaitPlace brief_wait; // The latest that only one poll saw.
 
   WaitPlace wait; // The present one, or the one that it has just been woken from.
   int64_t look_ns;

@@ -22,7 +22,10 @@ typedef struct {
 } Delivery;
 
 AgentLink *agent_link_open(const SampleSettings *settings, Error *error) {
-  AgentSession *session = preloader_open(AGENT_FILE, sizeof *session, error);
+  AgentSession *session =
+      settings->wants_frames
+          ? preloader_open(FRAMES_AGENT_FILE, sizeof *session + sizeof(FrameLog), error)
+          : preloader_open(AGENT_FILE, sizeof *session, error);
   if (!session)
     return NULL;
   session->recorder_id = getpid();
@@ -134,6 +137,10 @@ void agent_link_watch(AgentLink *link, uint32_t process_id, uint64_t address) {
   WatchedLock *oldest = &locks[link->next_watched++ % AGENT_WATCHED_LOCKS];
   oldest->address = address;
   oldest->process_id = process_id;
+}
+
+const FrameLog *agent_link_frames(const AgentLink *link) {
+  return frame_log_of(link->session);
 }
 
 void agent_link_end(AgentLink *link, Troubles *troubles) {

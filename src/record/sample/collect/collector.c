@@ -1,5 +1,6 @@
 #include "record/sample/collect/collector.h"
 
+#include "record/clock.h"
 #include "record/sample/collect/perf_notes.h"
 #include "record/sample/collect/stops.h"
 
@@ -14,7 +15,6 @@ enum {
   BATCH_INTERVAL_NS = 16 * NS_PER_MS,
   CALM_NS = 100 * NS_PER_MS,
   SLACK_ROUNDS = 3,
-  NS_PER_US = 1000,
   URGENT_NICENESS = -10,
   SHORTEST_SLICE_NS = 100000,
   MOST_LISTINGS = 8,
@@ -62,7 +62,7 @@ static bool attach_thread(Collector *collector, uint32_t id, Error *error) {
   Roster *roster = &collector->roster;
   int failure = collector->perf ? perf_events_add(collector->perf, (pid_t)id) : 0;
   if (!failure)
-    roster_adopt(roster, id, notes_now_ns());
+    roster_adopt(roster, id, clock_now_ns());
   else if ((failure == EACCES || failure == EPERM) && proc_lives_on(id))
     roster->troubles.escaped_process = id;
   else if (proc_lives_on(id))
@@ -75,14 +75,14 @@ static bool attach_thread(Collector *collector, uint32_t id, Error *error) {
 // next listing.
 bool collector_attach(Collector *collector, pid_t first_thread, Error *error) {
   Roster *roster = &collector->roster;
-  roster_adopt(roster, (uint32_t)first_thread, notes_now_ns());
+  roster_adopt(roster, (uint32_t)first_thread, clock_now_ns());
   bool has_grown = true;
   for (int listing = 0; listing < MOST_LISTINGS && has_grown; listing++) {
     has_grown = false;
     AUTO_VEC Ids ids = list_family(roster);
     VEC_EACH (id, &ids) {
       if (collector->perf)
-        perf_notes_drain(roster, collector->perf, notes_now_ns());
+        perf_notes_drain(roster, collector->perf, clock_now_ns());
       if (roster_thread(roster, *id))
         continue;
       if (!attach_thread(collector, *id, error))
@@ -146,7 +146,7 @@ static bool pause_after(Collector *collector, int64_t start_ns, bool is_slack) {
   int32_t round_ns =
       (int32_t)settings_round_ns(collector->roster.settings) * (is_slack ? SLACK_ROUNDS : 1);
   int64_t end_ns = MAX(start_ns + g_random_int_range(round_ns * 3 / 4, round_ns * 5 / 4),
-                       notes_now_ns() + round_ns / 2);
+                       clock_now_ns() + round_ns / 2);
   g_mutex_lock(&collector->lock);
   while (!collector->must_stop &&
          g_cond_wait_until(&collector->stop_request, &collector->lock, end_ns / NS_PER_US))
@@ -158,13 +158,13 @@ static bool pause_after(Collector *collector, int64_t start_ns, bool is_slack) {
 
 static void end_recording(Collector *collector) {
   Troubles *troubles = &collector->roster.troubles;
-  run_round(collector, notes_now_ns(), true);
+  run_round(collector, clock_now_ns(), true);
   if (collector->perf)
     perf_events_find_full(collector->perf, &troubles->lost_uncounted_samples,
                           &troubles->lost_uncounted_records);
   if (collector->agent)
     agent_link_end(collector->agent, troubles);
-  notes_send(collector->roster.queue, (Batch){.horizon_ns = notes_now_ns(), .is_last = true});
+  notes_send(collector->roster.queue, (Batch){.horizon_ns = clock_now_ns(), .is_last = true});
 }
 
 static void *collect(void *context) {
@@ -174,7 +174,7 @@ static void *collect(void *context) {
   int64_t start_ns, sent_ns = 0, earlier_round_ns = 0;
   bool is_slack = false;
   do {
-    start_ns = notes_now_ns();
+    start_ns = clock_now_ns();
     if (notes_overflow(queue)) // The kernel then drops records, and counts them.
       continue;
     run_round(collector, start_ns, false);

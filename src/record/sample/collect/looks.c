@@ -1,5 +1,6 @@
 #include "record/sample/collect/looks.h"
 
+#include "record/clock.h"
 #include "record/sample/collect/causes.h"
 
 #include <errno.h>
@@ -128,7 +129,7 @@ void looks_take(Roster *roster, Followed *thread) {
   bool is_readable = read_call(thread, line);
   bool is_denied = !is_readable && (errno == EACCES || errno == EPERM);
   thread->sight = SIGHT_RUNNING;
-  thread->seen_ns = notes_now_ns();
+  thread->seen_ns = clock_now_ns();
   if (!is_readable) {
     judge_by_state(roster, thread, NULL);
     roster->troubles.was_denied_looks |= is_denied && thread->sight == SIGHT_BLOCKED;

@@ -1,6 +1,7 @@
 #include "record/sample/collect/perf_notes.h"
 
 #include "base/memory.h"
+#include "record/clock.h"
 #include "record/sample/collect/looks.h"
 
 #include <unistd.h>
@@ -198,13 +199,13 @@ void perf_notes_drain(Roster *roster, PerfEvents *events, int64_t until_ns) {
 }
 
 void perf_notes_look(Roster *roster) {
-  int64_t now_ns = notes_now_ns();
+  int64_t now_ns = clock_now_ns();
   VEC_EACH (entry, &roster->threads) {
     Followed *thread = *entry;
     if (thread->sight == SIGHT_BLOCKED) {
       looks_follow_holder(roster, thread, now_ns);
     } else if (thread->sight == SIGHT_DUE) {
-      Note waking = roster_note(thread, NOTE_WOKEN, notes_now_ns());
+      Note waking = roster_note(thread, NOTE_WOKEN, clock_now_ns());
       looks_take(roster, thread);
       // It has been woken. Unless a switch has come since, it waits for a processor.
       if (thread->sight == SIGHT_RUNNING)

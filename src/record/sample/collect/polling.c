@@ -1,5 +1,6 @@
 #include "record/sample/collect/polling.h"
 
+#include "record/clock.h"
 #include "record/sample/collect/looks.h"
 
 #include <fcntl.h>
@@ -23,7 +24,7 @@ static uint32_t read_last_id(const Polling *polling) {
 
 Polling polling_start(void) {
   Polling polling = {.load_fd = open("/proc/loadavg", O_RDONLY | O_CLOEXEC),
-                     .listed_ns = notes_now_ns()};
+                     .listed_ns = clock_now_ns()};
   polling.last_id = read_last_id(&polling);
   return polling;
 }
@@ -191,8 +192,12 @@ static bool poll_thread(Roster *roster, Followed *thread, int64_t now_ns) {
   if ((is_due || !thread->process->has_agent) && has_executed(roster, thread, now_ns))
     return false;
   thread->earlier_running_ns = thread->clocks.running_ns;
+  clocks.wait_count = thread->clocks.wait_count;
   thread->clocks = clocks;
   looks_take(roster, thread);
+  ThreadStatus status;
+  if (roster->settings->wants_wakeups && proc_read_status(thread->id, &status))
+    thread->clocks.wait_count = status.wait_count;
   thread->active_ns = thread->seen_ns;
   if (thread->sight == SIGHT_GONE) // A zombie, which ended when it had used its last CPU time.
     thread->seen_ns =
@@ -221,7 +226,7 @@ static void remove_gone(Roster *roster) {
 
 // The clocks hold all that an idle thread does between polls, so many of them can take turns.
 void polling_round(Polling *polling, Roster *roster, bool is_last) {
-  int64_t now_ns = notes_now_ns();
+  int64_t now_ns = clock_now_ns();
   int64_t idle_ns = ROUNDS_UNTIL_IDLE * settings_round_ns(roster->settings);
   remove_gone(roster);
   discover(polling, roster, now_ns);

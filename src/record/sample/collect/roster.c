@@ -141,6 +141,7 @@ Followed *roster_adopt(Roster *roster, uint32_t thread_id, int64_t time_ns) {
                           .state = status.state == 'R' ? SPAN_RUNNING : SPAN_WAITING}};
   Followed *thread = add_thread(roster, &note);
   roster_read_clocks(thread, &thread->clocks);
+  thread->clocks.wait_count = status.wait_count;
   note.thread.clocks = thread->clocks;
   notes_add(roster->queue, note);
   notes_add_text(roster->queue, roster_note(thread, NOTE_NAME, time_ns), str_from(status.name));

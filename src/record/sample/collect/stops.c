@@ -1,5 +1,6 @@
 #include "record/sample/collect/stops.h"
 
+#include "record/clock.h"
 #include "record/sample/collect/looks.h"
 #include "record/traced.h"
 
@@ -45,7 +46,7 @@ static void take_sample(Roster *roster, Followed *thread) {
   if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0 || traced_was_waiting(&saved) ||
       !roster_read_clocks(thread, &clocks) || notes_are_piling_up(roster->queue))
     return;
-  Note note = roster_note(thread, NOTE_SAMPLE, notes_now_ns());
+  Note note = roster_note(thread, NOTE_SAMPLE, clock_now_ns());
   note.sample.source = SOURCE_PTRACE;
   note.sample.weight =
       MIN(clocks.running_ns - thread->earlier_running_ns, settings_round_ns(roster->settings));
@@ -83,10 +84,10 @@ void stops_round(Roster *roster, pid_t child) {
   VEC_EACH (thread, &roster->threads)
     if ((*thread)->sight == SIGHT_RUNNING && !(*thread)->is_seized)
       seize(roster, *thread);
-  int64_t deadline_ns = notes_now_ns() + settings_round_ns(roster->settings);
+  int64_t deadline_ns = clock_now_ns() + settings_round_ns(roster->settings);
   for (siginfo_t change; waitid(P_ALL, 0, &change, WEXITED | WNOWAIT | TRACEES_AT_ONCE) == 0;) {
     bool has_child_ended = child && change.si_pid == child && change.si_code != CLD_TRAPPED;
-    if (has_child_ended || (!change.si_pid && notes_now_ns() > deadline_ns))
+    if (has_child_ended || (!change.si_pid && clock_now_ns() > deadline_ns))
       return;
     if (change.si_pid)
       release(roster, change);

@@ -1,24 +1,25 @@
-#include "formats/oprofile/xml_stream.h"
+#include "formats/xml_stream.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 
 #include <expat.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 256 << 10, TEXT_SIZE = 40 };
+enum { CHUNK_SIZE = 256 << 10 };
 
-#define TOO_LONG "a tag is longer than the limit of 16 MiB"
+#define TOO_LONG "a tag or its text is longer than the limit of 16 MiB"
 
 typedef struct {
   const XmlVisitor *visitor;
   void *context;
   Error *error;
   XML_Parser parser;
-  size_t depth, text_size, bytes_since_token;
-  char text[TEXT_SIZE];
-  bool follows_blank, has_failed, is_whole;
+  size_t depth, bytes_since_token;
+  VEC(char) text;
+  bool has_failed, is_whole;
 } Stream;
 
 Str xml_attribute(XmlAttributes attributes, const char *name) {
@@ -29,7 +30,7 @@ Str xml_attribute(XmlAttributes attributes, const char *name) {
 }
 
 static void end_token(Stream *stream, bool is_accepted) {
-  stream->text_size = stream->bytes_since_token = 0;
+  stream->text.count = stream->bytes_since_token = 0;
   stream->has_failed = !is_accepted;
   if (!is_accepted)
     XML_StopParser(stream->parser, false);
@@ -53,20 +54,22 @@ static void on_close(void *context, const char *name) {
   if (stream->has_failed)
     return;
   stream->is_whole = !--stream->depth;
-  end_token(stream,
-            stream->visitor->close(stream->context, (Str){stream->text, stream->text_size}));
+  Str text = {stream->text.items, stream->text.count};
+  end_token(stream, stream->visitor->close(stream->context, text.size ? str_trim(text) : STR("")));
 }
 
-static void on_text(void *context, const char *text, int size) {
+static void on_text(void *context, const char *bytes, int size) {
   Stream *stream = context;
+  Str text = {bytes, (size_t)size};
+  size_t kept = stream->text.count;
   stream->bytes_since_token = 0;
-  for (int i = 0; i < size && stream->text_size + 1 < TEXT_SIZE; i++) {
-    bool is_blank = g_ascii_isspace(text[i]);
-    if (!is_blank && stream->follows_blank && stream->text_size)
-      stream->text[stream->text_size++] = ' ';
-    if (!is_blank)
-      stream->text[stream->text_size++] = text[i];
-    stream->follows_blank = is_blank;
+  if (!kept)
+    text = str_trim_start(text);
+  if (kept + text.size > INPUT_LINE_LIMIT) {
+    end_token(stream, error_set(stream->error, TOO_LONG));
+  } else if (text.size) {
+    VEC_RESIZE(&stream->text, kept + text.size);
+    memcpy(stream->text.items + kept, text.data, text.size);
   }
 }
 
@@ -116,6 +119,7 @@ bool xml_stream_read(Input *input, const XmlVisitor *visitor, void *context, Err
   } while (is_read && chunk.size);
   line += XML_GetCurrentLineNumber(stream.parser);
   XML_ParserFree(stream.parser);
+  VEC_FREE(&stream.text);
   if (!stream.is_whole)
     input_note_cut_short(input);
   return is_read || error_prefix(error, "%s: line %" PRIu64 ": ", input_name(input), line);

@@ -1,4 +1,4 @@
-#include "record/sample/proc.h"
+#include "record/proc.h"
 
 #include "record/sample/settings.h"
 
@@ -81,6 +81,7 @@ bool proc_read_status(uint32_t thread_id, ThreadStatus *status) {
   *status = (ThreadStatus){.process_id = read_field(text, "\nTgid:"),
                            .parent_process_id = read_field(text, "\nPPid:"),
                            .inner_id = read_field(text, "\nNSpid:") ?: thread_id,
+                           .wait_count = read_field(text, "\nvoluntary_ctxt_switches:"),
                            .state = state ? state[strlen("\nState:\t")] : 'X'};
   const char *name = text + strlen("Name:\t");
   g_strlcpy(status->name, name, MIN(strcspn(name, "\n") + 1, sizeof status->name));

@@ -6,8 +6,9 @@ enum { THREAD_NAME_SIZE = 64 };
 
 typedef struct {
   uint32_t process_id, parent_process_id;
-  uint32_t inner_id; // In its own namespace.
-  char state;        // As ps shows it.
+  uint32_t inner_id;   // In its own namespace.
+  uint32_t wait_count; // How often it has given up its processor to wait.
+  char state;          // As ps shows it.
   char name[THREAD_NAME_SIZE];
 } ThreadStatus;
 

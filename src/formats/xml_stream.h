@@ -12,7 +12,7 @@ typedef const char **XmlAttributes;
 // the position.
 typedef struct {
   bool (*open)(void *context, const char *name, XmlAttributes attributes);
-  // `text` is what stands since the last tag, trimmed, and cut to the length of a long number.
+  // `text` is what stands since the last tag, trimmed.
   bool (*close)(void *context, Str text);
 } XmlVisitor;
 

@@ -1,4 +1,4 @@
-#include "formats/chrome/records.h"
+#include "formats/records.h"
 
 #include "base/memory.h"
 

@@ -1,0 +1,20 @@
+// Qt Quick's frames, from the steps of its scene graph. Time in which neither that nor QML is at
+// work counts as idle.
+#pragma once
+#include "analysis/time_range.h"
+#include "formats/qml/events.h"
+
+// Zeroed, it is ready.
+typedef struct {
+  VEC(ScreenFrame) frames; // Each begins with its render loop, for now.
+  VEC(TimeRange) bursts;   // Of work.
+  int64_t polish_ns;       // For the next frame.
+  bool is_full;
+} Scene;
+
+void qml_scene_add_step(Scene *scene, int64_t end_ns, uint32_t step, const int64_t *stages_ns);
+void qml_scene_add_work(Scene *scene, int64_t start_ns, int64_t end_ns);
+
+// Moves the frames into the profile.
+void qml_scene_finish(Scene *scene, Profile *profile, ThreadId thread, int64_t start_ns);
+void qml_scene_free(Scene *scene);
