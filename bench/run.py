@@ -14,6 +14,7 @@ import comparing
 import experiments
 import findings
 import formats
+import graphics
 import heap
 import repeatable
 import sampling
@@ -124,6 +125,7 @@ def main() -> None:
                                  "heap": list(heap.EXPERIMENTS),
                                  "comparing": list(comparing.EXPERIMENTS),
                                  "formats": list(formats.EXPERIMENTS),
+                                 "graphics": list(graphics.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
@@ -143,7 +145,8 @@ def main() -> None:
                         [result for result in results if result.name in others])
     figures += [Figure(f"Times faster than Callgrind, {name}", gain, lowest=5)
                 for gain, name in speed_ups(results) if name in runtimes]
-    for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS).items():
+    for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS
+                             | graphics.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
     for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS

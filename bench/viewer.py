@@ -92,14 +92,21 @@ def time_to_title(profile: Path, environment: dict[str, str]) -> float:
         return time.perf_counter() - started
 
 
+@contextmanager
+def virtual_screen() -> Iterator[str]:
+    """Gives the value for DISPLAY."""
+    with running(["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0",
+                  "1366x768x24"]) as server:
+        assert server.stdout
+        yield f":{server.stdout.readline().strip()}"
+
+
 def kcachegrind_s(bench: Bench, profile: Path) -> float:
-    screen = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0",
-              "1366x768x24"]
     bus = ["dbus-daemon", "--session", "--nofork", "--print-address"]  # KCachegrind needs one.
-    with running(screen) as server, running(bus) as daemon, tempfile.TemporaryDirectory() as home:
-        assert server.stdout and daemon.stdout
+    with virtual_screen() as display, running(bus) as daemon, tempfile.TemporaryDirectory() as home:
+        assert daemon.stdout
         environment = {"PATH": os.environ["PATH"], "HOME": home, "XDG_RUNTIME_DIR": home,
-                       "DISPLAY": f":{server.stdout.readline().strip()}",
+                       "DISPLAY": display,
                        "DBUS_SESSION_BUS_ADDRESS": daemon.stdout.readline().strip()}
         return median(time_to_title(profile, environment) for _ in range(bench.repetitions))
 

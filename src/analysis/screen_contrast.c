@@ -4,6 +4,7 @@
 
 // A culprit has at least one part in so many of its frame's excess.
 enum { CULPRIT_PART = 4 };
+enum { DEEPEST_DRIVER = 256 };
 
 // A stack in one thread. Those with one `spot` are at one line, and those of a `group` one Doing.
 typedef struct {
@@ -38,10 +39,23 @@ static uint32_t intern(Map *map, MapKey key) {
   return *id = *id == MAP_ABSENT ? (uint32_t)map->count - 1 : *id;
 }
 
-// A library's own threads have no function of the user's, and go together.
-static uint32_t find_group(Comparer *comparer, const Doing *doing) {
+// Where no code is the user's, time goes together by the call to OpenGL or Vulkan, if there is one.
+static StringId find_graphics_call(const Profile *profile, StackId id) {
+  for (size_t depth = 0; id && depth < DEEPEST_DRIVER;
+       depth++, id = profile->stacks.items[id].parent) {
+    const Function *function = &profile->functions.items[profile->stacks.items[id].function];
+    if (str_ends_with(profile_string(profile, profile->objects.items[function->object].path),
+                      STR("/" FRAMES_AGENT_FILE)))
+      return function->name;
+  }
+  return STRING_EMPTY;
+}
+
+static uint32_t find_group(Comparer *comparer, Doing *doing) {
   const OwnPlace *place = &doing->site.place;
-  StringId name = place->function ?: doing->is_elsewhere ? STRING_EMPTY : doing->site.callee;
+  StringId name = place->function ?: find_graphics_call(comparer->profile, doing->stack);
+  if (name && !place->function)
+    doing->site.callee = name;
   return intern(&comparer->groups, (MapKey){map_pack(name, place->file),
                                             map_pack(doing->site.cause, doing->is_elsewhere)});
 }
@@ -93,6 +107,9 @@ static void add_stretch(Comparer *comparer, Doing doing, TimeRange stretch, int 
     if (is_bystander(comparer, &doing, stretch, wanted->frame))
       continue;
     uint32_t origin = find_origin(comparer, doing);
+    const StackSite *site = &comparer->origins.items[origin].doing.site;
+    if (doing.is_elsewhere && site->cause != WAIT_CAUSE_COUNT && !site->place.line)
+      continue;
     Amounts *amounts = &comparer->amounts[wanted->slot];
     uint32_t *row = map_slot(&comparer->amount_rows, (MapKey){wanted->slot, origin});
     if (*row == MAP_ABSENT)
@@ -158,8 +175,7 @@ static const Doing *find_culprit(const Contrast *contrast, int64_t usual_ns) {
   const Doing *end = contrast->items + contrast->count, *own = contrast->items, *other = own;
   while (own < end && own->is_elsewhere)
     own++;
-  while (other < end && !(other->is_elsewhere &&
-                          (other->site.place.line || other->site.cause == WAIT_CAUSE_COUNT)))
+  while (other < end && !other->is_elsewhere)
     other++;
   if (own == end)
     return NULL;

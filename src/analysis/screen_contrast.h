@@ -27,7 +27,7 @@ static inline int64_t doing_excess_ns(const Doing *doing) {
   return doing->time_ns - doing->usual_ns;
 }
 
-// Returns one for each of the frames, which are the screen's and differ from each other. `profile`
+// Returns one for each of the frames, which are the screen's. `profile`
 // has all its time, and nothing hidden.
 Contrast *screen_contrast(Arena *arena, const Profile *profile, const Screen *screen,
                           const ScreenFrame *const *frames, size_t count);

@@ -94,7 +94,8 @@ static void keep_times(View *view, const Profile *all, const bool *kept) {
     has_thread[all->threads.items[id].part] |= kept[id];
   VIEW_REPLACE_TABLE(view, &view->profile.track_points, all->track_points.count);
   VEC_EACH (point, &all->track_points)
-    if (!view->lacks_threads || has_thread[all->tracks.items[point->track].part])
+    if (!view->lacks_threads || all->tracks.items[point->track].flags & TRACK_IS_OF_MACHINE ||
+        has_thread[all->tracks.items[point->track].part])
       VEC_PUSH(&view->profile.track_points, *point);
 }
 

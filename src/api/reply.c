@@ -262,3 +262,21 @@ void reply_stack(const Query *query, Lens *lens, StackId stack, LocationId locat
   if (more)
     json_integer(json_key(query->json, "more"), more);
 }
+
+void reply_site(const Query *query, const Profile *profile, const StackSite *site, StackId stack) {
+  const OwnPlace *place = &site->place;
+  if (place->function) {
+    Row row = place->inlined ? row_of_inline(&query->whole_profile->graph, place->inlined)
+                             : row_of_function(query->graph,
+                                               profile->locations.items[place->location].function);
+    row.file = profile_string(profile, place->file);
+    row.line = place->line;
+    json_begin_object(json_key(query->json, "place"));
+    reply_name(query, &row);
+    json_end_object(query->json);
+  }
+  reply_text(query, "callee", profile_string(profile, site->callee));
+  ThreadState state = lanes_state_of_cause(profile, profile->stacks.items[stack].function);
+  if (stack)
+    reply_text(query, "state", str_from(STATE_NAMES[state == STATE_COUNT ? STATE_RUNNING : state]));
+}

@@ -2,6 +2,7 @@
 // members of an object that is already open. Exact numbers are strings, since JavaScript's numbers
 // hold only 53 bits.
 #pragma once
+#include "analysis/stack_sites.h"
 #include "api/query.h"
 
 // A Figure, as an item of an array or after a key: one measure of a value for each event.
@@ -33,3 +34,6 @@ void reply_row(const Query *query, const Row *row);
 // `more`, how many are left out past the first `most`. The first that is the user's own says so,
 // and is never left out.
 void reply_stack(const Query *query, Lens *lens, StackId stack, LocationId location, size_t most);
+
+// `place`, `callee` and `state`, as far as they are known.
+void reply_site(const Query *query, const Profile *profile, const StackSite *site, StackId stack);

@@ -33,6 +33,7 @@ static const struct {
     {"timeline", route_timeline},
     {"activity", route_activity},
     {"locks", route_locks},
+    {"frames", route_frames},
 };
 
 struct Session {

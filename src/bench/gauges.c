@@ -4,7 +4,9 @@
 #include "query/suggest.h"
 
 #define COUNTED(name, unit, method, event)                                                         \
-  { name, unit, method, event, method, 0.001, 0 }
+  { name, unit, method, event, method, .least_share = 0.001 }
+#define FRAMES(percent)                                                                            \
+  { "frame-p" #percent, "ns", METHOD_SAMPLE, "wall_ns", METHOD_SAMPLE, 0.05, 100000, percent }
 
 const Gauge GAUGES[GAUGE_COUNT] = {
     COUNTED("instructions", "", METHOD_COUNT, "Ir"),
@@ -14,11 +16,15 @@ const Gauge GAUGES[GAUGE_COUNT] = {
     COUNTED("peak-heap", "bytes", METHOD_HEAP, "peak_bytes"),
     COUNTED("leaked", "bytes", METHOD_HEAP, "leaked_bytes"),
     COUNTED("temporary", "", METHOD_HEAP, "temporary"),
-    {"peak-resident", "bytes", METHOD_NATIVE, "peak_bytes", METHOD_HEAP, 0.02, 512 << 10},
-    {"wall", "ns", METHOD_NATIVE, "wall_ns", METHOD_SAMPLE, 0.04, 300000},
-    {"cpu", "ns", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.04, 300000},
-    {"off-cpu", "ns", METHOD_SAMPLE, "off_cpu_ns", METHOD_SAMPLE, 0.04, 2000000},
-    {"energy", "microjoules", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.05, 50000},
+    {"peak-resident", "bytes", METHOD_NATIVE, "peak_bytes", METHOD_HEAP, 0.02,
+     .least_change = 512 << 10},
+    {"wall", "ns", METHOD_NATIVE, "wall_ns", METHOD_SAMPLE, 0.04, .least_change = 300000},
+    {"cpu", "ns", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.04, .least_change = 300000},
+    {"off-cpu", "ns", METHOD_SAMPLE, "off_cpu_ns", METHOD_SAMPLE, 0.04, .least_change = 2000000},
+    {"energy", "microjoules", METHOD_NATIVE, "cpu_ns", METHOD_SAMPLE, 0.05, .least_change = 50000},
+    FRAMES(50),
+    FRAMES(95),
+    FRAMES(99),
 };
 
 const char *const METHOD_NAMES[METHOD_TOTAL] = {NULL, "count", "heap", "sample"};
@@ -64,6 +70,8 @@ bool gauges_parse(Str list, GaugeSet *set, Error *error) {
       named |= range(GAUGE_ALLOCATIONS, GAUGE_TEMPORARY);
     else if (str_equal(name, STR("time")))
       named |= range(GAUGE_WALL, GAUGE_OFF_CPU);
+    else if (str_equal(name, STR("frames")))
+      named |= range(GAUGE_FRAME_P50, GAUGE_FRAME_P99);
     else if (gauge_find(name, &id, error))
       named |= range(id, id);
     else

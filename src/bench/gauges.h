@@ -20,6 +20,9 @@ typedef enum {
   GAUGE_CPU,
   GAUGE_OFF_CPU,
   GAUGE_ENERGY,
+  GAUGE_FRAME_P50,
+  GAUGE_FRAME_P95,
+  GAUGE_FRAME_P99,
   GAUGE_COUNT,
 } GaugeId;
 
@@ -32,6 +35,7 @@ typedef struct {
   // A change is not clear unless it passes both, since runs in a row cannot show slow drift.
   double least_share;
   int64_t least_change;
+  unsigned percentile; // If it is one of the frames' times, and so no event's total.
 } Gauge;
 
 extern const Gauge GAUGES[GAUGE_COUNT];
@@ -51,5 +55,5 @@ bool gauge_find(Str name, GaugeId *id, Error *error);
 // Takes the next item off a list with commas or spaces between them. False if there is none.
 bool gauges_next_item(Str *list, Str *item);
 
-// Adds those of such a list, in which "heap" and "time" stand for several.
+// Adds those of such a list, in which "heap", "time" and "frames" stand for several.
 bool gauges_parse(Str list, GaugeSet *set, Error *error);

@@ -39,6 +39,7 @@ const char SUITE_TEMPLATE[] =
     "# Counts:  instructions, cycles (simulated)\n"
     "# Memory:  allocations, allocated, peak-heap, leaked, temporary, peak-resident\n"
     "# Times:   wall, cpu, off-cpu\n"
+    "# Frames:  frame-p50, frame-p95, frame-p99; or frames for all three\n"
     "# Energy:  energy (the whole machine's)\n"
     "measures = instructions, wall\n"
     "\n"

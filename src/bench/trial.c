@@ -1,5 +1,6 @@
 #include "bench/trial.h"
 
+#include "analysis/screen_figures.h"
 #include "bench/command.h"
 #include "bench/rounds.h"
 #include "bench/shelf.h"
@@ -56,6 +57,13 @@ static bool is_measured_by(const Runner *runner, GaugeId id, Method method) {
   return gauges_have(runner->benchmark->gauges, id) && GAUGES[id].method == method;
 }
 
+static bool wants_frames(const Runner *runner) {
+  for (GaugeId id = 0; id < GAUGE_COUNT; id++)
+    if (gauges_have(runner->benchmark->gauges, id) && GAUGES[id].percentile)
+      return true;
+  return false;
+}
+
 static char *const *words_for(const Runner *runner, Method method, const char *path) {
   const char *recorder[] = {METHOD_NAMES[method], NULL, NULL, NULL, NULL};
   if (method == METHOD_COUNT) {
@@ -64,6 +72,8 @@ static char *const *words_for(const Runner *runner, Method method, const char *p
       recorder[2] = "--cache";
       recorder[3] = "--branch";
     }
+  } else if (method == METHOD_SAMPLE && wants_frames(runner)) {
+    recorder[1] = "--frames";
   } else if (method == METHOD_SAMPLE && runner->run_ns) {
     bool is_short = runner->run_ns < (int64_t)WANTED_SAMPLES * NS_PER_S / USUAL_FREQUENCY_HZ;
     recorder[1] =
@@ -93,10 +103,21 @@ static bool read_totals(Runner *runner, Method method, const char *path, Runs *r
     else if (method != METHOD_SAMPLE)
       results_warn(runner->trial->results, "%s: %s", runner->benchmark->name, text.data);
   }
+  AUTO_ARENA Arena arena = {0};
+  Screens screens = screens_find(&arena, profile, profile);
   for (GaugeId id = 0; id < GAUGE_COUNT; id++) {
     EventId event;
     if (!is_measured_by(runner, id, method))
       continue;
+    if (GAUGES[id].percentile) {
+      if (!screens.count || !screens.items->count)
+        return error_set(runner->error,
+                         "%s needs two frames or more, through GLX, EGL, Vulkan or "
+                         "quern_frame() of quern.h",
+                         GAUGES[id].name);
+      runs_add(&runs[id], screen_percentile_ns(screens.items, GAUGES[id].percentile));
+      continue;
+    }
     if (!derived_choose_event(profile, GAUGES[id].event, &event, runner->error))
       return false;
     runs_add(&runs[id], total_of(profile, event));

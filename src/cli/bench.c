@@ -286,6 +286,7 @@ int bench_main(int argc, char **argv) {
           "Counts: instructions, cycles (simulated)\n"
           "Memory: allocations, allocated, peak-heap, leaked, temporary, peak-resident\n"
           "Times:  wall, cpu, off-cpu\n"
+          "Frames: frame-p50, frame-p95, frame-p99; or frames for all three\n"
           "Energy: energy (the whole machine's)\n",
       .examples = "  quern bench --init\n"
                   "  quern bench --save main\n"

@@ -9,6 +9,9 @@ static const CommonEvent *choose_event(const Comparison *comparison, GaugeId id,
   const CommonEvent *cpu = common_events_named(comparison->events, STR(CPU_EVENT));
   if (id == GAUGE_WALL && cpu && difference_change(comparison_total(comparison, cpu)) > rise / 2)
     return cpu;
+  if (GAUGES[id].percentile && cpu && difference_change(comparison_total(comparison, cpu)) > 0 &&
+      difference_is_clear(comparison_total(comparison, cpu)))
+    return cpu;
   return common_events_named(comparison->events, str_from(GAUGES[id].event));
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "cli/messages.h"
+#include "model/screen.h"
+#include "record/installation.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -54,6 +56,9 @@ Sharing sharing_new(char **folders, char **files) {
 
 static bool is_public(SharedKind kind, const char *path) {
   struct stat status;
+  g_autofree char *agent = installation_path(FRAMES_AGENT_FILE);
+  if (kind == SHARED_PROGRAM && !g_strcmp0(path, agent))
+    return true;
   for (const char *const *folder = SYSTEM_FOLDERS[kind]; *folder; folder++)
     if (below(*folder, path))
       return stat(path, &status) == 0 && status.st_mode & S_IROTH;

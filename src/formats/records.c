@@ -34,12 +34,24 @@ void records_free(Records *records) {
   records->file = NULL;
 }
 
+// Moves only what is out of order.
+static void merge(Record *first, Record *middle, Record *end, Record *spare) {
+  Record *settled = middle;
+  while (settled > first && compare_records(settled - 1, middle) > 0)
+    settled--;
+  Record *left = memcpy(spare, settled, (size_t)(middle - settled) * sizeof *spare);
+  for (Record *left_end = spare + (middle - settled); left < left_end;)
+    *settled++ = middle < end && compare_records(middle, left) < 0 ? *middle++ : *left++;
+}
+
+// Events are mostly near their places, which qsort() takes no advantage of.
 static void sort_held(Records *records) {
-  for (size_t i = 1; i < records->held.count; i++)
-    if (compare_records(&records->held.items[i - 1], &records->held.items[i]) > 0) {
-      VEC_SORT(&records->held, compare_records);
-      return;
-    }
+  Record *items = records->held.items;
+  size_t count = records->held.count;
+  AUTO_FREE Record *spare = memory_new(count, sizeof *spare);
+  for (size_t width = 1; width < count; width *= 2)
+    for (size_t start = 0; start + width < count; start += 2 * width)
+      merge(items + start, items + start + width, items + MIN(start + 2 * width, count), spare);
 }
 
 // tmpfile() would ignore TMPDIR.

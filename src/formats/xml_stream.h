@@ -14,6 +14,9 @@ typedef struct {
   bool (*open)(void *context, const char *name, XmlAttributes attributes);
   // `text` is what stands since the last tag, trimmed.
   bool (*close)(void *context, Str text);
+  // Optional. An empty element that comes by the million. Where its attributes are whole numbers,
+  // it is read without expat, in a fifth of the time.
+  const char *plain_name;
 } XmlVisitor;
 
 // Empty if it is absent.

@@ -276,11 +276,14 @@ typedef struct {
   StackId stack; // Where the thread was, if known.
 } Span;
 
+typedef enum { TRACK_IS_OF_MACHINE = 1 << 0 } TrackFlag; // Its part then means nothing.
+
 // A level that changes over time, such as a counter in a trace.
 typedef struct {
   PartId part;
   StringId name, unit;
   StringId series; // Tells apart the tracks of one name, which are drawn together.
+  uint32_t flags;
 } Track;
 
 // A track's level, from this time until its next point.

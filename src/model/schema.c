@@ -197,6 +197,7 @@ static const Column TRACK_COLUMNS[] = {
     {FIELD(Track, name), .kind = COLUMN_STRING},
     {FIELD(Track, unit), .kind = COLUMN_STRING},
     {FIELD(Track, series), .kind = COLUMN_STRING},
+    {FIELD(Track, flags), .is_optional = true},
 };
 
 static const Column TRACK_POINT_COLUMNS[] = {

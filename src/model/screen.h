@@ -3,6 +3,9 @@
 #pragma once
 #include <stdint.h>
 
+// Its functions stand in stacks for those of OpenGL and Vulkan.
+#define FRAMES_AGENT_FILE "libexec/quern/frames.so"
+
 enum { SCREEN_FRAME_LIMIT = 1 << 20 };
 #define SCREEN_FRAME_LIMIT_WARNING "frames past the limit of 1,048,576 are left out"
 

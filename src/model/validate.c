@@ -323,7 +323,8 @@ static bool check_screen_frames(const Profile *profile, Error *error) {
                                frame->upload_bytes};
     for (size_t i = 0; i < COUNT_OF(amounts); i++)
       if (amounts[i] < 0 || !add_magnitude(&total, amounts[i]))
-        return error_set(error, "the frames' times or sizes are negative, or overflow 64 bits");
+        return error_set(error,
+                         "the frames' times or sizes are negative, or their sum overflows 64 bits");
     const ScreenFrame *last = frame == profile->screen_frames.items ? NULL : frame - 1;
     if (last && (frame->surface == last->surface ? frame->start_ns < screen_frame_end_ns(last)
                                                  : frame->surface < last->surface))

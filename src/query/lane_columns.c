@@ -136,3 +136,29 @@ uint8_t *lane_columns_of_curve(Arena *arena, const Curve *curve, TimeRange windo
   }
   return levels;
 }
+
+FrameColumns lane_columns_of_frames(Arena *arena, const Screen *screen, int64_t budget_ns,
+                                    TimeRange window, size_t width) {
+  enum { MEDIAN = 50, LEAST_WIDTH_FOR_GAP = 4 };
+  Painter painter = painter_new(window, width);
+  int64_t scale_ns = value_max(budget_ns, screen_percentile_ns(screen, MEDIAN));
+  FrameColumns columns = {
+      arena_new(arena, width, 1), arena_new(arena, width, 1),
+      value_max(1, value_min(screen->slowest[0]->duration_ns, value_sum(scale_ns, scale_ns)))};
+  for (size_t i = lanes_frames_until(screen, window.start_ns);
+       i < screen->count && screen->frames[i].start_ns < window.end_ns; i++) {
+    const ScreenFrame *frame = &screen->frames[i];
+    TimeRange part =
+        time_range_clip(window, time_range_lasting(frame->start_ns, frame->duration_ns));
+    uint8_t level = level_of(fmin(1, (double)frame->duration_ns / (double)columns.highest_ns));
+    uint8_t *levels = frame->duration_ns > budget_ns ? columns.late : columns.timely;
+    size_t column = column_of(&painter, part.start_ns), end = column_of(&painter, part.end_ns);
+    end -= end >= column + LEAST_WIDTH_FOR_GAP;
+    do
+      levels[column] = level > levels[column] ? level : levels[column];
+    while (++column < end);
+  }
+  for (size_t column = 0; column < width; column++)
+    columns.timely[column] = columns.late[column] ? 0 : columns.timely[column];
+  return columns;
+}

@@ -18,3 +18,12 @@ Columns lane_columns_of_states(Arena *arena, const LaneRow *row, TimeRange windo
 
 // The highest level of each column, and 0 before the curve begins.
 uint8_t *lane_columns_of_curve(Arena *arena, const Curve *curve, TimeRange window, size_t width);
+
+// Each column is as high as its longest frame, which is in one of the two by the budget.
+typedef struct {
+  uint8_t *timely, *late;
+  int64_t highest_ns; // What the full height stands for. Longer frames are cut off.
+} FrameColumns;
+
+FrameColumns lane_columns_of_frames(Arena *arena, const Screen *screen, int64_t budget_ns,
+                                    TimeRange window, size_t width);

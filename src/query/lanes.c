@@ -41,7 +41,6 @@ static ThreadState state_at(const Builder *builder, StackId stack, ThreadState o
   return cause == STATE_COUNT ? otherwise : cause;
 }
 
-// A caller comes before its callees.
 static int compare_stretches(const void *left, const void *right) {
   const Stretch *a = left, *b = right;
   return ORDER(a->time.start_ns, b->time.start_ns)
@@ -87,8 +86,7 @@ static void gather_spans(Builder *builder, ThreadId thread, SpanKind kind, Threa
     if (span->kind == kind && span->duration_ns)
       VEC_PUSH(
           &builder->made,
-          (Stretch){time_range_lasting(span->start_ns, span->duration_ns),
-                    .call_ns = span->duration_ns, .stack = span->stack,
+          (Stretch){time_range_lasting(span->start_ns, span->duration_ns), .stack = span->stack,
                     .state = kind == SPAN_WAITING ? state_at(builder, span->stack, state) : state});
   }
 }
@@ -100,34 +98,59 @@ static Stretches find_switches(Builder *builder, ThreadId thread) {
   return keep_made(builder);
 }
 
-// Cuts nested calls into the stretches of their own time.
-static Stretches find_calls(Builder *builder, Lane *lane) {
-  gather_spans(builder, lane->thread, SPAN_CALL, STATE_CALL);
-  sort_made(builder);
-  AUTO_VEC typeof(builder->made) calls = builder->made, open = {0};
-  builder->made = (typeof(calls)){0};
+typedef VEC(const Span *) Calls;
+
+static int compare_calls(const void *left, const void *right) {
+  const Span *a = *(const Span *const *)left, *b = *(const Span *const *)right;
+  return ORDER(a->start_ns, b->start_ns) ?: ORDER(b->duration_ns, a->duration_ns) ?: ORDER(a->stack, b->stack);
+}
+
+// Cuts nested calls into the stretches of their own time, or without `stretches` only counts those.
+static size_t cut_calls(const Calls *calls, Lane *lane, Stretch *stretches) {
+  AUTO_VEC Calls open = {0};
   int64_t now_ns = INT64_MIN;
-  for (size_t next = 0; next < calls.count || open.count;) {
-    int64_t start_ns = next < calls.count ? calls.items[next].time.start_ns : INT64_MAX;
+  size_t count = 0;
+  for (size_t next = 0; next < calls->count || open.count;) {
+    int64_t start_ns = next < calls->count ? calls->items[next]->start_ns : INT64_MAX;
     if (open.count) {
-      Stretch own = open.items[open.count - 1];
-      bool ends = own.time.end_ns <= start_ns;
-      own.time = (TimeRange){now_ns, value_min(own.time.end_ns, start_ns)};
-      if (own.time.end_ns > now_ns)
-        VEC_PUSH(&builder->made, own);
-      now_ns = value_max(now_ns, own.time.end_ns);
-      if (ends) {
+      const Span *call = open.items[open.count - 1];
+      int64_t end_ns = call->start_ns + call->duration_ns, until_ns = value_min(end_ns, start_ns);
+      if (until_ns > now_ns && stretches)
+        stretches[count] = (Stretch){{now_ns, until_ns},
+                                     until_ns,
+                                     call->duration_ns,
+                                     call->stack,
+                                     .depth = (uint32_t)open.count,
+                                     STATE_CALL};
+      count += until_ns > now_ns;
+      now_ns = value_max(now_ns, until_ns);
+      if (end_ns <= start_ns) {
         open.count--;
         continue;
       }
     }
-    calls.items[next].depth = (uint32_t)open.count + 1;
-    VEC_PUSH(&open, calls.items[next++]);
+    VEC_PUSH(&open, calls->items[next++]);
     now_ns = start_ns;
     if (open.count > lane->most_depth)
       lane->most_depth = (uint32_t)open.count;
   }
-  return keep_made(builder);
+  return count;
+}
+
+static Stretches find_calls(Builder *builder, Lane *lane) {
+  AUTO_VEC Calls calls = {0};
+  bool is_sorted = true;
+  BUCKET_EACH (row, &builder->spans, lane->thread) {
+    const Span *span = &builder->profile->spans.items[*row];
+    if (span->kind != SPAN_CALL || !span->duration_ns)
+      continue;
+    is_sorted &= !calls.count || compare_calls(&calls.items[calls.count - 1], &span) <= 0;
+    VEC_PUSH(&calls, span);
+  }
+  if (!is_sorted)
+    VEC_SORT(&calls, compare_calls);
+  Stretch *stretches = arena_new(builder->arena, cut_calls(&calls, lane, NULL), sizeof *stretches);
+  return (Stretches){stretches, cut_calls(&calls, lane, stretches)};
 }
 
 // Whether both give each state the same time, to within a small part of all.
@@ -205,13 +228,30 @@ static int compare_lanes(const void *left, const void *right) {
   return ORDER(a->number, b->number) ?: ORDER(a->thread, b->thread);
 }
 
+static bool is_of_machine(const Profile *profile, TrackId id) {
+  return profile->tracks.items[id].flags & TRACK_IS_OF_MACHINE;
+}
+
+static LaneRow *add_shared_rows(const Builder *builder, LaneRow *row) {
+  const Profile *profile = builder->profile;
+  Screens screens = screens_find(builder->arena, profile, profile);
+  for (const Screen *screen = screens.items; screen < screens.items + screens.count; screen++)
+    if (screen->count)
+      *row++ =
+          (LaneRow){LANE_ROW_FRAMES, profile->surfaces.items[screen->id].part, .screen = screen};
+  for (TrackId id = 0; id < profile->tracks.count; id++)
+    if (is_of_machine(profile, id))
+      *row++ = (LaneRow){LANE_ROW_COUNTER, profile->tracks.items[id].part, .track = id};
+  return row;
+}
+
 static void add_rows(Builder *builder) {
   const Profile *profile = builder->profile;
   Lanes *lanes = builder->lanes;
   Buckets threads = GROUP(builder, &profile->threads, part, &profile->parts);
   Buckets tracks = GROUP(builder, &profile->tracks, part, &profile->parts);
   Lane *all = arena_new(builder->arena, profile->threads.count, sizeof *all), *end = all;
-  LaneRow *row = lanes->rows + 1;
+  LaneRow *row = add_shared_rows(builder, lanes->rows + 1);
   for (PartId part = 0; part < profile->parts.count; part++) {
     Lane *first = end;
     BUCKET_EACH (thread, &threads, part) {
@@ -227,7 +267,8 @@ static void add_rows(Builder *builder) {
     for (const Lane *lane = first; lane < end; lane++)
       *row++ = (LaneRow){LANE_ROW_THREAD, part, lane, 1, .is_alone = count == 1};
     BUCKET_EACH (track, &tracks, part)
-      *row++ = (LaneRow){LANE_ROW_COUNTER, part, .track = *track};
+      if (!is_of_machine(profile, *track))
+        *row++ = (LaneRow){LANE_ROW_COUNTER, part, .track = *track};
   }
   lanes->rows[0] = (LaneRow){LANE_ROW_ALL, .lanes = all, .lane_count = (size_t)(end - all)};
   lanes->row_count = (size_t)(row - lanes->rows);
@@ -235,7 +276,8 @@ static void add_rows(Builder *builder) {
 
 const Lanes *lanes_new(Arena *arena, const Profile *profile) {
   Lanes *lanes = arena_new(arena, 1, sizeof *lanes);
-  size_t most_rows = 1 + profile->parts.count + profile->threads.count + profile->tracks.count;
+  size_t most_rows = 1 + profile->parts.count + profile->threads.count + profile->tracks.count +
+                     profile->surfaces.count;
   *lanes = (Lanes){time_range_of_profile(profile), arena_new(arena, most_rows, sizeof(LaneRow)),
                    .curves = find_curves(arena, profile)};
   Builder builder = {profile, lanes, .arena = arena};
@@ -273,6 +315,18 @@ size_t lanes_points_until(const Curve *curve, int64_t time_ns) {
   for (size_t high = curve->count; low < high;) {
     size_t middle = low + (high - low) / 2;
     if (curve->points[middle].time_ns <= time_ns)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+size_t lanes_frames_until(const Screen *screen, int64_t time_ns) {
+  size_t low = 0;
+  for (size_t high = screen->count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (screen_frame_end_ns(&screen->frames[middle]) <= time_ns)
       low = middle + 1;
     else
       high = middle;

@@ -1,5 +1,6 @@
 // What each thread was doing over time, in order, so that any window of it can be found quickly.
 #pragma once
+#include "analysis/screen_figures.h"
 #include "analysis/time_range.h"
 
 // In the order in which they are stacked. Those up to STATE_RUNNABLE are busy.
@@ -53,7 +54,13 @@ typedef struct {
   double lowest, highest;
 } Curve;
 
-typedef enum { LANE_ROW_ALL, LANE_ROW_PROCESS, LANE_ROW_THREAD, LANE_ROW_COUNTER } LaneRowKind;
+typedef enum {
+  LANE_ROW_ALL,
+  LANE_ROW_PROCESS,
+  LANE_ROW_THREAD,
+  LANE_ROW_COUNTER,
+  LANE_ROW_FRAMES
+} LaneRowKind;
 
 typedef struct {
   LaneRowKind kind;
@@ -61,13 +68,14 @@ typedef struct {
   const Lane *lanes; // Those that it adds up.
   size_t lane_count;
   TrackId track;
+  const Screen *screen;
   bool is_alone; // A thread that is its process's only one.
 } LaneRow;
 
 typedef struct {
   TimeRange whole;
-  // The first is of all threads. Then each part has its sum, unless that says nothing new, its
-  // threads and its counters.
+  // The first is of all threads. Then come frames and the machine's counters. Then each part has
+  // its sum, unless that says nothing new, its threads and its counters.
   LaneRow *rows;
   size_t row_count;
   const Curve *curves; // By track.
@@ -81,3 +89,6 @@ Stretches lanes_near(Stretches stretches, TimeRange window);
 
 // How many of the points come no later than this.
 size_t lanes_points_until(const Curve *curve, int64_t time_ns);
+
+// The index of the first of the frames that ends later than this.
+size_t lanes_frames_until(const Screen *screen, int64_t time_ns);

@@ -6,7 +6,10 @@
 #include "formats/heap/suppressions.h"
 #include "formats/input.h"
 #include "formats/stack_rows.h"
+#include "model/validate.h"
 #include "query/formula.h"
+#include "record/qml/dialogue.h"
+#include "record/sensors/drm_usage.h"
 #include "symbols/foreign_names.h"
 
 #include <string.h>
@@ -91,4 +94,37 @@ void fuzz_bench(const Target *target, Str data) {
     for (GaugeId id = 0; id < GAUGE_COUNT; id++)
       if (runs_compare(&GAUGES[id], &result->gauges[id].runs, &result->gauges[0].runs).noise < 0)
         harness_fault("an interval is negative");
+}
+
+// Its halves are two readings of one descriptor.
+void fuzz_fdinfo(const Target *target, Str data) {
+  (void)target;
+  DrmUsage before, now;
+  if (!drm_usage_parse((Str){data.data, data.size / 2}, &before) || !drm_usage_parse(data, &now))
+    return;
+  for (size_t i = 0; i < before.engine_count; i++) {
+    double share = drm_engine_advance(&now.engines[i], &before.engines[i], (int64_t)data.size);
+    if (share < 0 || share > 1)
+      harness_fault("an engine is busy for a share of %g", share);
+  }
+}
+
+// It comes in two pieces, as it may from a socket.
+void fuzz_qml_protocol(const Target *target, Str data) {
+  (void)target;
+  AUTO_PROFILE Profile *profile = profile_new();
+  QmlProfile whole;
+  qml_profile_init(&whole, profile);
+  Dialogue dialogue = qml_dialogue_new(qml_trace_new(&whole, 0, STR("")), 0);
+  Error error;
+  size_t half = data.size / 2;
+  if (qml_dialogue_take(&dialogue, (Str){data.data, half}, &error))
+    qml_dialogue_take(&dialogue, (Str){data.data + half, data.size - half}, &error);
+  if (qml_events_finish(&dialogue.events, &error)) {
+    qml_profile_finish(&whole);
+    if (!profile_validate(profile, &error) && !strstr(error.message, "64 bits"))
+      harness_fault("the recorder made an invalid profile: %s", error.message);
+  }
+  qml_dialogue_free(&dialogue);
+  qml_profile_free(&whole);
 }

@@ -8,11 +8,17 @@
 #include <string.h>
 
 static const Target OTHER_TARGETS[] = {
-    {.name = "input", .run = fuzz_input},     {.name = "formula", .run = fuzz_formula},
-    {.name = "names", .run = fuzz_names},     {.name = "perf-map", .run = fuzz_perf_map},
-    {.name = "jitdump", .run = fuzz_jitdump}, {.name = "kallsyms", .run = fuzz_kallsyms},
-    {.name = "elf", .run = fuzz_elf},         {.name = "suppressions", .run = fuzz_suppressions},
+    {.name = "input", .run = fuzz_input},
+    {.name = "formula", .run = fuzz_formula},
+    {.name = "names", .run = fuzz_names},
+    {.name = "perf-map", .run = fuzz_perf_map},
+    {.name = "jitdump", .run = fuzz_jitdump},
+    {.name = "kallsyms", .run = fuzz_kallsyms},
+    {.name = "elf", .run = fuzz_elf},
+    {.name = "suppressions", .run = fuzz_suppressions},
     {.name = "bench", .run = fuzz_bench},
+    {.name = "fdinfo", .run = fuzz_fdinfo},
+    {.name = "qml-protocol", .run = fuzz_qml_protocol},
 };
 
 static bool has_own_reader(const Format *format) {

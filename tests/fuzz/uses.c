@@ -30,6 +30,8 @@ static const char *const COMMANDS[] = {
     "report --json --tree --hide FUNCTION",
     "report --bottom-up",
     "report --from 2us --hide-system",
+    "report --frame slowest",
+    "report --json --by frame --from 2us",
     "annotate FUNCTION",
     "annotate --asm FUNCTION",
     "annotate --json --asm FUNCTION",
@@ -60,6 +62,7 @@ static const char *const REQUESTS[] = {
     "timeline start=1us",
     "activity row=1",
     "locks thread=0",
+    "frames start=1us",
     "growth",
 };
 

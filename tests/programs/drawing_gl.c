@@ -105,4 +105,5 @@ int main(int argc, char **argv) {
   CALL(glFinish)();
   CALL(glGetQueryObjectuiv)(query, GL_QUERY_RESULT_AVAILABLE, &is_ready);
   CHECK(is_ready);
+  return 0;
 }

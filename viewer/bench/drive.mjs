@@ -1,4 +1,4 @@
-// Usage: node drive.mjs QUERN PROFILE PAGE REPETITIONS
+// Usage: node drive.mjs QUERN PROFILE PAGE REPETITIONS [timeline]
 // Times the viewer on a profile and on its HTML file, in a browser that is already running. Prints
 // JSON: for each host and run, the seconds to the first screen and for each click, and peak bytes.
 import { spawn } from "node:child_process";
@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { launchChromium } from "../tests/chromium.mjs";
 
-const [quern, profile, file, repetitions] = process.argv.slice(2);
+const [quern, profile, file, repetitions, script] = process.argv.slice(2);
 const browser = await launchChromium();
 
 function peakBytes(pid) {
@@ -35,12 +35,14 @@ const HOSTS = {
 };
 
 // Runs in the page. Does one thing, and gives the seconds until the result has been painted.
-async function act({ selector, text, value }) {
+async function act({ selector, text, value, key, deltaX }) {
   const candidates = [...document.querySelectorAll(selector ?? "body")];
   const element = candidates.find(({ textContent }) => textContent.includes(text ?? ""));
   if (!element) throw new Error(`nothing to click: ${selector} ${text}`);
   const start = performance.now();
-  if (value === undefined) element.click();
+  if (key) element.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  else if (deltaX) element.dispatchEvent(new WheelEvent("wheel", { deltaX, bubbles: true }));
+  else if (value === undefined) element.click();
   else {
     element.value = value;
     for (const type of ["input", "change"])
@@ -81,6 +83,16 @@ function* clicks(tabs) {
   yield ["showing the library again", library];
 }
 
+function* pansAndZooms() {
+  const press = (key) => ({ selector: ".tracks", key });
+  for (let level = 0; level < 6; level++) {
+    yield [`zooming in to level ${level}`, press("+")];
+    yield [`panning right at level ${level}`, { selector: ".tracks", deltaX: 300 }];
+    yield [`panning left at level ${level}`, { selector: ".tracks", deltaX: -200 }];
+  }
+  for (let level = 6; level--; ) yield [`zooming out from level ${level}`, press("-")];
+}
+
 async function run(start) {
   const page = await browser.newPage({ viewport: { width: 1366, height: 700 } });
   await page.evaluate(() => new Promise(requestAnimationFrame));
@@ -95,7 +107,8 @@ async function run(start) {
     );
     const first_s = (performance.now() - began) / 1000;
     const clicks_s = {};
-    for (const [name, action] of clicks(await page.getByRole("tab").allTextContents()))
+    const tabs = await page.getByRole("tab").allTextContents();
+    for (const [name, action] of script ? pansAndZooms() : clicks(tabs))
       clicks_s[name] = await page.evaluate(act, action);
     return { first_s, clicks_s, peak_bytes: await host.peak() };
   } finally {

@@ -50,6 +50,13 @@ export interface Stack {
   more?: number;
 }
 
+/** A stack, and where it stands as its owner would say it. */
+export interface Whereabouts extends Stack {
+  place?: Name;
+  callee?: string;
+  state?: State;
+}
+
 export interface Row extends Name {
   /** Absent for a row of calls. */
   self?: Cost;
@@ -164,6 +171,7 @@ export interface Profile {
   range?: Stretch;
   is_sampled?: true;
   has_waits?: true;
+  has_frames?: true;
   has_locks?: true;
   has_timed_costs?: true;
   has_calls?: true;

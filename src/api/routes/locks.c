@@ -5,24 +5,6 @@
 
 enum { USUAL_COUNT = 100, MOST_THREADS = 32, MOST_FRAMES = 12 };
 
-static void write_site(Query *query, const Profile *profile, const WaitGroup *group) {
-  const OwnPlace *place = &group->site.place;
-  if (place->function) {
-    Row row = place->inlined ? row_of_inline(&query->whole_profile->graph, place->inlined)
-                             : row_of_function(query->graph,
-                                               profile->locations.items[place->location].function);
-    row.file = profile_string(profile, place->file);
-    row.line = place->line;
-    json_begin_object(json_key(query->json, "place"));
-    reply_name(query, &row);
-    json_end_object(query->json);
-  }
-  reply_text(query, "callee", profile_string(profile, group->site.callee));
-  ThreadState state = lanes_state_of_cause(profile, profile->stacks.items[group->stack].function);
-  if (group->stack)
-    reply_text(query, "state", str_from(STATE_NAMES[state == STATE_COUNT ? STATE_RUNNING : state]));
-}
-
 static void write_side(Query *query, const char *key, const Profile *profile, WaitGroups sites,
                        int64_t whole_ns) {
   Json *json = query->json;
@@ -31,7 +13,7 @@ static void write_side(Query *query, const char *key, const Profile *profile, Wa
     const WaitGroup *group = &sites.items[i];
     json_begin_object(json);
     reply_time(query, "wait", group->wait_ns, whole_ns);
-    write_site(query, profile, group);
+    reply_site(query, profile, &group->site, group->stack);
     reply_stack(query, query->whole_profile, group->stack, group->location, MOST_FRAMES);
     json_integer(json_key(json, "thread_count"), (int64_t)group->thread_count);
     json_begin_array(json_key(json, "threads"));

@@ -112,6 +112,7 @@ static void write_abilities(const Query *query) {
   reply_flag(query, "has_heap", profile->moments.count);
   reply_flag(query, "is_sampled", query->whole_profile->graph.sampling.exists);
   reply_flag(query, "has_waits", query->whole_profile->graph.times.exist);
+  reply_flag(query, "has_frames", profile->screen_frames.count);
   reply_flag(query, "has_locks", profile->locks.count);
   reply_flag(query, "has_timed_costs", time_range_can_filter(profile));
   reply_flag(query, "has_stacks", profile_has_stacks(profile));

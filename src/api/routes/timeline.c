@@ -5,6 +5,7 @@
 #include "base/amount.h"
 #include "query/activity.h"
 #include "query/lane_columns.h"
+#include "query/screen_rows.h"
 #include "query/time_choice.h"
 
 #include <math.h>
@@ -15,10 +16,8 @@ enum { MOST_FRAMES = 12, SHARE_DECIMALS = 3, SHARE_SCALE = 1000 };
 static const char LEVEL_DIGITS[COLUMN_LEVELS + 2] = "0123456789abcdefghijklmnopqrstuvw";
 
 static const char *const KIND_NAMES[] = {
-    [LANE_ROW_ALL] = "all",
-    [LANE_ROW_PROCESS] = "process",
-    [LANE_ROW_THREAD] = "thread",
-    [LANE_ROW_COUNTER] = "counter",
+    [LANE_ROW_ALL] = "all",         [LANE_ROW_PROCESS] = "process", [LANE_ROW_THREAD] = "thread",
+    [LANE_ROW_COUNTER] = "counter", [LANE_ROW_FRAMES] = "frames",
 };
 
 typedef struct {
@@ -26,6 +25,7 @@ typedef struct {
   const Profile *profile;
   const Lanes *lanes;
   TimeRange window;
+  int64_t budget_ns;
 } Sight;
 
 static bool read_sight(Query *query, Sight *sight) {
@@ -33,9 +33,12 @@ static bool read_sight(Query *query, Sight *sight) {
   *sight = (Sight){query, profile, .lanes = lens_lanes(query->whole_profile)};
   if (!time_range_length_ns(sight->lanes->whole))
     return error_set(query->error, "the profile has no times");
-  return time_choice_read(
-      sight->lanes->whole, (TimeBound){"start", arguments_text(query->arguments, "start")},
-      (TimeBound){"end", arguments_text(query->arguments, "end")}, &sight->window, query->error);
+  return screen_rows_read_budget("budget", arguments_text(query->arguments, "budget"),
+                                 &sight->budget_ns, query->error) &&
+         time_choice_read(sight->lanes->whole,
+                          (TimeBound){"start", arguments_text(query->arguments, "start")},
+                          (TimeBound){"end", arguments_text(query->arguments, "end")},
+                          &sight->window, query->error);
 }
 
 static void write_range(const Sight *sight, const char *key, TimeRange range) {
@@ -68,10 +71,25 @@ static void write_counter(const Sight *sight, TrackId id, size_t width) {
   write_string(sight, "name", track->name);
   write_string(sight, "series", track->series);
   write_string(sight, "unit", track->unit);
+  reply_flag(query, "is_of_machine", track->flags & TRACK_IS_OF_MACHINE);
   write_level(query, "highest", curve->highest);
   json_begin_object(json_key(query->json, "levels"));
   write_levels(query, "counter", lane_columns_of_curve(query->arena, curve, sight->window, width),
                width);
+  json_end_object(query->json);
+}
+
+static void write_frames(const Sight *sight, const Screen *screen, size_t width) {
+  const Query *query = sight->query;
+  FrameColumns columns =
+      lane_columns_of_frames(query->arena, screen, sight->budget_ns, sight->window, width);
+  json_integer(json_key(query->json, "number"), screen->number);
+  write_string(sight, "name", sight->profile->surfaces.items[screen->id].name);
+  reply_text(query, "unit", STR("ns"));
+  write_level(query, "highest", (double)columns.highest_ns);
+  json_begin_object(json_key(query->json, "levels"));
+  write_levels(query, "timely", columns.timely, width);
+  write_levels(query, "late", columns.late, width);
   json_end_object(query->json);
 }
 
@@ -107,6 +125,8 @@ static void write_row(const Sight *sight, const LaneRow *row, size_t width) {
   }
   if (row->kind == LANE_ROW_COUNTER)
     write_counter(sight, row->track, width);
+  else if (row->kind == LANE_ROW_FRAMES)
+    write_frames(sight, row->screen, width);
   else
     write_states(sight, row, width);
   json_end_object(json);
@@ -149,6 +169,18 @@ static void write_stretch(const Sight *sight, const Stretch *stretch) {
     reply_text(query, "lasts", str_from(amount_text(time_ns, 0, STR("ns")).text));
 }
 
+static void write_longest_frame(const Sight *sight, const Screen *screen) {
+  const ScreenFrame *longest = NULL;
+  for (size_t i = lanes_frames_until(screen, sight->window.start_ns);
+       i < screen->count && screen->frames[i].start_ns < sight->window.end_ns; i++)
+    longest = longest && longest->duration_ns >= screen->frames[i].duration_ns ? longest
+                                                                               : &screen->frames[i];
+  if (!longest)
+    return;
+  json_integer(json_key(sight->query->json, "frame"), longest->number);
+  write_range(sight, "range", time_range_lasting(longest->start_ns, longest->duration_ns));
+}
+
 bool route_activity(Query *query) {
   Sight sight;
   size_t index = 0;
@@ -167,6 +199,8 @@ bool route_activity(Query *query) {
   json_end_object(json);
   if (activity.usual)
     write_stretch(&sight, activity.usual);
+  if (row->kind == LANE_ROW_FRAMES)
+    write_longest_frame(&sight, row->screen);
   if (row->kind != LANE_ROW_COUNTER)
     return true;
   const Curve *curve = &sight.lanes->curves[row->track];

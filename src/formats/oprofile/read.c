@@ -348,7 +348,7 @@ static void drop_only_event(Opreport *report) {
 }
 
 bool oprofile_read(Input *input, Profile *profile, Error *error) {
-  static const XmlVisitor VISITOR = {on_open, on_close};
+  static const XmlVisitor VISITOR = {on_open, .close = on_close};
   AUTO_STACK_ROWS StackRows *rows = stack_rows_new(profile);
   Reader reader = {.report = {.profile = profile, .rows = rows}, .error = error};
   reader.scope = reader.scopes;

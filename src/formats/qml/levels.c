@@ -12,8 +12,8 @@ enum {
 static const struct {
   const char *name, *unit, *series;
 } TRACKS[LEVEL_COUNT] = {
-    [LEVEL_MEMORY_USED] = {"JavaScript memory", "bytes", "used"},
-    [LEVEL_MEMORY_RESERVED] = {"JavaScript memory", "bytes", "reserved"},
+    [LEVEL_MEMORY_USED] = {"JS memory", "bytes", "used"},
+    [LEVEL_MEMORY_RESERVED] = {"JS memory", "bytes", "reserved"},
     [LEVEL_PIXMAP_BYTES] = {"Pixmap cache", "bytes", ""},
     [LEVEL_PIXMAPS_LOADING] = {"Pixmaps loading", "", ""},
     [LEVEL_ANIMATIONS] = {"Animations and timers", "", ""},
@@ -23,7 +23,7 @@ static TrackId add_track(const Levels *levels, LevelKind kind) {
   Profile *profile = levels->timeline->profile;
   Track track = {levels->part, profile_intern(profile, str_from(TRACKS[kind].name)),
                  profile_intern(profile, str_from(TRACKS[kind].unit)),
-                 profile_intern(profile, str_from(TRACKS[kind].series))};
+                 .series = profile_intern(profile, str_from(TRACKS[kind].series))};
   return (TrackId)VEC_PUSH(&profile->tracks, track);
 }
 

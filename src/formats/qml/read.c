@@ -229,7 +229,7 @@ static bool close_element(void *context, Str text) {
 }
 
 bool qtd_read(Input *input, Profile *profile, Error *error) {
-  static const XmlVisitor VISITOR = {open_element, close_element};
+  static const XmlVisitor VISITOR = {open_element, close_element, "range"};
   QmlProfile whole;
   qml_profile_init(&whole, profile);
   Reader reader = {qml_trace_new(&whole, 0, STR("")), profile, .error = error};

@@ -140,10 +140,10 @@ static Word follow(const Hook *hook, void *real, const Word *arguments) {
     own.is_in_list = hook->role == OPEN_LIST;
     break;
   case CLEAR:
-  case DRAW:
-    own.totals.draw_calls += hook->role == DRAW && !own.is_in_list;
     if (!own.is_in_list)
       gpu_timer_begin_frame();
+    break;
+  case NAME_ONLY:
     break;
   default:
     count_upload(hook, arguments);
@@ -157,5 +157,17 @@ Word calls_make(const Hook *hook, void *real, const Word *arguments) {
   own.is_in_call = true;
   Word result = follow(hook, real, arguments);
   own.is_in_call = false;
+  return result;
+}
+
+Word calls_draw(Word a, Word b, Word c, Word d, Word e, Word f, Word g, void *real) {
+  bool was_in_call = own.is_in_call;
+  own.is_in_call = true;
+  if (!was_in_call && !own.is_in_list) {
+    own.totals.draw_calls++;
+    gpu_timer_begin_frame();
+  }
+  Word result = ((Word(*)(Word, Word, Word, Word, Word, Word, Word))real)(a, b, c, d, e, f, g);
+  own.is_in_call = was_in_call;
   return result;
 }

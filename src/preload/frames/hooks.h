@@ -23,6 +23,7 @@ typedef enum {
   UPLOAD_COMPRESSED,
   UPLOAD_PIXELS,
   MAP,
+  NAME_ONLY, // It is slow at times, and should be seen in stacks.
 } Role;
 
 // Positions among the arguments count from 0.
@@ -54,6 +55,16 @@ typedef struct {
   HOOK(eglTerminate, DESTROY_ALL) \
   HOOK(glNewList, OPEN_LIST) \
   HOOK(glEndList, CLOSE_LIST) \
+  HOOK(glCompileShader, NAME_ONLY) \
+  HOOK(glLinkProgram, NAME_ONLY) \
+  HOOK(glGenerateMipmap, NAME_ONLY) \
+  HOOK(glFlush, NAME_ONLY) \
+  HOOK(vkAcquireNextImageKHR, NAME_ONLY) \
+  HOOK(vkQueueSubmit, NAME_ONLY) \
+  HOOK(vkWaitForFences, NAME_ONLY) \
+  HOOK(vkQueueWaitIdle, NAME_ONLY) \
+  HOOK(vkDeviceWaitIdle, NAME_ONLY) \
+  HOOK(vkCreateGraphicsPipelines, NAME_ONLY) \
   HOOK(glClear, CLEAR) \
   HOOK(glBegin, DRAW) \
   HOOK(glCallList, DRAW) \

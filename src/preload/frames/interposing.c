@@ -66,9 +66,14 @@ static void *bind_export(HookId id, const void *caller) {
 }
 
 // Only a weak reference can lead to a function that no library has.
-static Word enter(HookId id, size_t entry, const Word *arguments, const void *caller) {
+static inline __attribute__((always_inline)) Word enter(HookId id, size_t entry,
+                                                        const Word *arguments, const void *caller) {
   void *real = reals[id][entry] ?: bind_export(id, caller);
-  return real ? calls_make(&ALL_HOOKS[id], real, arguments) : 0;
+  Word result = !real                        ? 0
+                : ALL_HOOKS[id].role == DRAW ? calls_draw(DRAW_ARGUMENTS(arguments), real)
+                                             : calls_make(&ALL_HOOKS[id], real, arguments);
+  __asm__ volatile(""); // A jump would leave no frame.
+  return result;
 }
 
 // Words past a function's last argument are read from its caller's frame, and never used.

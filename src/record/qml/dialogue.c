@@ -8,7 +8,7 @@
 #define MESSAGES "DebugMessages"
 
 enum { GREETING = 0, PROTOCOL_VERSION = 1, ALL_ENGINES = -1 };
-enum { ENGINE_WILL_START = 0, ENGINE_WILL_STOP = 2 };
+enum { ENGINE_WILL_START = 0, ENGINE_WILL_STOP = 2, ENGINE_IS_GONE = 3 };
 enum { LET_ENGINE_START, LET_ENGINE_STOP };
 enum { PACKET_LIMIT = 256 << 20, GREETING_LIMIT = 64 << 10 };
 
@@ -104,13 +104,15 @@ static void take_engine_news(Dialogue *dialogue, Stream message) {
     command_engine(dialogue, LET_ENGINE_START, engine);
   else if (news == ENGINE_WILL_STOP)
     VEC_PUSH(&dialogue->leaving, engine);
+  else if (news == ENGINE_IS_GONE)
+    qml_events_forget_engine(&dialogue->events, engine);
 }
 
 // An engine that went at once would take with it the events that are still on their way.
 static void release_engines(Dialogue *dialogue) {
   size_t kept = 0;
   VEC_EACH (engine, &dialogue->leaving)
-    if (qml_events_is_tracing(&dialogue->events, *engine))
+    if (qml_events_awaits_engine(&dialogue->events, *engine))
       dialogue->leaving.items[kept++] = *engine;
     else
       command_engine(dialogue, LET_ENGINE_STOP, *engine);

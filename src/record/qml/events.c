@@ -67,25 +67,34 @@ static void take_range(QmlEvents *events, int64_t time_ns, int32_t kind, RangeKi
   }
 }
 
-static size_t find_engine(const QmlEvents *events, int32_t engine) {
-  size_t index = 0;
-  while (index < events->engines.count && events->engines.items[index] != engine)
-    index++;
-  return index;
+static TracedEngine *find_engine(const QmlEvents *events, int32_t id) {
+  VEC_EACH (engine, &events->engines)
+    if (engine->id == id)
+      return engine;
+  return NULL;
 }
 
-bool qml_events_is_tracing(const QmlEvents *events, int32_t engine) {
-  return find_engine(events, engine) < events->engines.count;
+// Once any engine has stopped, Qt announces an end for all of them, and again with each flush. Only
+// the last one's is certain, since the trace is then complete.
+bool qml_events_awaits_engine(const QmlEvents *events, int32_t id) {
+  const TracedEngine *engine = find_engine(events, id);
+  return engine && (!engine->has_ended || events->engines.count == 1);
 }
 
-static void note_engine(QmlEvents *events, int32_t engine, bool is_traced) {
+void qml_events_forget_engine(QmlEvents *events, int32_t id) {
+  TracedEngine *engine = find_engine(events, id);
+  if (engine)
+    *engine = events->engines.items[--events->engines.count];
+}
+
+static void note_engine(QmlEvents *events, int32_t id, bool starts) {
   enum { MOST_ENGINES = 1024 };
-  size_t index = find_engine(events, engine);
-  if (index < events->engines.count)
-    events->engines.items[index] = events->engines.items[--events->engines.count];
-  if (is_traced && events->engines.count < MOST_ENGINES)
-    VEC_PUSH(&events->engines, engine);
-  events->is_complete &= !is_traced;
+  TracedEngine *engine = find_engine(events, id);
+  if (engine)
+    engine->has_ended = !starts;
+  else if (starts && events->engines.count < MOST_ENGINES)
+    VEC_PUSH(&events->engines, (TracedEngine){.id = id});
+  events->is_complete &= !starts;
 }
 
 static void take_event(QmlEvents *events, int64_t time_ns, int32_t subtype, Stream *message) {
@@ -133,8 +142,10 @@ bool qml_events_take(QmlEvents *events, Stream message) {
     take_pixmap(events, time_ns, (uint32_t)subtype, &message);
   } else if (kind == MESSAGE_SCENE) {
     take_scene_step(events, time_ns, (uint32_t)subtype, &message);
+  } else if (kind == MESSAGE_COMPLETE) {
+    events->is_complete = true;
+    events->engines.count = 0;
   }
-  events->is_complete |= kind == MESSAGE_COMPLETE;
   return !message.has_overrun;
 }
 

@@ -3,6 +3,11 @@
 #include "formats/qml/trace.h"
 #include "record/qml/stream.h"
 
+typedef struct {
+  int32_t id;
+  bool has_ended;
+} TracedEngine;
+
 // Zeroed, with `trace` set, it is ready.
 typedef struct {
   QmlTrace trace;
@@ -13,8 +18,8 @@ typedef struct {
     bool exists, is_described;
     int64_t time_ns, id;
     Site site;
-  } begun;              // A range whose description may yet follow.
-  VEC(int32_t) engines; // Those that are being traced.
+  } begun; // A range whose description may yet follow.
+  VEC(TracedEngine) engines;
   bool has_started, is_complete;
 } QmlEvents;
 
@@ -22,6 +27,9 @@ typedef struct {
 bool qml_events_take(QmlEvents *events, Stream message);
 void qml_events_take_message(QmlEvents *events, Stream message);
 
-bool qml_events_is_tracing(const QmlEvents *events, int32_t engine);
+// Whether more events are to come from an engine that is stopping.
+bool qml_events_awaits_engine(const QmlEvents *events, int32_t id);
+void qml_events_forget_engine(QmlEvents *events, int32_t id);
+
 bool qml_events_finish(QmlEvents *events, Error *error);
 void qml_events_free(QmlEvents *events);

@@ -13,7 +13,6 @@ enum { USUAL_FREQUENCY_HZ = 999, HIGHEST_FREQUENCY_HZ = 20000, MOST_SAMPLED_EVEN
 #define PTRACE_WARNING                                                                             \
   "stopping threads with ptrace can cut their reads and writes short, and end waits with EINTR"
 #define AGENT_FILE "libexec/quern/sampler.so"
-#define FRAMES_AGENT_FILE "libexec/quern/frames.so"
 
 // How running threads are sampled. Waiting ones are always read through /proc.
 typedef enum {

@@ -168,7 +168,8 @@ static void add_track(Profile *profile, const Line *line, int64_t end_ns) {
       .track = (TrackId)VEC_PUSH(&profile->tracks,
                                  (Track){part, profile_intern(profile, str_from(line->name)),
                                          profile_intern(profile, str_from(line->unit)),
-                                         profile_intern(profile, str_from(line->series))})};
+                                         profile_intern(profile, str_from(line->series)),
+                                         line->process ? 0 : TRACK_IS_OF_MACHINE})};
   VEC_EACH (point, &line->points) {
     last = (TrackPoint){point->time_ns, point->value, last.track};
     VEC_PUSH(&profile->track_points, last);

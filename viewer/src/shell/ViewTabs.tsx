@@ -10,6 +10,7 @@ import { MachineCode, SideBySide, Source } from "../views/code";
 import { Sources } from "../views/code/Sources";
 import { Data } from "../views/Data";
 import { Events } from "../views/Events";
+import { Frames } from "../views/Frames";
 import { FlameGraph } from "../views/flame";
 import { Growth } from "../views/Growth";
 import { CallGraph } from "../views/graph";
@@ -180,10 +181,19 @@ const LOCKS: View = {
   standsAlone: true,
 };
 
+const FRAMES: View = {
+  value: "frames",
+  label: "Frames",
+  hint: "The slowest frames, and how each differs from a usual one",
+  Content: Frames,
+  standsAlone: true,
+};
+
 export function detailsOf(profile?: Profile): Views {
   if (profile?.base) return [DETAILS[0], ...comparable(DETAILS.slice(1))];
   const details = profile?.has_heap ? HEAP_DETAILS : DETAILS;
-  return profile?.has_locks ? [LOCKS, ...details] : details;
+  const withLocks: Views = profile?.has_locks ? [LOCKS, ...details] : details;
+  return profile?.has_frames ? [FRAMES, ...withLocks] : withLocks;
 }
 
 function Absence(): JSX.Element {

@@ -1,14 +1,15 @@
 // The locks that threads waited for, and for the chosen one who waited and what its holder did.
 import type { JSX } from "preact";
-import { amend, lineOf, select, useAddress } from "../address";
-import type { Figure, Name, Stack, State } from "../api";
+import { amend, useAddress } from "../address";
+import type { Figure, Whereabouts } from "../api";
 import { useProfile } from "../context";
 import { barStyle } from "../parts/cells";
 import { Empty, Failure } from "../parts/Empty";
+import { SiteCell } from "../parts/SiteCell";
 import { StateLabel } from "../parts/StateLabel";
 import { useQuery } from "../query";
 import { WITH_WAITS } from "../states";
-import { absoluteText, countText, fullText, placeText } from "../text";
+import { absoluteText, countText, fullText } from "../text";
 import "./locks.css";
 
 interface Lock {
@@ -20,11 +21,8 @@ interface Lock {
   wait: Figure;
 }
 
-interface Site extends Stack {
+interface Site extends Whereabouts {
   wait: Figure;
-  place?: Name;
-  callee?: string;
-  state?: State;
   thread_count: number;
   threads: number[];
 }
@@ -45,32 +43,14 @@ function WaitCell({ wait }: { wait: Figure }): JSX.Element {
 
 function SiteRow({ site, showsState }: { site: Site; showsState: boolean }): JSX.Element {
   const { threads } = useProfile();
-  const { place, callee, frames, state, thread_count } = site;
-  const target = place ?? frames.find(({ cause }) => !cause);
+  const { state, thread_count } = site;
   const names = threads
     .filter(({ id }) => site.threads.includes(id))
     .map(({ number, name }) => [number, name].filter(Boolean).join(" "));
-  const stack = frames.map((frame) => `${frame.name}  ${placeText(frame)}`);
   return (
     <tr>
       <WaitCell wait={site.wait} />
-      <td class="text" title={stack.join("\n")}>
-        {target?.key ? (
-          <button
-            type="button"
-            class="link"
-            onClick={() => select(target.key ?? "", { ...lineOf(target), ...WITH_WAITS, view: "" })}
-          >
-            {target.name}
-          </button>
-        ) : (
-          "No stack was seen"
-        )}{" "}
-        <span class="quiet">
-          {target && placeText(target)}
-          {place && callee && ` → ${callee}`}
-        </span>
-      </td>
+      <SiteCell site={site} also={WITH_WAITS} />
       {showsState ? (
         <td title={`Thread ${names.join(", ")}`}>{state && <StateLabel state={state} />}</td>
       ) : (

@@ -5,7 +5,7 @@ import { NameLabel } from "../../parts/cells";
 import { StateLabel } from "../../parts/StateLabel";
 import { useQuery } from "../../query";
 import { countText, grouped, placeText, timeText } from "../../text";
-import { type Activity, type Lane, laneName, within } from "./answers";
+import { type Activity, type Lane, laneName, levelText, within } from "./answers";
 import { lengthOf } from "./scale";
 
 function Shares({ lane, states }: { lane: Lane; states: Activity["states"] }): JSX.Element {
@@ -42,9 +42,17 @@ export function Doing({ lane, row, moment }: Props): JSX.Element {
       <span class="quiet">at {timeText((moment[0] + moment[1]) / 2, lengthOf(moment))}</span>
       {answer && <Shares lane={lane} states={answer.states} />}
       {answer?.value && <div>{[grouped(answer.value), lane.unit].join(" ")}</div>}
-      {answer && !answer.value && !answer.frames && !Object.keys(answer.states).length && (
-        <div class="quiet">Nothing was recorded here.</div>
+      {answer?.range && (
+        <div>
+          Frame {grouped(`${answer.frame}`)}: {levelText(`${lengthOf(answer.range)}`, lane)}{" "}
+          <span class="quiet">Double-click to choose it.</span>
+        </div>
       )}
+      {answer &&
+        !answer.range &&
+        !answer.value &&
+        !answer.frames &&
+        !Object.keys(answer.states).length && <div class="quiet">Nothing was recorded here.</div>}
       <div>
         {answer?.frames?.map((frame, index) => (
           <div key={index} class={frame.own ? "clipped own" : "clipped"}>

@@ -3,12 +3,11 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { State, Stretch } from "../../api";
 import { STATES } from "../../states";
-import { grouped } from "../../text";
-import { sizeText } from "../heap/chart";
-import { type Lane, LEVELS, laneName } from "./answers";
+import { type Lane, LEVELS, laneName, levelText } from "./answers";
 import { boxOf, clipped } from "./scale";
 
 const COUNTER_COLOUR = "#56b4e9";
+const LATE_COLOUR = "#d5400a";
 
 function draw(canvas: HTMLCanvasElement, { levels }: Lane): void {
   const layers = Object.entries(levels);
@@ -17,7 +16,8 @@ function draw(canvas: HTMLCanvasElement, { levels }: Lane): void {
   if (!context) return;
   const floors = new Uint8Array(canvas.width);
   for (const [state, digits] of layers) {
-    context.fillStyle = STATES[state as State]?.colour ?? COUNTER_COLOUR;
+    context.fillStyle =
+      STATES[state as State]?.colour ?? (state === "late" ? LATE_COLOUR : COUNTER_COLOUR);
     for (let left = 0, right = 1; left < digits.length; left = right++) {
       while (digits[right] === digits[left] && floors[right] === floors[left]) right++;
       const height = Number.parseInt(digits.charAt(left), 36);
@@ -45,7 +45,8 @@ export function Track(props: Props): JSX.Element {
   useLayoutEffect(() => {
     if (canvas.current) draw(canvas.current, lane);
   }, [lane]);
-  const isWithin = lane.kind !== "all" && lane.process === undefined;
+  const isWithin =
+    !["all", "frames"].includes(lane.kind) && !lane.is_of_machine && lane.process === undefined;
   const top = lane.highest?.replace(/(\.\d\d)\d+$/, "$1") ?? (lane.peak && `${lane.peak}`);
   return (
     <div
@@ -67,7 +68,7 @@ export function Track(props: Props): JSX.Element {
         <span class="clipped">{laneName(lane)}</span>
         {top && (
           <span class="faint" title="What the full height stands for">
-            {lane.unit === "bytes" ? sizeText(top) : [grouped(top), lane.unit].join(" ").trim()}
+            {levelText(top, lane)}
           </span>
         )}
       </button>

@@ -14,7 +14,7 @@ import { rangesOf, useChosenThreads } from "../Threads";
 import { type Activity, type Lane, type Lanes, within } from "./answers";
 import { Doing } from "./Doing";
 import { type Cursor, useGestures } from "./gestures";
-import { boxOf, clipped, lengthOf, roundStep, shareOf, useRange } from "./scale";
+import { boxOf, clipped, lengthOf, rangeChanges, roundStep, shareOf, useRange } from "./scale";
 import { Track } from "./Track";
 
 /** As in timeline.css. */
@@ -57,7 +57,7 @@ export function Tracks({ window, setWindow, rowCount, shownCount }: Props): JSX.
   const width = useSize(ruler)?.width ?? 0;
   const sight = useSpanInSight(scroller, TRACK_HEIGHT);
   const columns = Math.min(MOST_COLUMNS, Math.round(width * devicePixelRatio));
-  const asked = { ...within(window), width: `${columns}` };
+  const asked = { ...within(window), width: `${columns}`, budget: address.get("budget") ?? "" };
   // The sum of one thread says nothing new.
   const hasSum = rowCount > 2 || !shownCount;
   const sum = useQuery<Lanes>("timeline", { ...asked, count: "1" }, width > 0 && hasSum).answer;
@@ -77,7 +77,10 @@ export function Tracks({ window, setWindow, rowCount, shownCount }: Props): JSX.
 
   async function onOpen({ row, time }: Cursor): Promise<void> {
     const own = { ...within(momentAt(time)), row: `${row}` };
-    const { frames = [] } = await request<Activity>("activity", address, own);
+    const { frames = [], range } = await request<Activity>("activity", address, own);
+    const surface = laneAt(row)?.number;
+    if (range)
+      go({ ...rangeChanges(range), detail: "", surface: surface === 1 ? "" : `${surface}` });
     const frame = frames.find(({ own }) => own) ?? frames.find(({ cause }) => !cause);
     if (frame?.key) select(frame.key, { ...lineOf(frame), ...(frames[0]?.cause && WITH_WAITS) });
   }

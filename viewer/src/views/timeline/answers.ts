@@ -1,10 +1,11 @@
 // The answers of the timeline's routes.
 import type { Changes } from "../../address";
 import type { Stack, State, Stretch } from "../../api";
-import { baseName } from "../../text";
+import { baseName, grouped, timeText } from "../../text";
+import { sizeText } from "../heap/chart";
 
 export interface Lane {
-  kind: "all" | "process" | "thread" | "counter";
+  kind: "all" | "process" | "thread" | "counter" | "frames";
   part?: number;
   /** These two are for a process, and for a thread that is its only one. */
   process?: number;
@@ -14,12 +15,13 @@ export interface Lane {
   name?: string;
   series?: string;
   unit?: string;
+  is_of_machine?: true;
   highest?: string;
   /** How many threads a sum's full height stands for. */
   peak?: number;
   life?: Stretch;
   /** A digit in base 36 for each column, stacked in this order. */
-  levels: Partial<Record<State | "counter", string>>;
+  levels: Partial<Record<State | "counter" | "timely" | "late", string>>;
 }
 
 export interface Lanes {
@@ -34,6 +36,9 @@ export interface Activity extends Partial<Stack> {
   states: Partial<Record<State, number>>;
   lasts?: string;
   value?: string;
+  /** The number and the time of the longest frame there. */
+  frame?: number;
+  range?: Stretch;
 }
 
 export const LEVELS = 32;
@@ -53,10 +58,16 @@ export function within([start, end]: Stretch): Changes {
 export function laneName(lane: Lane): string {
   const program = baseName(lane.command?.split(" ")[0] ?? "");
   if (lane.kind === "all") return "Busy threads";
+  if (lane.kind === "frames") return `Frames: ${lane.name}`;
   if (lane.kind === "counter") return [lane.name, lane.series].filter(Boolean).join(": ");
   if (lane.process === undefined)
     return (lane.name ? [lane.number, lane.name] : ["Thread", lane.number])
       .filter(Boolean)
       .join(" ");
   return [program || lane.name || "Process", lane.process].filter(Boolean).join(" ");
+}
+
+export function levelText(level: string, { unit }: Lane): string {
+  if (unit === "ns") return timeText(Number(level), Number(level) / 100);
+  return unit === "bytes" ? sizeText(level) : [grouped(level), unit].join(" ").trim();
 }
