@@ -19,6 +19,8 @@ static const struct {
     {"heap profile: *\\d+: *\\d+ *\\[|\\S+ profile: total \\d+\\r?\\n|"
      "--- (contention|mutex|heapz|contentionz|threadz)\\b",
      "this is pprof's old text format; fetch it from Go without ?debug=1, or " CONVERT_WITH_PPROF},
+    // A byte array of QDataStream with the word QMLPROFILER.
+    {"\\0{3}\\x0bQMLPROFILER", "this is a compressed trace of Qt Creator; save it there as .qtd"},
     {"goroutine \\d+ \\[[a-z]",
      "this is a dump of Go's stacks, not a profile; fetch it without ?debug=2"},
     {"heap_v2/\\d+\\r?\\n", "this is a heap profile of jemalloc; convert it with 'jeprof "

@@ -1,7 +1,6 @@
 #include "preload/frames/calls.h"
 
 #include "preload/common/system.h"
-#include "preload/frames/gpu_timer.h"
 #include "preload/frames/interposing.h"
 #include "preload/frames/uploads.h"
 #include "preload/sampler/outbox.h"
@@ -25,11 +24,7 @@ typedef struct {
 
 enum { MAP_READ_BIT = 1, MAP_WRITE_BIT = 2 };
 
-static __thread struct {
-  GlTotals totals;
-  bool is_in_call; // What a library calls in its turn is not the program's.
-  bool is_in_list;
-} own;
+__thread ThreadCalls own_calls;
 
 typedef Word Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
@@ -56,7 +51,7 @@ static FrameEntry *add_entry(EntryKind kind, int64_t start_ns, uint64_t surface,
   entry->thread_id = (uint32_t)SYSTEM_CALL(SYS_gettid, 0);
   entry->surface = surface;
   entry->owner = owner;
-  entry->totals = own.totals;
+  entry->totals = own_calls.totals;
   entry->kind = kind;
   return entry;
 }
@@ -99,16 +94,16 @@ static Word create_swapchain(void *real, const Word *arguments) {
 static Word stall(void *real, const Word *arguments) {
   int64_t start_ns = now_ns();
   Word result = pass_on(real, arguments);
-  own.totals.stall_ns += now_ns() - start_ns;
-  own.totals.stalls++;
+  own_calls.totals.stall_ns += now_ns() - start_ns;
+  own_calls.totals.stalls++;
   return result;
 }
 
 static void count_upload(const Hook *hook, const Word *arguments) {
   if (hook->data_at && !arguments[hook->data_at])
     return;
-  own.totals.uploads++;
-  own.totals.upload_bytes += uploads_size(hook, arguments);
+  own_calls.totals.uploads++;
+  own_calls.totals.upload_bytes += uploads_size(hook, arguments);
 }
 
 static Word follow(const Hook *hook, void *real, const Word *arguments) {
@@ -137,11 +132,11 @@ static Word follow(const Hook *hook, void *real, const Word *arguments) {
     break;
   case OPEN_LIST:
   case CLOSE_LIST:
-    own.is_in_list = hook->role == OPEN_LIST;
+    own_calls.is_in_list = hook->role == OPEN_LIST;
     break;
   case CLEAR:
-    if (!own.is_in_list)
-      gpu_timer_begin_frame();
+    if (!own_calls.is_in_list)
+      gpu_timer_note_drawing();
     break;
   case NAME_ONLY:
     break;
@@ -152,22 +147,10 @@ static Word follow(const Hook *hook, void *real, const Word *arguments) {
 }
 
 Word calls_make(const Hook *hook, void *real, const Word *arguments) {
-  if (own.is_in_call || !session)
+  if (own_calls.is_in_call || !session)
     return pass_on(real, arguments);
-  own.is_in_call = true;
+  own_calls.is_in_call = true;
   Word result = follow(hook, real, arguments);
-  own.is_in_call = false;
-  return result;
-}
-
-Word calls_draw(Word a, Word b, Word c, Word d, Word e, Word f, Word g, void *real) {
-  bool was_in_call = own.is_in_call;
-  own.is_in_call = true;
-  if (!was_in_call && !own.is_in_list) {
-    own.totals.draw_calls++;
-    gpu_timer_begin_frame();
-  }
-  Word result = ((Word(*)(Word, Word, Word, Word, Word, Word, Word))real)(a, b, c, d, e, f, g);
-  own.is_in_call = was_in_call;
+  own_calls.is_in_call = false;
   return result;
 }

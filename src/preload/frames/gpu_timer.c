@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_CONTEXTS = 16, FRAMES_IN_FLIGHT = 8 };
+enum { MOST_CONTEXTS = 16, FRAMES_IN_FLIGHT = 8, FRAMES_READ_TOGETHER = 4 };
 enum {
   TENTHS = 10,
   VERSION_WITHOUT_EXTENSION_LIST = 30,
@@ -44,8 +44,9 @@ static __thread struct {
   const void *present; // What the next two were found for.
   CurrentContext *current_context;
   LookUp *look_up;
-  bool awaits_drawing;
 } own;
+
+__thread bool gpu_timer_awaits_drawing;
 
 static GpuTimer *find_timer(void *context) {
   for (GpuTimer *timer = timers; context && timer < timers + MOST_CONTEXTS; timer++)
@@ -100,10 +101,10 @@ static GpuTimer *add_timer(void *context) {
 
 // Drawing in a context that shows nothing begins no frame.
 void gpu_timer_begin_frame(void) {
-  GpuTimer *timer = own.awaits_drawing ? find_timer(own.current_context()) : NULL;
+  GpuTimer *timer = find_timer(own.current_context());
   if (!timer)
     return;
-  own.awaits_drawing = false;
+  gpu_timer_awaits_drawing = false;
   if (timer->stamp && !timer->has_begun && timer->ended - timer->collected < FRAMES_IN_FLIGHT) {
     timer->stamp(timer->queries[timer->ended % FRAMES_IN_FLIGHT].begin, GL_TIMESTAMP);
     timer->has_begun = true;
@@ -119,8 +120,8 @@ GpuTimer *gpu_timer_end_frame(EntryKind kind, const void *present) {
     own.look_up =
         interposing_find_beside(present, is_glx ? "glXGetProcAddressARB" : "eglGetProcAddress");
   }
-  own.awaits_drawing = own.current_context && own.look_up;
-  void *context = own.awaits_drawing ? own.current_context() : NULL;
+  gpu_timer_awaits_drawing = own.current_context && own.look_up;
+  void *context = gpu_timer_awaits_drawing ? own.current_context() : NULL;
   GpuTimer *timer = find_timer(context) ?: add_timer(context);
   if (timer && timer->has_begun)
     timer->stamp(timer->queries[timer->ended % FRAMES_IN_FLIGHT].end, GL_TIMESTAMP);
@@ -157,7 +158,7 @@ void gpu_timer_collect(GpuTimer *timer, FrameEntry *entry) {
   if (timer->has_begun)
     timer->entries[timer->ended++ % FRAMES_IN_FLIGHT] = entry;
   timer->has_begun = false;
-  bool goes_on = timer->collected != timer->ended && may_read(timer);
+  bool goes_on = timer->ended - timer->collected >= FRAMES_READ_TOGETHER && may_read(timer);
   while (goes_on)
     goes_on = collect_oldest(timer) && timer->collected != timer->ended;
 }

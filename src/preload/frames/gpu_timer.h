@@ -6,8 +6,14 @@
 
 typedef struct GpuTimer GpuTimer;
 
-// Before each drawing, of which only a frame's first counts.
+extern __thread bool gpu_timer_awaits_drawing;
 void gpu_timer_begin_frame(void);
+
+// Before each drawing, of which only a frame's first counts.
+static inline void gpu_timer_note_drawing(void) {
+  if (__builtin_expect(gpu_timer_awaits_drawing, false))
+    gpu_timer_begin_frame();
+}
 
 // Before and after `present`, a function of that kind. The timer and the entry may be null.
 GpuTimer *gpu_timer_end_frame(EntryKind kind, const void *present);

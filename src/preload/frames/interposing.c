@@ -70,7 +70,7 @@ static inline __attribute__((always_inline)) Word enter(HookId id, size_t entry,
                                                         const Word *arguments, const void *caller) {
   void *real = reals[id][entry] ?: bind_export(id, caller);
   Word result = !real                        ? 0
-                : ALL_HOOKS[id].role == DRAW ? calls_draw(DRAW_ARGUMENTS(arguments), real)
+                : ALL_HOOKS[id].role == DRAW ? calls_draw(real, arguments)
                                              : calls_make(&ALL_HOOKS[id], real, arguments);
   __asm__ volatile(""); // A jump would leave no frame.
   return result;
