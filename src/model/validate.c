@@ -295,7 +295,8 @@ static bool check_times(const Profile *profile, Error *error) {
     if (!check_stretch(span->start_ns, span->duration_ns, error))
       return false;
   VEC_EACH (point, &profile->track_points)
-    if (!isfinite(point->value))
+    if (isinf(point->value) ||
+        (isnan(point->value) && !(profile->tracks.items[point->track].flags & TRACK_IS_OF_MACHINE)))
       return error_set(error, "a track's value at %" PRId64 " ns is not a number", point->time_ns);
   return true;
 }

@@ -125,6 +125,8 @@ uint8_t *lane_columns_of_curve(Arena *arena, const Curve *curve, TimeRange windo
   for (size_t i = first ? first - 1 : 0;
        i < curve->count && curve->points[i].time_ns < window.end_ns; i++) {
     const TrackPoint *point = &curve->points[i];
+    if (isnan(point->value))
+      continue;
     int64_t end_ns = i + 1 < curve->count ? point[1].time_ns : window.end_ns;
     TimeRange part = time_range_clip(window, (TimeRange){point->time_ns, end_ns});
     uint8_t level = scale > 0 ? level_of((point->value / 2 - curve->lowest / 2) / scale) : 0;

@@ -3,9 +3,17 @@
 #include <math.h>
 
 typedef struct {
-  const TrackPoint *first, *latest;
-  double area, highest;
+  const TrackPoint *latest;
+  double area, known_ns, highest;
 } Sum;
+
+static void hold_until(Sum *sum, double time_ns) {
+  if (!sum->latest || isnan(sum->latest->value))
+    return;
+  double length_ns = fmax(0, time_ns - (double)sum->latest->time_ns);
+  sum->area += sum->latest->value * length_ns;
+  sum->known_ns += length_ns;
+}
 
 static int compare_points(const void *left, const void *right) {
   const TrackPoint *a = left, *b = right;
@@ -24,10 +32,8 @@ TrackRows track_rows(const View *view) {
   Sum *sums = arena_new(&arena, profile->tracks.count, sizeof *sums);
   VEC_EACH (point, &points) {
     Sum *sum = &sums[point->track];
-    if (!sum->first)
-      *sum = (Sum){point, point, 0, point->value};
-    sum->area += sum->latest->value * ((double)point->time_ns - (double)sum->latest->time_ns);
-    sum->highest = fmax(sum->highest, point->value);
+    hold_until(sum, (double)point->time_ns);
+    sum->highest = sum->latest ? fmax(sum->highest, point->value) : point->value;
     sum->latest = point;
   }
   TrackRows rows = {0};
@@ -35,18 +41,17 @@ TrackRows track_rows(const View *view) {
                            ? (double)time_range_of_profile(profile).end_ns
                            : -INFINITY;
   for (TrackId id = 0; id < profile->tracks.count; id++) {
-    const Sum *sum = &sums[id];
-    if (!sum->first)
+    Sum *sum = &sums[id];
+    if (!sum->latest || isnan(sum->highest))
       continue;
     const Track *track = &profile->tracks.items[id];
-    double end_ns = fmax(view_end_ns, (double)sum->latest->time_ns),
-           length_ns = end_ns - (double)sum->first->time_ns;
-    double area = sum->area + sum->latest->value * (end_ns - (double)sum->latest->time_ns);
+    hold_until(sum, view_end_ns);
     Str unit = profile_string(profile, track->unit);
-    VEC_PUSH(&rows, (TrackRow){profile_string(profile, track->name),
-                               profile_string(profile, track->series), unit,
-                               length_ns > 0 ? area / length_ns : sum->highest, sum->highest,
-                               str_equal(unit, STR("W")) ? area / ns_per_s : NAN});
+    VEC_PUSH(&rows,
+             (TrackRow){profile_string(profile, track->name),
+                        profile_string(profile, track->series), unit,
+                        sum->known_ns > 0 ? sum->area / sum->known_ns : sum->highest, sum->highest,
+                        str_equal(unit, STR("W")) ? sum->area / ns_per_s : NAN});
   }
   return rows;
 }

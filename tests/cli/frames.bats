@@ -12,6 +12,7 @@ setup_file() {
   build drawing_gl -DLOOKS_UP -lX11 && mv drawing_gl looking_up
   build drawing_gl -shared -fPIC -Dmain=draw_all -lGL -lEGL -lX11 && mv drawing_gl plugin.so
   build drawing_gl -lGL -lEGL -lX11
+  build two_windows -shared -fPIC -Dmain=draw_all -lGL -lX11
   mkfifo display
   Xvfb -displayfd 4 -noreset -nolisten tcp -screen 0 200x200x24 4>display 3>&- &>/dev/null &
   echo $! >server
@@ -68,6 +69,11 @@ assert_gl_calls() {
 @test "a plug-in whose libraries the program does not see" {
   record denied /usr/bin/python3 -c "import ctypes; ctypes.CDLL('$BATS_FILE_TMPDIR/plugin.so').draw_all(1, None)"
   assert_gl_calls
+}
+
+@test "each window has its own calls, and a library keeps its variables, weak references and query names" {
+  record denied /usr/bin/python3 -c "import ctypes; ctypes.CDLL('$BATS_FILE_TMPDIR/two_windows').draw_all()"
+  assert_report '.surfaces | map(.frames[1:] | map(.draw_calls) | unique) | sort == [[3], [11]]'
 }
 
 @test "Vulkan: a window keeps its series through a new swapchain, and has no figures of OpenGL" {

@@ -60,6 +60,32 @@ MS='def ms: . / 1e6;'
   expect '[.findings[].kind]' '["hitch"]' report plain.qtd
 }
 
+@test "without Qt's warnings, bindings that set each other off are a finding" {
+  sed -e '/<\/eventData>/i <event index="13"><type>Binding</type><filename>file:///app/Clock.qml</filename><line>6</line><column>1</column></event>' \
+    -e '/text="file/c <range startTime="684000000" duration="1000000" eventIndex="13"/><range startTime="691000000" duration="3000000" eventIndex="13"/><range startTime="692000000" duration="1000000" eventIndex="2"/>' \
+    "$CLOCK" >mutual.qtd
+  expect '[.findings[] | select(.kind == "binding-loop") | .line]' '[5]' report mutual.qtd
+}
+
+@test "a call that runs an event loop does not make its idle time a slow frame" {
+  sed -e '/<\/eventData>/i <event index="13"><type>SceneGraph</type><sgEventType>9</sgEventType></event>' \
+    -e '/text="file/c <range startTime="170000000" duration="540000000" eventIndex="4"/><range startTime="695000000" eventIndex="13" timing1="1000"/>' \
+    "$CLOCK" >dialog.qtd
+  expect "$MS"'.surfaces[0].frames[-1].time_ns | ms' 20 report dialog.qtd --by frame
+}
+
+@test "a picture is cached once for each size" {
+  sed '/text="file/c <range startTime="685000000" eventIndex="9" width="10" height="10"/><range startTime="686000000" eventIndex="10"/>' \
+    "$CLOCK" >sizes.qtd
+  expect '.tracks[] | select(.name == "Pixmap cache").highest' 20400 report sizes.qtd
+}
+
+@test "diff keeps apart the bindings of one name" {
+  sed -e '/<\/eventData>/i <event index="13"><type>Javascript</type><filename>file:///app/Clock.qml</filename><line>20</line><column>1</column><details>expression for width</details></event>' \
+    -e '/text="file/c <range startTime="691000000" duration="5000000" eventIndex="13"/>' "$CLOCK" >two.qtd
+  expect '[.functions[] | select(.name == "expression for width")] | length' 2 diff two.qtd two.qtd
+}
+
 @test "frames are kept in our own file, of this release and of the first" {
   "$QUERN" convert "$CLOCK" --to quern -o clock.quern
   for file in clock.quern "$QUERN_SOURCE_DIR/tests/files/version-1-frames.quern"; do

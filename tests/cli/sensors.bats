@@ -106,3 +106,11 @@ END
   expect '[.tracks[] | .series] + [.tracks[0].joules, (.tracks[1].mean | round)]' \
     '["package-0","battery BAT0",2,18]' report run.quern
 }
+
+@test "a battery spends nothing once it is charged from the mains" {
+  use_tree
+  put sys/class/power_supply/BAT0 type=Battery status=Discharging power_now=10000000
+  "$QUERN" sample -q --energy -o run.quern sh -c \
+    'sleep 0.3; echo Charging >root/sys/class/power_supply/BAT0/status; sleep 1'
+  expect '.tracks[0].mean == 10 and .tracks[0].joules < 10 * (.elapsed_ns / 1e9 - 0.7)' true report run.quern
+}

@@ -205,7 +205,7 @@ bool route_activity(Query *query) {
     return true;
   const Curve *curve = &sight.lanes->curves[row->track];
   size_t count = lanes_points_until(curve, sight.window.end_ns - 1);
-  if (count)
+  if (count && !isnan(curve->points[count - 1].value))
     write_level(query, "value", curve->points[count - 1].value);
   return true;
 }

@@ -208,7 +208,9 @@ static void write_states_and_counters(Writer *writer) {
       emit_state(&writer->emitter, span);
   VEC_EACH (point, &writer->profile->track_points)
     if (plan_holds_time(point->time_ns))
-      emit_counter(&writer->emitter, point);
+      emit_counter(
+          &writer->emitter,
+          &(TrackPoint){point->time_ns, isnan(point->value) ? 0 : point->value, point->track});
 }
 
 // Beside a flame graph, real times would mean nothing.

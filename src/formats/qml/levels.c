@@ -3,6 +3,7 @@
 #include "base/time_units.h"
 
 #include <glib.h>
+#include <math.h>
 
 enum {
   BYTES_PER_PIXEL = 4,
@@ -66,24 +67,45 @@ static Pixmap *find_pixmap(Levels *levels, Str url) {
   return &levels->pixmaps.items[*id];
 }
 
-static double cached_bytes(const Pixmap *pixmap) {
-  return pixmap->is_cached ? pixmap->bytes : 0;
+// A load in the background has its entry first, and its size later.
+static void size_pixmap(Pixmap *pixmap, double bytes) {
+  if (pixmap->unsized_count) {
+    pixmap->unsized_count--;
+    pixmap->bytes += bytes;
+  } else {
+    pixmap->pending_bytes = bytes;
+  }
 }
 
-// The cache's own count would tell an entry from a removal, but qmlprofiler saves it as 0.
-void qml_levels_add_pixmap(Levels *levels, int64_t time_ns, uint32_t change, Str url, int64_t width,
-                           int64_t height) {
+// Qt does not say which of a picture's sizes goes, so their mean does.
+static void change_cache(Levels *levels, Pixmap *pixmap, int64_t count) {
+  bool is_entry = count && levels->cache_count ? count > levels->cache_count
+                                               : pixmap->pending_bytes > 0 || !pixmap->entry_count;
+  levels->cache_count = count;
+  if (is_entry) {
+    pixmap->entry_count++;
+    pixmap->unsized_count += pixmap->pending_bytes == 0;
+    pixmap->bytes += pixmap->pending_bytes;
+    pixmap->pending_bytes = 0;
+  } else if (pixmap->entry_count) {
+    pixmap->bytes -= floor(pixmap->bytes / pixmap->entry_count--);
+    pixmap->unsized_count = MIN(pixmap->unsized_count, pixmap->entry_count);
+  }
+}
+
+void qml_levels_add_pixmap(Levels *levels, int64_t time_ns, Str url, PixmapEvent event) {
   Pixmap *pixmap = find_pixmap(levels, url);
   Pixmap before = *pixmap;
-  if (change == PIXMAP_SIZE_KNOWN && width > 0 && height > 0)
-    pixmap->bytes = (double)width * (double)height * BYTES_PER_PIXEL;
+  uint32_t change = event.change;
+  if (change == PIXMAP_SIZE_KNOWN && event.width > 0 && event.height > 0)
+    size_pixmap(pixmap, (double)event.width * (double)event.height * BYTES_PER_PIXEL);
   else if (change == PIXMAP_CACHE_CHANGED)
-    pixmap->is_cached = !pixmap->is_cached;
+    change_cache(levels, pixmap, event.count);
   else if (change == PIXMAP_LOADING_STARTED)
     pixmap->loading_count++;
   else if (change == PIXMAP_LOADING_FINISHED || change == PIXMAP_LOADING_FAILED)
     pixmap->loading_count -= pixmap->loading_count > 0;
-  raise_level(levels, LEVEL_PIXMAP_BYTES, time_ns, cached_bytes(pixmap) - cached_bytes(&before));
+  raise_level(levels, LEVEL_PIXMAP_BYTES, time_ns, pixmap->bytes - before.bytes);
   raise_level(levels, LEVEL_PIXMAPS_LOADING, time_ns,
               (double)pixmap->loading_count - before.loading_count);
 }

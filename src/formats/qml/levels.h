@@ -20,9 +20,9 @@ typedef struct {
 } Level;
 
 typedef struct {
-  double bytes;
-  uint32_t loading_count;
-  bool is_cached;
+  double bytes;         // Of its entries in the cache: one for each size that it was loaded at.
+  double pending_bytes; // Of a load that has no entry yet.
+  uint32_t entry_count, unsized_count, loading_count;
 } Pixmap;
 
 // Zeroed, with the first two set, it is ready.
@@ -32,15 +32,19 @@ typedef struct {
   Level levels[LEVEL_COUNT];
   Map pixmap_ids;
   VEC(Pixmap) pixmaps;
-  int64_t animations_end_ns;
+  int64_t cache_count, animations_end_ns;
 } Levels;
 
 // `bytes` is negative for what is freed.
 void qml_levels_add_memory(Levels *levels, int64_t time_ns, uint32_t kind, int64_t bytes);
 
-// Only PIXMAP_SIZE_KNOWN has a size.
-void qml_levels_add_pixmap(Levels *levels, int64_t time_ns, uint32_t change, Str url, int64_t width,
-                           int64_t height);
+typedef struct {
+  uint32_t change;
+  int64_t width, height; // With PIXMAP_SIZE_KNOWN.
+  int64_t count; // With PIXMAP_CACHE_CHANGED: of the whole cache. qmlprofiler saves it as 0.
+} PixmapEvent;
+
+void qml_levels_add_pixmap(Levels *levels, int64_t time_ns, Str url, PixmapEvent event);
 
 // A tick of the animation timer, whose rate tells how long ago the last one was.
 void qml_levels_add_animations(Levels *levels, int64_t time_ns, int64_t rate_hz, int64_t count);

@@ -69,8 +69,8 @@ static void close_innermost(Nester *nester, Lane *lane) {
                     (Span){range->start_ns, lane->now_ns - range->start_ns, lane->thread, SPAN_CALL,
                            range->place.stack});
   nester->has_overlaps |= range->has_ended && range->end_ns < lane->now_ns;
-  if (!lane->ranges.count && lane == &nester->engine)
-    qml_scene_add_work(&nester->trace->scene, range->start_ns, lane->now_ns);
+  if (lane == &nester->engine)
+    qml_scene_add_call(&nester->trace->scene, range->start_ns, lane->now_ns);
 }
 
 // An end may lack its beginning, if the trace started within the range.
@@ -158,7 +158,8 @@ static bool nest(Nester *nester) {
   while (records_take(marks, 0, &mark))
     if (!take_mark(nester, mark))
       return false;
-  if (nester->has_overlaps)
+  const Part *part = &nester->whole->profile->parts.items[nester->trace->part];
+  if (nester->has_overlaps && !(part->flags & PART_IS_CUT_SHORT))
     profile_warn(nester->whole->profile,
                  "some calls overlap, as those of engines on several threads do; they are shown "
                  "within each other, and their shared time counts once");

@@ -145,8 +145,8 @@ static bool add_level(Reader *reader, const EventType *type, int64_t time_ns,
     if (!read_number(reader, attributes, "width", &width) ||
         !read_number(reader, attributes, "height", &height))
       return false;
-    qml_levels_add_pixmap(levels, time_ns, type->subtype,
-                          profile_string(reader->profile, type->site.url), width, height);
+    qml_levels_add_pixmap(levels, time_ns, profile_string(reader->profile, type->site.url),
+                          (PixmapEvent){type->subtype, width, .height = height});
   } else if (xml_attribute(attributes, "animationcount").size) {
     if (!read_number(reader, attributes, "framerate", &rate_hz) ||
         !read_number(reader, attributes, "animationcount", &count))
@@ -233,9 +233,11 @@ bool qtd_read(Input *input, Profile *profile, Error *error) {
   QmlProfile whole;
   qml_profile_init(&whole, profile);
   Reader reader = {qml_trace_new(&whole, 0, STR("")), profile, .error = error};
-  bool is_read =
-      xml_stream_read(input, &VISITOR, &reader, error) &&
-      (qml_trace_finish(&reader.trace, error) || error_prefix(error, "%s: ", input_name(input)));
+  bool is_read = xml_stream_read(input, &VISITOR, &reader, error);
+  if (reader.depth)
+    profile->parts.items[reader.trace.part].flags |= PART_IS_CUT_SHORT;
+  is_read = is_read && (qml_trace_finish(&reader.trace, error) ||
+                        error_prefix(error, "%s: ", input_name(input)));
   if (is_read)
     qml_profile_finish(&whole);
   qml_trace_free(&reader.trace);

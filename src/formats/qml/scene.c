@@ -11,7 +11,10 @@ static bool joins(const TimeRange *burst, int64_t start_ns) {
   return start_ns >= burst->start_ns && start_ns - burst->end_ns < LEAST_GAP_NS;
 }
 
-void qml_scene_add_work(Scene *scene, int64_t start_ns, int64_t end_ns) {
+static void add_work(Scene *scene, int64_t start_ns, int64_t end_ns) {
+  while (scene->bursts.count && scene->bursts.items[scene->bursts.count - 1].start_ns >= start_ns &&
+         scene->bursts.items[scene->bursts.count - 1].end_ns <= end_ns)
+    scene->bursts.count--;
   TimeRange *last = scene->bursts.count ? &scene->bursts.items[scene->bursts.count - 1] : NULL;
   if (last && joins(last, start_ns))
     last->end_ns = MAX(last->end_ns, end_ns);
@@ -37,9 +40,10 @@ void qml_scene_add_step(Scene *scene, int64_t end_ns, uint32_t step, const int64
     return;
   int64_t lengths_ns[SCENE_STAGE_COUNT];
   int64_t start_ns = measure(end_ns, stages_ns, count, lengths_ns);
-  qml_scene_add_work(scene, start_ns, end_ns);
+  add_work(scene, start_ns, end_ns);
   if (step != SCENE_RENDER_LOOP) {
     scene->polish_ns = lengths_ns[0];
+    VEC_PUSH(&scene->polishes, (TimeRange){start_ns, end_ns});
     return;
   }
   scene->is_full = scene->frames.count == SCREEN_FRAME_LIMIT;
@@ -53,6 +57,18 @@ void qml_scene_add_step(Scene *scene, int64_t end_ns, uint32_t step, const int64
 static int compare_bursts(const void *left, const void *right) {
   const TimeRange *a = left, *b = right;
   return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+void qml_scene_add_call(Scene *scene, int64_t start_ns, int64_t end_ns) {
+  if (!scene->has_calls)
+    VEC_SORT(&scene->polishes, compare_bursts);
+  scene->has_calls = true;
+  const TimeRange *polishes = scene->polishes.items;
+  while (scene->polishes_passed < scene->polishes.count &&
+         polishes[scene->polishes_passed].end_ns < end_ns)
+    scene->polishes_passed++;
+  if (!scene->polishes_passed || polishes[scene->polishes_passed - 1].start_ns <= start_ns)
+    add_work(scene, start_ns, end_ns);
 }
 
 static int compare_ends(const void *left, const void *right) {
@@ -100,4 +116,5 @@ void qml_scene_finish(Scene *scene, Profile *profile, ThreadId thread, int64_t s
 void qml_scene_free(Scene *scene) {
   VEC_FREE(&scene->frames);
   VEC_FREE(&scene->bursts);
+  VEC_FREE(&scene->polishes);
 }

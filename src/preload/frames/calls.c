@@ -2,8 +2,11 @@
 
 #include "preload/common/system.h"
 #include "preload/frames/interposing.h"
+#include "preload/frames/stand_ins.h"
 #include "preload/frames/uploads.h"
 #include "preload/sampler/outbox.h"
+
+#include <stdlib.h>
 
 // The starts of VkPresentInfoKHR and VkSwapchainCreateInfoKHR.
 typedef struct {
@@ -22,7 +25,7 @@ typedef struct {
   uint64_t surface;
 } SwapchainInfo;
 
-enum { MAP_READ_BIT = 1, MAP_WRITE_BIT = 2 };
+enum { MAP_READ_BIT = 1, MAP_WRITE_BIT = 2, GL_COMPILE = 0x1300, GL_WRITE_ONLY = 0x88b9 };
 
 __thread ThreadCalls own_calls;
 
@@ -56,8 +59,13 @@ static FrameEntry *add_entry(EntryKind kind, int64_t start_ns, uint64_t surface,
   return entry;
 }
 
-void calls_mark_frame(void) {
-  add_entry(ENTRY_MARK, 0, 0, 0);
+// quern_frame() of quern.h calls this with "QRNFRAME". Compilers never do.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
+EXPORTED long labs(long number) {
+  const long frame_mark = 0x51524e4652414d45;
+  if (number == frame_mark)
+    add_entry(ENTRY_MARK, 0, 0, 0);
+  return number < 0 ? (long)-(unsigned long)number : number;
 }
 
 void calls_note_missed_hook(void) {
@@ -66,9 +74,24 @@ void calls_note_missed_hook(void) {
     frame_log_of(shared)->has_missed_hooks = true;
 }
 
+// A thread that draws several windows may draw them all before it shows any.
+static bool leaves_drawable(Word next) {
+  bool is_change = next && own_calls.drawable && next != own_calls.drawable;
+  if (is_change)
+    add_entry(ENTRY_LEFT_DRAWABLE, 0, own_calls.drawable, 0);
+  return is_change;
+}
+
+static void make_current(Word drawable) {
+  if (leaves_drawable(drawable))
+    gpu_timer_note_change();
+  own_calls.drawable = drawable ?: own_calls.drawable;
+}
+
 static Word present_gl(EntryKind kind, void *real, const Word *arguments) {
+  interposing_update();
   int64_t start_ns = now_ns();
-  GpuTimer *timer = gpu_timer_end_frame(kind, real);
+  GpuTimer *timer = leaves_drawable(arguments[1]) ? NULL : gpu_timer_end_frame(kind, real);
   Word result = pass_on(real, arguments);
   gpu_timer_collect(timer, add_entry(kind, start_ns, arguments[1], 0));
   return result;
@@ -117,7 +140,7 @@ static Word follow(const Hook *hook, void *real, const Word *arguments) {
     return create_swapchain(real, arguments);
   case LOOK_UP:
     return WORD(
-        interposing_wrap((const char *)arguments[hook->name_at], (void *)pass_on(real, arguments)));
+        stand_in_for((const char *)arguments[hook->name_at], (void *)pass_on(real, arguments)));
   case STALL:
     return stall(real, arguments);
   case MAP:
@@ -126,13 +149,21 @@ static Word follow(const Hook *hook, void *real, const Word *arguments) {
     if (arguments[hook->size_at + 1] & MAP_WRITE_BIT)
       count_upload(hook, arguments);
     break;
+  case MAP_WHOLE:
+    if ((uint32_t)arguments[1] != GL_WRITE_ONLY)
+      return stall(real, arguments);
+    own_calls.totals.uploads++;
+    break;
+  case MAKE_CURRENT:
+    make_current(arguments[1]);
+    break;
   case DESTROY_CONTEXT:
   case DESTROY_ALL:
     gpu_timer_forget(hook->role == DESTROY_CONTEXT ? (void *)arguments[1] : NULL);
     break;
   case OPEN_LIST:
   case CLOSE_LIST:
-    own_calls.is_in_list = hook->role == OPEN_LIST;
+    own_calls.is_in_list = hook->role == OPEN_LIST && (uint32_t)arguments[1] == GL_COMPILE;
     break;
   case CLEAR:
     if (!own_calls.is_in_list)

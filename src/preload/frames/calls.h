@@ -10,6 +10,7 @@ typedef struct {
   GlTotals totals;
   bool is_in_call; // What a library calls in its turn is not the program's.
   bool is_in_list;
+  Word drawable; // The last that was made current, or 0.
 } ThreadCalls;
 
 extern __thread ThreadCalls own_calls;
@@ -28,5 +29,4 @@ static inline __attribute__((always_inline)) Word calls_draw(void *real, const W
   return result;
 }
 
-void calls_mark_frame(void);
 void calls_note_missed_hook(void);

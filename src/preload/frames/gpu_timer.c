@@ -1,7 +1,7 @@
 #include "preload/frames/gpu_timer.h"
 
 #include "base/time_units.h"
-#include "preload/frames/interposing.h"
+#include "preload/frames/libraries.h"
 
 #include <string.h>
 
@@ -23,6 +23,7 @@ enum {
 
 typedef void *CurrentContext(void);
 typedef void *LookUp(const char *name);
+typedef void Naming(int32_t count, uint32_t *names);
 
 // A context is current in one thread at a time, so only `context` is shared.
 struct GpuTimer {
@@ -74,6 +75,15 @@ static const char *find_support(GpuTimer *timer) {
   return is_embedded ? "EXT" : "";
 }
 
+// Older OpenGL lets a program choose names without asking, and those that it chooses are small.
+static void take_names(GpuTimer *timer, Naming *generate, Naming *delete) {
+  enum { LEFT_FREE = 1024 };
+  uint32_t names[LEFT_FREE + 2 * FRAMES_IN_FLIGHT];
+  generate(sizeof names / sizeof *names, names);
+  delete (LEFT_FREE, names);
+  memcpy(timer->queries, names + LEFT_FREE, sizeof timer->queries);
+}
+
 static void prepare(GpuTimer *timer) {
   timer->stamp = NULL;
   timer->ended = timer->collected = 0;
@@ -81,12 +91,12 @@ static void prepare(GpuTimer *timer) {
   const char *suffix = find_support(timer);
   if (!suffix)
     return;
-  void (*generate)(int32_t count, void *queries) =
-      own.look_up(*suffix ? "glGenQueriesEXT" : "glGenQueries");
+  Naming *generate = own.look_up(*suffix ? "glGenQueriesEXT" : "glGenQueries");
   timer->read = own.look_up(*suffix ? "glGetQueryObjectui64vEXT" : "glGetQueryObjectui64v");
-  if (!generate || !timer->read)
+  Naming *delete = own.look_up(*suffix ? "glDeleteQueriesEXT" : "glDeleteQueries");
+  if (!generate || !delete || !timer->read)
     return;
-  generate(2 * FRAMES_IN_FLIGHT, timer->queries);
+  take_names(timer, generate, delete);
   timer->stamp = own.look_up(*suffix ? "glQueryCounterEXT" : "glQueryCounter");
 }
 
@@ -111,16 +121,20 @@ void gpu_timer_begin_frame(void) {
   }
 }
 
+void gpu_timer_note_change(void) {
+  gpu_timer_awaits_drawing = own.current_context && own.look_up;
+}
+
 GpuTimer *gpu_timer_end_frame(EntryKind kind, const void *present) {
   bool is_glx = kind == ENTRY_GLX;
   if (own.present != present) {
     own.present = present;
     own.current_context =
-        interposing_find_beside(present, is_glx ? "glXGetCurrentContext" : "eglGetCurrentContext");
+        libraries_find_beside(present, is_glx ? "glXGetCurrentContext" : "eglGetCurrentContext");
     own.look_up =
-        interposing_find_beside(present, is_glx ? "glXGetProcAddressARB" : "eglGetProcAddress");
+        libraries_find_beside(present, is_glx ? "glXGetProcAddressARB" : "eglGetProcAddress");
   }
-  gpu_timer_awaits_drawing = own.current_context && own.look_up;
+  gpu_timer_note_change();
   void *context = gpu_timer_awaits_drawing ? own.current_context() : NULL;
   GpuTimer *timer = find_timer(context) ?: add_timer(context);
   if (timer && timer->has_begun)

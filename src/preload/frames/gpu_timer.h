@@ -15,6 +15,9 @@ static inline void gpu_timer_note_drawing(void) {
     gpu_timer_begin_frame();
 }
 
+// The next drawing may be the first of another frame.
+void gpu_timer_note_change(void);
+
 // Before and after `present`, a function of that kind. The timer and the entry may be null.
 GpuTimer *gpu_timer_end_frame(EntryKind kind, const void *present);
 void gpu_timer_collect(GpuTimer *timer, FrameEntry *entry);

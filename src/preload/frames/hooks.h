@@ -12,6 +12,7 @@ typedef enum {
   PRESENT_VULKAN,
   CREATE_SWAPCHAIN,
   LOOK_UP,
+  MAKE_CURRENT,
   DESTROY_CONTEXT,
   DESTROY_ALL,
   OPEN_LIST, // What goes into a display list is not yet drawn.
@@ -23,6 +24,7 @@ typedef enum {
   UPLOAD_COMPRESSED,
   UPLOAD_PIXELS,
   MAP,
+  MAP_WHOLE,
   NAME_ONLY, // It is slow at times, and should be seen in stacks.
 } Role;
 
@@ -50,6 +52,9 @@ typedef struct {
   HOOK(eglGetProcAddress, LOOK_UP, .name_at = 0) \
   HOOK(vkGetInstanceProcAddr, LOOK_UP, .name_at = 1) \
   HOOK(vkGetDeviceProcAddr, LOOK_UP, .name_at = 1) \
+  HOOK(glXMakeCurrent, MAKE_CURRENT) \
+  HOOK(glXMakeContextCurrent, MAKE_CURRENT) \
+  HOOK(eglMakeCurrent, MAKE_CURRENT) \
   HOOK(glXDestroyContext, DESTROY_CONTEXT) \
   HOOK(eglDestroyContext, DESTROY_CONTEXT) \
   HOOK(eglTerminate, DESTROY_ALL) \
@@ -84,10 +89,14 @@ typedef struct {
   HOOK(glDrawElementsInstancedBaseInstance, DRAW) \
   HOOK(glDrawElementsInstancedBaseVertexBaseInstance, DRAW) \
   HOOK(glDrawElementsIndirect, DRAW) \
+  HOOK(glDrawPixels, DRAW) \
   HOOK(glDrawRangeElements, DRAW) \
   HOOK(glDrawRangeElementsEXT, DRAW) \
   HOOK(glDrawRangeElementsBaseVertex, DRAW) \
   HOOK(glDrawTransformFeedback, DRAW) \
+  HOOK(glDrawTransformFeedbackInstanced, DRAW) \
+  HOOK(glDrawTransformFeedbackStream, DRAW) \
+  HOOK(glDrawTransformFeedbackStreamInstanced, DRAW) \
   HOOK(glMultiDrawArrays, DRAW) \
   HOOK(glMultiDrawArraysIndirect, DRAW) \
   HOOK(glMultiDrawArraysIndirectCount, DRAW) \
@@ -124,6 +133,9 @@ typedef struct {
   HOOK(glTexSubImage3D, UPLOAD_PIXELS, .size_at = 5, .dimensions = 3, .format_at = 8) \
   HOOK(glTextureSubImage2D, UPLOAD_PIXELS, .size_at = 4, .dimensions = 2, .format_at = 6) \
   HOOK(glTextureSubImage3D, UPLOAD_PIXELS, .size_at = 5, .dimensions = 3, .format_at = 8) \
+  HOOK(glMapBuffer, MAP_WHOLE) \
+  HOOK(glMapBufferARB, MAP_WHOLE) \
+  HOOK(glMapNamedBuffer, MAP_WHOLE) \
   HOOK(glMapBufferRange, MAP, .size_at = 2) \
   HOOK(glMapNamedBufferRange, MAP, .size_at = 2)
 // clang-format on

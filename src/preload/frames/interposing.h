@@ -1,9 +1,6 @@
-// Puts the hooks between a program and its graphics libraries, however it finds their functions: by
-// linking, with dlsym, or from the libraries themselves.
+// Puts the stand-ins between a program and the graphics libraries that it links or opens. Their
+// names are not exported: that would also capture variables of those names, and weak references.
 #pragma once
 
-// Returns what the program should call in place of `real`, which a library gave for that name.
-void *interposing_wrap(const char *name, void *real);
-
-// Finds a function in the library that holds `address`, or in what that needs. Never one of ours.
-void *interposing_find_beside(const void *address, const char *name);
+// Takes in the libraries that were loaded since the last call.
+void interposing_update(void);

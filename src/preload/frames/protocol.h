@@ -11,7 +11,8 @@ typedef enum {
   ENTRY_GLX,
   ENTRY_EGL,
   ENTRY_VULKAN,
-  ENTRY_SWAPCHAIN, // No frame: `surface` is a swapchain that was made for the surface `owner`.
+  ENTRY_SWAPCHAIN,     // No frame: `surface` is a swapchain that was made for the surface `owner`.
+  ENTRY_LEFT_DRAWABLE, // No frame: the calls since the last entry were for the drawable `surface`.
   ENTRY_KIND_COUNT,
 } EntryKind;
 

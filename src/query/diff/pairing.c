@@ -1,6 +1,7 @@
 #include "query/diff/pairing.h"
 
 #include "base/clone_suffix.h"
+#include "model/qml.h"
 #include "query/diff/line_map.h"
 #include "query/diff/path_pairs.h"
 
@@ -43,6 +44,7 @@ typedef struct {
   VEC(Family) families[SIDE_COUNT];
   uint32_t *family_of[SIDE_COUNT];
   Likeness likeness;
+  bool is_qml;
 } Matcher;
 
 static size_t count_hexadecimal(const char *at, const char *end) {
@@ -110,8 +112,12 @@ static StringId steady_id(Matcher *matcher, Str name) {
   return strings_intern(&matcher->names, steady_name(&matcher->scratch, name));
 }
 
+// In QML, names repeat within a file, and some end with their line.
 static StringId closure_id(Matcher *matcher, StringId steady) {
   Str name = strings_get(&matcher->names, steady);
+  if (matcher->is_qml)
+    return strings_intern(&matcher->names,
+                          str_copy(&matcher->scratch, (Str){name.data, strcspn(name.data, ":")}));
   if (!strstr(name.data, "{lambda") && !strstr(name.data, "{closure") && !strstr(name.data, "$_"))
     return 0;
   char *text = arena_new(&matcher->scratch, name.size + 1, 1);
@@ -151,6 +157,7 @@ static int compare_placed(const void *left, const void *right) {
 
 static void find_families(Matcher *matcher, Side side) {
   const Profile *profile = matcher->pairing->profiles[side];
+  matcher->is_qml = qml_is_profile(profile);
   Placed *order = arena_new(&matcher->scratch, profile->functions.count, sizeof *order);
   for (FunctionId id = 0; id < profile->functions.count; id++)
     order[id] = (Placed){profile->functions.items[id].address, id};

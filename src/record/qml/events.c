@@ -112,9 +112,14 @@ static void take_event(QmlEvents *events, int64_t time_ns, int32_t subtype, Stre
 
 static void take_pixmap(QmlEvents *events, int64_t time_ns, uint32_t change, Stream *message) {
   g_autofree char *url = stream_take_string(message);
-  int32_t width = change == PIXMAP_SIZE_KNOWN ? stream_take_32(message) : 0;
-  int32_t height = change == PIXMAP_SIZE_KNOWN ? stream_take_32(message) : 0;
-  qml_levels_add_pixmap(&events->trace.levels, time_ns, change, str_from(url), width, height);
+  PixmapEvent event = {.change = change};
+  if (change == PIXMAP_SIZE_KNOWN) {
+    event.width = stream_take_32(message);
+    event.height = stream_take_32(message);
+  } else if (change == PIXMAP_CACHE_CHANGED) {
+    event.count = stream_take_32(message);
+  }
+  qml_levels_add_pixmap(&events->trace.levels, time_ns, str_from(url), event);
 }
 
 static void take_scene_step(QmlEvents *events, int64_t time_ns, uint32_t step, Stream *message) {

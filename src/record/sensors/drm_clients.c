@@ -119,7 +119,7 @@ void drm_clients_read(DrmClients *clients, int64_t now_ns, Gpu *gpus, size_t gpu
   AUTO_ARENA Arena arena = {0};
   Sums *sums = arena_new(&arena, gpu_count, sizeof *sums);
   for (size_t i = 0; i < gpu_count; i++)
-    sums[i].busy = NAN;
+    sums[i].busy = gpus[i].counts_clients ? 0 : NAN;
   g_autoptr(GHashTable) earlier = clients->known;
   clients->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   VEC_EACH (descriptor, &clients->descriptors) {
@@ -141,6 +141,7 @@ void drm_clients_read(DrmClients *clients, int64_t now_ns, Gpu *gpus, size_t gpu
   for (size_t i = 0; i < gpu_count; i++)
     if (isnan(gpus[i].values[GPU_BUSY]) && !isnan(sums[i].busy)) {
       gpus[i].values[GPU_BUSY] = sums[i].busy;
+      gpus[i].counts_clients = true;
       gpus[i].is_busy_partial = clients->has_unseen;
     }
 }

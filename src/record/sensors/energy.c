@@ -79,10 +79,12 @@ bool energy_open(EnergyMeter *meter, Error *error) {
   find_batteries(meter);
   choose_total(meter);
   return meter->sources.count ||
-         error_set(error, "energy cannot be measured: %s, and no battery is discharging",
-                   has_closed ? "only root may read RAPL's counters (sudo chmod a+r "
-                                "/sys/class/powercap/intel-rapl:*/energy_uj allows it)"
-                              : "there are no RAPL counters, as in most virtual machines");
+         error_set(
+             error,
+             "energy cannot be measured: %s, and no battery is discharging and tells its power",
+             has_closed ? "only root may read RAPL's counters (sudo chmod a+r "
+                          "/sys/class/powercap/intel-rapl:*/energy_uj allows it)"
+                        : "there are no RAPL counters, as in most virtual machines");
 }
 
 static double read_zone_joules(EnergySource *source) {

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
   const char *name, *driver, *bus; // Never null.
   double values[GPU_METRIC_COUNT];
+  bool counts_clients;  // Its driver has told how busy a client was.
   bool is_busy_partial; // It was added up from processes, of which some may be out of sight.
   VEC(GpuUser) users;
 } Gpu;

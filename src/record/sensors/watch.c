@@ -67,15 +67,20 @@ const char *sensor_watch_warning(const SensorWatch *watch, size_t index) {
 }
 
 static void add_point(const SensorWatch *watch, Line *line, double value) {
-  if (!line->points.count || line->points.items[line->points.count - 1].value != value)
+  double last = line->points.count ? line->points.items[line->points.count - 1].value : NAN;
+  if (last != value && !(isnan(last) && isnan(value)))
     VEC_PUSH(&line->points, (TrackPoint){watch->period_start_ns, .value = value});
   line->seen_ns = watch->period_start_ns;
 }
 
 // Returns the line if it is new, and so lacks its names.
 static Line *note(SensorWatch *watch, MapKey key, double value) {
-  if (!isfinite(value))
+  if (!isfinite(value)) {
+    uint32_t known = map_get(&watch->line_ids, key);
+    if (known != MAP_ABSENT && !watch->lines.items[known].process)
+      add_point(watch, &watch->lines.items[known], NAN);
     return NULL;
+  }
   uint32_t *id = map_slot(&watch->line_ids, key);
   bool is_new = *id == MAP_ABSENT;
   if (is_new)

@@ -21,7 +21,10 @@ static const struct {
     {"glutMainLoop", 4},
 };
 
-enum { CONDITION_REACH = 6 };
+// These libraries wait in functions that they do not export, and so mostly have no names.
+static const char *const WINDOW_LIBRARIES[] = {"libSDL", "libglfw", "libglut"};
+
+enum { CONDITION_REACH = 6, LIBRARY_REACH = 2 };
 
 static bool is_within(const Profile *profile, StackId stack, const char *prefix, size_t reach) {
   const Stack *stacks = profile->stacks.items;
@@ -34,12 +37,26 @@ static bool is_within(const Profile *profile, StackId stack, const char *prefix,
   return false;
 }
 
-static bool waits_for_events(const Profile *profile, StackId stack) {
-  if (profile_wait_cause(profile, profile->stacks.items[stack].function) == WAIT_IO)
-    for (size_t i = 0; i < COUNT_OF(EVENT_WAITS); i++)
-      if (is_within(profile, stack, EVENT_WAITS[i].prefix, EVENT_WAITS[i].reach))
+static bool is_called_by_window_library(const Profile *profile, StackId stack) {
+  for (size_t reach = LIBRARY_REACH; stack && reach; reach--) {
+    stack = profile->stacks.items[stack].parent;
+    ObjectId object = profile->functions.items[profile->stacks.items[stack].function].object;
+    Str name =
+        str_from(basename(profile_string(profile, profile->objects.items[object].path).data));
+    for (size_t i = 0; i < COUNT_OF(WINDOW_LIBRARIES); i++)
+      if (str_starts_with(name, str_from(WINDOW_LIBRARIES[i])))
         return true;
+  }
   return false;
+}
+
+static bool waits_for_events(const Profile *profile, StackId stack) {
+  if (profile_wait_cause(profile, profile->stacks.items[stack].function) != WAIT_IO)
+    return false;
+  for (size_t i = 0; i < COUNT_OF(EVENT_WAITS); i++)
+    if (is_within(profile, stack, EVENT_WAITS[i].prefix, EVENT_WAITS[i].reach))
+      return true;
+  return is_called_by_window_library(profile, stack);
 }
 
 typedef struct {

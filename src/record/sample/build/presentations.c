@@ -15,12 +15,15 @@ typedef struct {
   uint32_t count;
 } Series;
 
+// Marks divide a thread's calls apart from windows.
+typedef enum { GIVEN_TO_WINDOWS, GIVEN_TO_MARKS, SET_ASIDE } Tally;
+
 typedef struct {
   Profile *profile;
   VEC(Life) lives;
   VEC(Series) series; // By surface.
   VEC(GlTotals) totals;
-  Map latest_lives, surfaces, totals_rows;
+  Map latest_lives, surfaces, totals_rows, shown_drawables;
   int64_t *part_starts_ns;
 } Joiner;
 
@@ -72,20 +75,53 @@ static int64_t growth(int64_t before, int64_t now) {
   return before >= 0 && now > before ? MIN(now - before, greatest) : 0;
 }
 
-// A thread's calls since it last showed anything are this frame's. Marks divide them separately.
-static void add_gl_calls(Joiner *joiner, ScreenFrame *frame, EntryKind kind, GlTotals now) {
-  uint32_t *row = map_slot(&joiner->totals_rows, (MapKey){frame->thread, kind == ENTRY_MARK});
+static GlTotals *totals_at(Joiner *joiner, uint32_t owner, Tally tally, uint64_t drawable) {
+  uint32_t *row = map_slot(&joiner->totals_rows, (MapKey){map_pack(owner, tally), drawable});
   if (*row == MAP_ABSENT)
     *row = (uint32_t)VEC_PUSH(&joiner->totals, (GlTotals){0});
-  GlTotals *before = &joiner->totals.items[*row];
-  frame->stall_ns = growth(before->stall_ns, now.stall_ns);
-  frame->upload_bytes = growth(before->upload_bytes, now.upload_bytes);
-  frame->draw_calls = now.draw_calls - before->draw_calls;
-  frame->uploads = now.uploads - before->uploads;
-  frame->stalls = now.stalls - before->stalls;
-  if (kind != ENTRY_MARK || now.draw_calls || now.uploads || now.stalls)
-    frame->flags |= SCREEN_FRAME_HAS_GL_CALLS;
+  return &joiner->totals.items[*row];
+}
+
+// Adds the calls that the thread has made since they were last given out.
+static GlTotals add_new_calls(Joiner *joiner, GlTotals sum, ThreadId thread, Tally tally,
+                              GlTotals now) {
+  GlTotals *before = totals_at(joiner, thread, tally, 0);
+  sum.stall_ns += growth(before->stall_ns, now.stall_ns);
+  sum.upload_bytes += growth(before->upload_bytes, now.upload_bytes);
+  sum.draw_calls += now.draw_calls - before->draw_calls;
+  sum.uploads += now.uploads - before->uploads;
+  sum.stalls += now.stalls - before->stalls;
   *before = now;
+  return sum;
+}
+
+static MapKey drawable_of(const FrameEntry *entry) {
+  return (MapKey){entry->process_id, entry->surface};
+}
+
+// What was drawn where nothing is ever shown goes to the thread's next frame.
+static void set_calls_aside(Joiner *joiner, const FrameEntry *entry, ThreadId thread) {
+  if (map_get(&joiner->shown_drawables, drawable_of(entry)) == MAP_ABSENT)
+    return;
+  GlTotals sum = *totals_at(joiner, entry->process_id, SET_ASIDE, entry->surface);
+  sum = add_new_calls(joiner, sum, thread, GIVEN_TO_WINDOWS, entry->totals);
+  *totals_at(joiner, entry->process_id, SET_ASIDE, entry->surface) = sum;
+}
+
+static void add_gl_calls(Joiner *joiner, ScreenFrame *frame, EntryKind kind,
+                         const FrameEntry *entry) {
+  GlTotals *aside = totals_at(joiner, entry->process_id, SET_ASIDE, entry->surface), calls = *aside;
+  *aside = (GlTotals){0};
+  calls = add_new_calls(joiner, calls, frame->thread,
+                        kind == ENTRY_MARK ? GIVEN_TO_MARKS : GIVEN_TO_WINDOWS, entry->totals);
+  frame->stall_ns = calls.stall_ns;
+  frame->upload_bytes = calls.upload_bytes;
+  frame->draw_calls = calls.draw_calls;
+  frame->uploads = calls.uploads;
+  frame->stalls = calls.stalls;
+  if (kind != ENTRY_MARK || entry->totals.draw_calls || entry->totals.uploads ||
+      entry->totals.stalls)
+    frame->flags |= SCREEN_FRAME_HAS_GL_CALLS;
 }
 
 // The program can write to the log, so nothing in it is trusted to be in order.
@@ -105,7 +141,7 @@ static void add_frame(Joiner *joiner, const FrameEntry *entry, EntryKind kind, c
                 (kind == ENTRY_MARK ? 0 : SCREEN_FRAME_HAS_PRESENT) |
                 (frame.gpu_ns ? SCREEN_FRAME_HAS_GPU_TIME : 0);
   if (kind != ENTRY_VULKAN)
-    add_gl_calls(joiner, &frame, kind, entry->totals);
+    add_gl_calls(joiner, &frame, kind, entry);
   VEC_PUSH(&joiner->profile->screen_frames, frame);
   *series = (Series){end_ns, frame.number};
 }
@@ -117,6 +153,8 @@ static void add_entry(Joiner *joiner, const FrameEntry *entry) {
     PartId part = joiner->profile->threads.items[life->thread].part;
     SurfaceId owner = find_surface(joiner, part, kind, entry->owner);
     *surface_slot(joiner, part, ENTRY_VULKAN, entry->surface) = owner;
+  } else if (life && kind == ENTRY_LEFT_DRAWABLE) {
+    set_calls_aside(joiner, entry, life->thread);
   } else if (life) {
     add_frame(joiner, entry, kind, life);
   }
@@ -138,7 +176,7 @@ static void warn(Profile *profile, const FrameLog *log, bool had_agent) {
   if (log->count > FRAME_LOG_SIZE)
     profile_warn(profile, SCREEN_FRAME_LIMIT_WARNING);
   if (log->has_missed_hooks)
-    profile_warn(profile, "the program found one graphics function at more than three addresses; "
+    profile_warn(profile, "the program found one graphics function at more than six addresses; "
                           "calls to the later ones are not counted");
 }
 
@@ -147,7 +185,11 @@ void presentations_add(Profile *profile, const FrameLog *log, bool had_agent) {
   Joiner joiner = {profile, .part_starts_ns = part_starts_ns};
   index_lives(&joiner);
   uint64_t count = log->count;
-  for (size_t i = 0; i < count && i < FRAME_LOG_SIZE; i++)
+  count = MIN(count, FRAME_LOG_SIZE);
+  for (size_t i = 0; i < count; i++)
+    if (log->entries[i].kind == ENTRY_GLX || log->entries[i].kind == ENTRY_EGL)
+      *map_slot(&joiner.shown_drawables, drawable_of(&log->entries[i])) = 0;
+  for (size_t i = 0; i < count; i++)
     add_entry(&joiner, &log->entries[i]);
   VEC_SORT(&profile->screen_frames, compare_frames);
   idleness_trim_frames(profile);
@@ -158,4 +200,5 @@ void presentations_add(Profile *profile, const FrameLog *log, bool had_agent) {
   map_free(&joiner.latest_lives);
   map_free(&joiner.surfaces);
   map_free(&joiner.totals_rows);
+  map_free(&joiner.shown_drawables);
 }

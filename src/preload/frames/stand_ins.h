@@ -1,0 +1,12 @@
+// The functions that a program calls in place of those of its graphics libraries.
+#pragma once
+#include <stdbool.h>
+
+bool stand_in_exists(const char *name);
+
+// Returns what the program should call in place of `real`, which a library gave for that name.
+void *stand_in_for(const char *name, void *real);
+
+// The same for a call that the loader has not bound yet. A stand-in of that name must exist.
+// Returns null for the name of an extension.
+void *stand_in_unbound(const char *name);
