@@ -29,8 +29,8 @@ static void write_amount(const Query *query, const char *key, int64_t value, uin
     reply_text(query, key, str_from(amount_text(value, decimals, unit).text));
 }
 
-static void write_plain_figure(const Query *query, const char *key, int64_t value,
-                               uint32_t decimals, Str unit, int64_t whole) {
+void reply_plain_figure(const Query *query, const char *key, int64_t value, uint32_t decimals,
+                        Str unit, int64_t whole) {
   json_begin_object(json_key(query->json, key));
   write_exact(json_key(query->json, "value"), value, decimals);
   write_amount(query, "text", value, decimals, unit);
@@ -40,7 +40,7 @@ static void write_plain_figure(const Query *query, const char *key, int64_t valu
 }
 
 void reply_time(const Query *query, const char *key, int64_t time_ns, int64_t whole_ns) {
-  write_plain_figure(query, key, time_ns, 0, STR("ns"), whole_ns);
+  reply_plain_figure(query, key, time_ns, 0, STR("ns"), whole_ns);
 }
 
 static void write_error(const Query *query, const Measure *measure, const int64_t *values) {
@@ -49,7 +49,7 @@ static void write_error(const Query *query, const Measure *measure, const int64_
   int64_t error = uncertainty_of_measure(&graph->sampling, measure, values);
   int64_t whole = measure_value(measure, query->whole);
   if (uncertainty_matters(error, measure_value(measure, values), whole))
-    write_plain_figure(query, "error", error, measure_decimals(measure), measure->unit, whole);
+    reply_plain_figure(query, "error", error, measure_decimals(measure), measure->unit, whole);
 }
 
 static void write_value(const Query *query, const Measure *measure, int64_t value, bool is_defined,

@@ -12,6 +12,10 @@ void reply_figure(const Query *query, const Measure *measure, const int64_t *val
 // A Cost: a Figure for each event that is shown.
 void reply_cost(const Query *query, const char *key, const int64_t *values, bool is_estimate);
 
+// A Figure that is no row's.
+void reply_plain_figure(const Query *query, const char *key, int64_t value, uint32_t decimals,
+                        Str unit, int64_t whole);
+
 // A Figure of nanoseconds that are no event's.
 void reply_time(const Query *query, const char *key, int64_t time_ns, int64_t whole_ns);
 

@@ -34,6 +34,7 @@ static const struct {
     {"activity", route_activity},
     {"locks", route_locks},
     {"frames", route_frames},
+    {"ranks", route_ranks},
 };
 
 struct Session {

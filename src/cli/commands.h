@@ -8,6 +8,7 @@ int convert_main(int argc, char **argv);
 int count_main(int argc, char **argv);
 int diff_main(int argc, char **argv);
 int qml_main(int argc, char **argv);
+int merge_main(int argc, char **argv);
 int gpu_main(int argc, char **argv);
 int bench_main(int argc, char **argv);
 int scale_main(int argc, char **argv);

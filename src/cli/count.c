@@ -163,7 +163,6 @@ int count_main(int argc, char **argv) {
       !choose_settings(&choices, &options.settings, &error) ||
       !choose_stack_limit(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
-  if (!output_path)
-    output_path = recorder_new_file_name(command[0]);
+  recorder_name_output(&output_path, command[0], &is_quiet);
   return count(options, output_path, is_quiet);
 }

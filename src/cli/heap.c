@@ -136,7 +136,6 @@ int heap_main(int argc, char **argv) {
   Error error;
   if (!choose(&command, &error))
     return options_fail(&usage, "%s", error.message);
-  if (!command.output_path)
-    command.output_path = recorder_new_file_name(arguments[0] ?: "process");
+  recorder_name_output(&command.output_path, arguments[0] ?: "process", &command.is_quiet);
   return record(&command);
 }

@@ -27,6 +27,7 @@ static const Command COMMANDS[] = {
     {"diff", "Compare two profiles: did a change help, and where?", diff_main},
     {"bench", "Measure benchmarks, and compare them with a saved baseline", bench_main},
     {"scale", "Find how each function's cost grows with the size of the input", scale_main},
+    {"merge", "Add up profiles, such as those of the ranks of an MPI job", merge_main},
     {"convert", "Write a profile in another format", convert_main},
     {"control", "Dump, zero or switch the counting of a running program", control_main},
     {"valgrind", "Stand in for Callgrind, Cachegrind or Massif", valgrind_main},

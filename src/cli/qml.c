@@ -105,7 +105,6 @@ int qml_main(int argc, char **argv) {
   Error error;
   if (!choose_target(&command, &error))
     return options_fail(&usage, "%s", error.message);
-  if (!command.output_path)
-    command.output_path = recorder_new_file_name(arguments[0] ?: command.host);
+  recorder_name_output(&command.output_path, arguments[0] ?: command.host, &command.is_quiet);
   return record(&command);
 }

@@ -26,6 +26,8 @@ const GOptionEntry *reading_options(Reading *reading) {
        "Keep only this thread, by number or name", "N"},
       {"part", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->parts,
        "Keep only this part; --by thread lists them all", "N"},
+      {"rank", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choice->ranks,
+       "Keep only this rank of a job, or those on this host", "N"},
       {"from", 0, 0, G_OPTION_ARG_FILENAME, &choice->from,
        "Keep only what came from then on, as 1.5 or 200ms", "TIME"},
       {"until", 0, 0, G_OPTION_ARG_FILENAME, &choice->until, "Keep only what came before then",
@@ -94,7 +96,7 @@ static void report_progress(void *context, uint64_t done_bytes, uint64_t total_b
 
 static bool load(Reading *reading, char *const *paths, size_t count, Error *error) {
   reading->progress = progress_start(str_format(&reading->arena, "Reading %s", reading->path).data);
-  ReadOptions options = {reading->executable, {report_progress, reading->progress}};
+  ReadOptions options = {reading->executable, .progress = {report_progress, reading->progress}};
   reading->profile = formats_read_files((const char *const *)paths, count, &options, error);
   progress_change(reading->progress, "Adding up");
   return reading->profile;
@@ -168,9 +170,13 @@ void reading_copy_options(Reading *to, const Reading *from) {
   to->hides_system = from->hides_system;
   to->source_files.folders = g_strdupv(from->source_files.folders);
   const Choice *choice = &from->choice;
-  to->choice = (Choice){g_strdupv(choice->processes),    g_strdupv(choice->threads),
-                        g_strdupv(choice->parts),        g_strdupv(choice->hidden),
-                        .from = g_strdup(choice->from),  .until = g_strdup(choice->until),
+  to->choice = (Choice){.processes = g_strdupv(choice->processes),
+                        .threads = g_strdupv(choice->threads),
+                        .parts = g_strdupv(choice->parts),
+                        .ranks = g_strdupv(choice->ranks),
+                        .hidden = g_strdupv(choice->hidden),
+                        .from = g_strdup(choice->from),
+                        .until = g_strdup(choice->until),
                         .frame = g_strdup(choice->frame)};
 }
 
@@ -231,6 +237,7 @@ void reading_free(Reading *reading) {
   g_strfreev(reading->choice.processes);
   g_strfreev(reading->choice.threads);
   g_strfreev(reading->choice.parts);
+  g_strfreev(reading->choice.ranks);
   g_free(reading->choice.from);
   g_free(reading->choice.until);
   g_free(reading->choice.frame);

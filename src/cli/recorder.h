@@ -4,10 +4,12 @@
 #include "model/profile.h"
 #include "terminal/progress.h"
 
+#include <glib.h>
 #include <sys/types.h>
 
-// A name in this folder, made from the program's, that no file has. For g_free().
-char *recorder_new_file_name(const char *program);
+// Replaces `*path`, which is -o's value or null and is for g_free(), by the name of the file: with
+// its placeholders filled, or a new one after `program`. All ranks but the first turn quiet.
+void recorder_name_output(char **path, const char *program, gboolean *is_quiet);
 
 // The value of -o, or null.
 bool recorder_check_output(const char *path, Error *error);
@@ -21,7 +23,10 @@ bool recorder_read_duration(const char *text, int64_t *duration_ns, Error *error
 int recorder_prepare(const char *name, const char *output_path, char **program, Output **output);
 
 // Writes the profile, or with none abandons the output, and stops the progress.
-bool recorder_save(const Profile *profile, Output *output, Progress **progress, Error *error);
+bool recorder_write(const Profile *profile, Output *output, Progress **progress, Error *error);
+
+// The same for what this process has recorded, which gets its rank.
+bool recorder_save(Profile *profile, Output *output, Progress **progress, Error *error);
 
 // Prints the error, and returns the status. `start_failure` is as in a Launch.
 int recorder_fail(int start_failure, const Error *error);

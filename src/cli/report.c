@@ -20,6 +20,7 @@
 #include "terminal/heap_text.h"
 #include "terminal/locks_text.h"
 #include "terminal/loop_text.h"
+#include "terminal/ranks_text.h"
 #include "terminal/report_text.h"
 #include "terminal/screen_text.h"
 #include "terminal/sensor_text.h"
@@ -29,13 +30,16 @@
 
 #include <string.h>
 
-enum { ROWS_ON_A_TERMINAL = 20 };
+enum { ROWS_ON_A_TERMINAL = 20, RANKS_IN_BRIEF = 6 };
 
 typedef struct {
   char *by, *sort, *threshold, *top, *callers, *callees, *budget;
   char **filters;
   gboolean is_reversed, wants_all, wants_json, skips_findings, wants_tree, wants_bottom_up;
 } Options;
+
+// What --by can name that is no Breakdown, since it does not divide an event into rows.
+typedef enum { OF_COSTS, OF_LOCKS, OF_FRAMES, OF_RANKS } Subject;
 
 // The callers or the callees of a function.
 typedef struct {
@@ -51,7 +55,7 @@ typedef struct {
   Paging paging;
   Relatives callers, callees;
   bool wants_findings;
-  bool is_by_lock, is_by_frame; // These divide no event, so they are no Breakdown.
+  Subject subject;
   int64_t budget_ns;
   bool has_tree;
   TreeChoice tree_choice;
@@ -102,7 +106,7 @@ static bool interpret_tree(const Options *options, Report *report) {
 static bool interpret(const Options *options, Report *report) {
   size_t breakdown, sort;
   Paging *paging = &report->paging;
-  const char *ways[] = {[BREAKDOWN_COUNT] = "lock", "frame"};
+  const char *ways[] = {[BREAKDOWN_COUNT] = "lock", "frame", "rank"};
   memcpy(ways, BREAKDOWN_NAMES, sizeof BREAKDOWN_NAMES);
   if (!options_choose("--by", options->by, ways, COUNT_OF(ways), &breakdown) ||
       !options_choose("--sort", options->sort, SORT_NAMES, SORT_COUNT, &sort) ||
@@ -112,8 +116,8 @@ static bool interpret(const Options *options, Report *report) {
   Error error;
   if (!screen_rows_read_budget("--budget", options->budget, &report->budget_ns, &error))
     return !cli_fail(STATUS_BAD_USE, "%s", error.message);
-  report->is_by_lock = breakdown == BREAKDOWN_COUNT;
-  report->is_by_frame = breakdown > BREAKDOWN_COUNT;
+  report->subject =
+      breakdown < BREAKDOWN_COUNT ? OF_COSTS : (Subject)(OF_LOCKS + breakdown - BREAKDOWN_COUNT);
   report->breakdown = breakdown >= BREAKDOWN_COUNT ? BY_FUNCTION : (Breakdown)breakdown;
   // As text, they go with the plain report alone.
   report->wants_findings = !options->skips_findings &&
@@ -181,8 +185,30 @@ static Findings findings_of(const Report *report) {
 }
 
 static size_t count_slowest(const Report *report) {
-  return report->paging.top == SIZE_MAX && !report->is_by_frame ? ROWS_ON_A_TERMINAL
-                                                                : report->paging.top;
+  return report->paging.top == SIZE_MAX && report->subject != OF_FRAMES ? ROWS_ON_A_TERMINAL
+                                                                        : report->paging.top;
+}
+
+// Time says more across machines than a number of samples.
+static RankRows ranks_of(const Report *report, size_t top) {
+  Reading *reading = report->reading;
+  const Graph *graph = report->graph;
+  Measure *measure = arena_new(&reading->arena, 1, sizeof *measure);
+  *measure = measure_of_event(&reading->arena, graph->profile,
+                              graph->times.exist && !reading->event_name ? graph->times.cpu
+                                                                         : reading->event);
+  Paging paging = report->paging;
+  paging.top = top;
+  return rank_rows(&reading->arena, graph, measure, &paging);
+}
+
+static void print_ranks(const Report *report, Figures *figures, size_t top) {
+  RankRows rows = ranks_of(report, top);
+  if (rows.index.count < (report->subject == OF_RANKS ? 1 : 2))
+    return;
+  if (report->subject != OF_RANKS)
+    terminal_skip_line(figures->terminal);
+  ranks_print(figures, &rows, top, report->paging.sort == SORT_INCLUSIVE);
 }
 
 static void print_json(const Report *report) {
@@ -210,10 +236,13 @@ static void print_json(const Report *report) {
   heap_json_write(&json, graph);
   sampled_json_write_totals(&json, graph);
   waits_json_write(&json, graph, report->paging.top,
-                   report->is_by_lock ? &report->paging : &(Paging){.top = report->paging.top});
+                   report->subject == OF_LOCKS ? &report->paging
+                                               : &(Paging){.top = report->paging.top});
   ScreenRows screens =
       screen_rows(&report->reading->arena, graph->view, report->budget_ns, count_slowest(report));
-  screen_json_write(&json, &screens, report->is_by_frame);
+  screen_json_write(&json, &screens, report->subject == OF_FRAMES);
+  RankRows ranks = ranks_of(report, report->paging.top);
+  rank_rows_write(&json, &ranks);
   track_rows_write(&json, graph->view);
   finding_write_all(&json, graph->profile, &findings);
   json_bool(json_key(&json, "repeatable"), graph->profile->flags & PROFILE_IS_REPEATABLE);
@@ -254,13 +283,15 @@ static void print_tree(const Report *report, Figures *figures) {
   tree_print(figures, &report->tree);
 }
 
-static void print_locks_or_frames(const Report *report, Figures *figures) {
+static void print_subject(const Report *report, Figures *figures) {
   progress_stop(&report->reading->progress);
   report_print_heading(figures, report->reading->path);
-  if (report->is_by_lock)
+  if (report->subject == OF_LOCKS)
     locks_print_page(figures, &report->paging);
-  else
+  else if (report->subject == OF_FRAMES)
     screen_print_page(figures, report->budget_ns, report->paging.top);
+  else
+    print_ranks(report, figures, report->paging.top);
 }
 
 static void print_cost_tables(const Report *report, Figures *figures) {
@@ -307,6 +338,7 @@ static void print_cost_tables(const Report *report, Figures *figures) {
     times_print_wakeups(figures);
     if (!frame)
       screen_print_summary(figures, report->budget_ns);
+    print_ranks(report, figures, RANKS_IN_BRIEF);
     sensor_print_tracks(figures->terminal, report->graph->view);
   }
   findings_print(figures->terminal, &findings, &report->reading->source);
@@ -324,12 +356,16 @@ static int run(Report *report, bool wants_json) {
     error_set(&error, "it does not say what is allocated; record with 'quern heap'");
     return reading_fail(reading, &error);
   }
-  if (report->is_by_lock && !report->graph->times.exist) {
+  if (report->subject == OF_LOCKS && !report->graph->times.exist) {
     error_set(&error, "it does not say what threads wait for; record with 'quern sample'");
     return reading_fail(reading, &error);
   }
-  if (report->is_by_frame && !reading->profile->screen_frames.count) {
+  if (report->subject == OF_FRAMES && !reading->profile->screen_frames.count) {
     error_set(&error, NO_FRAMES_ERROR);
+    return reading_fail(reading, &error);
+  }
+  if (report->subject == OF_RANKS && !ranks_index(&reading->arena, reading->profile).count) {
+    error_set(&error, NO_RANKS_ERROR);
     return reading_fail(reading, &error);
   }
   if (report->breakdown == BY_LINE && whole_stacks_lack_lines(reading->profile))
@@ -356,8 +392,8 @@ static int run(Report *report, bool wants_json) {
     print_tree(report, &figures);
   else if (report->callers.name || report->callees.name)
     print_call_tables(report, &figures);
-  else if (report->is_by_lock || report->is_by_frame)
-    print_locks_or_frames(report, &figures);
+  else if (report->subject != OF_COSTS)
+    print_subject(report, &figures);
   else
     print_cost_tables(report, &figures);
   figures_print_legend(&figures);
@@ -403,7 +439,8 @@ int report_main(int argc, char **argv) {
           "inclusive cost adds all that they call. FILE is a profile of any supported\n"
           "format, and by default the newest .quern file in this folder. Several files,\n"
           "such as the threads and dumps of one run, are added up. A row is a function,\n"
-          "or with --by: inline|line|loop|file|object|class|thread|data|lock|site|frame.\n",
+          "or with --by: inline, line, loop, file, object, class, thread, data, lock, site,\n"
+          "frame or rank.\n",
       .examples =
           "  quern report --by line --hide-system   Your own costliest lines\n"
           "  quern report --by loop                 Loops, less the loops within them\n"

@@ -190,9 +190,10 @@ int sample_main(int argc, char **argv) {
   Error error;
   if (!choose_settings(&command, &error))
     return options_fail(&usage, "%s", error.message);
-  if (!command.output_path)
-    command.output_path = recorder_new_file_name(arguments[0]
-                                                     ?: command.process ? "process"
-                                                                        : "system");
+  recorder_name_output(&command.output_path,
+                       arguments[0]
+                           ?: command.process ? "process"
+                                              : "system",
+                       &command.is_quiet);
   return sample(&command);
 }

@@ -217,7 +217,7 @@ int scale_main(int argc, char **argv) {
     return options_fail(&usage, "%s", error.message);
   if (!reading_parse_top(options.top, &top))
     return STATUS_BAD_USE;
-  options.output = options.output ?: recorder_new_file_name("scale");
+  recorder_name_output(&options.output, "scale", &(gboolean){true});
   Output *output = output_open(options.output, &error);
   if (!output)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);

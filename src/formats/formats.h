@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   const char *executable; // The user's --exe, or null.
   ReadProgress progress;
+  bool needs_same_events; // Of several files. Otherwise an event that a file lacks is 0 there.
 } ReadOptions;
 
 typedef struct {

@@ -1,4 +1,5 @@
 // Reads several files as one profile. Those of one format are joined first, for its `finish`.
+#include "base/str_ends.h"
 #include "formats/input.h"
 #include "model/merge.h"
 #include "model/validate.h"
@@ -19,6 +20,10 @@ typedef struct {
   Strings warnings;
   VEC(Warned) warned; // By the warning's id.
   size_t file_count;
+  Strings warning_kinds;  // Of ranks.
+  const char *first_file; // With its events, in the order of their names.
+  Str events;
+  Arena arena;
 } Files;
 
 static void files_free(Files *files) {
@@ -27,6 +32,8 @@ static void files_free(Files *files) {
   VEC_FREE(&files->groups);
   strings_free(&files->warnings);
   VEC_FREE(&files->warned);
+  strings_free(&files->warning_kinds);
+  arena_free(&files->arena);
 }
 
 // Without a file, the warning is about them all.
@@ -37,9 +44,26 @@ static void note_warning(Files *files, const char *file, Str text) {
     files->warned.items[id].first_file = file;
 }
 
+// A thousand ranks give one warning with a thousand different figures. The first stands for all,
+// however the files are grouped as they are merged.
+static void note_rank_warning(Files *files, Str text) {
+  const Str prefix = STR("in one rank or more: ");
+  AUTO_VEC VEC(char) kind = {0};
+  str_take_prefix(&text, prefix);
+  for (size_t i = 0; i < text.size; i++)
+    if (!strchr("0123456789,.", text.data[i]))
+      VEC_PUSH(&kind, text.data[i]);
+  size_t known_count = files->warning_kinds.by_id.count;
+  if (strings_intern(&files->warning_kinds, (Str){kind.items, kind.count}) == known_count)
+    note_warning(files, NULL, str_format(&files->arena, "%s%.*s", prefix.data, STR_ARGS(text)));
+}
+
 static void note_warnings(Files *files, const char *file, const Profile *profile) {
   VEC_EACH (warning, &profile->warnings)
-    note_warning(files, file, profile_string(profile, *warning));
+    if (profile->parts.count && profile->parts.items->rank)
+      note_rank_warning(files, profile_string(profile, *warning));
+    else
+      note_warning(files, file, profile_string(profile, *warning));
 }
 
 static void give_warnings(const Files *files, Profile *profile) {
@@ -72,18 +96,48 @@ static void name_parts(Profile *profile, const char *file) {
       part->command = profile_intern(profile, str_from(file));
 }
 
+static int compare_texts(const void *left, const void *right) {
+  return str_compare(*(const Str *)left, *(const Str *)right);
+}
+
+static Str list_events(Arena *arena, const Profile *profile) {
+  AUTO_VEC VEC(Str) names = {0};
+  VEC_EACH (event, &profile->events)
+    VEC_PUSH(&names, profile_string(profile, event->name));
+  VEC_SORT(&names, compare_texts);
+  Str list = STR("");
+  VEC_EACH (name, &names)
+    list = str_format(arena, "%s%s%s", list.data, list.size ? " " : "", name->data);
+  return list;
+}
+
+static bool check_events(Files *files, const char *path, const Profile *profile, Error *error) {
+  AUTO_ARENA Arena scratch = {0};
+  Str events = list_events(&scratch, profile);
+  if (!files->first_file) {
+    files->first_file = path;
+    files->events = str_copy(&files->arena, events);
+  }
+  return str_equal(events, files->events) ||
+         error_set(error,
+                   "the events differ: %s has %s, but %s has %s; record all with the same command "
+                   "and options",
+                   files->first_file, files->events.data, path, events.data);
+}
+
 static bool add_file(Files *files, const char *path, const ReadOptions *options, Error *error) {
   AUTO_INPUT Input *input = input_open(path, options, error);
   if (!input)
     return false;
+  bool is_strict = options && options->needs_same_events;
   // Callgrind leaves an empty file beside those of the threads.
-  if (!input_peek(input, 1).size && input_check(input, error)) {
+  if (!is_strict && !input_peek(input, 1).size && input_check(input, error)) {
     note_warning(files, input_name(input), STR("the file is empty, and was left out"));
     return true;
   }
   const Format *format = NULL;
   AUTO_PROFILE Profile *profile = formats_read_unfinished(input, &format, error);
-  if (!profile)
+  if (!profile || (is_strict && !check_events(files, path, profile, error)))
     return false;
   name_parts(profile, input_name(input));
   note_warnings(files, input_name(input), profile);
@@ -119,6 +173,7 @@ static Profile *read_several(const char *const *paths, size_t count, const ReadO
                              Error *error) {
   __attribute__((cleanup(files_free))) Files files = {.file_count = count};
   strings_init(&files.warnings);
+  strings_init(&files.warning_kinds);
   for (size_t i = 0; i < count; i++)
     if (!add_file(&files, paths[i], options, error))
       return NULL;

@@ -306,6 +306,8 @@ static int compare_forms(const void *a, const void *b) {
 Profile *merger_finish(Merger *merger) {
   Profile *profile = merger->into;
   profile->flags &= ~merger->lacking_flags;
+  if (merger->profile_count > 1 && profile->parts.count && profile->parts.items->rank)
+    profile->processor_count = 0; // Each rank had its own.
   complete_stacks(merger);
   merge_order_dumps(profile);
   VEC_SORT(&profile->forms, compare_forms);

@@ -1,6 +1,7 @@
 #include "model/merge_dumps.h"
 
 #include "base/memory.h"
+#include "model/schema.h"
 
 typedef struct {
   Part part;
@@ -12,20 +13,35 @@ static bool number_first_dumps(Profile *profile) {
   AUTO_MAP Map split = {0};
   VEC_EACH (part, &profile->parts)
     if (part->dump > 1)
-      *map_slot(&split, (MapKey){part->process_id, part->command}) = part->dump;
+      *map_slot(&split, (MapKey){map_pack(part->rank, part->process_id), part->command}) =
+          part->dump;
   VEC_EACH (part, &profile->parts)
-    if (!part->dump && map_get(&split, (MapKey){part->process_id, part->command}) != MAP_ABSENT)
+    if (!part->dump && map_get(&split, (MapKey){map_pack(part->rank, part->process_id),
+                                                part->command}) != MAP_ABSENT)
       part->dump = 1;
   return split.count;
 }
 
 static int compare_parts(const void *a, const void *b) {
   const Numbered *first = a, *second = b;
+  if (first->part.rank != second->part.rank)
+    return first->part.rank < second->part.rank ? -1 : 1;
   uint64_t left = map_pack(first->part.process_id, first->part.dump);
   uint64_t right = map_pack(second->part.process_id, second->part.dump);
   if (left != right)
     return left < right ? -1 : 1;
   return (first->old_id > second->old_id) - (first->old_id < second->old_id);
+}
+
+static void renumber(Profile *profile, const Table *table, const PartId *new_ids) {
+  Rows rows = table_rows(table, profile);
+  for (const Column *column = table->columns; column < table->columns + table->column_count;
+       column++)
+    for (size_t i = 0; column->kind == COLUMN_ID && column->target == TABLE_PARTS && i < rows.count;
+         i++) {
+      char *row = rows.first + i * table->row_size;
+      column_set(column, row, new_ids[column_get(column, row)]);
+    }
 }
 
 void merge_order_dumps(Profile *profile) {
@@ -42,8 +58,6 @@ void merge_order_dumps(Profile *profile) {
     profile->parts.items[id] = sorted[id].part;
     new_ids[sorted[id].old_id] = id;
   }
-  VEC_EACH (thread, &profile->threads)
-    thread->part = new_ids[thread->part];
-  VEC_EACH (track, &profile->tracks)
-    track->part = new_ids[track->part];
+  for (const Table *table = TABLES; table < TABLES + TABLE_COUNT; table++)
+    renumber(profile, table, new_ids);
 }

@@ -91,7 +91,9 @@ typedef struct {
   StringId command;
   StringId description; // Free text, a fact to a line.
   uint32_t flags;
-  int64_t size; // Of the input, in a profile of `quern scale`; otherwise 0.
+  int64_t size;  // Of the input, in a profile of `quern scale`; otherwise 0.
+  uint32_t rank; // Of its process in a parallel job, plus one; 0 outside any.
+  StringId host; // Only with a rank.
 } Part;
 
 typedef struct {

@@ -60,6 +60,8 @@ static const Column PART_COLUMNS[] = {
     {FIELD(Part, description), .kind = COLUMN_STRING},
     {FIELD(Part, flags)},
     {FIELD(Part, size), .is_optional = true},
+    {FIELD(Part, rank), .is_optional = true},
+    {FIELD(Part, host), .kind = COLUMN_STRING, .is_optional = true},
 };
 
 static const Column THREAD_COLUMNS[] = {

@@ -89,6 +89,10 @@ static void write_thread(Json *json, const Graph *graph, const Row *row) {
   json_integer(json_key(json, "process"), part->process_id);
   json_integer(json_key(json, "part"), thread->part + 1);
   json_integer(json_key(json, "dump"), part->dump);
+  if (part->rank) {
+    json_integer(json_key(json, "rank"), part->rank - 1);
+    write_string(json, graph, "host", part->host);
+  }
   write_string(json, graph, "description", part->description);
   write_string(json, graph, "command", part->command);
   json_bool(json_key(json, "cut_short"), part->flags & PART_IS_CUT_SHORT);

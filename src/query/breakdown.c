@@ -125,6 +125,9 @@ static Str describe_thread(Arena *arena, const Profile *profile, const Thread *t
         str_format(arena, "%s, id %u%s", text.data, thread->system_id, part->process_id ? "," : "");
   if (part->process_id)
     text = str_format(arena, "%s of process %u", text.data, part->process_id);
+  if (part->rank)
+    text = str_format(arena, "%s, rank %u on %s", text.data, part->rank - 1,
+                      profile_string(profile, part->host).data);
   if (profile->parts.count > 1)
     text = str_format(arena, "%s, part %u", text.data, thread->part + 1);
   Str trigger = trigger_of(profile_string(profile, part->description));

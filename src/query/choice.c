@@ -34,13 +34,16 @@ static bool choose_threads(const Choice *choice, View *view, Error *error) {
     const Part *part = &profile->parts.items[thread->part];
     Str command = profile_string(profile, part->command);
     Str name = profile_string(profile, thread->name);
-    kept[id] = is_chosen(choice->processes, part->process_id, command, program_name(command)) &&
-               is_chosen(choice->threads, thread->number, name, name) &&
-               is_chosen(choice->parts, thread->part + 1, STR(""), STR(""));
+    Str host = profile_string(profile, part->host);
+    kept[id] =
+        is_chosen(choice->processes, part->process_id, command, program_name(command)) &&
+        is_chosen(choice->threads, thread->number, name, name) &&
+        is_chosen(choice->parts, thread->part + 1, STR(""), STR("")) &&
+        (!choice->ranks || (part->rank && is_chosen(choice->ranks, part->rank - 1, host, host)));
     any |= kept[id];
   }
   if (!any)
-    return error_set(error, "no thread fits the choice of --process, --thread and --part; "
+    return error_set(error, "no thread fits the choice of --process, --thread, --part and --rank; "
                             "'quern report --by thread' lists them");
   view_keep_threads(view, kept);
   return true;
@@ -161,7 +164,7 @@ bool choice_apply(const Choice *choice, View *view, Error *error) {
     return false;
   if (time.from || time.until)
     VEC_PUSH(&view->warnings, view->range_text);
-  if ((choice->processes || choice->threads || choice->parts) &&
+  if ((choice->processes || choice->threads || choice->parts || choice->ranks) &&
       !choose_threads(choice, view, error))
     return false;
   if (choice->hidden || choice->hides_system)

@@ -9,6 +9,7 @@ typedef struct {
   char **processes; // A process id, or a pattern for the program's name or command.
   char **threads;   // A number within the process, or a pattern for the name.
   char **parts;     // A number, from 1.
+  char **ranks;     // A number, from 0, or a pattern for the host.
   char **hidden;    // A pattern for a function, class, source file or library.
   bool hides_system;
   char *from, *until; // Times, or null for the ends of the recording.

@@ -63,6 +63,7 @@ static const char *const REQUESTS[] = {
     "activity row=1",
     "locks thread=0",
     "frames start=1us",
+    "ranks",
     "growth",
 };
 

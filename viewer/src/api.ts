@@ -145,6 +145,8 @@ export interface Thread {
   dump: number;
   command?: string;
   description?: string;
+  rank?: number;
+  host?: string;
   cut_short?: true;
   cost: Cost;
 }

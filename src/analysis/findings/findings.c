@@ -36,7 +36,7 @@ static bool have_one_cause(const Inquiry *inquiry, const Candidate *first,
     return false;
   if (own_place_equal(&a->place, &b->place))
     return true;
-  if (first->rule->is_of_screen || first->rule->is_of_kernel || second->rule->is_of_kernel ||
+  if (first->rule->is_of_any_profile || first->rule->is_of_kernel || second->rule->is_of_kernel ||
       first->rule->is_of_heap)
     return false;
   if (!strcmp(a->kind, b->kind) && (leads_to(inquiry, a, b) || leads_to(inquiry, b, a)))
@@ -100,8 +100,8 @@ Findings findings_find(Arena *arena, const Graph *graph, const Measure *measure)
     inquiry.hot = find_hot_functions(&inquiry);
   for (; state.rule_index < RULE_COUNT; state.rule_index++) {
     const Rule *rule = RULES[state.rule_index];
-    bool suits = rule->is_of_screen || (rule->is_of_time == graph->times.exist &&
-                                        rule->is_of_heap == is_of_heap && !is_of_qml);
+    bool suits = rule->is_of_any_profile || (rule->is_of_time == graph->times.exist &&
+                                             rule->is_of_heap == is_of_heap && !is_of_qml);
     if (suits && (state.own.is_users || rule->needs_no_source))
       rule->find(&inquiry);
   }

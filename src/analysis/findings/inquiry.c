@@ -17,7 +17,7 @@ Str inquiry_whole(const Inquiry *inquiry) {
 
 static Blame find_blame(Inquiry *inquiry, const Rule *rule, LocationId location) {
   Blame blame = {0};
-  if (rule->is_of_time || rule->is_of_heap || rule->is_of_screen) {
+  if (rule->is_of_time || rule->is_of_heap || rule->is_of_any_profile) {
     // Its stacks have led it to the user's line, if there is one.
     blame.share = location && own_place_at(&inquiry->state->own, location, &blame.place);
   } else {

@@ -22,8 +22,9 @@ typedef struct {
   bool is_of_time;
   // It reads a heap profile, which is likewise for such rules alone.
   bool is_of_heap;
-  // It reads frames or QML, and names its own place. A profile of QML is for such rules alone.
-  bool is_of_screen;
+  // It reads frames, QML or ranks, and names its own place. A profile of QML is for such rules
+  // alone.
+  bool is_of_any_profile;
   void (*find)(Inquiry *inquiry);
 } Rule;
 

@@ -43,6 +43,9 @@ static void write_thread(const Query *query, const Row *row) {
   json_integer(json_key(json, "part"), thread->part + 1);
   json_integer(json_key(json, "process"), part->process_id);
   json_integer(json_key(json, "dump"), part->dump);
+  if (part->rank)
+    json_integer(json_key(json, "rank"), part->rank - 1);
+  write_string(query, "host", part->host);
   write_string(query, "command", part->command);
   write_string(query, "description", part->description);
   reply_flag(query, "cut_short", part->flags & PART_IS_CUT_SHORT);

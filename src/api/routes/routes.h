@@ -17,4 +17,4 @@ Route route_growth;
 Route route_findings;
 Route route_heap, route_held, route_blocks;
 Route route_timeline, route_activity;
-Route route_locks, route_frames;
+Route route_locks, route_frames, route_ranks;

@@ -32,8 +32,8 @@ static void add_version_1_names(Profile *p) {
   VEC_PUSH(&p->locations, (Location){0x1005, 1, header, 5, 2, INSTRUCTION_CONDITIONAL_JUMP});
   VEC_PUSH(&p->locations, (Location){0x1100, 2, source, 1, 0, INSTRUCTION_INDIRECT_CALL});
   VEC_PUSH(&p->locations, (Location){0xffffffffff600000, 3, 0, 0, 0, INSTRUCTION_RETURN});
-  VEC_PUSH(&p->parts, (Part){4321, 1, 0, text(p, "./demo 5"), text(p, "Exit: 0"), 0, 0});
-  VEC_PUSH(&p->parts, (Part){4322, 4321, 2, text(p, "./demo 5"), 0, PART_IS_CUT_SHORT, 0});
+  VEC_PUSH(&p->parts, (Part){4321, 1, 0, text(p, "./demo 5"), text(p, "Exit: 0"), .flags = 0});
+  VEC_PUSH(&p->parts, (Part){4322, 4321, 2, text(p, "./demo 5"), 0, .flags = PART_IS_CUT_SHORT});
   VEC_PUSH(&p->threads, (Thread){0, 1, text(p, "demo"), 0});
   VEC_PUSH(&p->threads, (Thread){1, 1, 0, 0});
 }
@@ -103,8 +103,9 @@ static void add_random_names(GRand *r, Profile *p) {
   Inline inlined = {below(r, p->inlines.count), any_text(r, p), any_text(r, p),   any_text(r, p),
                     any_number(r, 32),          any_text(r, p), any_number(r, 32)};
   VEC_PUSH(&p->inlines, inlined);
-  VEC_PUSH(&p->parts, (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p),
-                             any_text(r, p), below(r, 2), below(r, 3)});
+  VEC_PUSH(&p->parts,
+           (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p), any_text(r, p),
+                  below(r, 2), below(r, 3), below(r, 3), any_text(r, p)});
   VEC_PUSH(&p->threads, (Thread){below(r, p->parts.count), below(r, 3), any_text(r, p), 0});
   VEC_PUSH(&p->warnings, any_text(r, p));
   VEC_PUSH(&p->sources, (Source){any_bytes(r, p), (int64_t)any_number(r, 64), any_text(r, p)});

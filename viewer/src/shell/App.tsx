@@ -28,9 +28,10 @@ function Views(): JSX.Element {
 /** A chart needs more height than a list of callers. */
 function Panes(): JSX.Element {
   const profile = useProfile();
-  const room = profile.has_heap || profile.has_frames
-    ? { variant: "-heap", percent: 54 }
-    : { percent: profile.has_locks ? 64 : 70 };
+  const room =
+    profile.has_heap || profile.has_frames
+      ? { variant: "-heap", percent: 54 }
+      : { percent: profile.has_locks ? 64 : 70 };
   return (
     <Split name="details" direction="column" {...room}>
       <Views />

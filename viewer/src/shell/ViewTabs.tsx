@@ -20,6 +20,7 @@ import { Sites } from "../views/heap/Sites";
 import { Locks } from "../views/Locks";
 import { Loops } from "../views/Loops";
 import { CalleeMap, CallerMap } from "../views/map";
+import { Ranks } from "../views/Ranks";
 import { Threads } from "../views/Threads";
 import { CallTree } from "../views/tree";
 
@@ -189,11 +190,24 @@ const FRAMES: View = {
   standsAlone: true,
 };
 
+const RANKS: View = {
+  value: "ranks",
+  label: "Ranks",
+  hint: "Each rank's work and waiting, and each function's cost across the ranks",
+  Content: Ranks,
+  standsAlone: true,
+};
+
 export function detailsOf(profile?: Profile): Views {
   if (profile?.base) return [DETAILS[0], ...comparable(DETAILS.slice(1))];
   const details = profile?.has_heap ? HEAP_DETAILS : DETAILS;
-  const withLocks: Views = profile?.has_locks ? [LOCKS, ...details] : details;
-  return profile?.has_frames ? [FRAMES, ...withLocks] : withLocks;
+  const [first = details[0], ...rest] = [
+    ...(profile?.threads.some(({ rank }) => rank !== profile.threads[0]?.rank) ? [RANKS] : []),
+    ...(profile?.has_frames ? [FRAMES] : []),
+    ...(profile?.has_locks ? [LOCKS] : []),
+    ...details,
+  ];
+  return [first, ...rest];
 }
 
 function Absence(): JSX.Element {

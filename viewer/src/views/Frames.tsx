@@ -15,6 +15,7 @@ import { sizeText } from "./heap/chart";
 import { within } from "./timeline/answers";
 import { rangeChanges, useRange } from "./timeline/scale";
 import "./frames.css";
+import "./pair.css";
 
 /** What is not known is null. */
 type Figures = { time_ns: number } & Record<
@@ -233,7 +234,7 @@ export function Frames(): JSX.Element | null {
   return (
     <>
       <Heading answer={answer} />
-      <div class="frame-panes">
+      <div class="pair">
         <Slowest answer={answer} />
         {answer.chosen ? (
           <Differences frame={answer.chosen} usual={answer.usual} />

@@ -42,7 +42,11 @@ export function Threads(): JSX.Element {
     go({ thread: wanted.length === threads.length ? "" : rangesOf(wanted) });
   }
 
-  const only = (thread: Thread, field: "id" | "process" | "part", label: string): JSX.Element => (
+  const only = (
+    thread: Thread,
+    field: "id" | "process" | "part" | "rank",
+    label: string,
+  ): JSX.Element => (
     <td>
       <button
         type="button"
@@ -110,7 +114,9 @@ export function Threads(): JSX.Element {
                   .filter(Boolean)
                   .join(" "),
               )}
-              {only(thread, "process", `${thread.process || "unknown"}`)}
+              {thread.rank === undefined
+                ? only(thread, "process", `${thread.process || "unknown"}`)
+                : only(thread, "rank", `rank ${thread.rank}, ${thread.host}`)}
               {only(thread, "part", `${thread.part}${thread.dump ? ` (dump ${thread.dump})` : ""}`)}
               <td class="text" title={[thread.command, thread.description].join("\n")}>
                 {thread.command}

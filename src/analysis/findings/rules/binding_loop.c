@@ -1,5 +1,5 @@
 // A binding that depends on itself. Qt says so as it breaks the loop. A trace without Qt's messages
-// shows only a binding that runs within itself, as it also does along a chain of objects.
+// shows only bindings that set each other off, or one that runs within itself.
 #include "analysis/findings/activity.h"
 #include "analysis/findings/bindings.h"
 #include "model/qml.h"
@@ -31,6 +31,33 @@ static bool report_warned(Inquiry *inquiry) {
   return total > 0;
 }
 
+// Qt never enters a binding again, so a loop shows as bindings that each set off the other at
+// times.
+static void report_cycles(Inquiry *inquiry, const bool *bindings, double total) {
+  const Graph *graph = inquiry->graph;
+  const Digraph *links = &graph_index(graph)->links;
+  const LocationId *locations = bindings_locate(inquiry);
+  struct {
+    FunctionId first;
+    size_t size;
+    double calls;
+  } *cycles = arena_new(inquiry->arena, links->component_count, sizeof *cycles);
+  for (FunctionId id = (FunctionId)graph->profile->functions.count; id--;)
+    if (bindings[id] && !graph->recursive_calls[id]) {
+      cycles[links->components[id]].first = id;
+      cycles[links->components[id]].size++;
+      cycles[links->components[id]].calls += (double)graph->calls[id];
+    }
+  for (size_t i = 0; i < links->component_count; i++)
+    if (cycles[i].size > 1 && total > 0)
+      inquiry_report(inquiry, (Suspicion){locations[cycles[i].first], cycles[i].calls / total,
+                                          .evidence = str_format(
+                                              inquiry->arena,
+                                              "It is one of %zu bindings that set each other off.",
+                                              cycles[i].size),
+                                          .whole = "evaluations of bindings"});
+}
+
 static void report_nested(Inquiry *inquiry) {
   const Graph *graph = inquiry->graph;
   const bool *bindings = bindings_mark(inquiry);
@@ -38,6 +65,7 @@ static void report_nested(Inquiry *inquiry) {
   double total = 0;
   for (FunctionId id = 0; id < graph->profile->functions.count; id++)
     total += bindings[id] ? (double)graph->calls[id] : 0;
+  report_cycles(inquiry, bindings, total);
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     double nested = (double)graph->recursive_calls[id];
     if (!bindings[id] || nested <= 0)
@@ -65,6 +93,6 @@ const Rule BINDING_LOOP_RULE = {
     .title = "Binding loop",
     .remedy = "Have one of the properties in the loop follow from something else, such as an "
               "implicit size, or set it once in a handler.",
-    .is_of_screen = true,
+    .is_of_any_profile = true,
     .find = find,
 };

@@ -147,6 +147,6 @@ const Rule BUSY_BINDING_RULE = {
     .title = "Binding evaluated many times a frame",
     .remedy = "Work in a local variable and assign the property once at the end, or put the update "
               "off with Qt.callLater.",
-    .is_of_screen = true,
+    .is_of_any_profile = true,
     .find = find,
 };

@@ -70,6 +70,6 @@ const Rule HITCH_RULE = {
     .remedy =
         "Do this work before it is needed, spread it over several frames, or do it in a thread "
         "that the frame does not wait for.",
-    .is_of_screen = true,
+    .is_of_any_profile = true,
     .find = find,
 };

@@ -1,0 +1,134 @@
+// A parallel job whose ranks have unequal work, or wait for each other. Shares are of the run less
+// MPI's start and end, which would dwarf a short one.
+#include "analysis/findings/inquiry.h"
+#include "analysis/mpi.h"
+#include "base/amount.h"
+
+static const double LEAST_SHARE = 0.10;
+
+#define WHOLE "cost between MPI's start and end"
+
+typedef struct {
+  Inquiry *inquiry;
+  Balance balance;
+  double run; // Of a mean rank.
+} Job;
+
+static bool open_job(Inquiry *inquiry, Job *job) {
+  *job = (Job){inquiry, .balance = mpi_balance(inquiry->arena, inquiry->graph, inquiry->measure)};
+  const int64_t *sums = job->balance.sum.costs;
+  if (job->balance.index.count < 2 || inquiry->profile->moments.count)
+    return false;
+  job->run =
+      ((double)sums[MPI_USE_NONE] + (double)sums[MPI_USE_WAIT]) / (double)job->balance.index.count;
+  return job->run > 0;
+}
+
+static const char *cost_text(const Job *job, int64_t cost) {
+  const Measure *measure = &job->balance.measure;
+  return str_format(job->inquiry->arena, "%s%s%s",
+                    amount_text(cost, measure_decimals(measure), measure->unit).text,
+                    amount_has_scale(measure->unit) ? "" : " ",
+                    amount_has_scale(measure->unit) ? "" : inquiry_whole(job->inquiry).data)
+      .data;
+}
+
+static Str describe(const Job *job, const char *what, const Spread *spread) {
+  return str_format(job->inquiry->arena,
+                    "%s takes %s in rank %u, %s on average, and %s in rank %u.", what,
+                    cost_text(job, spread->greatest), spread->greatest_rank,
+                    cost_text(job, spread_mean(spread, &job->balance.index)),
+                    cost_text(job, spread->least), spread->least_rank);
+}
+
+static bool is_own(const Job *job, FunctionId function) {
+  return job->inquiry->state->own.code.functions[function];
+}
+
+// A function of the user's answers for the libraries that it calls, other than MPI.
+static void find_imbalance(Inquiry *inquiry) {
+  Job job;
+  if (!open_job(inquiry, &job))
+    return;
+  const Profile *profile = inquiry->profile;
+  size_t cost_count = profile->costs.count, row_count = cost_count + profile->calls.count;
+  uint32_t *owners = arena_new(inquiry->arena, row_count, sizeof *owners);
+  LocationId *hottest = arena_new(inquiry->arena, profile->functions.count, sizeof *hottest);
+  double *costs = arena_new(inquiry->arena, profile->locations.count, sizeof *costs);
+  for (size_t row = 0; row < row_count; row++) {
+    const Call *call = row < cost_count ? NULL : &profile->calls.items[row - cost_count];
+    LocationId location = call ? call->site : profile->costs.items[row].location;
+    FunctionId function = profile->locations.items[location].function;
+    bool counts = is_own(&job, function) &&
+                  !(call && (is_own(&job, call->callee) || job.balance.uses[row - cost_count]));
+    owners[row] = counts ? function : NO_RANK;
+    if (counts)
+      costs[location] += (double)measure_value(
+          &job.balance.measure, call ? graph_call_values(inquiry->graph, row - cost_count)
+                                     : profile_cost_values(profile, row));
+    if (costs[location] > costs[hottest[function]])
+      hottest[function] = location;
+  }
+  const Spread *spreads = ranks_spread(
+      inquiry->arena, inquiry->graph, &job.balance.index, &job.balance.measure,
+      (RankKeys){profile->functions.count, owners, owners + cost_count, job.balance.threads});
+  // Ranks with different parts to play may still be level.
+  double loss = (double)job.balance.most_work -
+                (double)job.balance.sum.costs[MPI_USE_NONE] / (double)job.balance.index.count;
+  for (FunctionId id = 1; id < profile->functions.count; id++) {
+    double excess =
+        (double)spreads[id].greatest - (double)spread_mean(&spreads[id], &job.balance.index);
+    double share =
+        (excess < loss ? excess : loss) /
+        (job.run > (double)job.balance.most_work ? job.run : (double)job.balance.most_work);
+    if (share >= LEAST_SHARE)
+      inquiry_report(inquiry, (Suspicion){hottest[id], share,
+                                          .evidence = describe(&job, "The function", &spreads[id]),
+                                          .whole = WHOLE});
+  }
+}
+
+static void find_waits(Inquiry *inquiry) {
+  Job job;
+  if (!open_job(inquiry, &job))
+    return;
+  const Profile *profile = inquiry->profile;
+  uint32_t *sites = arena_new(inquiry->arena, profile->calls.count, sizeof *sites);
+  FunctionId *callees = arena_new(inquiry->arena, profile->locations.count, sizeof *callees);
+  for (size_t row = 0; row < profile->calls.count; row++) {
+    const Call *call = &profile->calls.items[row];
+    sites[row] = job.balance.uses[row] == MPI_USE_WAIT ? call->site : NO_RANK;
+    if (sites[row] != NO_RANK)
+      callees[call->site] = call->callee;
+  }
+  const Spread *spreads =
+      ranks_spread(inquiry->arena, inquiry->graph, &job.balance.index, &job.balance.measure,
+                   (RankKeys){profile->locations.count, NULL, sites, job.balance.threads});
+  for (LocationId id = 1; id < profile->locations.count; id++) {
+    double share = (double)spread_mean(&spreads[id], &job.balance.index) / job.run;
+    if (share >= LEAST_SHARE)
+      inquiry_report(
+          inquiry, (Suspicion){id, share, .whole = WHOLE,
+                               .evidence = describe(&job, mpi_call_name(profile, callees[id]).data,
+                                                    &spreads[id])});
+  }
+}
+
+const Rule IMBALANCE_RULE = {
+    .kind = "imbalance",
+    .title = "Ranks have unequal work",
+    .remedy = "Divide the work by its cost, not by the number of items, or hand it out as ranks "
+              "come free.",
+    .is_of_any_profile = true,
+    .find = find_imbalance,
+};
+
+const Rule MPI_WAIT_RULE = {
+    .kind = "mpi-wait",
+    .title = "Ranks wait in MPI",
+    .remedy =
+        "If one rank hardly waits, the others wait for it: even out the work before this call. If "
+        "all do, send fewer and larger messages, or compute while they are under way.",
+    .is_of_any_profile = true,
+    .find = find_waits,
+};

@@ -1,0 +1,32 @@
+// How each rank's cost divides between its own work and MPI. With real times, that is of the
+// threads that call MPI, on the CPU and off it; otherwise a rank that spins shows what it waited.
+#pragma once
+#include "analysis/ranks.h"
+
+typedef enum {
+  MPI_USE_NONE,   // Work.
+  MPI_USE_WAIT,   // Any call but the next: sending, receiving, and waiting for other ranks.
+  MPI_USE_SET_UP, // MPI_Init and MPI_Finalize.
+  MPI_USE_COUNT,
+} MpiUse;
+
+typedef struct {
+  int64_t costs[MPI_USE_COUNT];
+} RankCost;
+
+typedef struct {
+  const Graph *graph; // With nothing hidden.
+  RankIndex index;
+  Measure measure;
+  const bool *threads;   // Those that count.
+  const uint8_t *uses;   // By call row: an MpiUse for the program's calls into MPI.
+  const RankCost *ranks; // By index.
+  RankCost sum;
+  int64_t most_work;
+} Balance;
+
+// `measure` is for a profile without real times.
+Balance mpi_balance(Arena *arena, const Graph *graph, const Measure *measure);
+
+// "MPI_Allreduce" for PMPI_Allreduce.
+Str mpi_call_name(const Profile *profile, FunctionId function);

@@ -1,0 +1,57 @@
+#include "record/rank.h"
+
+#include "base/memory.h"
+#include "record/clock.h"
+
+#include <glib.h>
+
+// MPI's own come first, since mpirun may be started under Slurm. A batch script has a rank of
+// Slurm's too, but no step.
+static const struct {
+  const char *rank, *size;
+  bool needs_size;
+} LAUNCHERS[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false},
+    {"PMI_RANK", "PMI_SIZE", false},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
+    {"PMIX_RANK", "", false},
+};
+
+static bool read_number(const char *variable, guint64 *number) {
+  enum { DECIMAL = 10 };
+  const char *text = g_getenv(variable);
+  return text && g_ascii_string_to_unsigned(text, DECIMAL, 0, INT32_MAX, number, NULL);
+}
+
+Rank rank_find(void) {
+  for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
+    guint64 number, size = 0;
+    if (read_number(LAUNCHERS[i].rank, &number) &&
+        (read_number(LAUNCHERS[i].size, &size) || !LAUNCHERS[i].needs_size))
+      return (Rank){true, size != 1, (uint32_t)number,
+                    g_getenv("SLURM_JOB_ID") ?: g_getenv("FLUX_JOB_ID") ?: g_getenv("PMIX_NAMESPACE")};
+  }
+  return (Rank){0};
+}
+
+void rank_stamp(Profile *profile, Rank rank) {
+  if (!rank.exists)
+    return;
+  StringId host = profile_intern(profile, str_from(g_get_host_name()));
+  VEC_EACH (part, &profile->parts) {
+    part->rank = rank.number + 1;
+    part->host = host;
+  }
+  int64_t offset_ns = g_get_real_time() * NS_PER_US - clock_now_ns();
+  VEC_EACH (sample, &profile->samples)
+    sample->time_ns += offset_ns;
+  VEC_EACH (span, &profile->spans)
+    span->start_ns += offset_ns;
+  VEC_EACH (wait, &profile->lock_waits)
+    wait->start_ns += offset_ns;
+  VEC_EACH (point, &profile->track_points)
+    point->time_ns += offset_ns;
+  VEC_EACH (frame, &profile->screen_frames)
+    frame->start_ns += offset_ns;
+}

@@ -1,0 +1,15 @@
+// This process's place in a parallel job, as mpirun, srun and their like tell it.
+#pragma once
+#include "model/profile.h"
+
+typedef struct {
+  bool exists;
+  bool has_peers; // The job has other ranks, or may have.
+  uint32_t number;
+  const char *job; // Null if unknown.
+} Rank;
+
+Rank rank_find(void);
+
+// Records the rank and the host, and puts all times on the clock that hosts have in common.
+void rank_stamp(Profile *profile, Rank rank);
