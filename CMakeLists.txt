@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(quern VERSION 0.1.0 LANGUAGES C ASM)
+project(quern VERSION 0.1.0 DESCRIPTION "A profiler for native Linux programs" LANGUAGES C ASM)
 
 option(QUERN_SANITIZE "Build the code outside the profiled process with ASan and UBSan" OFF)
 option(QUERN_FUZZ "With QUERN_SANITIZE and clang, also instrument that code for libFuzzer" OFF)
@@ -10,7 +10,9 @@ endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
-set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g") # Assertions stay on: a wrong figure is worse than a stop.
+# Assertions stay on: a wrong figure is worse than a stop.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
+set(CMAKE_C_FLAGS_RELEASE "-O2 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE QUERN_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla)
@@ -67,6 +69,7 @@ if(QUERN_BORROW_FROM)
 else()
   set(VIEWER_PAGE ${CMAKE_BINARY_DIR}/viewer/page.html)
   set(VIEWER_ANALYSIS ${CMAKE_BINARY_DIR}/viewer/analysis.wasm)
+  set(VIEWER_NOTICES ${CMAKE_BINARY_DIR}/viewer/viewer-notices.txt)
   add_subdirectory(viewer)
   add_subdirectory(src/wasm)
   add_dependencies(viewer viewer-analysis)
@@ -101,6 +104,7 @@ else()
   add_subdirectory(src/translator)
   add_subdirectory(src/preload)
   add_dependencies(quern sampler frames heap)
+  add_subdirectory(packaging)
 endif()
 add_dependencies(quern translator)
 

@@ -43,7 +43,7 @@ def frame_time(bench: Bench) -> list[Figure]:
     stand_in = bench.folder / "libnvidia-ml.so.1"
     if subprocess.run([bench.quern[0], "gpu", "--once"], capture_output=True).returncode:
         subprocess.run(["gcc", "-shared", "-fPIC", NVML, "-o", stand_in], check=True)
-    ways = [[], [], ["--frames"], ["--frames", "--gpu"]]
+    ways: list[list[str]] = [[], [], ["--frames"], ["--frames", "--gpu"]]
     try:
         with virtual_screen() as display:
             rounds = [ratios for _ in range(4 * bench.repetitions)
@@ -76,7 +76,8 @@ def qmlprofiler(qt: int) -> list[str]:
 def qml_time(bench: Bench) -> list[Figure]:
     figures = []
     for qt in (5, 6):
-        ways = [[], qmlprofiler(qt), [bench.quern[0], "qml", "-q", "-o", "ledger.quern", "--"]]
+        ways: list[list[str]] = [[], qmlprofiler(qt),
+                                 [bench.quern[0], "qml", "-q", "-o", "ledger.quern", "--"]]
         rounds = [[program_seconds(bench, way, qt) for way in ways]
                   for _ in range(bench.repetitions)]
         native_s, peer_s, our_s = map(median, zip(*rounds))

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Optional
 
+import cluster
 import comparing
 import experiments
 import findings
@@ -126,6 +127,7 @@ def main() -> None:
                                  "comparing": list(comparing.EXPERIMENTS),
                                  "formats": list(formats.EXPERIMENTS),
                                  "graphics": list(graphics.EXPERIMENTS),
+                                 "cluster": list(cluster.EXPERIMENTS),
                                  "stacks": ["stacks"], "repeatable": ["repeatable"],
                                  "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
     bench = Bench(ROOT / "build" / "bench",
@@ -146,7 +148,7 @@ def main() -> None:
     figures += [Figure(f"Times faster than Callgrind, {name}", gain, lowest=5)
                 for gain, name in speed_ups(results) if name in runtimes]
     for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS
-                             | graphics.EXPERIMENTS).items():
+                             | graphics.EXPERIMENTS | cluster.EXPERIMENTS).items():
         if name in arguments.names:
             figures += experiment(bench)
     for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS

@@ -11,8 +11,8 @@ add_custom_target(viewer-packages DEPENDS ${PACKAGES})
 
 file(GLOB_RECURSE VIEWER_SOURCES CONFIGURE_DEPENDS src/*)
 add_custom_command(
-  OUTPUT ${VIEWER_PAGE}
-  COMMAND ${NODE} bundle.mjs ${VIEWER_PAGE}
+  OUTPUT ${VIEWER_PAGE} ${VIEWER_NOTICES}
+  COMMAND ${NODE} bundle.mjs ${VIEWER_PAGE} ${VIEWER_NOTICES}
   DEPENDS bundle.mjs ../LICENSE tsconfig.json ${VIEWER_SOURCES} viewer-packages package-lock.json
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the viewer")

@@ -1,4 +1,5 @@
-// Usage: node bundle.mjs OUTPUT. Writes the viewer as one page, with its script and style inside.
+// Usage: node bundle.mjs PAGE NOTICES. Writes the viewer as one page, with its script and style
+// inside, and the licences of what it holds.
 import { createHash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
@@ -63,3 +64,4 @@ await writeFile(
   process.argv[2],
   template.replace(/\/\*(script|style|hash|notices)\*\//g, (_, name) => parts[name]),
 );
+await writeFile(process.argv[3], parts.notices);

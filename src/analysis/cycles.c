@@ -65,7 +65,7 @@ static void call_member(const Gatherer *gatherer, FunctionId member) {
 }
 
 void cycles_gather(View *view) {
-  View before = {.profile = view->profile};
+  View before = {.profile = view->profile, .original = view->original};
   AUTO_GRAPH Graph graph = graph_new(&before);
   if (!cycles_exist(&graph))
     return;

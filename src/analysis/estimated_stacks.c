@@ -90,7 +90,7 @@ static void settle_event(Builder *builder, EventId event) {
 
 EstimatedStacks estimated_stacks_new(Arena *arena, const Profile *profile) {
   AUTO_ARENA Arena scratch = {0};
-  View view = {.profile = *profile};
+  View view = {.profile = *profile, .original = profile};
   AUTO_GRAPH Graph graph = graph_new(&view);
   const Flow *flow = flow_new(&scratch, &graph);
   Measure measure = measure_of_event(&scratch, profile, 0);

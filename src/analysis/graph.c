@@ -109,6 +109,7 @@ static Graph measure(const View *view) {
 // Hiding changes no visible function's inclusive cost, so apportioning must not blur it.
 static void restore_inclusive_costs(Graph *graph) {
   View *unhidden = arena_new(&graph->arena, 1, sizeof *unhidden);
+  unhidden->original = graph->view->original;
   unhidden->profile = *graph->view->unhidden;
   unhidden->profile.locations = graph->profile->locations; // Hidden inlined code stays hidden.
   Graph *original = graph->unhidden = arena_new(&graph->arena, 1, sizeof *original);

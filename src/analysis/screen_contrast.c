@@ -2,6 +2,8 @@
 
 #include "analysis/time_range.h"
 
+#include <assert.h>
+
 // A culprit has at least one part in so many of its frame's excess.
 enum { CULPRIT_PART = 4 };
 enum { DEEPEST_DRIVER = 256 };
@@ -161,6 +163,7 @@ static Sums add_up(Arena *arena, const Comparer *comparer, const Amounts *amount
   Sums sums = {values_new(arena, comparer->spots.count, 1),
                values_new(arena, comparer->groups.count, 1)};
   VEC_EACH (amount, amounts) {
+    assert(comparer->origins.items);
     const Origin *origin = &comparer->origins.items[amount->origin];
     sums.of_spots[origin->spot] =
         value_sum(sums.of_spots[origin->spot], value_max(amount->time_ns, 0));
@@ -197,6 +200,7 @@ static Contrast contrast_slot(Arena *arena, const Comparer *comparer, const Amou
   } *leaders = arena_new(&scratch, comparer->groups.count, sizeof *leaders);
   Contrast contrast = {0};
   VEC_EACH (amount, amounts) {
+    assert(comparer->origins.items);
     const Origin *origin = &comparer->origins.items[amount->origin];
     __auto_type leader = &leaders[origin->group];
     int64_t excess_ns = sums.of_spots[origin->spot] - usual.of_spots[origin->spot] / usual_count;

@@ -8,7 +8,12 @@
 
 enum { OPTION_COLUMN_WIDTH = 22, DESCRIPTION_WIDTH = 56 };
 
+// help2man and the shells' completions know a description by the two spaces before it.
 static void print_option(const char *form, const char *description) {
+  if (strlen(form) > OPTION_COLUMN_WIDTH - 2) {
+    printf("  %s\n", form);
+    form = "";
+  }
   do {
     size_t size = strlen(description);
     const char *space =

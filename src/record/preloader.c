@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <sys/auxv.h>
 #include <sys/shm.h>
@@ -13,20 +14,26 @@
 
 enum { OWNER_ONLY = 0600 };
 
+// LD_PRELOAD has no quoting, so an awkward path goes by a descriptor of ours, which stays open.
+static char *name_for_loader(const char *library, size_t room) {
+  if (!strpbrk(library, ": $") && strlen(library) < room)
+    return access(library, R_OK) == 0 ? g_strdup(library) : NULL;
+  int descriptor = open(library, O_RDONLY | O_CLOEXEC);
+  return descriptor < 0 ? NULL : g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
+}
+
 static bool describe_preloading(Preloading *preloading, const char *library, int id, Error *error) {
   Dl_info loader;
   struct stat status;
-  if (access(library, R_OK) != 0)
+  g_autofree char *name = name_for_loader(library, sizeof preloading->library);
+  if (!name)
     return error_set(error, "%s: %s", library, strerror(errno));
-  if (strpbrk(library, ": $") || strlen(library) >= sizeof preloading->library)
-    return error_set(error, "LD_PRELOAD cannot hold the path %s; move quern to a plainer one",
-                     library);
   if (!dladdr((void *)getauxval(AT_BASE), &loader) || stat(loader.dli_fname, &status) != 0)
     return error_set(error, "the dynamic loader was not found");
   *preloading = (Preloading){.loader_device = status.st_dev, .loader_inode = status.st_ino};
   preloading->pid_namespace = stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
   preloading->session_id = id;
-  g_strlcpy(preloading->library, library, sizeof preloading->library);
+  g_strlcpy(preloading->library, name, sizeof preloading->library);
   g_snprintf(preloading->session_variable, sizeof preloading->session_variable,
              PRELOAD_SESSION_VARIABLE "%d", id);
   return true;

@@ -51,6 +51,7 @@ MS='def ms: . / 1e6;'
 @test "Qt's warning of a loop is put on the binding, and a hitch on its function" {
   expect '[.findings[] | [.kind, .function, .line]]' \
     '[["binding-loop","binding for width",5],["hitch","pad",2]]' report "$CLOCK"
+  expect '[.findings[].kind]' '["binding-loop","hitch"]' report "$CLOCK" --hide pad
 }
 
 @test "without Qt's warnings, a binding within itself is a finding" {

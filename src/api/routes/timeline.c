@@ -114,6 +114,8 @@ static void write_row(const Sight *sight, const LaneRow *row, size_t width) {
   if (row->kind == LANE_ROW_PROCESS || row->is_alone) {
     const Part *part = &sight->profile->parts.items[row->part];
     json_integer(json_key(json, "process"), part->process_id);
+    if (part->rank)
+      json_integer(json_key(json, "rank"), part->rank - 1);
     write_string(sight, "command", part->command);
   }
   if (row->kind == LANE_ROW_THREAD) {

@@ -52,7 +52,7 @@ static void write_row(const Profile *profile, const Row *row, FILE *stream) {
 bool csv_write(const Profile *profile, FILE *stream, Error *error) {
   (void)error;
   AUTO_ARENA Arena arena = {0};
-  View view = {.profile = *profile};
+  View view = {.profile = *profile, .original = profile};
   AUTO_GRAPH Graph graph = graph_new(&view);
   Paging all = {.sort = SORT_SELF, .top = SIZE_MAX};
   RowList rows = rows_page(&arena, &graph, breakdown_rows(&arena, &graph, BY_FUNCTION), &all).rows;

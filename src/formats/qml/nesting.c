@@ -120,7 +120,8 @@ static bool follow_compiling(Nester *nester, Record mark) {
 static bool add_loop(Nester *nester, const LoopWarning *loop) {
   QmlProfile *whole = nester->whole;
   uint32_t index = map_get(&nester->latest_bindings, (MapKey){loop->property, 0});
-  StackPlace place = index == MAP_ABSENT ? (StackPlace){0} : nester->binding_places.items[index];
+  StackPlace place =
+      index < nester->binding_places.count ? nester->binding_places.items[index] : (StackPlace){0};
   return (place.stack ||
           stack_rows_enter(whole->rows, &place, qml_sites_locate(&whole->sites, loop->site),
                            nester->error)) &&

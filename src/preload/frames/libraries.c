@@ -8,7 +8,9 @@
 
 SymbolLookUp *libraries_dlsym(void) {
   static SymbolLookUp *_Atomic found;
-  return found ? found : (found = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+  if (!found)
+    found = (SymbolLookUp *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+  return found;
 }
 
 static void *find_in(const char *path, const char *name) {

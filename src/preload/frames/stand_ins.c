@@ -25,7 +25,9 @@ static bool is_ours(const void *address) {
 
 static inline __attribute__((always_inline)) Word enter(HookId id, size_t entry,
                                                         const Word *arguments, const void *caller) {
-  void *real = reals[id][entry] ?: (reals[id][entry] = libraries_bind(ALL_HOOKS[id].name, caller));
+  void *real = reals[id][entry];
+  if (!real)
+    reals[id][entry] = real = libraries_bind(ALL_HOOKS[id].name, caller);
   Word result = !real                        ? 0
                 : ALL_HOOKS[id].role == DRAW ? calls_draw(real, arguments)
                                              : calls_make(&ALL_HOOKS[id], real, arguments);

@@ -2,6 +2,8 @@
 #include "analysis/findings/activity.h"
 #include "analysis/screen_contrast.h"
 
+#include <assert.h>
+
 enum { MOST_HITCHES = 200, MOST_SURFACES = 4, MEDIAN = 50 };
 
 typedef struct {
@@ -50,6 +52,7 @@ static void examine(Inquiry *inquiry, const Screen *screen) {
         map_slot(&rows, (MapKey){culprit->site.place.function, culprit->site.place.file});
     if (*row == MAP_ABSENT)
       *row = (uint32_t)VEC_PUSH(&causes, (Cause){.worst = contrast});
+    assert(causes.items);
     causes.items[*row].count++;
     causes.items[*row].excess_ns += value_min(excess_ns, doing_excess_ns(culprit));
   }

@@ -48,7 +48,7 @@ static void index_lives(Joiner *joiner) {
 // A thread keeps its id through an exec.
 static const Life *find_life(const Joiner *joiner, const FrameEntry *entry) {
   uint32_t index = map_get(&joiner->latest_lives, (MapKey){entry->thread_id, 0});
-  if (index == MAP_ABSENT)
+  if (index >= joiner->lives.count)
     return NULL;
   const Life *life = &joiner->lives.items[index];
   while (life->start_ns > entry->end_ns && life->earlier != MAP_ABSENT)

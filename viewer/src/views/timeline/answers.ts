@@ -9,6 +9,7 @@ export interface Lane {
   part?: number;
   /** These two are for a process, and for a thread that is its only one. */
   process?: number;
+  rank?: number;
   command?: string;
   thread?: number;
   number?: number;
@@ -64,6 +65,7 @@ export function laneName(lane: Lane): string {
     return (lane.name ? [lane.number, lane.name] : ["Thread", lane.number])
       .filter(Boolean)
       .join(" ");
+  if (lane.rank !== undefined) return `Rank ${lane.rank}: ${program}`;
   return [program || lane.name || "Process", lane.process].filter(Boolean).join(" ");
 }
 

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# The installed tree, after it is moved.
+
+load helpers
+
+TREE="$BATS_FILE_TMPDIR/moved tree"
+
+setup_file() {
+  cmake --install "$(dirname "$QUERN")/.." --prefix "$BATS_FILE_TMPDIR/first" >/dev/null
+  mv "$BATS_FILE_TMPDIR/first" "$TREE"
+  export PATH=$TREE/bin:$PATH
+}
+
+@test "it records and exports" {
+  "$QUERN_SOURCE_DIR/tests/clean_system/use.sh" "$TREE/bin/quern"
+  "$TREE/libexec/quern/valgrind/valgrind" -q --tool=callgrind --callgrind-out-file=out true
+  grep '^events: Ir' out
+}
+
+@test "pkg-config and CMake find the header" {
+  printf '#include <quern.h>\nint main(void) { quern_start(); return 0; }\n' >main.c
+  PKG_CONFIG_PATH=$TREE/share/pkgconfig pkg-config --cflags quern | xargs gcc main.c
+  cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(user C)
+find_package(quern 0.1 REQUIRED)
+add_executable(main main.c)
+target_link_libraries(main quern::quern)
+END
+  cmake -B build -DCMAKE_PREFIX_PATH="$TREE" && cmake --build build
+}
+
+@test "each command has a man page with its options, and the licences are there" {
+  for command in $(quern --help | awk '/^Commands/, /^$/ { if (/^  /) print $1 }'); do
+    grep -F "quern-$command (1)" "$TREE/share/man/man1/quern.1"
+    grep -F '.SH NAME' "$TREE/share/man/man1/quern-$command.1"
+  done
+  grep -F '\fB\-\-callers\fR' "$TREE/share/man/man1/quern-report.1"
+  grep '== preact ==' "$TREE/share/doc/quern/viewer-notices.txt"
+}
+
+@test "bash completes commands and options" {
+  # shellcheck source=/dev/null
+  source "$TREE/share/bash-completion/completions/quern"
+  COMP_WORDS=(quern re) COMP_CWORD=1 && _quern quern re quern
+  assert_equal "${COMPREPLY[*]}" report commands
+  COMP_WORDS=(quern report --call) COMP_CWORD=2 && _quern quern --call report
+  assert_equal "${COMPREPLY[*]}" "--callers --callees" options
+}
+
+@test "fish does" {
+  export HOME=$PWD XDG_DATA_DIRS=$TREE/share
+  mkdir -p .local/share/fish/generated_completions # Or it would read every man page.
+  assert_equal "$(fish -c 'complete -C "quern re"' | cut -f1)" report commands
+  assert_equal "$(fish -c 'complete -C "quern report --call"' | cut -f1 | sort | xargs)" "--callees --callers" options
+}
+
+@test "zsh does" {
+  complete_last() {
+    zsh -fc '_describe() { print -l -- ${(P)2}; }; file=$1; words=(${@:2}); CURRENT=$#words PREFIX=$words[-1]
+      () { source $file; }' zsh "$TREE/share/zsh/site-functions/_quern" "$@"
+  }
+  complete_last quern re | grep '^report:Show where'
+  complete_last quern report --call | grep '^--callers:[A-Z]'
+}

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# Parallel jobs under Open MPI, and merging. In uneven_ranks.c, rank r does r + 1 units of work.
+
+load reading
+
+MPIRUN=(mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl "self,vader" -n 3)
+JOB=$BATS_FILE_TMPDIR
+
+setup_file() {
+  cd "$JOB" || return
+  mpicc -O2 -g "$QUERN_SOURCE_DIR/tests/programs/uneven_ranks.c" -o uneven_ranks
+  "${MPIRUN[@]}" "$QUERN" count -q -o run.quern ./uneven_ranks 1000000
+  "$QUERN" merge -q run.rank{0,1,2}.quern -o all.quern
+}
+
+@test "each rank has its own file, with its number and host" {
+  expect '[.ranks[] | .rank, .host]' "[2,\"$(uname -n)\"]" report "$JOB/run.rank2.quern"
+}
+
+@test "a function's least, mean and greatest are those of the ranks' own files" {
+  for rank in 0 1 2; do
+    "$QUERN" report "$JOB/run.rank$rank.quern" --json | jq '.functions[] | select(.name == "relax").self.Ir'
+  done | jq -sc . >costs
+  jq -e '.[0] >= 3e7 and .[1] - .[0] == .[2] - .[1] and (.[1] / .[0] | round) == 2' costs
+  expect '.across_ranks[] | select(.name == "relax").self | [.least, .mean, .greatest]' "$(cat costs)" \
+    report "$JOB/all.quern" --by rank
+  expect '.across_ranks[] | select(.name == "only_first").self | [.least, .greatest_rank]' '[0,0]' \
+    report "$JOB/all.quern" --by rank
+  expect '.functions[] | select(.name == "relax").self.Ir' "$(jq '.[1]' costs)" report "$JOB/all.quern" --rank 1
+  expect '[.findings[] | select(.kind == "imbalance").function]' '["relax"]' report "$JOB/all.quern"
+}
+
+@test "merging is associative" {
+  "$QUERN" merge -q "$JOB"/run.rank{0,1}.quern -o first.quern
+  "$QUERN" merge -q "$JOB"/run.rank{1,2}.quern -o last.quern
+  "$QUERN" merge -q first.quern "$JOB/run.rank2.quern" -o left.quern
+  "$QUERN" merge -q "$JOB/run.rank0.quern" last.quern -o right.quern
+  for file in "$JOB/all.quern" left.quern right.quern; do
+    "$QUERN" report "$file" --json | jq -S 'walk(if type == "array" then sort else . end)' | sha256sum
+  done | uniq >sums
+  expect '.ranks | length' 3 report left.quern
+  [[ $(wc -l <sums) == 1 ]]
+}
+
+@test "sampled, the rank with least work waits longest, at the line of its call" {
+  "${MPIRUN[@]}" "$QUERN" sample -q "$JOB/uneven_ranks" 8000000
+  "$QUERN" merge -q uneven_ranks.*.rank?.quern -o all.quern
+  expect '.ranks | .[0].mpi_wait > .[2].mpi_wait and .[0].work < .[2].work' true report all.quern
+  expect '[.findings[] | select(.kind == "mpi-wait") | .function, .line]' \
+    "[\"main\",$(grep -n MPI_Allreduce "$QUERN_SOURCE_DIR/tests/programs/uneven_ranks.c" | cut -d: -f1)]" report all.quern
+}
+
+@test "heaps are merged, and -o takes placeholders" {
+  "${MPIRUN[@]}" "$QUERN" heap -q -o '{host}-{rank}.quern' "$JOB/uneven_ranks" 1
+  "$QUERN" merge -q "$(uname -n)"-{0,1,2}.quern -o all.quern
+  expect '.across_ranks[] | select(.name == "only_first").self | [.least, .greatest]' '[0,1]' \
+    report all.quern --by rank
+}
+
+@test "Slurm's steps have ranks, and its batch scripts do not" {
+  SLURM_PROCID=7 SLURM_STEP_NUM_TASKS=8 SLURM_JOB_ID=42 "$QUERN" count -q true
+  expect '.ranks[0].rank' 7 report true.42.rank7.quern
+  SLURM_PROCID=0 "$QUERN" count -q -o batch.quern true
+  expect .ranks null report batch.quern
+}
+
+@test "what cannot be added up is refused, and a missing rank is named" {
+  "$QUERN" heap -q -o heap.quern true
+  refuses 'events' merge "$JOB/all.quern" heap.quern -o sum.quern
+  refuses 'would count twice' merge heap.quern ./heap.quern -o sum.quern
+  refuses 'both an input and the output' merge heap.quern -o heap.quern
+  [[ ! -e sum.quern ]]
+  run -0 "$QUERN" merge "$JOB"/run.rank{0,2}.quern -o sum.quern
+  [[ $output == *'the first that it lacks is 1'* ]]
+}
