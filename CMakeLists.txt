@@ -40,6 +40,11 @@ endif()
 set(CORE_FOLDERS base model analysis query api symbols formats record bench terminal)
 list(TRANSFORM CORE_FOLDERS REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE CORE_PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${CORE_PATTERNS})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(HAS_TRANSLATOR ON)
+else()
+  list(FILTER CORE_SOURCES EXCLUDE REGEX "/src/record/heap/attach/")
+endif()
 add_library(quern-core STATIC ${CORE_SOURCES} src/preload/common/preloading.c
             src/preload/heap/routing.c)
 target_link_libraries(quern-core PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Zydis::Zydis ${IBERTY}
@@ -58,7 +63,9 @@ if(QUERN_FUZZ)
   target_compile_definitions(quern-core PUBLIC FUZZING)
 endif()
 
-add_subdirectory(src/vdso)
+if(HAS_TRANSLATOR)
+  add_subdirectory(src/vdso)
+endif()
 
 # The viewer and what runs in the profiled process do not depend on the options, so a build can borrow them.
 set(QUERN_BORROW_FROM "" CACHE PATH "Take the viewer and the translator from this other build folder")
@@ -94,19 +101,25 @@ foreach(name valgrind callgrind_control)
   file(CREATE_LINK ../../../bin/quern ${CMAKE_BINARY_DIR}/libexec/quern/valgrind/${name} SYMBOLIC)
 endforeach()
 
-if(QUERN_BORROW_FROM)
+if(QUERN_BORROW_FROM AND HAS_TRANSLATOR)
   add_custom_target(translator ${CMAKE_COMMAND} -E copy_if_different
                     ${QUERN_BORROW_FROM}/libexec/quern/translator
                     ${QUERN_BORROW_FROM}/libexec/quern/heap.so
                     ${QUERN_BORROW_FROM}/libexec/quern/frames.so
                     ${QUERN_BORROW_FROM}/libexec/quern/sampler.so ${CMAKE_BINARY_DIR}/libexec/quern)
 else()
-  add_subdirectory(src/translator)
   add_subdirectory(src/preload)
   add_dependencies(quern sampler frames heap)
+endif()
+if(HAS_TRANSLATOR)
+  if(NOT QUERN_BORROW_FROM)
+    add_subdirectory(src/translator)
+  endif()
+  add_dependencies(quern translator)
+endif()
+if(NOT QUERN_BORROW_FROM)
   add_subdirectory(packaging)
 endif()
-add_dependencies(quern translator)
 
 enable_testing()
 add_subdirectory(tests)

@@ -48,4 +48,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libmicrohttpd12") # They are loaded on demand.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libc6-dbg)
+if(NOT HAS_TRANSLATOR)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", valgrind")
+endif()
 include(CPack)

@@ -1,4 +1,5 @@
 #include "record/count/count.h"
+#include "base/processor.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -47,7 +48,7 @@ static int count(CountOptions options, const char *output_path, bool is_quiet) {
 
 typedef struct {
   gboolean wants_cache, wants_branch, wants_data;
-  gboolean wants_stacks;
+  gboolean wants_stacks, wants_callgrind;
   char *stack_limit;
   gboolean wants_system_calls, starts_off, includes_spawned, is_repeatable;
   char *caches[CACHE_COUNT];
@@ -88,6 +89,9 @@ static bool choose_settings(const Choices *choices, Settings *settings, Error *e
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
     if (choices->caches[name] && !choices->wants_cache)
       return error_set(error, "--%s needs --cache", CACHE_NAMES[name]);
+  if (choices->wants_callgrind || !PROCESSOR_HAS_TRANSLATOR)
+    return !(choices->caches[CACHE_I1] || choices->caches[CACHE_D1] || choices->caches[CACHE_LL]) ||
+           error_set(error, "Callgrind chooses the caches' shapes itself");
   return !choices->wants_cache || cache_shapes_choose(choices->caches, settings, error);
 }
 
@@ -133,6 +137,8 @@ int count_main(int argc, char **argv) {
        "End a part as they return", "PATTERN"},
       {"zero-before", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.patterns.of[WATCH_ZERO_BEFORE],
        "Forget the part so far as they begin", "PATTERN"},
+      {"callgrind", 0, 0, G_OPTION_ARG_NONE, &choices.wants_callgrind,
+       "Have the installed Callgrind count, as on other processors than x86-64", NULL},
       G_OPTION_ENTRY_NULL,
   };
   const Usage usage = {
@@ -157,7 +163,8 @@ int count_main(int argc, char **argv) {
   choices.wants_cache |= choices.wants_data;
   CountOptions options = {.arguments = command,
                           .settings.follows_data = choices.wants_data,
-                          .patterns = choices.patterns};
+                          .patterns = choices.patterns,
+                          .wants_callgrind = choices.wants_callgrind};
   Error error;
   if (!recorder_check_output(output_path, &error) ||
       !choose_settings(&choices, &options.settings, &error) ||

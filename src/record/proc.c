@@ -1,5 +1,6 @@
 #include "record/proc.h"
 
+#include "base/processor.h"
 #include "record/sample/settings.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <sys/uio.h>
-#include <sys/user.h>
 #include <unistd.h>
 
 enum { DECIMAL = 10, PATH_SIZE = 96, LINE_SIZE = 128, STAT_SIZE = 1024, PAGES_AT_ONCE = 256 };
@@ -173,8 +173,8 @@ size_t proc_read_memory(uint32_t thread_id, uint64_t address, void *bytes, size_
     size_t count = 0, asked = 0;
     for (; count < PAGES_AT_ONCE && done + asked < size; asked += pages[count++].iov_len) {
       uint64_t start = address + done + asked;
-      pages[count] =
-          (struct iovec){(void *)start, MIN(PAGE_SIZE - start % PAGE_SIZE, size - done - asked)};
+      pages[count] = (struct iovec){
+          (void *)start, MIN(SMALLEST_PAGE - start % SMALLEST_PAGE, size - done - asked)};
     }
     ssize_t copied = process_vm_readv(
         (pid_t)thread_id, &(struct iovec){(char *)bytes + done, asked}, 1, pages, count, 0);

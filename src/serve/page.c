@@ -6,7 +6,9 @@ __asm__(".pushsection .rodata\n"
         "analysis_start: .incbin \"" VIEWER_ANALYSIS "\"\n"
         "analysis_end:\n"
         ".popsection");
-extern const char page_start[], page_end[], analysis_start[], analysis_end[];
+// Through a table of addresses, Arm's linker would lose the offsets of such local labels.
+extern __attribute__((visibility("hidden"))) const char page_start[], page_end[], analysis_start[],
+    analysis_end[];
 
 Str page_text(void) {
   return (Str){page_start, (size_t)(page_end - page_start)};

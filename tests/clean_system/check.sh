@@ -34,6 +34,9 @@ inside 'apt-get install -qq --yes --no-install-recommends /opt/quern*.deb >/dev/
   su user -c "cd; tar xf /opt/quern*.tar.gz; mv quern-* moved; /opt/use.sh ~/moved/bin/quern"'
 
 start_afresh "A clone, with the README's two commands"
+# A mirror of npm's may need a certificate that this machine was given.
+cp /etc/ssl/certs/ca-certificates.crt "$root/opt/trusted.crt"
+export NODE_EXTRA_CA_CERTS=/opt/trusted.crt
 git clone --quiet --bare "$source_folder" "$root/opt/quern.git"
 inside 'apt-get install -qq --yes --no-install-recommends git ca-certificates >/dev/null
   git clone --quiet file:///opt/quern.git /root/quern

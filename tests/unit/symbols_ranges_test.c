@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -186,10 +185,9 @@ static void test_overwritten_file(void) {
 static void test_c_library_aliases(void) {
   static const char *const known[] = {"malloc", "free", "calloc", "puts",   "printf", "fopen",
                                       "read",   "open", "raise",  "strchr", "memcmp", "clone"};
-  Dl_info library;
-  g_assert_true(dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &library));
-  SHELL_RUN("objcopy -R .note.gnu.build-id -R .gnu_debuglink %s subject", library.dli_fname);
-  const char *paths[] = {library.dli_fname, "subject"};
+  g_autofree char *library = g_strchomp(shell_output("realpath $(gcc -print-file-name=libc.so.6)"));
+  SHELL_RUN("objcopy -R .note.gnu.build-id -R .gnu_debuglink %s subject", library);
+  const char *paths[] = {library, "subject"};
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     Binary *binary = binaries_open(paths[i]);
     AUTO_PROFILE Profile *profile = binaries_profile_of(binary, paths[i], 4096);

@@ -2,6 +2,7 @@
 // no symbol can intercept. So its first instruction becomes a jump.
 #include "preload/common/exec_hook.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 
 #include <alloca.h>
@@ -9,9 +10,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/user.h>
-
-enum { X86_MOVE_TO_EAX = 0xb8, X86_JUMP = 0xe9, JUMP_SIZE = 5, ENDBR_SIZE = 4 };
 
 static const Preloading *chosen;
 static ExecDetour *chosen_detour;
@@ -31,20 +29,51 @@ static int execute(const char *path, char *const *arguments, char *const *enviro
   return -1;
 }
 
+#ifdef __aarch64__
+static const uint32_t FIRST_INSTRUCTION = 0xd2800008 | SYS_execve << 5; // mov x8, SYS_execve
+
+typedef struct __attribute__((packed)) {
+  uint32_t load, branch;
+  uintptr_t target;
+} Jump;
+
+static bool make_jump(const uint8_t *site, Jump *jump) {
+  (void)site;
+  *jump = (Jump){0x58000050, 0xd61f0200, WORD(execute)}; // ldr x16, target; br x16
+  return true;
+}
+#else
+static const uint8_t FIRST_INSTRUCTION[5] = {0xb8, SYS_execve}; // mov $SYS_execve, %eax
+
+typedef struct __attribute__((packed)) {
+  uint8_t operation;
+  int32_t distance;
+} Jump;
+
+static bool make_jump(const uint8_t *site, Jump *jump) {
+  enum { X86_JUMP = 0xe9 };
+  intptr_t distance = (intptr_t)execute - (intptr_t)(site + sizeof *jump);
+  *jump = (Jump){X86_JUMP, (int32_t)distance};
+  return jump->distance == distance;
+}
+#endif
+
 void exec_hook_install(const Preloading *preloading, ExecDetour *detour) {
-  static const uint8_t FIRST[JUMP_SIZE] = {X86_MOVE_TO_EAX, SYS_execve};
+  enum { LANDING_PAD_SIZE = 4 };
   uint8_t *entry = dlsym(RTLD_NEXT, "execve");
-  uint8_t *site = entry ? memmem(entry, ENDBR_SIZE + JUMP_SIZE, FIRST, JUMP_SIZE) : NULL;
-  intptr_t distance = (intptr_t)execute - ((intptr_t)site + JUMP_SIZE);
-  uintptr_t page = WORD(site) & PAGE_MASK;
-  size_t size = WORD(site) + JUMP_SIZE - page;
-  if (!site || distance != (int32_t)distance ||
+  uint8_t *site = entry ? memmem(entry, LANDING_PAD_SIZE + sizeof FIRST_INSTRUCTION,
+                                 &FIRST_INSTRUCTION, sizeof FIRST_INSTRUCTION)
+                        : NULL;
+  Jump jump;
+  uintptr_t page = page_start(WORD(site));
+  size_t size = WORD(site) + sizeof jump - page;
+  if (!site || !make_jump(site, &jump) ||
       SYSTEM_CALL(SYS_mprotect, page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
     return;
   chosen = preloading;
   chosen_detour = detour;
-  site[0] = X86_JUMP;
-  memcpy(site + 1, &(int32_t){(int32_t)distance}, sizeof(int32_t));
+  memcpy(site, &jump, sizeof jump);
+  __builtin___clear_cache((char *)site, (char *)site + sizeof jump);
   SYSTEM_CALL(SYS_mprotect, page, size, PROT_READ | PROT_EXEC);
 }
 

@@ -24,7 +24,7 @@ static bool has_sanitizer(void) {
 
 uint64_t joining_inode(const char *path) {
   struct stat status = {0};
-  SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status));
+  SYSTEM_STAT(path, &status);
   return status.st_ino;
 }
 

@@ -1,10 +1,10 @@
 #include "preload/common/loaded_object.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 
 #include <stdbool.h>
 #include <sys/mman.h>
-#include <sys/user.h>
 
 LoadedObject loaded_object_describe(const struct dl_phdr_info *info) {
   LoadedObject object = {.info = info};
@@ -12,8 +12,8 @@ LoadedObject loaded_object_describe(const struct dl_phdr_info *info) {
        segment++) {
     uintptr_t start = info->dlpi_addr + segment->p_vaddr;
     if (segment->p_type == PT_GNU_RELRO) {
-      object.protected_start = start & PAGE_MASK;
-      object.protected_end = (start + segment->p_memsz) & PAGE_MASK;
+      object.protected_start = page_start(start);
+      object.protected_end = page_start(start + segment->p_memsz);
     }
     for (const Elf64_Dyn *entry = (const Elf64_Dyn *)start;
          segment->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
@@ -40,14 +40,14 @@ int loaded_object_protection(const struct dl_phdr_info *info, uintptr_t address)
 }
 
 static void store(const LoadedObject *object, void **slot, void *function) {
-  uintptr_t page = WORD(slot) & PAGE_MASK;
+  uintptr_t page = page_start(WORD(slot));
   bool is_protected = page >= object->protected_start && page < object->protected_end;
   if (*slot == function ||
-      (is_protected && SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, PROT_READ | PROT_WRITE) != 0))
+      (is_protected && SYSTEM_CALL(SYS_mprotect, page, page_size(), PROT_READ | PROT_WRITE) != 0))
     return;
   __atomic_store_n(slot, function, __ATOMIC_RELEASE);
   if (is_protected)
-    SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, PROT_READ);
+    SYSTEM_CALL(SYS_mprotect, page, page_size(), PROT_READ);
 }
 
 static void retarget_table(const LoadedObject *object, int tag, int size_tag, Retarget *retarget,
@@ -57,8 +57,8 @@ static void retarget_table(const LoadedObject *object, int tag, int size_tag, Re
   const char *names = loaded_object_table(object, DT_STRTAB);
   for (size_t i = 0; i < object->tags[size_tag] / sizeof *entries; i++) {
     uint32_t type = ELF64_R_TYPE(entries[i].r_info);
-    if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT &&
-        (type != R_X86_64_64 || object->tags[DT_TEXTREL]))
+    if (type != RELOCATION_OF_CALL && type != RELOCATION_OF_ADDRESS &&
+        (type != RELOCATION_OF_VARIABLE || object->tags[DT_TEXTREL]))
       continue;
     const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(entries[i].r_info)];
     void **slot = (void **)(object->info->dlpi_addr + entries[i].r_offset);

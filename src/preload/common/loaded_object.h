@@ -1,5 +1,6 @@
 // The tables of an object that the loader has mapped, for changing what its references lead to.
 #pragma once
+#include "base/processor.h"
 #include <link.h>
 #include <stdint.h>
 
@@ -18,7 +19,7 @@ int loaded_object_protection(const struct dl_phdr_info *info, uintptr_t address)
 // A place where the loader puts a symbol's address.
 typedef struct {
   const LoadedObject *object;
-  uint32_t type; // R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT or R_X86_64_64.
+  uint32_t type; // RELOCATION_OF_CALL, RELOCATION_OF_ADDRESS or RELOCATION_OF_VARIABLE.
   const Elf64_Sym *symbol;
   const char *name;
   void *target; // What it holds now.

@@ -1,5 +1,6 @@
 #include "preload/common/preloading.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 #include "translator/protocol/launch.h"
 
@@ -31,18 +32,15 @@ static bool has_our_loader(const Preloading *preloading, long fd, const Elf64_Eh
   struct stat loader = {0};
   return segment.p_type == PT_INTERP &&
          SYSTEM_CALL(SYS_pread64, fd, WORD(path), sizeof path - 1, segment.p_offset) > 0 &&
-         SYSTEM_CALL(SYS_stat, WORD(path), WORD(&loader)) == 0 &&
-         loader.st_dev == preloading->loader_device && loader.st_ino == preloading->loader_inode;
+         SYSTEM_STAT(path, &loader) == 0 && loader.st_dev == preloading->loader_device &&
+         loader.st_ino == preloading->loader_inode;
 }
 
 static long open_plain_file(const char *path) {
   struct stat status = {0};
-  if (SYSTEM_CALL(SYS_stat, WORD(path), WORD(&status)) != 0 || !S_ISREG(status.st_mode) ||
-      SYSTEM_CALL(SYS_access, WORD(path), X_OK) != 0)
+  if (SYSTEM_STAT(path, &status) != 0 || !S_ISREG(status.st_mode) || SYSTEM_ACCESS(path, X_OK) != 0)
     return PROGRAM_CANNOT_RUN;
-  long fd = status.st_mode & (S_ISUID | S_ISGID)
-                ? -1
-                : SYSTEM_CALL(SYS_open, WORD(path), O_RDONLY | O_CLOEXEC);
+  long fd = status.st_mode & (S_ISUID | S_ISGID) ? -1 : SYSTEM_OPEN(path);
   return fd < 0 ? PROGRAM_IS_CLOSED : fd;
 }
 
@@ -56,7 +54,8 @@ long preloading_open_program(const char *path, Elf64_Ehdr *header) {
     SYSTEM_CALL(SYS_read, fd, WORD(&head), sizeof head - 1);
     *header = head.elf;
     bool is_elf = has_prefix(head.text, ELFMAG);
-    if (is_elf && header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_machine == EM_X86_64)
+    if (is_elf && header->e_ident[EI_CLASS] == ELFCLASS64 &&
+        header->e_machine == PROCESSOR_ELF_MACHINE)
       return fd;
     SYSTEM_CALL(SYS_close, fd);
     if (!has_prefix(head.text, "#!"))
@@ -88,7 +87,7 @@ bool preloading_suits(const Preloading *preloading, const char *program) {
   SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
   return space.rlim_cur >= PRELOAD_LEAST_ADDRESS_SPACE && preloading_has_one_identity() &&
          is_plain_dynamic_program(preloading, program) &&
-         SYSTEM_CALL(SYS_access, WORD(preloading->library), R_OK) == 0;
+         SYSTEM_ACCESS(preloading->library, R_OK) == 0;
 }
 
 size_t preloading_count_variables(char *const *environment) {

@@ -1,5 +1,6 @@
 #include "preload/frames/interposing.h"
 
+#include "base/processor.h"
 #include "preload/common/loaded_object.h"
 #include "preload/common/system.h"
 #include "preload/frames/libraries.h"
@@ -25,7 +26,7 @@ static void *retarget(const Reference *reference, const void *unused) {
   (void)unused;
   if (reference->symbol->st_shndx != SHN_UNDEF || !stand_in_exists(reference->name))
     return NULL;
-  if (reference->type == R_X86_64_JUMP_SLOT &&
+  if (reference->type == RELOCATION_OF_CALL &&
       loaded_object_protection(reference->object->info, WORD(reference->target)))
     return stand_in_unbound(reference->name);
   return libraries_is_code(reference->target) ? stand_in_for(reference->name, reference->target)
@@ -92,6 +93,16 @@ __asm__(".text\n"
         ".globl dlsym\n"
         ".type dlsym, @function\n"
         "dlsym: .cfi_startproc\n"
+#ifdef __aarch64__
+        "  hint 34\n" // bti c
+        "  stp x0, x1, [sp, -32]!; .cfi_adjust_cfa_offset 32\n"
+        "  str x30, [sp, 16]; .cfi_rel_offset x30, 16\n"
+        "  bl choose_look_up\n"
+        "  mov x16, x0\n"
+        "  ldr x30, [sp, 16]; .cfi_restore x30\n"
+        "  ldp x0, x1, [sp], 32; .cfi_adjust_cfa_offset -32\n"
+        "  br x16\n"
+#else
         "  sub $24, %rsp; .cfi_adjust_cfa_offset 24\n"
         "  mov %rdi, (%rsp)\n"
         "  mov %rsi, 8(%rsp)\n"
@@ -100,5 +111,6 @@ __asm__(".text\n"
         "  mov 8(%rsp), %rsi\n"
         "  add $24, %rsp; .cfi_adjust_cfa_offset -24\n"
         "  jmp *%rax\n"
+#endif
         ".cfi_endproc\n"
         ".size dlsym, . - dlsym\n");

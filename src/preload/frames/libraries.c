@@ -1,5 +1,6 @@
 #include "preload/frames/libraries.h"
 
+#include "base/processor.h"
 #include "preload/common/loaded_object.h"
 
 #include <dlfcn.h>
@@ -9,7 +10,7 @@
 SymbolLookUp *libraries_dlsym(void) {
   static SymbolLookUp *_Atomic found;
   if (!found)
-    found = (SymbolLookUp *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+    found = (SymbolLookUp *)dlvsym(RTLD_NEXT, "dlsym", PROCESSOR_OLDEST_GLIBC);
   return found;
 }
 

@@ -1,10 +1,10 @@
 #include "preload/heap/frame_rules.h"
 
+#include "base/processor.h"
 #include "symbols/cursor.h"
 
 #include <dwarf.h>
 
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
 enum { OPERAND_MASK = 0x3f, FORMAT_MASK = 0x0f, MOST_REMEMBERED = 8 };
 
 // The form of index that all linkers write.
@@ -21,7 +21,7 @@ typedef struct {
 } Index;
 
 typedef struct {
-  int64_t size, pointer_offset;
+  int64_t size, pointer_offset, return_offset;
   uint64_t base;
   bool is_through_pointer, is_outermost, is_odd;
 } Row;
@@ -79,13 +79,17 @@ static Cursor read_common_entry(Interpreter *interpreter, Cursor entry) {
 }
 
 static void save_at(Interpreter *interpreter, uint64_t column, int64_t factored) {
-  if (column == DWARF_RBP)
+  if (column == DWARF_FRAME_POINTER)
     interpreter->row.pointer_offset = factored * interpreter->data_factor;
+  if (column == DWARF_RETURN_ADDRESS)
+    interpreter->row.return_offset = factored * interpreter->data_factor;
 }
 
 static void restore(Interpreter *interpreter, uint64_t column) {
-  if (column == DWARF_RBP)
+  if (column == DWARF_FRAME_POINTER)
     interpreter->row.pointer_offset = interpreter->initial.pointer_offset;
+  if (column == DWARF_RETURN_ADDRESS)
+    interpreter->row.return_offset = interpreter->initial.return_offset;
 }
 
 static void define_frame(Row *row, uint64_t base, int64_t size) {
@@ -96,7 +100,7 @@ static void define_frame(Row *row, uint64_t base, int64_t size) {
 
 // GCC realigns a stack so.
 static void define_by_expression(Row *row, Cursor expression) {
-  bool starts_at_pointer = cursor_byte(&expression) == DW_OP_breg0 + DWARF_RBP;
+  bool starts_at_pointer = cursor_byte(&expression) == DW_OP_breg0 + DWARF_FRAME_POINTER;
   row->size = (int64_t)cursor_sleb(&expression);
   row->is_through_pointer =
       starts_at_pointer && cursor_byte(&expression) == DW_OP_deref && !cursor_left(&expression);
@@ -137,7 +141,7 @@ static void run_on_column(Interpreter *interpreter, uint8_t operation, Cursor *p
   case DW_CFA_val_offset:
   case DW_CFA_val_offset_sf:
     cursor_uleb(program);
-    row->is_odd |= column == DWARF_RBP || column == DWARF_RETURN_ADDRESS;
+    row->is_odd |= column == DWARF_FRAME_POINTER || column == DWARF_RETURN_ADDRESS;
     break;
   default:
     cursor_fail(program);
@@ -147,6 +151,7 @@ static void run_on_column(Interpreter *interpreter, uint8_t operation, Cursor *p
 static void run_extended(Interpreter *interpreter, uint8_t operation, Cursor *program) {
   switch (operation) {
   case DW_CFA_nop:
+  case DW_CFA_AARCH64_negate_ra_state:
     break;
   case DW_CFA_advance_loc1:
   case DW_CFA_advance_loc2:
@@ -195,12 +200,16 @@ static bool run(Interpreter *interpreter, Cursor program) {
 static Step to_step(const Row *row) {
   if (row->is_outermost)
     return (Step){.kind = STEP_NONE};
-  Step step = {(int32_t)row->size, (int16_t)row->pointer_offset,
-               row->is_through_pointer  ? STEP_THROUGH_POINTER
-               : row->base == DWARF_RSP ? STEP_FROM_STACK
-               : row->base == DWARF_RBP ? STEP_FROM_POINTER
-                                        : STEP_UNKNOWN};
-  bool fits = step.size == row->size && step.pointer_offset == row->pointer_offset;
+  const int word = sizeof(uintptr_t);
+  Step step = {(int32_t)row->size,
+               row->is_through_pointer            ? STEP_THROUGH_POINTER
+               : row->base == DWARF_STACK_POINTER ? STEP_FROM_STACK
+               : row->base == DWARF_FRAME_POINTER ? STEP_FROM_POINTER
+                                                  : STEP_UNKNOWN,
+               (int16_t)(row->pointer_offset / word), (int16_t)(row->return_offset / word)};
+  bool fits =
+      step.size == row->size && step.pointer_word * word == row->pointer_offset &&
+      (PROCESSOR_CALLS_PUSH || (step.return_word && step.return_word * word == row->return_offset));
   return fits && !row->is_odd ? step : (Step){.kind = STEP_UNKNOWN};
 }
 

@@ -14,9 +14,10 @@ typedef enum {
 } StepKind;
 
 typedef struct {
-  int32_t size;
-  int16_t pointer_offset; // Of the saved frame pointer, from the frame address; 0 if it is kept.
-  uint16_t kind;
+  int32_t size : 29;
+  uint32_t kind : 3;
+  // Where these are saved, in words from the frame address. A frame pointer that is kept has 0.
+  int16_t pointer_word, return_word;
 } Step;
 
 // `header` is the object's PT_GNU_EH_FRAME, or null.

@@ -1,5 +1,6 @@
 #include "preload/heap/outlet.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ enum {
 };
 
 // A ring is mapped with the first page of the next, from which that can be mapped in its turn.
-enum { RING_SPAN = sizeof(HeapRing) + PAGE_SIZE };
+enum { RING_SPAN = sizeof(HeapRing) + LARGEST_PAGE };
 
 static _Atomic(HeapRing *)
     mapped_rings[HEAP_RING_COUNT]; // All null if the whole session is mapped.

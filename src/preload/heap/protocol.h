@@ -5,11 +5,10 @@
 // into one order: a free is stamped before the block is given back, and an allocation after it was
 // got. An event is in the recorder's memory before the call returns, so no death loses it.
 #pragma once
+#include "base/processor.h"
 #include "preload/common/preloading.h"
 
 #include <stdatomic.h>
-#include <sys/user.h>
-#include <x86intrin.h>
 
 enum {
   HEAP_RING_COUNT = 1024,
@@ -100,7 +99,7 @@ typedef enum {
 typedef enum { RING_FREE, RING_CLAIMED, RING_OPEN } RingState;
 
 typedef struct {
-  _Alignas(PAGE_SIZE) uint32_t process_id;
+  _Alignas(LARGEST_PAGE) uint32_t process_id;
   uint32_t thread_id;
   _Alignas(HEAP_CACHE_LINE) _Atomic uint64_t head; // Words written.
   atomic_bool is_stamping; // An event has its stamp, and is not written yet.
@@ -131,10 +130,9 @@ typedef struct {
   _Alignas(HEAP_CACHE_LINE) _Atomic uint64_t stamp_count;
   _Alignas(HEAP_CACHE_LINE) _Atomic uint32_t bell; // A futex on which the recorder sleeps.
   _Atomic uint32_t states[HEAP_RING_COUNT];
-  _Alignas(PAGE_SIZE) HeapRing rings[HEAP_RING_COUNT];
+  _Alignas(LARGEST_PAGE) HeapRing rings[HEAP_RING_COUNT];
 } HeapSession;
 
 static inline uint64_t heap_take_stamp(HeapSession *session) {
-  unsigned processor;
-  return session->trusts_time_stamps ? __rdtscp(&processor) : ++session->stamp_count;
+  return session->trusts_time_stamps ? processor_time_stamp() : ++session->stamp_count;
 }

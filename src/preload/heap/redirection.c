@@ -1,5 +1,6 @@
 #include "preload/heap/redirection.h"
 
+#include "base/processor.h"
 #include "preload/common/loaded_object.h"
 #include "preload/common/system.h"
 #include "preload/heap/allocator.h"
@@ -8,7 +9,6 @@
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/user.h>
 
 typedef struct {
   bool is_late, has_own_operators;
@@ -24,7 +24,7 @@ static void *find_ours(const Redirection *redirection, const char *name) {
 // A variable that was initialised with the function may have been changed since.
 static void *retarget(const Reference *reference, const void *redirection) {
   void *ours = find_ours(redirection, reference->name);
-  return ours && (reference->type != R_X86_64_64 ||
+  return ours && (reference->type != RELOCATION_OF_VARIABLE ||
                   reference->target == allocator_find_next(reference->name))
              ? ours
              : NULL;
@@ -50,12 +50,12 @@ static void redirect_symbols(const Redirection *redirection, const LoadedObject 
     void *function = (void *)(bias + symbol->st_value), *ours = find_ours(redirection, name);
     if (!ours || function != allocator_find_next(name))
       continue;
-    uintptr_t page = WORD(&symbol->st_value) & PAGE_MASK;
+    uintptr_t page = page_start(WORD(&symbol->st_value));
     int protection = loaded_object_protection(object->info, WORD(symbol));
     if (protection && allocator_remember(name, function) &&
-        SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, protection | PROT_WRITE) == 0) {
+        SYSTEM_CALL(SYS_mprotect, page, page_size(), protection | PROT_WRITE) == 0) {
       __atomic_store_n(&symbol->st_value, WORD(ours) - bias, __ATOMIC_RELEASE);
-      SYSTEM_CALL(SYS_mprotect, page, PAGE_SIZE, protection);
+      SYSTEM_CALL(SYS_mprotect, page, page_size(), protection);
     }
   }
 }

@@ -129,7 +129,7 @@ static bool can_attach(const HeapSession *session, int id) {
 // In another PID namespace, ids would mean nothing to the recorder.
 static bool can_join(const HeapSession *session) {
   struct stat namespace = {0};
-  SYSTEM_CALL(SYS_stat, WORD("/proc/self/ns/pid"), WORD(&namespace));
+  SYSTEM_STAT("/proc/self/ns/pid", &namespace);
   return namespace.st_ino == session->preloading.pid_namespace &&
          can_attach(session, session->preloading.session_id);
 }
@@ -140,7 +140,7 @@ static bool can_translate(const HeapSession *session, long fd) {
   SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, WORD(&space));
   return space.rlim_cur == RLIM_INFINITY && preloading_has_one_identity() &&
          can_attach(session, session->translator.session_id) &&
-         SYSTEM_CALL(SYS_access, WORD(session->translator.path), X_OK) == 0 &&
+         SYSTEM_ACCESS(session->translator.path, X_OK) == 0 &&
          SYSTEM_CALL(SYS_fgetxattr, fd, WORD("security.capability")) < 0;
 }
 

@@ -1,5 +1,6 @@
 #include "preload/heap/stacks.h"
 
+#include "preload/common/interrupted.h"
 #include "preload/common/system.h"
 #include "preload/heap/steps.h"
 
@@ -7,7 +8,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 enum {
   FIRST_CAPACITY = 256,
@@ -103,11 +103,16 @@ void stacks_reset(Stacks *stacks, uint64_t salt) {
   stacks->salt = outlet_hash_frame(0, salt);
 }
 
+static uintptr_t address_in(const uintptr_t *slot) {
+  return *slot & PROCESSOR_ADDRESS_MASK;
+}
+
 // Returns how many of the first `count` frames are outside the innermost that differs; or `count`
 // plus one if none does. It reads only what unwinding would.
 static size_t check_frames(const Frame *frames, size_t count, uintptr_t pointer) {
   for (const Frame *frame = frames + count; frame-- > frames;) {
-    if (*frame->slot != frame->address || (frame->frame_pointer && frame->frame_pointer != pointer))
+    if (address_in(frame->slot) != frame->address ||
+        (frame->frame_pointer && frame->frame_pointer != pointer))
       return (size_t)(frame - frames);
     if (frame->saved_pointer)
       pointer = *frame->saved_pointer;
@@ -124,21 +129,25 @@ static uintptr_t find_top(uintptr_t stack_pointer) {
 }
 
 static bool enter_interrupted(Walk *walk) {
-  const greg_t *saved = ((const ucontext_t *)walk->stack_pointer)->uc_mcontext.gregs;
+  const ucontext_t *saved = (const ucontext_t *)walk->stack_pointer;
   // As if the interrupted instruction were a call.
-  *walk = (Walk){NULL, (uintptr_t)saved[REG_RIP] + 1, (uintptr_t)saved[REG_RSP],
-                 (uintptr_t)saved[REG_RBP], .top = walk->top};
+  *walk = (Walk){NULL, interrupted_pc(saved) + 1, interrupted_register(saved, DWARF_STACK_POINTER),
+                 interrupted_register(saved, DWARF_FRAME_POINTER), .top = walk->top};
   return true;
 }
 
 // Returns false if the caller is not to be found.
 static bool take_step(Walk *walk, Step step, Frame *frame) {
+  // On Arm a frame pointer tells no stack pointer, so one guess is followed by more. Its kernel
+  // links a signal's frame like any other.
+  if (!PROCESSOR_CALLS_PUSH && (step.kind == STEP_OVER_SIGNAL || walk->top != UINTPTR_MAX))
+    step.kind = STEP_BY_GUESS;
   if (step.kind == STEP_OVER_SIGNAL)
     return enter_interrupted(walk);
   if (step.kind == STEP_BY_GUESS) {
     walk->top = find_top(walk->stack_pointer);
     walk->is_reusable = false;
-    step = (Step){2 * sizeof(uintptr_t), -2 * (int)sizeof(uintptr_t), STEP_FROM_POINTER};
+    step = (Step){2 * sizeof(uintptr_t), STEP_FROM_POINTER, -2, -1};
   }
   frame->frame_pointer = step.kind == STEP_FROM_STACK ? 0 : walk->frame_pointer;
   uintptr_t end =
@@ -149,16 +158,16 @@ static bool take_step(Walk *walk, Step step, Frame *frame) {
     walk->is_reusable = false;
     frame->saved_pointer = (const uintptr_t *)walk->frame_pointer;
     end = *(const uintptr_t *)end;
-  } else if (step.pointer_offset) {
-    frame->saved_pointer = (const uintptr_t *)(end + step.pointer_offset);
+  } else if (step.pointer_word) {
+    frame->saved_pointer = (const uintptr_t *)end + step.pointer_word;
   }
   if (end <= walk->stack_pointer || end > walk->top)
     return false;
   if (frame->saved_pointer)
     walk->frame_pointer = *frame->saved_pointer;
   walk->stack_pointer = end;
-  walk->slot = (const uintptr_t *)end - 1;
-  walk->address = *walk->slot;
+  walk->slot = (const uintptr_t *)end + (PROCESSOR_CALLS_PUSH ? -1 : step.return_word);
+  walk->address = address_in(walk->slot);
   return true;
 }
 
@@ -200,8 +209,12 @@ static size_t unwind(Stacks *stacks, Outlet *outlet, Walk *walk) {
 
 // Two stacks are taken for one only if 64 bits of their hashes agree.
 uint32_t stacks_find(Stacks *stacks, Outlet *outlet, Caller caller) {
-  Walk walk = {caller.return_slot,   *caller.return_slot, WORD(caller.return_slot + 1),
-               caller.frame_pointer, UINTPTR_MAX,         .is_reusable = true};
+  Walk walk = {caller.return_slot,
+               address_in(caller.return_slot),
+               STACK_POINTER_OF(caller),
+               caller.frame_pointer,
+               UINTPTR_MAX,
+               .is_reusable = true};
   size_t fresh_count = unwind(stacks, outlet, &walk), kept = stacks->count;
   stacks->is_cut_short &= !kept;
   stacks->told_count = stacks->told_count < kept ? stacks->told_count : kept;

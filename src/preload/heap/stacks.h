@@ -9,7 +9,20 @@
 typedef struct {
   const uintptr_t *return_slot;
   uintptr_t frame_pointer;
+#ifdef __aarch64__
+  uintptr_t stack_pointer; // On x86 it follows from the slot, and two words are quicker to pass.
+#endif
 } Caller;
+
+// In the function that the program called.
+#define OWN_FRAME ((const uintptr_t *)__builtin_frame_address(0))
+#ifdef __aarch64__
+#define CALLER ((Caller){OWN_FRAME + 1, *OWN_FRAME, CALLERS_STACK_POINTER})
+#define STACK_POINTER_OF(caller) ((caller).stack_pointer)
+#else
+#define CALLER ((Caller){OWN_FRAME + 1, *OWN_FRAME})
+#define STACK_POINTER_OF(caller) ((uintptr_t)((caller).return_slot + 1))
+#endif
 
 typedef struct Stacks Stacks;
 

@@ -1,5 +1,6 @@
 #include "preload/heap/steps.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 #include "preload/heap/told_code.h"
 
@@ -8,7 +9,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/user.h>
 
 enum {
   ENTRY_BITS = 17,
@@ -23,7 +23,7 @@ enum {
 
 // An entry is one word, an address above the number of its step, so a reader sees all of it or
 // none.
-static _Alignas(PAGE_SIZE) _Atomic uint64_t entries[ENTRY_COUNT];
+static _Alignas(LARGEST_PAGE) _Atomic uint64_t entries[ENTRY_COUNT];
 static _Atomic uint64_t distinct_steps[STEP_COUNT];
 
 // The dynamic loader's entry has no unwind data.

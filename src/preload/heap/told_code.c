@@ -39,7 +39,7 @@ bool told_code_tell(Outlet *outlet, uintptr_t address) {
   for (size_t i = told_count < MOST_RANGES ? told_count : MOST_RANGES; i--;)
     if (address >= told_ranges[i].start && address < told_ranges[i].end)
       return true;
-  long fd = SYSTEM_CALL(SYS_open, WORD("/proc/thread-self/maps"), O_RDONLY | O_CLOEXEC);
+  long fd = SYSTEM_OPEN("/proc/thread-self/maps");
   char text[LINE_ROOM] = "";
   bool is_found = false;
   for (long held = 0, size; !is_found && (size = SYSTEM_CALL(SYS_read, fd, WORD(text + held),

@@ -1,12 +1,12 @@
 #include "preload/heap/tracker.h"
 
+#include "base/processor.h"
 #include "preload/common/system.h"
 #include "preload/heap/steps.h"
 
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/user.h>
 
 enum { DEEPEST_NESTING = 256 << 10 }; // In bytes of stack.
 
@@ -176,9 +176,9 @@ void tracker_note_map(HeapMapKind kind, HeapMapCall call) {
 }
 
 static bool map_epoch(void) {
-  long page =
-      SYSTEM_CALL(SYS_mmap, 0, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  if (page >= 0 && SYSTEM_CALL(SYS_madvise, page, PAGE_SIZE, MADV_WIPEONFORK) == 0)
+  long page = SYSTEM_CALL(SYS_mmap, 0, page_size(), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (page >= 0 && SYSTEM_CALL(SYS_madvise, page, page_size(), MADV_WIPEONFORK) == 0)
     epoch = (_Atomic uint32_t *)page;
   return epoch != NULL;
 }

@@ -9,11 +9,6 @@
 #pragma once
 #include "preload/heap/stacks.h"
 
-// In the function that the program called.
-#define CALLER                                                                                     \
-  ((Caller){(const uintptr_t *)__builtin_frame_address(0) + 1,                                     \
-            *(const uintptr_t *)__builtin_frame_address(0)})
-
 typedef struct Tracker Tracker;
 
 // Takes a ring for the calling thread, and announces the program.

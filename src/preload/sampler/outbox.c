@@ -53,7 +53,7 @@ void outbox_send(Draft draft) {
 
 // Returns false if the text does not fit.
 static bool read_maps(Slot slot) {
-  long fd = SYSTEM_CALL(SYS_open, WORD("/proc/thread-self/maps"), O_RDONLY | O_CLOEXEC);
+  long fd = SYSTEM_OPEN("/proc/thread-self/maps");
   Message *message = slot.message;
   for (long size = fd >= 0; size > 0; message->size += size > 0 ? size : 0)
     size =

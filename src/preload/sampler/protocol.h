@@ -4,11 +4,12 @@
 // A sender claims a free slot with its thread's id, fills it and marks it ready; the recorder frees
 // it. Nobody waits for anybody, so a thread that is killed in between costs one slot.
 #pragma once
+#include "base/processor.h"
 #include "preload/common/preloading.h"
 
 #include <stdatomic.h>
 
-enum { AGENT_REGISTER_COUNT = 16, AGENT_WATCHED_LOCKS = 8 };
+enum { AGENT_WATCHED_LOCKS = 8 };
 
 // Where glibc's pthread_mutex_t keeps the id of its holder.
 enum { MUTEX_OWNER_OFFSET = 8 };
@@ -48,7 +49,7 @@ typedef struct {
   uint64_t held_lock;         // A watched mutex that the sampled thread holds, or 0.
   uint64_t program_inode;
   StackBounds bounds, signal_stack;
-  uint64_t pc, registers[AGENT_REGISTER_COUNT]; // In DWARF's order.
+  uint64_t pc, registers[PROCESSOR_REGISTER_COUNT]; // In DWARF's order.
   char bytes[];
 } Message;
 

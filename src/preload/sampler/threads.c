@@ -1,5 +1,6 @@
 #include "preload/sampler/threads.h"
 
+#include "base/processor.h"
 #include "preload/common/next.h"
 #include "preload/common/system.h"
 #include "preload/sampler/signal_stack.h"
@@ -10,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/user.h>
 #include <threads.h>
 
 enum {
@@ -18,9 +18,9 @@ enum {
   SPARE_KITS = 1024,             // Threads that end together would queue to unmap theirs.
   LARGEST_FIRST_STACK = 1 << 30,
   THREAD_LIBRARY_FRAMES = 1024,
-  THREAD_DESCRIPTOR_SIZE = 2 * PAGE_SIZE, // At the most. It lies at the top of the stack's block.
+  THREAD_DESCRIPTOR_SIZE =
+      2 * SMALLEST_PAGE, // At the most. It lies at the top of the stack's block.
   THREAD_NAME_SIZE = 16,
-  DWARF_RSP = 7,
 };
 
 typedef void *ThreadFunction(void *);
@@ -102,7 +102,7 @@ static void end_thread(void *pointer) {
 // perf's copy of a stack ends at the first page that was never touched, as in an unused buffer.
 static void fill_holes(StackBounds bounds) {
   AgentSession *shared = session;
-  uint64_t start = shared ? (bounds.top - shared->perf_copy_size) & PAGE_MASK : 0;
+  uint64_t start = shared ? page_start(bounds.top - shared->perf_copy_size) : 0;
   if (shared && shared->perf_copy_size && start >= bounds.low)
     SYSTEM_CALL(SYS_madvise, start, bounds.top - start, MADV_POPULATE_READ);
 }
@@ -137,32 +137,40 @@ Draft threads_adopt_forked(void) {
 }
 
 // Time that no sample finds is charged to this stack.
-static void announce(const Kit *kit, uint64_t entry_pointer) {
+static void announce(const Kit *kit, uint64_t entry_pointer, uint64_t return_address) {
   size_t size = kit->ticker.bounds.top - entry_pointer;
   Draft draft = describe(MESSAGE_THREAD, kit, size);
   Message *message = draft.slot.message;
   if (!message)
     return;
   message->pc = WORD(kit->function);
-  message->registers[DWARF_RSP] = entry_pointer;
-  message->known_registers = 1U << DWARF_RSP;
+  message->registers[DWARF_STACK_POINTER] = entry_pointer;
+  message->known_registers = 1U << DWARF_STACK_POINTER;
+#ifdef __aarch64__
+  message->registers[DWARF_RETURN_ADDRESS] = return_address;
+  message->known_registers |= 1U << DWARF_RETURN_ADDRESS;
+#else
+  (void)return_address; // It is on the stack.
+#endif
   message->size = size;
   __builtin_memcpy(message->bytes, (const void *)entry_pointer, size);
   outbox_send(draft);
 }
 
-static __attribute__((noinline)) void begin_thread(Kit *kit, uint64_t entry_pointer) {
+static __attribute__((noinline)) void begin_thread(Kit *kit, uint64_t entry_pointer,
+                                                   uint64_t return_address) {
   uint64_t descriptor = (uint64_t)pthread_self(), top = entry_pointer + THREAD_LIBRARY_FRAMES;
   equip(kit, (StackBounds){descriptor + THREAD_DESCRIPTOR_SIZE - kit->stack_size,
                            top < descriptor ? top : descriptor});
   signals_adopt_thread(kit->seems_to_block);
-  announce(kit, entry_pointer);
+  announce(kit, entry_pointer, return_address);
 }
 
 // It ends in a tail call, and so leaves no frame.
 static void *run_thread(void *pointer) {
   Kit *kit = pointer;
-  begin_thread(kit, WORD(__builtin_frame_address(0)) + sizeof(void *));
+  begin_thread(kit, CALLERS_STACK_POINTER - PROCESSOR_CALLS_PUSH * sizeof(void *),
+               WORD(__builtin_return_address(0)));
   return kit->function(kit->argument);
 }
 

@@ -1,12 +1,12 @@
 #include "preload/sampler/ticks.h"
 
 #include "base/time_units.h"
+#include "preload/common/interrupted.h"
 #include "preload/common/system.h"
 #include "preload/sampler/outbox.h"
 
 #include <errno.h>
 #include <sys/uio.h>
-#include <sys/user.h>
 
 // The kernel's clocks of the calling thread that count its ticks: all, and those in user code.
 enum { CLOCK_THREAD_TICKS = -4, CLOCK_THREAD_USER_TICKS = -3 };
@@ -105,8 +105,8 @@ static size_t copy_own_stack(char *to, uint64_t address, size_t size) {
 static size_t copy_foreign_stack(char *to, uint64_t address) {
   struct iovec pages[FOREIGN_STACK_PAGES];
   for (size_t i = 0; i < FOREIGN_STACK_PAGES; address += pages[i++].iov_len)
-    pages[i] = (struct iovec){(void *)address, PAGE_SIZE - address % PAGE_SIZE};
-  return read_safely(to, FOREIGN_STACK_PAGES * PAGE_SIZE, pages, FOREIGN_STACK_PAGES);
+    pages[i] = (struct iovec){(void *)address, SMALLEST_PAGE - address % SMALLEST_PAGE};
+  return read_safely(to, FOREIGN_STACK_PAGES * SMALLEST_PAGE, pages, FOREIGN_STACK_PAGES);
 }
 
 static uint64_t find_held_lock(const AgentSession *shared, const Ticker *ticker) {
@@ -122,21 +122,18 @@ static uint64_t find_held_lock(const AgentSession *shared, const Ticker *ticker)
   return 0;
 }
 
-static void copy_registers(Message *message, const greg_t *saved) {
-  static const int DWARF_ORDER[AGENT_REGISTER_COUNT] = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
-      REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
-  message->pc = (uint64_t)saved[REG_RIP];
-  message->known_registers = (1U << AGENT_REGISTER_COUNT) - 1;
-  for (size_t i = 0; i < AGENT_REGISTER_COUNT; i++)
-    message->registers[i] = (uint64_t)saved[DWARF_ORDER[i]];
+static void copy_registers(Message *message, const ucontext_t *saved) {
+  message->pc = interrupted_pc(saved);
+  message->known_registers = (uint32_t)((UINT64_C(1) << PROCESSOR_REGISTER_COUNT) - 1);
+  for (unsigned i = 0; i < PROCESSOR_REGISTER_COUNT; i++)
+    message->registers[i] = interrupted_register(saved, i);
 }
 
 // `depth` is 0 on a foreign stack.
-static void send_sample(const Ticker *ticker, const greg_t *saved, size_t depth, CpuTime time,
+static void send_sample(const Ticker *ticker, const ucontext_t *saved, size_t depth, CpuTime time,
                         uint64_t held_lock) {
   Draft draft =
-      outbox_claim(MESSAGE_SAMPLE, ticker->thread_id, depth ?: FOREIGN_STACK_PAGES * PAGE_SIZE);
+      outbox_claim(MESSAGE_SAMPLE, ticker->thread_id, depth ?: FOREIGN_STACK_PAGES * SMALLEST_PAGE);
   Message *message = draft.slot.message;
   if (!message)
     return;
@@ -144,7 +141,7 @@ static void send_sample(const Ticker *ticker, const greg_t *saved, size_t depth,
   message->system_ns = time.system_ns;
   message->held_lock = held_lock;
   copy_registers(message, saved);
-  uint64_t pointer = (uint64_t)saved[REG_RSP];
+  uint64_t pointer = interrupted_register(saved, DWARF_STACK_POINTER);
   message->size = depth ? copy_own_stack(message->bytes, pointer, depth)
                         : copy_foreign_stack(message->bytes, pointer);
   outbox_send(draft);
@@ -182,9 +179,9 @@ static CpuTime weigh(Ticker *ticker) {
   return (CpuTime){used_ns - system_ns, system_ns};
 }
 
-static void take_sample(const AgentSession *shared, Ticker *ticker, const greg_t *saved) {
+static void take_sample(const AgentSession *shared, Ticker *ticker, const ucontext_t *saved) {
   CpuTime time = weigh(ticker);
-  size_t depth = stack_depth(ticker->bounds, (uint64_t)saved[REG_RSP]);
+  size_t depth = stack_depth(ticker->bounds, interrupted_register(saved, DWARF_STACK_POINTER));
   if (shared->perf_copy_size && depth <= shared->perf_copy_size)
     time = (CpuTime){.system_ns = shared->perf_sees_kernel ? 0 : time.system_ns};
   depth = depth < LARGEST_STACK_COPY ? depth : LARGEST_STACK_COPY;
@@ -205,6 +202,6 @@ bool ticks_handle(const siginfo_t *signal, const ucontext_t *context) {
   if (shared && shared->is_over)
     delete_timer(ticker);
   else if (shared)
-    take_sample(shared, ticker, context->uc_mcontext.gregs);
+    take_sample(shared, ticker, context);
   return true;
 }

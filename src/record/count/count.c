@@ -1,5 +1,7 @@
 #include "record/count/count.h"
 
+#include "base/processor.h"
+#include "record/count/by_callgrind.h"
 #include "record/count/repeatable.h"
 #include "record/count/server.h"
 #include "record/count/skip.h"
@@ -37,6 +39,8 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
 
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   *outcome = (CountOutcome){.failure_status = FAILURE_INTERNAL};
+  if (options->wants_callgrind || !PROCESSOR_HAS_TRANSLATOR)
+    return by_callgrind_run(options, outcome, error);
   Watches *watches = watches_new(&options->patterns);
   Objects *objects = objects_new(watches);
   Recording recording = recording_new(&options->settings, objects);

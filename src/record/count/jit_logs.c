@@ -1,5 +1,6 @@
 #include "record/count/jit_logs.h"
 
+#include "base/processor.h"
 #include "symbols/perf_map.h"
 
 #include <fcntl.h>
@@ -39,7 +40,7 @@ static void inherit(JitLogs *logs, JitLog log) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     uint64_t now_ns = now.tv_sec * ns_in_a_second + now.tv_nsec;
-    uint64_t now_ticks = __builtin_ia32_rdtsc();
+    uint64_t now_ticks = processor_time_stamp();
     log.dump.process_id = logs->process_id;
     log.dump.until_ns = MIN(log.dump.until_ns, now_ns);
     log.dump.until_ticks = MIN(log.dump.until_ticks, now_ticks);

@@ -6,10 +6,13 @@
 
 __asm__(".pushsection .rodata\n"
         ".balign 8\n"
-        "vdso_start: .incbin \"" VDSO_IMAGE "\"\n"
+        "vdso_start:\n"
+#ifdef VDSO_IMAGE
+        ".incbin \"" VDSO_IMAGE "\"\n"
+#endif
         "vdso_end:\n"
         ".popsection");
-extern const char vdso_start[], vdso_end[];
+extern __attribute__((visibility("hidden"))) const char vdso_start[], vdso_end[];
 
 Str repeatable_vdso(void) {
   return (Str){vdso_start, (size_t)(vdso_end - vdso_start)};

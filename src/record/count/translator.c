@@ -1,11 +1,16 @@
 #include "record/count/translator.h"
 
+#include "base/processor.h"
 #include "record/installation.h"
 #include "translator/protocol.h"
 
 #include <glib.h>
 
 char *translator_find(Error *error) {
+  if (!PROCESSOR_HAS_TRANSLATOR) {
+    error_set(error, "this needs quern's translator, which is for x86-64");
+    return NULL;
+  }
   char *path = installation_path("libexec/quern/translator");
   if (!path)
     error_set(error, "cannot find the translator, because /proc is not mounted");

@@ -4,7 +4,7 @@
 #include "record/attachment.h"
 #include "record/clock.h"
 #include "record/count/translator.h"
-#include "record/heap/injection.h"
+#include "record/heap/attach/injection.h"
 #include "record/heap/rings.h"
 #include "record/heap/translation.h"
 #include "record/launch.h"
@@ -32,7 +32,8 @@ enum {
 };
 
 #define UNSEEN_REASON                                                                              \
-  "a program must be for x86-64, readable, not set-uid and without a sanitizer, run as quern's "   \
+  "a program must be for " PROCESSOR_NAME                                                          \
+  ", readable, not set-uid and without a sanitizer, run as quern's "                               \
   "user "                                                                                          \
   "and in its namespaces, and have address space to spare"
 

@@ -1,5 +1,6 @@
 #include "record/heap/mapped.h"
 
+#include "base/processor.h"
 enum { ADDRESS_BITS = 57 };
 
 // Keys are the ranges' ends, and values their starts.
@@ -32,11 +33,11 @@ static bool take_out(MappedRanges *mapped, uintptr_t start, uintptr_t end) {
 }
 
 static uintptr_t end_of(uint64_t start, uint64_t size) {
-  return (start + size + PAGE_SIZE - 1) & PAGE_MASK;
+  return page_start(start + size + page_size() - 1);
 }
 
 int64_t mapped_apply(MappedRanges *mapped, HeapMapKind kind, const HeapMapCall *call) {
-  if (call->start % PAGE_SIZE || !call->size ||
+  if (call->start % page_size() || !call->size ||
       (call->start | call->size | call->old_start | call->old_size) >> ADDRESS_BITS)
     return 0;
   mapped->ranges = mapped->ranges ?: g_tree_new(compare_ends);

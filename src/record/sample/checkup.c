@@ -1,5 +1,6 @@
 #include "record/sample/checkup.h"
 
+#include "base/processor.h"
 #include "record/installation.h"
 #include "record/launch.h"
 #include "record/sample/collect/agent_link.h"
@@ -19,7 +20,17 @@ static Check check_perf(Arena *arena, const char *name, PerfRight right) {
   return (Check){name, !failure, failure ? permissions_explain_perf(arena, right, failure) : NONE};
 }
 
+static Check check_callgrind(void) {
+  g_autofree char *valgrind = installation_find_valgrind();
+  Check check = {"Exact counts", valgrind != NULL, NONE};
+  check.remark.cause = valgrind ? STR("by Callgrind, as the translator is for x86-64")
+                                : STR("on this processor they need Valgrind, which is not on PATH");
+  return check;
+}
+
 static Check check_counting(Arena *arena) {
+  if (!PROCESSOR_HAS_TRANSLATOR)
+    return check_callgrind();
   g_autofree char *translator = installation_path("libexec/quern/translator");
   Check check = {"Exact counts", translator && access(translator, X_OK) == 0, NONE};
   if (!check.is_allowed)

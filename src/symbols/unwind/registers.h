@@ -42,9 +42,6 @@ static inline void registers_set(Registers *registers, unsigned number, uint64_t
   registers->known |= UINT32_C(1) << number;
 }
 
-// In perf's numbering for x86: rax to rsp, the program counter, and r8 to r15.
-enum { PERF_GENERAL_REGISTERS = 0xff01ff };
-
 // From a perf event's sample: `words` holds a little-endian 64-bit value for each bit of `mask`,
 // and need not be aligned. Returns false if the program counter or stack pointer is missing.
 bool registers_from_perf(Registers *registers, const Machine *machine, uint64_t mask,

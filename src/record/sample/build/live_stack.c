@@ -1,15 +1,14 @@
 #include "record/sample/build/live_stack.h"
 
 #include "base/memory.h"
+#include "base/processor.h"
 #include "record/proc.h"
 
-#include <sys/user.h>
-
-enum { MOST_BLOCKS = LARGEST_STACK_COPY / PAGE_SIZE };
+enum { MOST_BLOCKS = LARGEST_STACK_COPY / SMALLEST_PAGE };
 
 struct LiveBlock {
   uint64_t visit;
-  char bytes[PAGE_SIZE];
+  char bytes[SMALLEST_PAGE];
 };
 
 void live_stack_free(LiveStack *live) {
@@ -42,8 +41,8 @@ static const LiveBlock *find_block(LiveStack *live, uint64_t address) {
 // Just below the stack pointer lie only registers that have been popped.
 static bool read_word(void *context, uint64_t address, void *word, size_t size) {
   LiveStack *live = context;
-  uint64_t offset = address % PAGE_SIZE;
-  if (live->copy_start - address - 1 < PAGE_SIZE || offset + size > PAGE_SIZE)
+  uint64_t offset = address % SMALLEST_PAGE;
+  if (live->copy_start - address - 1 < SMALLEST_PAGE || offset + size > SMALLEST_PAGE)
     return false;
   const LiveBlock *block = find_block(live, address - offset);
   if (block)

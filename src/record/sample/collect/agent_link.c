@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "record/preloader.h"
 #include "record/sample/collect/polling.h"
+#include "record/traced.h"
 
 #include <errno.h>
 #include <sys/shm.h>
@@ -51,7 +52,7 @@ char **agent_link_environment(const AgentLink *link, const char *program) {
 static Snapshot *take_snapshot(const Message *message, Str bytes) {
   Snapshot *snapshot = snapshot_new(0, bytes.size);
   snapshot->registers =
-      (Registers){&MACHINE_X86_64, message->pc, .known = message->known_registers};
+      (Registers){traced_machine(false), message->pc, .known = message->known_registers};
   memcpy(snapshot->registers.values, message->registers, sizeof message->registers);
   memcpy(snapshot_stack(snapshot), bytes.data, bytes.size);
   return snapshot;

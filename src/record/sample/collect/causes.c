@@ -32,15 +32,17 @@ static const KnownCall CALLS[] = {
     {SYS_nanosleep, 162, WAIT_SLEEP, CALL_PLAIN},
     {SYS_clock_nanosleep, 267, WAIT_SLEEP, CALL_PLAIN},
     {NONE, 407, WAIT_SLEEP, CALL_PLAIN}, // clock_nanosleep_time64
-    {SYS_pause, 29, WAIT_SLEEP, CALL_PLAIN},
-    {SYS_poll, 168, WAIT_IO, CALL_POLL},
     {SYS_ppoll, 309, WAIT_IO, CALL_POLL},
-    {SYS_select, 142, WAIT_IO, CALL_SELECT},
     {SYS_pselect6, 308, WAIT_IO, CALL_SELECT},
     {SYS_wait4, 114, WAIT_CHILD, CALL_PLAIN},
     {NONE, 7, WAIT_CHILD, CALL_PLAIN}, // waitpid
     {SYS_waitid, 284, WAIT_CHILD, CALL_PLAIN},
+#ifdef __x86_64__
     {SYS_vfork, 190, WAIT_CHILD, CALL_PLAIN},
+    {SYS_pause, 29, WAIT_SLEEP, CALL_PLAIN},
+    {SYS_poll, 168, WAIT_IO, CALL_POLL},
+    {SYS_select, 142, WAIT_IO, CALL_SELECT},
+#endif
     {SYS_clone, 120, WAIT_CHILD, CALL_PLAIN},
     {SYS_clone3, SYS_clone3, WAIT_CHILD, CALL_PLAIN},
     {SYS_restart_syscall, 0, WAIT_OTHER, CALL_PLAIN},

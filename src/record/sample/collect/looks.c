@@ -1,5 +1,6 @@
 #include "record/sample/collect/looks.h"
 
+#include "base/processor.h"
 #include "record/clock.h"
 #include "record/sample/collect/causes.h"
 
@@ -38,7 +39,7 @@ Snapshot *looks_copy_stack(const Followed *thread, const Registers *registers, s
 
 static Snapshot *take_snapshot(Followed *thread, const BlockedCall *call) {
   // vfork keeps its return address in its first argument's register.
-  enum { DWARF_RDI = 5, SYSTEM_CALL_SIZE = 2 };
+  enum { DWARF_RDI = 5 };
   Registers registers = {roster_machine(thread->process, call->pc, call->stack_pointer),
                          .pc = call->pc - (call->number >= 0 ? SYSTEM_CALL_SIZE : 0)};
   if (!registers.machine || !call->stack_pointer)

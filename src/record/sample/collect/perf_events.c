@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/processor.h"
 #include "symbols/unwind/registers.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
-#include <sys/user.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -92,7 +92,7 @@ static struct perf_event_attr sample_attribute(const PerfEvents *events, uint32_
   attribute.exclude_callchain_user = true;
   attribute.exclude_callchain_kernel = event.excludes_kernel;
   attribute.exclude_idle = !index;
-  attribute.sample_regs_user = PERF_GENERAL_REGISTERS;
+  attribute.sample_regs_user = PROCESSOR_PERF_REGISTERS;
   attribute.sample_stack_user = (uint32_t)events->sizes.copy;
   attribute.freq = index != 0;
   attribute.sample_period = index ? settings->frequency_hz : (uint64_t)settings_period_ns(settings);
@@ -114,7 +114,7 @@ int perf_events_try(const SampledEvent *event, pid_t thread) {
 static bool join_ring(PerfEvents *events, Ring *ring, size_t size, int fd) {
   if (ring->head)
     return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0;
-  void *head = mmap(NULL, PAGE_SIZE + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  void *head = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   events->lacks_ring_memory = head == MAP_FAILED;
   if (head != MAP_FAILED)
     *ring = (Ring){head, size, .fd = fd};
@@ -213,7 +213,7 @@ void perf_events_close(PerfEvents *events) {
   for (Ring *ring = events->switch_rings; ring < events->sample_rings + events->processor_count;
        ring++)
     if (ring->head)
-      munmap(ring->head, PAGE_SIZE + ring->size);
+      munmap(ring->head, page_size() + ring->size);
   VEC_EACH (instance, &events->instances)
     close(instance->fd);
   VEC_FREE(&events->instances);
@@ -224,7 +224,7 @@ void perf_events_close(PerfEvents *events) {
 
 // Records are aligned to eight bytes, so only a body can straddle the end of the ring.
 static Record read_record(PerfEvents *events, const Ring *ring, uint64_t position, size_t *size) {
-  const char *data = (const char *)ring->head + PAGE_SIZE;
+  const char *data = (const char *)ring->head + page_size();
   const struct perf_event_header *header = (const void *)(data + position % ring->size);
   *size = header->size;
   size_t start = (position + sizeof *header) % ring->size, before_end = ring->size - start;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "record/clock.h"
 #include "record/sample/collect/looks.h"
+#include "record/traced.h"
 
 #include <unistd.h>
 
@@ -22,9 +23,8 @@ static Snapshot *take_snapshot(const Attribute *attribute, const SampleRecord *s
       snapshot->words[snapshot->kernel_frame_count++] = address;
   }
   memcpy(snapshot_stack(snapshot), sample->stack.data, sample->stack.size);
-  const Machine *machine =
-      sample->register_abi == PERF_SAMPLE_REGS_ABI_32 ? &MACHINE_I386 : &MACHINE_X86_64;
-  if (sample->register_abi == PERF_SAMPLE_REGS_ABI_NONE ||
+  const Machine *machine = traced_machine(sample->register_abi == PERF_SAMPLE_REGS_ABI_32);
+  if (!machine || sample->register_abi == PERF_SAMPLE_REGS_ABI_NONE ||
       !registers_from_perf(&snapshot->registers, machine, attribute->user_registers,
                            sample->registers.bytes.at))
     snapshot->registers.machine = NULL;

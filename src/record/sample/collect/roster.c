@@ -1,6 +1,7 @@
 #include "record/sample/collect/roster.h"
 
 #include "base/memory.h"
+#include "record/traced.h"
 
 #include <elf.h>
 #include <unistd.h>
@@ -157,9 +158,9 @@ void roster_end_thread(Roster *roster, Followed *thread, int64_t time_ns) {
 
 const Machine *roster_machine(FollowedProcess *process, uint64_t pc, uint64_t stack_pointer) {
   if (pc > UINT32_MAX || stack_pointer > UINT32_MAX)
-    return &MACHINE_X86_64;
+    return traced_machine(false);
   char start[EI_NIDENT];
   if (!process->machine && proc_read_start(process->id, process->id, "exe", start, sizeof start))
-    process->machine = start[EI_CLASS] == ELFCLASS32 ? &MACHINE_I386 : &MACHINE_X86_64;
+    process->machine = traced_machine(start[EI_CLASS] == ELFCLASS32);
   return process->machine;
 }

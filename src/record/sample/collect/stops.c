@@ -28,11 +28,12 @@ static uint64_t find_held_lock(Roster *roster, const Followed *thread) {
 // A thread's descriptor lies just above its stack, and the first thread's stack ends all memory.
 static Snapshot *copy_whole_stack(const Followed *thread, const struct user_regs_struct *saved) {
   Registers registers = traced_registers(saved);
-  uint64_t to_descriptor = saved->fs_base - saved->rsp;
+  uint64_t pointer = registers.values[registers.machine->stack_pointer];
+  uint64_t to_descriptor = traced_thread_pointer((pid_t)thread->id, saved) - pointer;
   size_t size = to_descriptor <= LARGEST_STACK_COPY ? to_descriptor : USUAL_COPY_SIZE;
   for (;; size *= COPY_GROWTH) {
     Snapshot *snapshot = looks_copy_stack(thread, &registers, size);
-    if (snapshot->stack_size < size || saved->rsp < LOWEST_FIRST_STACK ||
+    if (snapshot->stack_size < size || pointer < LOWEST_FIRST_STACK ||
         size * COPY_GROWTH > LARGEST_STACK_COPY)
       return snapshot;
     free(snapshot);
@@ -43,7 +44,7 @@ static Snapshot *copy_whole_stack(const Followed *thread, const struct user_regs
 static void take_sample(Roster *roster, Followed *thread) {
   struct user_regs_struct saved;
   ThreadClocks clocks;
-  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0 || traced_was_waiting(&saved) ||
+  if (!traced_read((pid_t)thread->id, &saved) || traced_was_waiting((pid_t)thread->id, &saved) ||
       !roster_read_clocks(thread, &clocks) || notes_are_piling_up(roster->queue))
     return;
   Note note = roster_note(thread, NOTE_SAMPLE, clock_now_ns());

@@ -1,6 +1,7 @@
-#include "record/heap/borrowed_thread.h"
+#include "record/heap/attach/borrowed_thread.h"
 
 #include "base/memory.h"
+#include "base/processor.h"
 #include "record/traced.h"
 
 #include <elf.h>
@@ -15,7 +16,6 @@
 enum {
   RED_ZONE = 128,
   STACK_ALIGNMENT = 16,
-  SYSTEM_CALL_SIZE = 2,
   SYSTEM_CALL_STOP = SIGTRAP | 0x80,
   EVENT_SHIFT = 16,
   DIRECTION_FLAG = 1 << 10,
@@ -29,7 +29,7 @@ static bool await_stop(pid_t id, int *status) {
 // Some calls, such as epoll_wait, give up at any stop. They start again instead, with their whole
 // timeout.
 static void undo_interruption(BorrowedThread *thread) {
-  if (traced_was_waiting(&thread->saved) && (int)thread->saved.rax == -EINTR)
+  if (traced_was_waiting(thread->id, &thread->saved) && (int)thread->saved.rax == -EINTR)
     thread->saved.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
 }
 

@@ -1,8 +1,8 @@
-#include "record/heap/injection.h"
+#include "record/heap/attach/injection.h"
 
 #include "preload/heap/protocol.h"
-#include "record/heap/exports.h"
-#include "record/heap/safe_point.h"
+#include "record/heap/attach/exports.h"
+#include "record/heap/attach/safe_point.h"
 #include "record/proc.h"
 #include "record/sample/permissions.h"
 

@@ -1,5 +1,6 @@
-#include "record/heap/exports.h"
+#include "record/heap/attach/exports.h"
 
+#include "base/processor.h"
 #include "symbols/symbol_sections.h"
 
 #include <fcntl.h>
@@ -9,7 +10,8 @@ static ElfFile *open_file(const Mapping *mapping) {
     return NULL;
   Error ignored;
   ElfFile *file = elf_file_open(fcntl(mapping->descriptor, F_DUPFD_CLOEXEC, 0), "", &ignored);
-  if (file && (file->header.e_machine != EM_X86_64 || file->header.e_ident[EI_CLASS] != ELFCLASS64))
+  if (file && (file->header.e_machine != PROCESSOR_ELF_MACHINE ||
+               file->header.e_ident[EI_CLASS] != ELFCLASS64))
     elf_file_close(g_steal_pointer(&file));
   return file;
 }

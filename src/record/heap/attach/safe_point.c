@@ -1,8 +1,8 @@
-#include "record/heap/safe_point.h"
+#include "record/heap/attach/safe_point.h"
 
 #include "base/memory.h"
 #include "record/clock.h"
-#include "record/heap/exports.h"
+#include "record/heap/attach/exports.h"
 #include "record/proc.h"
 #include "record/sample/build/live_stack.h"
 #include "record/sample/settings.h"
@@ -53,8 +53,9 @@ static bool has_stack_to_spare(const Search *search, const BorrowedThread *threa
 
 // malloc blocks only on its own locks, by the plainest futex call. The calls that it makes and that
 // return are about memory, or come through a function of its own.
-static bool is_safe_in_c_library(const struct user_regs_struct *saved, size_t depth) {
-  if (traced_was_waiting(saved))
+static bool is_safe_in_c_library(const BorrowedThread *thread, size_t depth) {
+  const struct user_regs_struct *saved = &thread->saved;
+  if (traced_was_waiting(thread->id, saved))
     return saved->orig_rax != SYS_futex || (saved->rsi & FUTEX_CMD_MASK) != FUTEX_WAIT;
   return depth == 1 && (int64_t)saved->orig_rax >= 0 && saved->orig_rax != SYS_futex &&
          saved->orig_rax != SYS_mmap && saved->orig_rax != SYS_vfork;
@@ -78,8 +79,7 @@ static bool is_safe(Search *search, const BorrowedThread *thread) {
       return false;
   while (depth < count && is_c_library(file_name_at(search, depth)))
     depth++;
-  return (!depth || is_safe_in_c_library(&thread->saved, depth)) &&
-         has_stack_to_spare(search, thread);
+  return (!depth || is_safe_in_c_library(thread, depth)) && has_stack_to_spare(search, thread);
 }
 
 // A stop would end these with a part of their work done.

@@ -1,7 +1,7 @@
 // Finds a thread that stands where it may load a library: not within the allocator or the loader,
 // in no signal handler, and on its own stack with room to spare.
 #pragma once
-#include "record/heap/borrowed_thread.h"
+#include "record/heap/attach/borrowed_thread.h"
 #include "record/sample/code_files.h"
 
 // Leaves that thread stopped. On failure errno says why; ETIMEDOUT means that none was found.

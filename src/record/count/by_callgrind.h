@@ -1,0 +1,6 @@
+// Counting where there is no translator: runs the installed Callgrind, and reads its files.
+#pragma once
+#include "record/count/count.h"
+
+// As count_run().
+Profile *by_callgrind_run(const CountOptions *options, CountOutcome *outcome, Error *error);

@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# The route by which processors without a translator count.
+
+load helpers
+
+@test "it gives the translator's figures, says so, and holds the source" {
+  cat >forks.c <<'END'
+#include <sys/wait.h>
+#include <unistd.h>
+void work(int steps) { for (volatile int i = 0; i < steps; i++) {} }
+int main(void) { work(1000); pid_t child = fork(); work(child ? 10 : 100); wait(0); return 3; }
+END
+  gcc -g forks.c -o forks
+  count_ending_with 3 ./forks
+  local self
+  self=$(figure work self.Ir)
+  COUNT_OPTIONS=(--callgrind)
+  PATH=$(dirname "$QUERN")/../libexec/quern/valgrind:$PATH count_ending_with 3 ./forks
+  assert_calls work 3
+  assert_self work "$self"
+  jq -e 'any(.warnings[]; test("counted by Callgrind"))' report.json
+  rm forks.c
+  "$QUERN" annotate profile.quern work | grep -F 'volatile int i'
+}
+
+@test "what it cannot do is refused" {
+  run -125 "$QUERN" count --callgrind --stacks true
+  assert_matches "$output" "stacks needs quern's translator"
+  run -125 env PATH=/nowhere "$QUERN" count --callgrind /bin/true
+  assert_matches "$output" "no valgrind on PATH"
+}
