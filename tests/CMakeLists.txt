@@ -6,8 +6,8 @@ set(TEST_ENVIRONMENT
     "QUERN_PUBLIC_FILES=${PROJECT_SOURCE_DIR}/../shared/files/public")
 
 # A suite's labels say in which builds ./dev test runs it: "sanitized", unless it is listed here.
-# These test the translator, which no sanitizer sees, or the installation.
-set(PLAIN_SUITES "^cli/install$|^cli/count_(callgrind|generated|instructions|plt|random|repeatable|rules|signals\
+# These test the translator, which no sanitizer sees, or the installation and the manual.
+set(PLAIN_SUITES "^cli/(install|manual)$|^cli/count_(callgrind|generated|instructions|plt|random|repeatable|rules|signals\
 |simulation|stacks|threads|transparency|workloads)$")
 # These are cheap, and take the optimized build through the rest of the code.
 set(TWICE_RUN_SUITES "^unit/|^cli/(count_errors|fuzz_seeds|public_files|view)$")

@@ -52,7 +52,7 @@ for program in plain bare; do
 done
 check "the agent of frames" quern sample -q --frames -o run.quern /opt/plain
 check "count" quern count -q -o run.quern /opt/plain
-check "  its calls" holds 'f("inner").calls == 100 and any(.warnings[]; test("Callgrind"))'
+check "  four instructions a step" holds '(f("spin").self.Ir / 150e6 - 4 | fabs) < 1e-4 and any(.warnings[]; test("Callgrind"))'
 check "an export" quern convert run.quern --to html -o run.html
 echo "$failures failed"
 poweroff -f

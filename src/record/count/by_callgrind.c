@@ -1,5 +1,6 @@
 #include "record/count/by_callgrind.h"
 
+#include "base/processor.h"
 #include "formats/formats.h"
 #include "record/installation.h"
 #include "record/launch.h"
@@ -40,8 +41,8 @@ static char **make_command(const CountOptions *options, const char *folder) {
   g_string_append(g_string_prepend(files, "--callgrind-out-file="), "/%p");
   g_strv_builder_add_many(words, "valgrind", "--command-line-only=yes", "--tool=callgrind",
                           "--quiet", "--vgdb=no", "--trace-children=yes", "--dump-instr=yes",
-                          "--collect-jumps=yes", "--separate-threads=yes", "--dump-before=fork",
-                          "--dump-before=fork@@*", files->str, NULL);
+                          "--collect-jumps=yes", "--separate-threads=yes", "--separate-recs=1",
+                          "--dump-before=fork", "--dump-before=fork@@*", files->str, NULL);
   add_simulation(words, &options->settings);
   g_strv_builder_add_many(words, "--", options->path, NULL);
   g_strv_builder_addv(words, (const char **)options->arguments + 1);
@@ -90,6 +91,10 @@ static Profile *run(const CountOptions *options, const char *valgrind, const cha
   outcome->failure_status = 0;
   profile_warn(profile, "it was counted by Callgrind, so threads took turns, and what a process "
                         "ran before an exec is missing");
+  if (!PROCESSOR_CALLS_PUSH)
+    profile_warn(profile,
+                 "on " PROCESSOR_NAME " Callgrind mistakes some jumps and returns, so trust only "
+                                      "self costs; 'quern sample' has true stacks");
   sources_embed(profile);
   return profile;
 }
