@@ -17,8 +17,8 @@ for recorder in count sample heap; do
   done
 done
 "$quern" sample -q --frames -o frames.quern true 2>/dev/null
-"$quern" report frames.quern --json >report
-grep -q 'showed no frame' report
+"$quern" report frames.quern --json >answer
+grep -q 'showed no frame' answer
 timeout --signal=INT 1 "$quern" view count.quern --no-browser >address 2>&1 || true
 grep -q 'http://' address
 echo "$quern counts, samples, records the heap, exports and serves"

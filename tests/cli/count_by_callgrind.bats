@@ -14,6 +14,7 @@ END
   count_ending_with 3 ./forks
   local self
   self=$(figure work self.Ir)
+  # shellcheck disable=SC2034 # the helpers use it
   COUNT_OPTIONS=(--callgrind)
   PATH=$(dirname "$QUERN")/../libexec/quern/valgrind:$PATH count_ending_with 3 ./forks
   assert_calls work 3

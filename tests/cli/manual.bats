@@ -16,6 +16,7 @@ without_figures() {
 
 @test "the tutorial runs, and prints what it shows" {
   ln -s "$QUERN_SOURCE_DIR/examples" .
+  # shellcheck disable=SC2016 # they are Markdown's
   sed -n '/^```console/,/^```$/{/^```/!p}' "$DOCS/tutorial.md" >steps
   (($(grep -c '^\$ quern' steps) >= 8))
   while IFS= read -r line; do

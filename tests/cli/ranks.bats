@@ -43,9 +43,9 @@ setup_file() {
 }
 
 @test "sampled, the rank with least work waits longest, at the line of its call" {
-  "${MPIRUN[@]}" "$QUERN" sample -q "$JOB/uneven_ranks" 8000000
+  "${MPIRUN[@]/#3/2}" "$QUERN" sample -q "$JOB/uneven_ranks" 20000000 # A core for each.
   "$QUERN" merge -q uneven_ranks.*.rank?.quern -o all.quern
-  expect '.ranks | .[0].mpi_wait > .[2].mpi_wait and .[0].work < .[2].work' true report all.quern
+  expect '.ranks | .[0].mpi_wait > .[1].mpi_wait and .[0].work < .[1].work' true report all.quern
   expect '[.findings[] | select(.kind == "mpi-wait") | .function, .line]' \
     "[\"main\",$(grep -n MPI_Allreduce "$QUERN_SOURCE_DIR/tests/programs/uneven_ranks.c" | cut -d: -f1)]" report all.quern
 }

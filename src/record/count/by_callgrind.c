@@ -92,9 +92,8 @@ static Profile *run(const CountOptions *options, const char *valgrind, const cha
   profile_warn(profile, "it was counted by Callgrind, so threads took turns, and what a process "
                         "ran before an exec is missing");
   if (!PROCESSOR_CALLS_PUSH)
-    profile_warn(profile,
-                 "on " PROCESSOR_NAME " Callgrind mistakes some jumps and returns, so trust only "
-                                      "self costs; 'quern sample' has true stacks");
+    profile_warn(profile, "on this processor Callgrind mistakes some jumps and returns, so trust "
+                          "only self costs; 'quern sample' has true stacks");
   sources_embed(profile);
   return profile;
 }
