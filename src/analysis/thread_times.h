@@ -25,6 +25,10 @@ int64_t thread_times_elapsed(const Profile *profile, const bool *chosen);
 // be, so that time is left out.
 WaitGroups thread_times_waits(Arena *arena, const Profile *profile);
 
+// The same, with counts of wake-ups in place of the times. There are none unless they were
+// recorded.
+WaitGroups thread_times_wakeups(Arena *arena, const Profile *profile);
+
 static inline int64_t time_spent_wall(const TimeSpent *spent) {
   return value_sum(spent->cpu_ns, spent->off_cpu_ns);
 }
@@ -33,7 +37,3 @@ static inline int64_t time_spent_wall(const TimeSpent *spent) {
 static inline int64_t time_spent_ready(const TimeSpent *spent) {
   return value_sum(spent->cpu_ns, spent->cause_ns[WAIT_RUNNABLE]);
 }
-
-// The same, with counts of wake-ups in place of the times. There are none unless they were
-// recorded.
-WaitGroups thread_times_wakeups(Arena *arena, const Profile *profile);

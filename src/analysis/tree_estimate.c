@@ -207,8 +207,8 @@ CallTree call_tree_estimate(Arena *arena, const Flow *flow, const TreeRequest *r
                    .calls = -1,
                    .function = anchor ? anchor->function : NO_FUNCTION,
                    .is_estimate = anchor && anchor->estimates & ESTIMATE_INCLUSIVE};
-  CallTree tree = growth_finish(
-      growth_start(arena, request, graph->width, (Shoot){.node = root}, divide, &builder));
+  CallTree tree = tree_growth_finish(
+      tree_growth_start(arena, request, graph->width, (Shoot){.node = root}, divide, &builder));
   VEC_FREE(&builder.parts);
   VEC_FREE(&builder.claims);
   VEC_FREE(&builder.shares);

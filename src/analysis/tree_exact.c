@@ -206,11 +206,11 @@ static const int64_t *measure_sought(Arena *arena, const Sorter *sorter, Shoot f
 CallTree call_tree_exact(Arena *arena, const Paths *paths, const TreeRequest *request) {
   size_t slots = paths->profile->functions.count + paths->profile->inlines.count;
   Sorter sorter = {paths, request, .child_of = arena_new(arena, slots, sizeof(uint32_t))};
-  Growth *growth =
-      growth_start(arena, request, paths->width, find_root(arena, &sorter), divide, &sorter);
+  TreeGrowth *growth =
+      tree_growth_start(arena, request, paths->width, find_root(arena, &sorter), divide, &sorter);
   const int64_t *found =
-      request->sought ? measure_sought(arena, &sorter, growth_focus(growth)) : NULL;
-  CallTree tree = growth_finish(growth);
+      request->sought ? measure_sought(arena, &sorter, tree_growth_focus(growth)) : NULL;
+  CallTree tree = tree_growth_finish(growth);
   tree.is_exact = true;
   tree.found = found;
   VEC_FREE(&sorter.members);

@@ -23,7 +23,7 @@ typedef struct {
   const Shoot *shoot;
 } Ranked;
 
-struct Growth {
+struct TreeGrowth {
   Arena *arena;
   const TreeRequest *request;
   size_t width;
@@ -39,21 +39,21 @@ struct Growth {
   size_t taken, remainders; // The nodes under the focus.
 };
 
-static uint64_t size_of(const Growth *growth, const int64_t *cost) {
+static uint64_t size_of(const TreeGrowth *growth, const int64_t *cost) {
   return value_magnitude(measure_value(growth->request->measure, cost));
 }
 
-static int64_t *keep(const Growth *growth, const int64_t *values) {
+static int64_t *keep(const TreeGrowth *growth, const int64_t *values) {
   int64_t *kept = values_new(growth->arena, 1, growth->width);
   return values ? memcpy(kept, values, growth->width * sizeof *values) : kept;
 }
 
-static bool goes_before(const Growth *growth, uint32_t a, uint32_t b) {
+static bool goes_before(const TreeGrowth *growth, uint32_t a, uint32_t b) {
   const Progress *progress = growth->progress.items;
   return progress[a].size != progress[b].size ? progress[a].size > progress[b].size : a < b;
 }
 
-static void let_wait(Growth *growth, uint32_t shoot) {
+static void let_wait(TreeGrowth *growth, uint32_t shoot) {
   size_t at = VEC_PUSH(&growth->waiting, shoot);
   uint32_t *heap = growth->waiting.items;
   for (; at && goes_before(growth, shoot, heap[(at - 1) / 2]); at = (at - 1) / 2)
@@ -61,7 +61,7 @@ static void let_wait(Growth *growth, uint32_t shoot) {
   heap[at] = shoot;
 }
 
-static uint32_t pop_largest(Growth *growth) {
+static uint32_t pop_largest(TreeGrowth *growth) {
   uint32_t *heap = growth->waiting.items;
   size_t count = --growth->waiting.count, at = 0;
   uint32_t largest = heap[0], last = heap[count];
@@ -83,7 +83,7 @@ static int compare_ranked(const void *left, const void *right) {
   return (first > second) - (first < second);
 }
 
-static void add_shoot(Growth *growth, uint32_t parent, Shoot shoot, uint64_t size) {
+static void add_shoot(TreeGrowth *growth, uint32_t parent, Shoot shoot, uint64_t size) {
   const TreeNode *above = &growth->shoots.items[parent].node;
   shoot.node.cost = keep(growth, shoot.node.cost);
   shoot.node.id = (uint32_t)hash_word(map_pack(above->id, shoot.node.function));
@@ -94,7 +94,7 @@ static void add_shoot(Growth *growth, uint32_t parent, Shoot shoot, uint64_t siz
 }
 
 // Leaves in `ranked` the children that count at all.
-static void divide_shoot(Growth *growth, uint32_t index) {
+static void divide_shoot(TreeGrowth *growth, uint32_t index) {
   Division *division = &growth->division;
   *division = (Division){.children = division->children};
   division->children.count = growth->ranked.count = 0;
@@ -110,7 +110,7 @@ static void divide_shoot(Growth *growth, uint32_t index) {
   }
 }
 
-static bool step_to(Growth *growth, FunctionId function) {
+static bool step_to(TreeGrowth *growth, FunctionId function) {
   if (growth->focus >= growth->request->most_depth)
     return false;
   divide_shoot(growth, growth->focus);
@@ -122,10 +122,10 @@ static bool step_to(Growth *growth, FunctionId function) {
   return false;
 }
 
-Growth *growth_start(Arena *arena, const TreeRequest *request, size_t width, Shoot root,
-                     Divide *divide, void *source) {
-  Growth *growth = memory_new(1, sizeof *growth);
-  *growth = (Growth){arena, request, width, divide, .source = source};
+TreeGrowth *tree_growth_start(Arena *arena, const TreeRequest *request, size_t width, Shoot root,
+                              Divide *divide, void *source) {
+  TreeGrowth *growth = memory_new(1, sizeof *growth);
+  *growth = (TreeGrowth){arena, request, width, divide, .source = source};
   root.node.id = (uint32_t)hash_word(map_pack(request->direction + 1, root.node.function));
   VEC_PUSH(&growth->shoots, root);
   VEC_PUSH(&growth->progress, (Progress){.size = size_of(growth, root.node.cost)});
@@ -135,11 +135,11 @@ Growth *growth_start(Arena *arena, const TreeRequest *request, size_t width, Sho
   return growth;
 }
 
-Shoot growth_focus(const Growth *growth) {
+Shoot tree_growth_focus(const TreeGrowth *growth) {
   return growth->shoots.items[growth->focus];
 }
 
-static double size_of_focus(const Growth *growth) {
+static double size_of_focus(const TreeGrowth *growth) {
   return fmax(1, (double)growth->progress.items[growth->focus].size);
 }
 
@@ -147,20 +147,20 @@ static uint32_t count_left_out(const Progress *progress) {
   return progress->child_count - progress->taken + progress->refused;
 }
 
-static bool has_remainder(const Growth *growth, uint32_t index) {
+static bool has_remainder(const TreeGrowth *growth, uint32_t index) {
   const Progress *progress = &growth->progress.items[index];
   return count_left_out(progress) &&
          (growth->request->accounts_for_all || progress->size_left >= growth->least);
 }
 
-static void refuse(const Growth *growth, Progress *progress, const TreeNode *child) {
+static void refuse(const TreeGrowth *growth, Progress *progress, const TreeNode *child) {
   if (!progress->refused++)
     progress->refused_cost = keep(growth, NULL);
   values_add(progress->refused_cost, child->cost, growth->width);
   progress->refused_is_estimate |= child->is_estimate;
 }
 
-static void open_shoot(Growth *growth, uint32_t index) {
+static void open_shoot(TreeGrowth *growth, uint32_t index) {
   const TreeRequest *request = growth->request;
   divide_shoot(growth, index);
   TreeNode *node = &growth->shoots.items[index].node;
@@ -186,7 +186,7 @@ static void open_shoot(Growth *growth, uint32_t index) {
   growth->remainders += has_remainder(growth, index);
 }
 
-static void take_largest(Growth *growth) {
+static void take_largest(TreeGrowth *growth) {
   uint32_t index = pop_largest(growth), parent = growth->shoots.items[index].node.parent;
   Progress *above = &growth->progress.items[parent];
   growth->remainders -= has_remainder(growth, parent);
@@ -198,13 +198,13 @@ static void take_largest(Growth *growth) {
   open_shoot(growth, index);
 }
 
-static bool is_full(const Growth *growth) {
+static bool is_full(const TreeGrowth *growth) {
   const TreeRequest *request = growth->request;
   return growth->taken + (request->accounts_for_all ? 0 : growth->remainders) >=
          request->most_nodes;
 }
 
-static TreeNode make_remainder(const Growth *growth, uint32_t index) {
+static TreeNode make_remainder(const TreeGrowth *growth, uint32_t index) {
   Progress progress = growth->progress.items[index];
   const Shoot *children = growth->shoots.items + progress.first_child;
   for (uint32_t i = progress.taken; i < progress.child_count; i++)
@@ -219,7 +219,7 @@ static TreeNode make_remainder(const Growth *growth, uint32_t index) {
 }
 
 // The last node that was taken may have brought a remainder for which there is no room.
-static CallTree put_in_order(const Growth *growth) {
+static CallTree put_in_order(const TreeGrowth *growth) {
   size_t room = growth->remainders;
   if (!growth->request->accounts_for_all && growth->taken + room > growth->request->most_nodes)
     room = growth->request->most_nodes - growth->taken;
@@ -254,7 +254,7 @@ static CallTree put_in_order(const Growth *growth) {
   return tree;
 }
 
-CallTree growth_finish(Growth *growth) {
+CallTree tree_growth_finish(TreeGrowth *growth) {
   growth->least = growth->request->least_share * size_of_focus(growth);
   open_shoot(growth, growth->focus);
   while (growth->waiting.count && !is_full(growth))

@@ -19,13 +19,13 @@ typedef struct {
 // Fills an empty division for `shoots[index]`. It may be asked twice running about the same one.
 typedef void Divide(void *source, const Shoot *shoots, uint32_t index, Division *division);
 
-typedef struct Growth Growth;
+typedef struct TreeGrowth TreeGrowth;
 
 // Follows the request's path. The root's cost must live in `arena`, or longer.
-Growth *growth_start(Arena *arena, const TreeRequest *request, size_t width, Shoot root,
-                     Divide *divide, void *source);
+TreeGrowth *tree_growth_start(Arena *arena, const TreeRequest *request, size_t width, Shoot root,
+                              Divide *divide, void *source);
 
-Shoot growth_focus(const Growth *growth);
+Shoot tree_growth_focus(const TreeGrowth *growth);
 
 // Frees `growth`.
-CallTree growth_finish(Growth *growth);
+CallTree tree_growth_finish(TreeGrowth *growth);

@@ -2,18 +2,12 @@
 
 #include "query/call_paths.h"
 
-const Flow *anchor_flow(const Query *query) {
-  Lens *lens = query->lens;
-  if (!lens->flow)
-    lens->flow = flow_new(&lens->arena, query->graph);
-  return lens->flow;
-}
-
-const Anchor *anchor_of_subject(const Query *query, const Flow *flow) {
+const Anchor *anchor_of_subject(const Query *query) {
   const Subject *subject = query->subject;
   Anchor *anchor = arena_new(query->arena, 1, sizeof *anchor);
-  *anchor = subject->row.inlined ? call_paths_anchor(query->arena, &subject->scope, &subject->row)
-                                 : flow_anchor(query->arena, flow, subject->row.function);
+  *anchor = subject->row.inlined
+                ? call_paths_anchor(query->arena, &subject->scope, &subject->row)
+                : flow_anchor(query->arena, lens_flow(query->lens), subject->row.function);
   return anchor;
 }
 

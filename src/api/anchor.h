@@ -3,10 +3,8 @@
 #include "analysis/reach.h"
 #include "api/query.h"
 
-const Flow *anchor_flow(const Query *query);
-
 // It lives as long as the query.
-const Anchor *anchor_of_subject(const Query *query, const Flow *flow);
+const Anchor *anchor_of_subject(const Query *query);
 
 // A function's row, with its part of the selection for its costs.
 Row anchor_row(const Query *query, const Reached *reached);

@@ -105,6 +105,18 @@ const bool *lens_own_functions(Lens *lens) {
   return lens->own_functions = own.functions;
 }
 
+const Flow *lens_flow(Lens *lens) {
+  if (!lens->flow)
+    lens->flow = flow_new(&lens->arena, &lens->graph);
+  return lens->flow;
+}
+
+const Paths *lens_paths(Lens *lens) {
+  if (!lens->paths)
+    lens->paths = paths_new(&lens->arena, lens->graph.profile);
+  return lens->paths;
+}
+
 LoopFinder *lens_loops(Lens *lens) {
   if (!lens->loops)
     lens->loops = loop_finder_new(&lens->arena, &lens->graph);

@@ -35,8 +35,9 @@ typedef struct {
   Str key; // Tells one choice from another.
   View view;
   Graph graph;
+  // The rest are made when they are first wanted.
   const bool *own_functions;
-  const Flow *flow; // These two are made when they are first wanted.
+  const Flow *flow;
   const Paths *paths;
   TreeRows tree_rows;
   LoopFinder *loops;
@@ -61,6 +62,8 @@ RowList lens_rows(Lens *lens, Breakdown breakdown);
 // By id: whether it is the user's own.
 const bool *lens_own_functions(Lens *lens);
 
+const Flow *lens_flow(Lens *lens);
+const Paths *lens_paths(Lens *lens);
 LoopFinder *lens_loops(Lens *lens);
 
 const Lanes *lens_lanes(Lens *lens);

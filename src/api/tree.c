@@ -7,13 +7,6 @@
 static const char *const DIRECTION_NAMES[] = {[TO_CALLEES] = "callees", [TO_CALLERS] = "callers"};
 static const char *const ROOT_NAMES[] = {"profile", "selection"};
 
-static const Paths *paths_of(const Query *query) {
-  Lens *lens = query->lens;
-  if (!lens->paths)
-    lens->paths = paths_new(&lens->arena, query->graph->profile);
-  return lens->paths;
-}
-
 bool tree_read_request(const Query *query, TreeRequest *request) {
   size_t direction = TO_CALLEES, is_of_selection = false;
   if (!arguments_choice(query->arguments, "direction", DIRECTION_NAMES, COUNT_OF(DIRECTION_NAMES),
@@ -22,7 +15,7 @@ bool tree_read_request(const Query *query, TreeRequest *request) {
                         &is_of_selection, query->error))
     return false;
   *request = (TreeRequest){
-      .root = is_of_selection ? anchor_of_subject(query, anchor_flow(query)) : NULL,
+      .root = is_of_selection ? anchor_of_subject(query) : NULL,
       .direction = (Direction)direction,
       .measure = query->sizing,
       .most_depth = SIZE_MAX,
@@ -35,8 +28,8 @@ CallTree tree_find(Arena *arena, const Query *query, const TreeRequest *request)
   const Profile *profile = query->graph->profile;
   bool is_exact = request->root && query->subject->row.inlined ? whole_stacks_exist(profile)
                                                                : profile_has_stacks(profile);
-  return is_exact ? call_tree_exact(arena, paths_of(query), request)
-                  : call_tree_estimate(arena, anchor_flow(query), request);
+  return is_exact ? call_tree_exact(arena, lens_paths(query->lens), request)
+                  : call_tree_estimate(arena, lens_flow(query->lens), request);
 }
 
 Row tree_row(const Query *query, const TreeRequest *request, const TreeNode *node) {
@@ -53,7 +46,7 @@ void tree_reply_accuracy(const Query *query, const CallTree *tree) {
   reply_flag(query, "estimate", !tree->is_exact);
   if (!tree->is_exact)
     return;
-  reply_any_cost(query, "merged", paths_of(query)->merged);
+  reply_any_cost(query, "merged", lens_paths(query->lens)->merged);
   reply_any_cost(query, "elsewhere", call_paths_elsewhere(query->arena, query->graph, tree->nodes));
 }
 

@@ -1,7 +1,6 @@
 #include "analysis/findings/activity.h"
 
 #include "analysis/findings/inquiry.h"
-#include "base/amount.h"
 
 #include <math.h>
 
@@ -57,14 +56,4 @@ const Activity *activity_of(Inquiry *inquiry) {
     inquiry->state->activity = activity;
   }
   return inquiry->state->activity;
-}
-
-const char *activity_time(Inquiry *inquiry, int64_t time_ns) {
-  return str_copy(inquiry->arena, str_from(amount_text(time_ns, 0, STR("ns")).text)).data;
-}
-
-const char *activity_plural(Inquiry *inquiry, size_t count, const char *noun) {
-  return str_format(inquiry->arena, "%s %s%s", inquiry_count(inquiry, (double)count), noun,
-                    count == 1 ? "" : "s")
-      .data;
 }

@@ -25,7 +25,3 @@ const Activity *activity_of(Inquiry *inquiry);
 // The part of a group's sleep or I/O that holds work up: all of a worker's, and as much of another
 // thread's, such as a timer's, as cannot have passed while others were at work.
 double activity_delay_ns(const Activity *activity, const WaitGroup *group);
-
-// For evidence: "1.25 s" and "2 threads".
-const char *activity_time(Inquiry *inquiry, int64_t time_ns);
-const char *activity_plural(Inquiry *inquiry, size_t count, const char *noun);

@@ -2,6 +2,7 @@
 
 #include "analysis/findings/blame.h"
 #include "analysis/heap_sites.h"
+#include "base/amount.h"
 #include "base/decimal.h"
 #include "base/memory.h"
 
@@ -90,6 +91,16 @@ const char *inquiry_count(Inquiry *inquiry, double count) {
 
 const char *inquiry_percent(Inquiry *inquiry, double fraction) {
   return str_format(inquiry->arena, "%.0f%%", 100 * fmin(1, fraction)).data;
+}
+
+const char *inquiry_time(Inquiry *inquiry, int64_t time_ns) {
+  return str_copy(inquiry->arena, str_from(amount_text(time_ns, 0, STR("ns")).text)).data;
+}
+
+const char *inquiry_plural(Inquiry *inquiry, size_t count, const char *noun) {
+  return str_format(inquiry->arena, "%s %s%s", inquiry_count(inquiry, (double)count), noun,
+                    count == 1 ? "" : "s")
+      .data;
 }
 
 const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line) {

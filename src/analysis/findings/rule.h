@@ -61,7 +61,7 @@ bool inquiry_counts_instructions(const Inquiry *inquiry);
 // The share of so many of those.
 double inquiry_share_of_count(const Inquiry *inquiry, double count);
 
-// The same for a call row; but 0 for a root call, and for a function's calls to itself.
+// The share of a call row; but 0 for a root call, and for a function's calls to itself.
 double inquiry_call_weight(const Inquiry *inquiry, size_t row);
 
 // What shares are of: "instructions".
@@ -70,9 +70,11 @@ Str inquiry_whole(const Inquiry *inquiry);
 // Returns false if the profile has no event of that name.
 bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event);
 
-// For evidence: "1,234,567", "45%" and "list.c:12".
+// For evidence: "1,234,567", "45%", "1.25 s", "2 threads" and "list.c:12".
 const char *inquiry_count(Inquiry *inquiry, double count);
 const char *inquiry_percent(Inquiry *inquiry, double fraction);
+const char *inquiry_time(Inquiry *inquiry, int64_t time_ns);
+const char *inquiry_plural(Inquiry *inquiry, size_t count, const char *noun);
 const char *inquiry_position(Inquiry *inquiry, StringId file, uint32_t line);
 
 // The name of the function that holds a location, as a symbol.

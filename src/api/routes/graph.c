@@ -58,9 +58,8 @@ bool route_graph(Query *query) {
   NeighbourhoodRequest request;
   if (!read_request(query, &request))
     return false;
-  const Flow *flow = anchor_flow(query);
-  Neighbourhood found =
-      neighbourhood_find(query->arena, flow, anchor_of_subject(query, flow), &request);
+  const Flow *flow = lens_flow(query->lens);
+  Neighbourhood found = neighbourhood_find(query->arena, flow, anchor_of_subject(query), &request);
   Json *json = query->json;
   json_begin_array(json_key(json, "nodes"));
   for (size_t i = 0; i < found.node_count; i++)

@@ -4,9 +4,9 @@
 #include "api/table.h"
 
 static RowList find_rows(const Query *query, Direction direction) {
-  const Flow *flow = anchor_flow(query);
+  const Flow *flow = lens_flow(query->lens);
   Arena *arena = &query->subject->arena;
-  Reach reach = reach_find(arena, flow, anchor_of_subject(query, flow), direction);
+  Reach reach = reach_find(arena, flow, anchor_of_subject(query), direction);
   RowList rows = {arena_new(arena, reach.count, sizeof(Row)), reach.count};
   for (size_t i = 0; i < reach.count; i++)
     rows.items[i] = anchor_row(query, &reach.items[i]);

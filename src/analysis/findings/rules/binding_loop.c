@@ -1,6 +1,5 @@
 // A binding that depends on itself. Qt says so as it breaks the loop. A trace without Qt's messages
 // shows only bindings that set each other off, or one that runs within itself.
-#include "analysis/findings/activity.h"
 #include "analysis/findings/bindings.h"
 #include "model/qml.h"
 
@@ -27,7 +26,7 @@ static bool report_warned(Inquiry *inquiry) {
                   inquiry->arena,
                   "Qt finds %s that computing this property changes what it depends on. "
                   "It breaks off there, so the value may be stale.",
-                  counts[id] > 1 ? activity_plural(inquiry, (size_t)counts[id], "time") : "once")});
+                  counts[id] > 1 ? inquiry_plural(inquiry, (size_t)counts[id], "time") : "once")});
   return total > 0;
 }
 

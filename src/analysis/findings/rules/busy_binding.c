@@ -1,6 +1,5 @@
 // A binding that is evaluated again and again within one frame, which shows only its last value.
 // It may belong to many objects, which are counted as they are created.
-#include "analysis/findings/activity.h"
 #include "analysis/findings/bindings.h"
 #include "base/memory.h"
 #include "model/qml.h"
@@ -106,15 +105,15 @@ static Str describe(Inquiry *inquiry, const Tally *tally, FunctionId id) {
   Str frames =
       tally->busy_frames > 1
           ? str_format(arena, " It is as busy in %s.",
-                       activity_plural(inquiry, (size_t)tally->busy_frames - 1, "other frame"))
+                       inquiry_plural(inquiry, (size_t)tally->busy_frames - 1, "other frame"))
           : STR("");
   return str_format(
       arena, "It is evaluated %s %s times in %s frame, for %s, and takes %s in all.%s",
       tally->busy_frames ? "up to" : "at least", inquiry_count(inquiry, (double)tally->most),
       tally->busy_frames ? "one" : "an average",
-      tally->objects ? activity_plural(inquiry, (size_t)tally->objects, "object")
+      tally->objects ? inquiry_plural(inquiry, (size_t)tally->objects, "object")
                      : "an unknown number of objects",
-      activity_time(inquiry, *graph_inclusive(inquiry->graph, id)), frames.data);
+      inquiry_time(inquiry, *graph_inclusive(inquiry->graph, id)), frames.data);
 }
 
 static void find(Inquiry *inquiry) {

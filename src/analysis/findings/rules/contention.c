@@ -97,12 +97,12 @@ static void find(Inquiry *inquiry) {
     Deed deed = find_deed(inquiry->arena, row);
     size_t others = waiters->sites.count - 1;
     Str elsewhere = others ? str_format(inquiry->arena, ", %s of it here",
-                                        activity_time(inquiry, waiters->sites.items->wait_ns))
+                                        inquiry_time(inquiry, waiters->sites.items->wait_ns))
                            : STR("");
     Str evidence = str_format(
         inquiry->arena, "%s wait%s %s for the %s%s.%s%s",
-        activity_plural(inquiry, waiters->thread_count, "thread"),
-        waiters->thread_count == 1 ? "s" : "", activity_time(inquiry, waiters->wait_ns),
+        inquiry_plural(inquiry, waiters->thread_count, "thread"),
+        waiters->thread_count == 1 ? "s" : "", inquiry_time(inquiry, waiters->wait_ns),
         describe_lock(inquiry, row).data, elsewhere.data, describe_holder(inquiry, row, deed).data,
         describe_cores(inquiry, &activity->times).data);
     inquiry_report(inquiry,

@@ -77,8 +77,8 @@ static void find_idle_cores(Inquiry *inquiry) {
       "%zu threads share the work and have %u cores, but on average only %.1f can run. %s "
       "wait%s here for %s%s%s.",
       team.count, processors, team.ready_ns / (double)elapsed_ns,
-      activity_plural(inquiry, handover->thread_count, "thread"),
-      handover->thread_count == 1 ? "s" : "", activity_time(inquiry, handover->wait_ns),
+      inquiry_plural(inquiry, handover->thread_count, "thread"),
+      handover->thread_count == 1 ? "s" : "", inquiry_time(inquiry, handover->wait_ns),
       callee.size ? ", in " : "", callee.data);
   inquiry_report(inquiry, (Suspicion){handover->site.place.location, 1 - team.ready_ns / offered_ns,
                                       .evidence = evidence, .whole = "usable core time"});
@@ -96,7 +96,7 @@ static void find_oversubscription(Inquiry *inquiry) {
   int64_t runnable_ns = times->all.cause_ns[WAIT_RUNNABLE];
   Str evidence = str_format(
       inquiry->arena, "On average %.1f threads are ready to run, on %s. They wait %s for a turn.",
-      ready, activity_plural(inquiry, processors, "core"), activity_time(inquiry, runnable_ns));
+      ready, inquiry_plural(inquiry, processors, "core"), inquiry_time(inquiry, runnable_ns));
   inquiry_report(inquiry, (Suspicion){LOCATION_UNKNOWN, (double)runnable_ns / ready_ns,
                                       .evidence = evidence, .whole = "time ready to run"});
 }

@@ -9,12 +9,12 @@ static Str describe(Inquiry *inquiry, const Activity *activity, const WaitGroup 
   Str run = STR("");
   if (activity->times.elapsed_ns)
     run = str_format(arena, " The run takes %s, and uses %s of CPU time.",
-                     activity_time(inquiry, activity->times.elapsed_ns),
-                     activity_time(inquiry, activity->times.all.cpu_ns));
+                     inquiry_time(inquiry, activity->times.elapsed_ns),
+                     inquiry_time(inquiry, activity->times.all.cpu_ns));
   return str_format(
-      arena, "%s %s%s here for %s%s%s.%s", activity_plural(inquiry, group->thread_count, "thread"),
+      arena, "%s %s%s here for %s%s%s.%s", inquiry_plural(inquiry, group->thread_count, "thread"),
       group->site.cause == WAIT_SLEEP ? "sleep" : "wait", group->thread_count == 1 ? "s" : "",
-      activity_time(inquiry, group->wait_ns), callee.size ? ", in " : "", callee.data, run.data);
+      inquiry_time(inquiry, group->wait_ns), callee.size ? ", in " : "", callee.data, run.data);
 }
 
 static void find_delays(Inquiry *inquiry, WaitCause cause) {

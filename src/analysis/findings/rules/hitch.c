@@ -17,13 +17,13 @@ static void report(Inquiry *inquiry, const Screen *screen, const Cause *cause, d
   const ScreenFrame *frame = cause->worst->frame;
   Str evidence =
       str_format(inquiry->arena, "Frame %u takes %s, against a usual %s, and %s of it is spent %s.",
-                 frame->number, activity_time(inquiry, frame->duration_ns),
-                 activity_time(inquiry, screen_percentile_ns(screen, MEDIAN)),
-                 activity_time(inquiry, doing->time_ns),
+                 frame->number, inquiry_time(inquiry, frame->duration_ns),
+                 inquiry_time(inquiry, screen_percentile_ns(screen, MEDIAN)),
+                 inquiry_time(inquiry, doing->time_ns),
                  doing_text(inquiry->arena, inquiry->graph->view->original, doing).data);
   if (cause->count > 1)
     evidence = str_format(inquiry->arena, "%s The same delays %s.", evidence.data,
-                          activity_plural(inquiry, cause->count - 1, "other frame"));
+                          inquiry_plural(inquiry, cause->count - 1, "other frame"));
   inquiry_report(inquiry,
                  (Suspicion){doing->site.place.location, (double)cause->excess_ns / delay_ns,
                              .evidence = evidence, .whole = "delay in hitches"});
