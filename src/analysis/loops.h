@@ -25,10 +25,10 @@ typedef struct Loop {
   int64_t entries;    // From outside the loop.
   int64_t iterations; // How often the header ran, less the rounds of an inner loop that shares it.
 
-  // By event. `self` is what its instructions cost outside inner loops, and `body` adds to that
-  // the calls made from there. `inclusive` holds the inner loops as well.
-  const int64_t *self, *body, *inclusive;
-  uint8_t estimates; // ESTIMATE_INCLUSIVE goes for `body` too.
+  // By event. `self` is what its instructions cost outside inner loops. `inclusive` adds the calls
+  // made from there, and the inner loops.
+  const int64_t *self, *inclusive;
+  uint8_t estimates;
 
   // Instructions run outside inner loops, by class. All are unknown if the profile does not tell
   // arithmetic from other instructions.

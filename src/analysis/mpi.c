@@ -1,7 +1,6 @@
 #include "analysis/mpi.h"
 
 #include "base/memory.h"
-#include "base/str_ends.h"
 
 #include <strings.h>
 

@@ -9,7 +9,7 @@ SubjectKey subject_key(const Row *row) {
   return key;
 }
 
-bool subject_parse_key(const Graph *graph, const char *key, Row *row) {
+static bool parse_key(const Graph *graph, const char *key, Row *row) {
   size_t id;
   if (!*key || !arguments_parse_count(key + 1, &id))
     return false;
@@ -45,7 +45,7 @@ SubjectKey subject_default(Lens *lens, const Measure *measure, bool is_change) {
 
 bool subject_find(const Graph *graph, const char *key, Subject *subject) {
   Row row;
-  if (!subject_parse_key(graph, key, &row))
+  if (!parse_key(graph, key, &row))
     return false;
   *subject = (Subject){.row = row};
   if (row.inlined) {

@@ -22,9 +22,6 @@ typedef struct {
 // For a row that names a function.
 SubjectKey subject_key(const Row *row);
 
-// Fills in `function` or `inlined` of a row, or returns false if the profile has no such key.
-bool subject_parse_key(const Graph *graph, const char *key, Row *row);
-
 // The user's own function with the highest self cost, or else any function's. A change counts
 // by its size.
 SubjectKey subject_default(Lens *lens, const Measure *measure, bool is_change);

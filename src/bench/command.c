@@ -5,7 +5,6 @@
 #include "record/clock.h"
 #include "record/launch.h"
 #include "record/proc.h"
-#include "record/sample/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

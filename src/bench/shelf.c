@@ -8,6 +8,7 @@
 #include <glib.h>
 #include <glib/gstdio.h>
 
+#define SHELF_FOLDER ".quern-bench"
 #define RESULTS_FILE "baseline.json"
 #define SHELF_LATEST ".latest" // No baseline's folder begins with a dot.
 

@@ -2,8 +2,6 @@
 #pragma once
 #include "bench/results.h"
 
-#define SHELF_FOLDER ".quern-bench"
-
 typedef VEC(Results) Baselines;
 
 // The paths that these return are in the arena. `root` is the suite's folder. A null name

@@ -5,7 +5,6 @@
 #include "base/decimal.h"
 #include "base/map.h"
 #include "query/derived.h"
-#include "query/names.h"
 
 static const struct {
   const char *name, *unnamed;

@@ -11,8 +11,6 @@ typedef struct {
   VEC(Row) rows; // By group.
 } Grouper;
 
-#define AUTO_GROUPER __attribute__((cleanup(grouper_free)))
-
 // Appends the key's group to `groups`. If the group is new, returns its row to be described;
 // the pointer holds until the next call.
 Row *grouper_add(Grouper *grouper, MapKey key, GroupIds *groups);

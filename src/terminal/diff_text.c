@@ -3,7 +3,6 @@
 #include "base/amount.h"
 #include "base/memory.h"
 #include "query/diff/lines.h"
-#include "query/names.h"
 #include "terminal/change_text.h"
 #include "terminal/report_text.h"
 

@@ -1,6 +1,5 @@
 #include "terminal/misses.h"
 
-#include "base/decimal.h"
 #include "base/memory.h"
 
 #include <string.h>

@@ -10,7 +10,7 @@ typedef struct {
   Loop *loops;
   size_t count;
   Loop **by_block;
-  int64_t *self, *body, *inclusive; // By loop and event.
+  int64_t *self, *inclusive; // By loop and event.
 } Measurer;
 
 typedef struct {
@@ -100,7 +100,7 @@ static void add_calls(const Measurer *measurer, int64_t *recursions) {
     Loop *loop = loop_of_step(measurer, control_flow_step(measurer->flow, call->site));
     if (!loop || control_flow_is_jump_to_start(graph, call))
       continue;
-    values_add(row_of(measurer, measurer->body, loop), graph_call_values(graph, *row),
+    values_add(row_of(measurer, measurer->inclusive, loop), graph_call_values(graph, *row),
                graph->width);
     if (!is_exact_call(measurer, *row))
       loop->estimates |= ESTIMATE_INCLUSIVE;
@@ -113,13 +113,11 @@ static void add_calls(const Measurer *measurer, int64_t *recursions) {
 static void settle_inclusive(const Measurer *measurer, size_t index, int64_t recursions) {
   const Graph *graph = measurer->graph;
   FunctionId function = measurer->flow->function;
-  int64_t *body = measurer->body + index * graph->width;
   int64_t *inclusive = measurer->inclusive + index * graph->width;
   for (EventId event = 0; event < graph->width; event++) {
     if (graph->is_signed[event])
       continue;
     int64_t limit = graph_inclusive(graph, function)[event];
-    body[event] = value_min(body[event], limit);
     inclusive[event] = value_min(inclusive[event], limit);
     inclusive[event] += flow_scale(limit - inclusive[event], recursions, graph->calls[function]);
   }
@@ -130,14 +128,12 @@ static void add_costs(const Measurer *measurer) {
   AUTO_VEC VEC(int64_t) recursions = {0};
   VEC_RESIZE(&recursions, measurer->count);
   add_self_costs(measurer);
-  memcpy(measurer->body, measurer->self, measurer->count * width * sizeof(int64_t));
+  memcpy(measurer->inclusive, measurer->self, measurer->count * width * sizeof(int64_t));
   add_calls(measurer, recursions.items);
   for (size_t i = measurer->count; i--;) {
     Loop *loop = &measurer->loops[i];
     loop->self = row_of(measurer, measurer->self, loop);
-    loop->body = row_of(measurer, measurer->body, loop);
     loop->inclusive = row_of(measurer, measurer->inclusive, loop);
-    values_add(row_of(measurer, measurer->inclusive, loop), loop->body, width);
     if (loop->parent) {
       size_t parent = (size_t)(loop->parent - measurer->loops);
       values_add(measurer->inclusive + parent * width, loop->inclusive, width);
@@ -180,7 +176,6 @@ const Loops *measuring_finish(Arena *arena, const ControlFlow *flow, const LoopD
                        .count = count,
                        .by_block = by_block.items,
                        .self = values_new(arena, count, width),
-                       .body = values_new(arena, count, width),
                        .inclusive = values_new(arena, count, width)};
   put_in_order(&measurer, drafts);
   for (size_t i = 0; i < flow->blocks.count; i++)

@@ -12,7 +12,6 @@ enum { RUST_HASH_DIGITS = 16, FEWEST_CRATE_DIGITS = 8 };
 // Names are ids in the Matcher's strings.
 typedef struct {
   FunctionId first;
-  uint32_t size;
   StringId full_name, name;
   uint32_t twin; // Tells apart functions of one name that have no file, by order of address.
   bool is_unnamed;
@@ -175,7 +174,6 @@ static void find_families(Matcher *matcher, Side side) {
     uint32_t *id = map_slot(&ids, key);
     if (*id == MAP_ABSENT)
       *id = (uint32_t)VEC_PUSH(&matcher->families[side], family);
-    matcher->families[side].items[*id].size++;
     matcher->family_of[side][placed->id] = *id;
   }
 }
@@ -249,7 +247,6 @@ static void number_pairs(const Matcher *matcher, const Partners *partners) {
       const Family *family = &matcher->families[side].items[index];
       Pair *pair = &pairs[pair_of[id] = side == SIDE_BASE ? new_of_base[index] : index];
       pair->first[side] = family->first;
-      pair->sizes[side] = family->size;
       pair->is_unnamed = family->is_unnamed;
     }
     pairing->pair_of[side] = pair_of;

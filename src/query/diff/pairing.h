@@ -10,8 +10,7 @@ typedef uint32_t PairId;
 
 typedef struct {
   FunctionId first[SIDE_COUNT]; // Of the family; UNPAIRED where there is none.
-  uint32_t sizes[SIDE_COUNT];
-  bool is_unnamed; // It is all the nameless code of an object that was rebuilt.
+  bool is_unnamed;              // It is all the nameless code of an object that was rebuilt.
 } Pair;
 
 typedef struct {

@@ -1,6 +1,6 @@
 // A line that holds more and more for as long as the program runs: a leak, or a cache with no
 // bound.
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/rule.h"
 #include "analysis/heap_sites.h"
 #include "base/amount.h"
 

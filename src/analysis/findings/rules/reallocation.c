@@ -1,5 +1,5 @@
 // A line whose blocks mostly take the place of smaller ones.
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/rule.h"
 #include "analysis/heap_sites.h"
 #include "base/amount.h"
 

@@ -1,5 +1,5 @@
 // A line that allocates again and again, and whose blocks are freed at once.
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/rule.h"
 #include "analysis/heap_sites.h"
 #include "base/amount.h"
 
