@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "base/memory.h"
+#include "model/schema.h"
 
 Profile *profile_new(void) {
   Profile *profile = memory_new(1, sizeof *profile);
@@ -17,45 +18,12 @@ void profile_free(Profile *profile) {
   if (!profile)
     return;
   strings_free(&profile->strings);
-  VEC_FREE(&profile->events);
-  VEC_FREE(&profile->objects);
-  VEC_FREE(&profile->functions);
-  VEC_FREE(&profile->inlines);
-  VEC_FREE(&profile->locations);
-  VEC_FREE(&profile->parts);
-  VEC_FREE(&profile->threads);
-  VEC_FREE(&profile->labels);
-  VEC_FREE(&profile->costs);
-  VEC_FREE(&profile->calls);
-  VEC_FREE(&profile->jumps);
-  VEC_FREE(&profile->copies);
-  VEC_FREE(&profile->cost_values);
-  VEC_FREE(&profile->call_values);
-  VEC_FREE(&profile->data);
-  VEC_FREE(&profile->data_costs);
-  VEC_FREE(&profile->data_values);
-  VEC_FREE(&profile->stacks);
-  VEC_FREE(&profile->stack_costs);
-  VEC_FREE(&profile->stack_values);
-  VEC_FREE(&profile->base_costs);
-  VEC_FREE(&profile->phases);
-  VEC_FREE(&profile->transfers);
-  VEC_FREE(&profile->samples);
-  VEC_FREE(&profile->sample_values);
-  VEC_FREE(&profile->spans);
-  VEC_FREE(&profile->surfaces);
-  VEC_FREE(&profile->screen_frames);
-  VEC_FREE(&profile->tracks);
-  VEC_FREE(&profile->track_points);
-  VEC_FREE(&profile->moments);
-  VEC_FREE(&profile->holdings);
-  VEC_FREE(&profile->block_groups);
-  VEC_FREE(&profile->locks);
-  VEC_FREE(&profile->lock_waits);
-  VEC_FREE(&profile->sources);
-  VEC_FREE(&profile->code);
-  VEC_FREE(&profile->forms);
-  VEC_FREE(&profile->warnings);
+  for (const Table *table = &TABLES[TABLE_PROFILE + 1]; table < TABLES + TABLE_COUNT; table++) {
+    free(table_rows(table, profile).first);
+    Values *values = table_values(table, profile);
+    if (values)
+      VEC_FREE(values);
+  }
   arena_free(&profile->arena);
   free(profile);
 }
