@@ -1,12 +1,14 @@
 #include "analysis/heap_sites.h"
 
+#include "analysis/time_events.h"
 #include "analysis/values.h"
 #include "base/buckets.h"
 #include "base/map.h"
+#include "base/time_units.h"
 
 #include <string.h>
 
-enum { NS_PER_US = 1000, SHORTEST_TIMED_LIFE_US = 10000 };
+enum { SHORTEST_TIMED_LIFE_US = 10000 };
 
 typedef struct {
   Arena *arena;
@@ -148,8 +150,6 @@ uint32_t blocks_median_age(const BlockTally *tally) {
 }
 
 int64_t heap_value(const Profile *profile, const int64_t *values, const char *event) {
-  for (EventId id = 0; id < profile->events.count; id++)
-    if (str_equal(profile_string(profile, profile->events.items[id].name), str_from(event)))
-      return values[id];
-  return 0;
+  EventId id = event_named(profile, str_from(event));
+  return id == NO_EVENT ? 0 : values[id];
 }

@@ -15,16 +15,8 @@ struct LoopFinder {
 
 static const Loops NO_LOOPS = {0};
 
-static bool find_runs(const Profile *profile, EventId *event) {
-  for (*event = 0; *event < profile->events.count; ++*event)
-    if (str_equal(profile_string(profile, profile->events.items[*event].name), STR("Ir")))
-      return true;
-  return false;
-}
-
 bool loops_are_recorded(const Profile *profile) {
-  EventId runs;
-  return profile->flags & PROFILE_HAS_JUMPS && find_runs(profile, &runs);
+  return profile->flags & PROFILE_HAS_JUMPS && event_named(profile, STR("Ir")) != NO_EVENT;
 }
 
 LoopFinder *loop_finder_new(Arena *arena, const Graph *graph) {
@@ -32,10 +24,10 @@ LoopFinder *loop_finder_new(Arena *arena, const Graph *graph) {
   LoopFinder *finder = arena_new(arena, 1, sizeof *finder);
   *finder = (LoopFinder){.arena = arena,
                          .graph = graph,
+                         .runs = event_named(profile, STR("Ir")),
                          .has_flow = loops_are_recorded(profile),
                          .shapes = {.arena = arena, .profile = profile},
                          .known = arena_new(arena, profile->functions.count, sizeof(Loops *))};
-  find_runs(profile, &finder->runs);
   return finder;
 }
 

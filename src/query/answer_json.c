@@ -96,10 +96,8 @@ static void write_thread(Json *json, const Graph *graph, const Row *row) {
   write_string(json, graph, "description", part->description);
   write_string(json, graph, "command", part->command);
   json_bool(json_key(json, "cut_short"), part->flags & PART_IS_CUT_SHORT);
-  TimeEvents times = graph->times;
-  if (times.exist)
-    json_integer(json_key(json, "lifetime_ns"),
-                 value_sum(row->self[times.cpu], row->self[times.off_cpu]));
+  if (graph->times.exist)
+    json_integer(json_key(json, "lifetime_ns"), time_events_wall(graph->times, row->self));
 }
 
 static void write_datum(Json *json, const Row *row) {

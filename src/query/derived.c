@@ -124,10 +124,9 @@ static bool refuse_name(Arena *arena, const Measures *measures, const char *name
 }
 
 bool derived_choose_event(Profile *profile, const char *name, EventId *event, Error *error) {
-  for (*event = 0; *event < profile->events.count; ++*event)
-    if (!name ||
-        str_equal(str_from(name), profile_string(profile, profile->events.items[*event].name)))
-      return true;
+  *event = name ? event_named(profile, str_from(name)) : 0;
+  if (*event != NO_EVENT)
+    return true;
 
   AUTO_ARENA Arena arena = {0};
   AUTO_VEC Measures measures =

@@ -1,5 +1,6 @@
 #include "query/lanes.h"
 
+#include "analysis/time_events.h"
 #include "base/buckets.h"
 
 #include <math.h>
@@ -286,9 +287,7 @@ const Lanes *lanes_new(Arena *arena, const Profile *profile) {
   builder.causes = arena_new(&builder.scratch, profile->functions.count, sizeof *builder.causes);
   for (FunctionId id = 0; id < profile->functions.count; id++)
     builder.causes[id] = lanes_state_of_cause(profile, id);
-  VEC_EACH (event, &profile->events)
-    builder.samples_hold_waits |=
-        str_equal(profile_string(profile, event->name), STR(OFF_CPU_EVENT));
+  builder.samples_hold_waits = event_named(profile, STR(OFF_CPU_EVENT)) != NO_EVENT;
   add_rows(&builder);
   VEC_FREE(&builder.made);
   arena_free(&builder.scratch);

@@ -130,10 +130,9 @@ static int compare_jumps(const void *left, const void *right) {
 // of instructions has them all.
 static void complete_executions(const Lister *lister, const Instruction *instruction,
                                 ListedJump *jump) {
-  const Profile *profile = lister->graph->profile;
-  for (EventId event = 0; jump->executed && event < profile->events.count; event++)
-    if (str_equal(profile_string(profile, profile->events.items[event].name), STR("Ir")))
-      jump->executed = value_max(jump->executed, instruction->self[event]);
+  EventId runs = event_named(lister->graph->profile, STR("Ir"));
+  if (jump->executed && runs != NO_EVENT)
+    jump->executed = value_max(jump->executed, instruction->self[runs]);
 }
 
 static void add_jumps(Lister *lister) {

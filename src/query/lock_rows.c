@@ -19,7 +19,7 @@ static bool passes_filters(const LockRow *row, char **filters) {
 
 LockRows lock_rows_page(Arena *arena, const Graph *graph, const Paging *paging, size_t *left_out) {
   LockRows all = lock_rows(arena, graph->view), page = {all.profile, all.items, 0};
-  int64_t wall_ns = value_sum(graph->total[graph->times.cpu], graph->total[graph->times.off_cpu]);
+  int64_t wall_ns = time_events_wall(graph->times, graph->total);
   double least_ns = paging->threshold / 100 * (double)wall_ns;
   *left_out = 0;
   for (const LockRow *row = all.items; row < all.items + all.count; row++) {

@@ -70,15 +70,11 @@ static int64_t self_of(const Row *row, const Paging *paging) {
   return cost_of(row->self ? row->self : row->inclusive, paging);
 }
 
-static int64_t time_of(const Graph *graph, const int64_t *values) {
-  TimeEvents times = graph->times;
-  return times.exist && values ? value_sum(values[times.cpu], values[times.off_cpu]) : 0;
-}
-
 // Time settles ties, since a row may hold much of it and no sample.
 static Ranked rank(const Graph *graph, const Row *row, const Paging *paging) {
   int64_t self = self_of(row, paging), inclusive = cost_of(row->inclusive, paging);
-  int64_t self_time = time_of(graph, row->self), time = time_of(graph, row->inclusive);
+  int64_t self_time = row->self ? time_events_wall(graph->times, row->self) : 0;
+  int64_t time = time_events_wall(graph->times, row->inclusive);
   switch (paging->sort) {
   case SORT_SELF:
     return (Ranked){{self, self_time, inclusive, time}, row};

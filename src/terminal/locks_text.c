@@ -7,10 +7,6 @@
 enum { MOST_IN_SUMMARY = 4, MOST_SITES = 8 };
 enum { WHOLE_PLACE = 80 }; // So wide that a place turns brief before it would be cut.
 
-static int64_t wall_ns_of(const Graph *graph) {
-  return value_sum(graph->total[graph->times.cpu], graph->total[graph->times.off_cpu]);
-}
-
 // "queue.mutex (mutex)", but "mutex at 0x5618e2c0".
 static Str describe_lock(Figures *figures, const LockRow *row) {
   const char *kind = lock_kind_name(row->lock->kind);
@@ -45,9 +41,10 @@ bool locks_print_summary(Figures *figures) {
                                        {"Holder at", CUT_START, WHOLE_PLACE, BRIEF_TOGETHER}};
   TextTable table = {figures->terminal, columns, .column_count = COUNT_OF(columns)};
   LockRows locks = lock_rows(&figures->terminal->arena, figures->graph->view);
+  int64_t wall_ns = time_events_wall(figures->graph->times, figures->graph->total);
   for (size_t i = 0; i < locks.count && i < MOST_IN_SUMMARY; i++) {
     const LockRow *row = &locks.items[i];
-    if (!figures_time_matters(row->waiters.wait_ns, wall_ns_of(figures->graph)))
+    if (!figures_time_matters(row->waiters.wait_ns, wall_ns))
       break;
     Cell cells[] = {
         {.text = figures_time(figures, row->waiters.wait_ns)},

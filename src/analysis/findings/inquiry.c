@@ -71,16 +71,12 @@ double inquiry_call_weight(const Inquiry *inquiry, size_t row) {
 }
 
 bool inquiry_event(const Inquiry *inquiry, const char *name, EventId *event) {
-  const Profile *profile = inquiry->profile;
-  for (*event = 0; *event < profile->events.count; ++*event)
-    if (str_equal(profile_string(profile, profile->events.items[*event].name), str_from(name)))
-      return true;
-  return false;
+  *event = event_named(inquiry->profile, str_from(name));
+  return *event != NO_EVENT;
 }
 
 bool inquiry_counts_instructions(const Inquiry *inquiry) {
-  EventId event;
-  return inquiry_event(inquiry, "Ir", &event) && event == 0;
+  return event_named(inquiry->profile, STR("Ir")) == 0;
 }
 
 const char *inquiry_count(Inquiry *inquiry, double count) {
