@@ -39,11 +39,7 @@ static void classify_by_line(void *data, const Location *location, GroupIds *gro
     is_own = frame.inlined == placement.frame.inlined;
     Row *row = grouper_add(&annotator->grouper, line_key(frame), groups);
     if (row) {
-      *row = frame.inlined ? row_of_inline(graph, frame.inlined)
-                           : row_of_function(graph, location->function);
-      row->file = profile_string(graph->profile, frame.file);
-      row->file_id = frame.file;
-      row->line = frame.line;
+      *row = row_of_frame(graph, location->function, frame);
       VEC_PUSH(&annotator->is_own, false);
     }
     annotator->is_own.items[groups->items[groups->count - 1]] |=

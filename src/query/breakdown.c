@@ -46,13 +46,8 @@ static void classify_by_line(void *data, const Location *location, GroupIds *gro
   do {
     MapKey key = {map_pack(frame.file, frame.line), frame.line ? 0 : location->function};
     Row *row = grouper_add(&context->grouper, key, groups);
-    if (!row)
-      continue;
-    *row = frame.inlined ? row_of_inline(graph, frame.inlined)
-                         : row_of_function(graph, location->function);
-    row->file = profile_string(context->profile, frame.file);
-    row->file_id = frame.file;
-    row->line = frame.line;
+    if (row)
+      *row = row_of_frame(graph, location->function, frame);
   } while (frame_step_out(context->profile, &frame));
 }
 

@@ -43,12 +43,8 @@ static Row site_row(const Graph *graph, const OwnCode *own, const Location *site
   Frame frame = frame_innermost(graph->profile, site);
   while (!own->files[frame.file] && frame_step_out(graph->profile, &frame))
     continue;
-  Row function = row_of_function(graph, site->function);
-  Row row = frame.inlined ? row_of_inline(graph, frame.inlined) : function;
-  row.object = function.object;
-  row.file = profile_string(graph->profile, frame.file);
-  row.file_id = frame.file;
-  row.line = frame.line;
+  Row row = row_of_frame(graph, site->function, frame);
+  row.object = row_of_function(graph, site->function).object;
   return row;
 }
 

@@ -9,14 +9,6 @@ enum { TENTHS = 10, PERCENT = 100 };
 
 typedef VEC(Row) Rows;
 
-static Row row_of_frame(const Graph *graph, FunctionId function, Frame frame) {
-  Row row = frame.inlined ? row_of_inline(graph, frame.inlined) : row_of_function(graph, function);
-  row.file = profile_string(graph->profile, frame.file);
-  row.file_id = frame.file;
-  row.line = frame.line;
-  return row;
-}
-
 // A loop in a function that is all the library's stays where it is.
 static Frame own_frame(const Profile *profile, Frame place) {
   Frame frame = place;

@@ -21,12 +21,7 @@ static MapKey calling_line_key(const Profile *profile, const Location *site) {
 }
 
 static Row calling_line_row(const Graph *graph, const Location *site) {
-  Frame frame = frame_outermost(graph->profile, site);
-  Row row = row_of_function(graph, site->function);
-  row.file = profile_string(graph->profile, frame.file);
-  row.file_id = frame.file;
-  row.line = frame.line;
-  return row;
+  return row_of_frame(graph, site->function, frame_outermost(graph->profile, site));
 }
 
 static void classify_by_host(void *data, const Location *location, GroupIds *groups) {

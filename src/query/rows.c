@@ -44,6 +44,14 @@ Row row_of_inline(const Graph *graph, InlineId id) {
   return row;
 }
 
+Row row_of_frame(const Graph *graph, FunctionId function, Frame frame) {
+  Row row = frame.inlined ? row_of_inline(graph, frame.inlined) : row_of_function(graph, function);
+  row.file = profile_string(graph->profile, frame.file);
+  row.file_id = frame.file;
+  row.line = frame.line;
+  return row;
+}
+
 typedef struct {
   int64_t keys[4];
   const Row *row;

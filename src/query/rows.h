@@ -1,5 +1,6 @@
 // The rows that every table of costs is made of, and the choice of a page of them.
 #pragma once
+#include "analysis/frames.h"
 #include "analysis/graph.h"
 #include "analysis/measure.h"
 
@@ -59,6 +60,9 @@ static inline int64_t row_outermost_calls(const Row *row) {
 
 Row row_of_function(const Graph *graph, FunctionId id);
 Row row_of_inline(const Graph *graph, InlineId id);
+
+// That of the frame's inlined function, or else of `function`; but at the frame's own line.
+Row row_of_frame(const Graph *graph, FunctionId function, Frame frame);
 
 // Filters and sorts, with the most costly first.
 Page rows_page(Arena *arena, const Graph *graph, RowList rows, const Paging *paging);

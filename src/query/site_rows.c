@@ -6,12 +6,8 @@ const char *const SITE_EVENTS[SITE_EVENT_COUNT] = {"allocations", "peak_bytes", 
 
 Row site_row(const Graph *graph, const HeapSite *site) {
   const OwnPlace *place = &site->place;
-  Row host = row_of_function(graph, site->host);
-  Row row = place->inlined ? row_of_inline(graph, place->inlined) : host;
-  row.object = host.object;
-  row.file = profile_string(graph->profile, place->file);
-  row.file_id = place->file;
-  row.line = place->line;
+  Row row = row_of_frame(graph, site->host, (Frame){place->inlined, place->file, place->line});
+  row.object = row_of_function(graph, site->host).object;
   row.self = row.inclusive = site->values;
   row.calls = CALLS_UNKNOWN;
   row.recursive_calls = row.estimates = 0;
