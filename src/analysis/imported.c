@@ -136,8 +136,8 @@ Str imported_name_without_level(Str name) {
   size_t size = name.size;
   while (size && name.data[size - 1] >= '0' && name.data[size - 1] <= '9')
     size--;
-  return size && size < name.size && name.data[size - 1] == '\'' ? (Str){name.data, size - 1}
-                                                                 : name;
+  return size > 1 && size < name.size && name.data[size - 1] == '\'' ? (Str){name.data, size - 1}
+                                                                     : name;
 }
 
 // Callgrind may be told not to name levels. Where it did, the first is never on a stack twice.

@@ -1,5 +1,7 @@
 #include "bench/rounds.h"
 
+#include "base/time_units.h"
+
 #include <math.h>
 #include <sched.h>
 #include <time.h>
@@ -59,10 +61,9 @@ void rounds_compare(Tally *tally, const Gauge *gauge, const Score *base, const R
 }
 
 static int64_t thread_time_ns(void) {
-  const int64_t ns_per_s = 1000000000;
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * ns_per_s + now.tv_nsec;
+  return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 // It keeps all of a core's adders busy, so sharing the core slows it more than it does most

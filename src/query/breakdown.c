@@ -1,6 +1,7 @@
 #include "query/breakdown.h"
 
 #include "analysis/frames.h"
+#include "base/memory.h"
 #include "query/data_rows.h"
 #include "query/grouper.h"
 #include "query/loop_rows.h"
@@ -102,7 +103,7 @@ static RowList function_rows(Arena *arena, const Graph *graph) {
 // What ended a dump: the name that the program gave it, if it did.
 static Str trigger_of(Str description) {
   static const char *const STARTS[] = {"Trigger: Client Request: ", "Trigger: "};
-  for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++) {
+  for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
     const char *found = strstr(description.data, STARTS[i]);
     if (found)
       return (Str){found + strlen(STARTS[i]), strcspn(found + strlen(STARTS[i]), "\n")};

@@ -20,11 +20,6 @@ static bool is_chosen(char **list, uint32_t number, Str name, Str other_name) {
   return !list;
 }
 
-static Str program_name(Str command) {
-  const char *space = memchr(command.data, ' ', command.size);
-  return name_of_path(space ? (Str){command.data, (size_t)(space - command.data)} : command);
-}
-
 static bool choose_threads(const Choice *choice, View *view, Error *error) {
   const Profile *profile = &view->profile;
   bool *kept = arena_new(&view->arena, profile->threads.count, sizeof *kept);
@@ -36,7 +31,7 @@ static bool choose_threads(const Choice *choice, View *view, Error *error) {
     Str name = profile_string(profile, thread->name);
     Str host = profile_string(profile, part->host);
     kept[id] =
-        is_chosen(choice->processes, part->process_id, command, program_name(command)) &&
+        is_chosen(choice->processes, part->process_id, command, name_of_program(command)) &&
         is_chosen(choice->threads, thread->number, name, name) &&
         is_chosen(choice->parts, thread->part + 1, STR(""), STR("")) &&
         (!choice->ranks || (part->rank && is_chosen(choice->ranks, part->rank - 1, host, host)));

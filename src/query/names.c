@@ -79,3 +79,8 @@ Str name_of_path(Str path) {
     start--;
   return start == path.size ? path : after(path, start);
 }
+
+Str name_of_program(Str command) {
+  const char *space = memchr(command.data, ' ', command.size);
+  return name_of_path(space ? (Str){command.data, (size_t)(space - command.data)} : command);
+}

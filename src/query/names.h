@@ -20,3 +20,6 @@ Str name_replace_templates(Arena *arena, Str name, Str filler);
 
 // The last component of a path.
 Str name_of_path(Str path);
+
+// "make" of "/usr/bin/make -j2".
+Str name_of_program(Str command);

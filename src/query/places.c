@@ -1,10 +1,11 @@
 #include "query/places.h"
 
+#include "base/hash.h"
+
 PlaceId place_within(PlaceId parent, uint64_t step) {
   enum { PLACE_BITS = 40, HALF_BITS = 32 }; // Few enough for a path of them to fit in an address.
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  uint64_t mixed = ((parent + 1) * golden_ratio ^ step) * golden_ratio;
-  return (mixed ^ mixed >> HALF_BITS) * golden_ratio >> (2 * HALF_BITS - PLACE_BITS);
+  uint64_t mixed = ((parent + 1) * GOLDEN_RATIO ^ step) * GOLDEN_RATIO;
+  return (mixed ^ mixed >> HALF_BITS) * GOLDEN_RATIO >> (2 * HALF_BITS - PLACE_BITS);
 }
 
 PlaceId place_of_line(PlaceId parent, StringId file, uint32_t line) {

@@ -2,6 +2,8 @@
 
 #include "query/breakdown.h"
 
+const char *const MPI_USE_KEYS[MPI_USE_COUNT] = {"work", "mpi_wait", "mpi_set_up"};
+
 static int order(const SpreadRow *a, const SpreadRow *b, const Spread *first,
                  const Spread *second) {
   if (first->greatest != second->greatest)
@@ -58,7 +60,6 @@ static void write_spread(Json *json, const RankRows *rows, const Spread *spread)
 }
 
 static void write_ranks(Json *json, const Balance *balance) {
-  static const char *const KEYS[MPI_USE_COUNT] = {"work", "mpi_wait", "mpi_set_up"};
   json_string(json_key(json, "ranks_event"), balance->measure.name);
   json_begin_array(json_key(json, "ranks"));
   for (size_t i = 0; i < balance->index.count; i++) {
@@ -67,7 +68,7 @@ static void write_ranks(Json *json, const Balance *balance) {
     json_string(json_key(json, "host"),
                 profile_string(balance->graph->profile, balance->index.hosts[i]));
     for (MpiUse use = 0; use < MPI_USE_COUNT; use++)
-      json_decimal(json_key(json, KEYS[use]), balance->ranks[i].costs[use],
+      json_decimal(json_key(json, MPI_USE_KEYS[use]), balance->ranks[i].costs[use],
                    measure_decimals(&balance->measure));
     json_end_object(json);
   }

@@ -7,6 +7,8 @@
 #define NO_RANKS_ERROR                                                                             \
   "it has no ranks; record under mpirun or srun, and join the files with 'quern merge'"
 
+extern const char *const MPI_USE_KEYS[MPI_USE_COUNT];
+
 typedef struct {
   Row row;
   const Spread *self, *inclusive; // The second may be null.

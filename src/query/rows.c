@@ -1,5 +1,6 @@
 #include "query/rows.h"
 
+#include "base/memory.h"
 #include "query/names.h"
 #include "query/pattern.h"
 
@@ -59,7 +60,7 @@ typedef struct {
 
 static int compare_ranked(const void *left, const void *right) {
   const Ranked *a = left, *b = right;
-  for (size_t i = 0; i < sizeof a->keys / sizeof *a->keys; i++)
+  for (size_t i = 0; i < COUNT_OF(a->keys); i++)
     if (a->keys[i] != b->keys[i])
       return a->keys[i] > b->keys[i] ? -1 : 1;
   int order = str_compare(a->row->name, b->row->name);

@@ -19,8 +19,8 @@ static Str name_screen(Arena *arena, const Profile *profile, const Screen *scree
   Str name = profile_string(profile, surface->name);
   if (count == 1)
     return name;
-  const char *command = profile_string(profile, profile->parts.items[surface->part].command).data;
-  Str program = name_of_path((Str){command, strcspn(command, " ")});
+  Str program =
+      name_of_program(profile_string(profile, profile->parts.items[surface->part].command));
   return str_format(arena, "%u: %s%s%.*s", screen->number, name.data, program.size ? " in " : "",
                     STR_ARGS(program));
 }

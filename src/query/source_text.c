@@ -1,9 +1,12 @@
 #include "query/source_text.h"
 
+#include "base/str_ends.h"
+#include "model/lookups.h"
+
 static Str find_text(SourceText *text, StringId file) {
-  VEC_EACH (source, &text->profile->sources)
-    if (source->file == file)
-      return source->text;
+  const Source *source = profile_find_source(text->profile, file);
+  if (source)
+    return source->text;
   return text->find && file ? text->find(text->context, profile_string(text->profile, file))
                             : STR("");
 }
@@ -11,8 +14,7 @@ static Str find_text(SourceText *text, StringId file) {
 static SourceLines split_lines(Str text) {
   SourceLines lines = {0};
   Str byte_order_mark = STR("\xef\xbb\xbf");
-  if (str_starts_with(text, byte_order_mark))
-    text = (Str){text.data + byte_order_mark.size, text.size - byte_order_mark.size};
+  str_take_prefix(&text, byte_order_mark);
   for (Str line; str_next_line(&text, &line);)
     VEC_PUSH(&lines, line);
   return lines;

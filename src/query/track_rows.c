@@ -1,5 +1,7 @@
 #include "query/track_rows.h"
 
+#include "base/time_units.h"
+
 #include <math.h>
 
 typedef struct {
@@ -22,7 +24,6 @@ static int compare_points(const void *left, const void *right) {
 
 // A range leaves out the point that follows it, so there the last level holds to its end.
 TrackRows track_rows(const View *view) {
-  const double ns_per_s = 1e9;
   const Profile *profile = &view->profile;
   AUTO_ARENA Arena arena = {0};
   AUTO_VEC VEC(TrackPoint) points = {0};
@@ -51,7 +52,7 @@ TrackRows track_rows(const View *view) {
              (TrackRow){profile_string(profile, track->name),
                         profile_string(profile, track->series), unit,
                         sum->known_ns > 0 ? sum->area / sum->known_ns : sum->highest, sum->highest,
-                        str_equal(unit, STR("W")) ? sum->area / ns_per_s : NAN});
+                        str_equal(unit, STR("W")) ? sum->area / NS_PER_S : NAN});
   }
   return rows;
 }

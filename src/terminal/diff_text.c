@@ -26,6 +26,10 @@ static Scale scale_of(const CommonEvent *event) {
   return (Scale){event->unit, event->decimals};
 }
 
+static Str ratio_of(Arena *arena, Difference total) {
+  return change_ratio(arena, (double)total.of[SIDE_BASE], (double)total.of[SIDE_NEW]);
+}
+
 static Str title_of(Arena *arena, const CommonEvent *event) {
   bool says_more = event->unit.size && !amount_has_scale(event->unit) &&
                    !str_equal(event->unit, event->name) && !str_equal(event->unit, STR("count"));
@@ -41,7 +45,7 @@ static Str describe_total(const Printer *printer, const CommonEvent *event) {
   const char *new = change_amount(arena, scale_of(event), total.of[SIDE_NEW]).text.data;
   if (!difference_change(total))
     return str_format(arena, "%s is unchanged at %s", title, new);
-  Str ratio = change_ratio(arena, (double)total.of[SIDE_BASE], (double)total.of[SIDE_NEW]);
+  Str ratio = ratio_of(arena, total);
   Str size = str_format(arena, "%s%s%s", change_signed(arena, scale_of(event), total).text.data,
                         ratio.size ? ", " : "", ratio.data);
   const char *noise = change_amount(arena, scale_of(event), total.noise).text.data;
@@ -79,8 +83,7 @@ static void print_verdict(const Printer *printer) {
         (str_equal(event->name, STR(SAMPLES_EVENT)) && comparison_weight(printer->comparison)))
       continue;
     Difference total = comparison_total(printer->comparison, event);
-    Str ratio =
-        change_ratio(printer->arena, (double)total.of[SIDE_BASE], (double)total.of[SIDE_NEW]);
+    Str ratio = ratio_of(printer->arena, total);
     others = str_format(
         printer->arena, "%s%s%s %s (%s)", others.data, others.size ? ", " : "", event->name.data,
         own > 0 ? "rose" : "fell",
@@ -97,8 +100,7 @@ static void print_limits(const Printer *printer) {
        limit++) {
     Difference total = comparison_total(
         printer->comparison, common_events_named(printer->comparison->events, limit->name));
-    Str ratio =
-        change_ratio(printer->arena, (double)total.of[SIDE_BASE], (double)total.of[SIDE_NEW]);
+    Str ratio = ratio_of(printer->arena, total);
     if (verdict_exceeds(verdict, limit))
       terminal_say(printer->terminal, STYLE_HOT,
                    "Limit exceeded: %.*s may rise by %.*s%%, and is %s", STR_ARGS(limit->name),
@@ -124,8 +126,7 @@ static void print_events(const Printer *printer) {
                     change_amount(printer->arena, scale_of(event), total.of[SIDE_BASE]),
                     change_amount(printer->arena, scale_of(event), total.of[SIDE_NEW]),
                     change_signed(printer->arena, scale_of(event), total),
-                    {.text = change_ratio(printer->arena, (double)total.of[SIDE_BASE],
-                                          (double)total.of[SIDE_NEW])},
+                    {.text = ratio_of(printer->arena, total)},
                     {total.noise && !difference_is_clear(total) ? STR("within the noise") : STR(""),
                      .style = STYLE_DIM}};
     text_table_add(&table, cells);

@@ -6,7 +6,7 @@
 
 // Most programs' code fits I1, so it gets a column only where it has this share of the cycles.
 static const double I1_MATTERS = 0.01;
-enum { I1, I1_MISS_CYCLES = 10 };
+enum { I1 };
 
 static const struct {
   const char *name, *title, *misses, *rate, *noun, *whole;
@@ -33,7 +33,7 @@ static bool has_column(Figures *figures, size_t kind) {
   const int64_t *total = figures->graph->total;
   if (!misses || !cycles || !figures_measure(figures, KINDS[kind].rate))
     return false;
-  return kind != I1 || I1_MISS_CYCLES * (double)measure_value(misses, total) >=
+  return kind != I1 || FIRST_LEVEL_MISS_CYCLES * (double)measure_value(misses, total) >=
                            I1_MATTERS * (double)measure_value(cycles, total);
 }
 

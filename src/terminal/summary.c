@@ -2,6 +2,7 @@
 
 #include "analysis/hot_line.h"
 #include "base/memory.h"
+#include "model/lookups.h"
 #include "query/names.h"
 #include "terminal/data_text.h"
 #include "terminal/findings_text.h"
@@ -23,17 +24,10 @@ enum { TOP_FUNCTIONS = 5, CONTEXT_LINES = 1, LEAST_SAMPLES = 5 };
 static const double OBJECT_MATTERS = 0.10;
 static const double LEAST_FUNCTION_SHARE = 0.001;
 
-static size_t count_processes(const Profile *profile) {
-  AUTO_MAP Map seen = {0};
-  VEC_EACH (part, &profile->parts)
-    map_slot(&seen, (MapKey){part->process_id, 0});
-  return seen.count;
-}
-
 static void print_total(Figures *figures) {
   const Profile *profile = figures->graph->profile;
   Arena *arena = &figures->terminal->arena;
-  size_t processes = count_processes(profile);
+  size_t processes = profile_count_processes(profile);
   Str extent = STR("");
   if (processes > 1)
     extent = str_format(arena, " in %zu processes", processes);

@@ -76,8 +76,7 @@ static Str describe_origin(Figures *figures, const WaitGroup *group) {
   for (size_t i = 0; i < group->thread_count; i++)
     most = group->threads[i].wait_ns > most->wait_ns ? &group->threads[i] : most;
   const Part *part = &profile->parts.items[profile->threads.items[most->thread].part];
-  const char *command = profile_string(profile, part->command).data;
-  Str program = name_of_path((Str){command, strcspn(command, " ")});
+  Str program = name_of_program(profile_string(profile, part->command));
   return str_format(&figures->terminal->arena, "%.*s%s", STR_ARGS(program),
                     most->wait_ns < group->wait_ns - group->wait_ns / NEARLY_ALL_PART ? " and more"
                                                                                       : "");

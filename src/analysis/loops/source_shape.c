@@ -2,6 +2,7 @@
 
 #include "analysis/own_code.h"
 #include "base/memory.h"
+#include "model/lookups.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -116,9 +117,9 @@ static FileShape shape_of_file(Arena *arena, Str text) {
 }
 
 static Str find_text(const Profile *profile, StringId file) {
-  VEC_EACH (source, &profile->sources)
-    if (source->file == file)
-      return source->text;
+  const Source *source = profile_find_source(profile, file);
+  if (source)
+    return source->text;
   return profile->find_source && !own_code_is_system_path(profile_string(profile, file))
              ? profile->find_source(profile->source_context, file)
              : STR("");

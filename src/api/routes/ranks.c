@@ -11,7 +11,6 @@ static void write_cost(const Query *query, const char *key, const Measure *measu
 }
 
 static void write_ranks(const Query *query, const Balance *balance) {
-  static const char *const KEYS[MPI_USE_COUNT] = {"work", "mpi_wait", "mpi_set_up"};
   Json *json = query->json;
   int64_t greatest = 0;
   for (size_t i = 0; i < balance->index.count; i++)
@@ -24,7 +23,8 @@ static void write_ranks(const Query *query, const Balance *balance) {
     json_integer(json_key(json, "rank"), balance->index.numbers[i]);
     reply_text(query, "host", profile_string(balance->graph->profile, balance->index.hosts[i]));
     for (MpiUse use = 0; use < MPI_USE_COUNT; use++)
-      write_cost(query, KEYS[use], &balance->measure, balance->ranks[i].costs[use], greatest);
+      write_cost(query, MPI_USE_KEYS[use], &balance->measure, balance->ranks[i].costs[use],
+                 greatest);
     json_end_object(json);
   }
   json_end_array(json);

@@ -1,6 +1,9 @@
 #include "query/diff/pairing.h"
 
+#include "analysis/imported.h"
 #include "base/clone_suffix.h"
+#include "base/memory.h"
+#include "model/lookups.h"
 #include "model/qml.h"
 #include "query/diff/line_map.h"
 #include "query/diff/path_pairs.h"
@@ -68,22 +71,13 @@ static size_t measure_unsteady(const char *at, const char *end) {
              : 0;
 }
 
-// Callgrind's "f'2".
-static Str drop_level(Str name) {
-  size_t size = name.size;
-  while (size && isdigit((unsigned char)name.data[size - 1]))
-    size--;
-  return size > 1 && size < name.size && name.data[size - 1] == '\'' ? (Str){name.data, size - 1}
-                                                                     : name;
-}
-
 bool pairing_is_inner_level(Str name) {
-  return drop_level(name).size != name.size;
+  return imported_name_without_level(name).size != name.size;
 }
 
 // A name less what changes with each build: clones' suffixes and Rust's hashes.
 static Str steady_name(Arena *arena, Str name) {
-  name = clone_suffix_drop(drop_level(name));
+  name = clone_suffix_drop(imported_name_without_level(name));
   char *text = arena_new(arena, name.size + 1, 1);
   size_t size = 0;
   for (const char *at = name.data, *end = at + name.size; at < end;) {
@@ -271,7 +265,7 @@ Pairing pairing_new(Arena *arena, const Profile *base, const Profile *new) {
                                    matcher.families[SIDE_NEW].count);
   partners_join(&partners, 0, 0);
   partners_find(&partners, key_of_closure, &matcher);
-  for (size_t i = 0; i < sizeof LIKENESSES / sizeof *LIKENESSES; i++) {
+  for (size_t i = 0; i < COUNT_OF(LIKENESSES); i++) {
     matcher.likeness = LIKENESSES[i];
     partners_find(&partners, key_of_family, &matcher);
   }
@@ -284,10 +278,8 @@ Pairing pairing_new(Arena *arena, const Profile *base, const Profile *new) {
 }
 
 Str pairing_text(const Profile *profile, StringId file) {
-  VEC_EACH (source, &profile->sources)
-    if (source->file == file)
-      return source->text;
-  return STR("");
+  const Source *source = profile_find_source(profile, file);
+  return source ? source->text : STR("");
 }
 
 // It has no items if a text is lacking.

@@ -1,5 +1,6 @@
 #include "query/diff/unlike.h"
 
+#include "base/memory.h"
 #include "query/names.h"
 
 #include <math.h>
@@ -127,7 +128,7 @@ void unlike_describe(const Comparison *comparison, const char *const names[SIDE_
   Arena *arena = comparison->arena;
   const Profile *base = comparison->graphs[SIDE_BASE]->profile,
                 *new = comparison->graphs[SIDE_NEW]->profile;
-  for (size_t i = 0; i < sizeof FACTS / sizeof *FACTS; i++) {
+  for (size_t i = 0; i < COUNT_OF(FACTS); i++) {
     Str first = FACTS[i].of(arena, base), second = FACTS[i].of(arena, new);
     if (first.size && second.size && !str_equal(first, second))
       VEC_PUSH(remarks,

@@ -2,6 +2,7 @@
 // enough to be felt.
 #include "analysis/findings/rule.h"
 #include "base/memory.h"
+#include "model/lookups.h"
 
 #include <string.h>
 
@@ -25,13 +26,6 @@ static size_t count_libraries(const Profile *profile) {
   VEC_EACH (object, &profile->objects)
     count += strstr(profile_string(profile, object->path).data, ".so") != NULL;
   return count - 1; // Not the loader itself.
-}
-
-static size_t count_processes(const Profile *profile) {
-  AUTO_MAP Map seen = {0};
-  VEC_EACH (part, &profile->parts)
-    map_slot(&seen, (MapKey){part->process_id, 0});
-  return seen.count;
 }
 
 // No line is at fault, so the finding stands at `main`.
@@ -67,7 +61,7 @@ static void find(Inquiry *inquiry) {
     is_felt |= share >= LEAST[i].share && instructions >= LEAST[i].instructions;
   if (!is_felt)
     return;
-  size_t processes = count_processes(profile), libraries = count_libraries(profile);
+  size_t processes = profile_count_processes(profile), libraries = count_libraries(profile);
   Str evidence = str_format(
       inquiry->arena,
       "The dynamic loader runs %s instructions to load and link at least %zu librar%s%s.",
