@@ -126,6 +126,7 @@ TreeGrowth *tree_growth_start(Arena *arena, const TreeRequest *request, size_t w
                               Divide *divide, void *source) {
   TreeGrowth *growth = memory_new(1, sizeof *growth);
   *growth = (TreeGrowth){arena, request, width, divide, .source = source};
+  root.node.cost = keep(growth, root.node.cost);
   root.node.id = (uint32_t)hash_word(map_pack(request->direction + 1, root.node.function));
   VEC_PUSH(&growth->shoots, root);
   VEC_PUSH(&growth->progress, (Progress){.size = size_of(growth, root.node.cost)});

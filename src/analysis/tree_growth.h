@@ -21,7 +21,7 @@ typedef void Divide(void *source, const Shoot *shoots, uint32_t index, Division 
 
 typedef struct TreeGrowth TreeGrowth;
 
-// Follows the request's path. The root's cost must live in `arena`, or longer.
+// Follows the request's path.
 TreeGrowth *tree_growth_start(Arena *arena, const TreeRequest *request, size_t width, Shoot root,
                               Divide *divide, void *source);
 
