@@ -7,6 +7,8 @@
 //   main, line 3 -> push, line 7             30
 //   main, line 4                              3, and its call to work 140
 #include "analysis/hot_line.h"
+#include "api/session.h"
+#include "base/memory.h"
 #include "query/annotation.h"
 #include "query/breakdown.h"
 #include "query/choice.h"
@@ -198,6 +200,41 @@ static void test_summary_without_own_code(void) {
                                           "  or: quern report $'./-\\x0a.quern'\n"));
 }
 
+// `request` is a route and its arguments, as "subject select=f1".
+static char *ask(Session *session, const char *request) {
+  g_auto(GStrv) words = g_strsplit_set(request, " =", 0);
+  AUTO_VEC Arguments arguments = {0};
+  for (char **word = words + 1; *word; word += 2)
+    VEC_PUSH(&arguments, (Argument){word[0], word[1]});
+  Answer answer = session_answer(session, words[0], &arguments);
+  g_assert_cmpint(answer.status, ==, ANSWER_OK);
+  return answer.json;
+}
+
+static void test_tree_outlives_the_selection(void) {
+  AUTO_PROFILE Profile *profile = make_profile();
+  Host host = {.title = STR("test")};
+  Session *session = session_new(profile, &host);
+  AUTO_FREE char *first = ask(session, "tree_rows root=selection select=i1");
+  free(ask(session, "subject select=i3"));
+  free(ask(session, "subject select=f2"));
+  AUTO_FREE char *again = ask(session, "tree_rows root=selection select=i1");
+  g_assert_cmpstr(again, ==, first);
+  session_free(session);
+}
+
+static void test_profile_names_the_typed_command(void) {
+  AUTO_PROFILE Profile *profile = make_profile();
+  profile->parts.items[0] =
+      (Part){.process_id = 11, .parent_process_id = 10, .command = text(profile, "cc1")};
+  VEC_PUSH(&profile->parts, (Part){.process_id = 10, .command = text(profile, "make")});
+  Host host = {.title = STR("test")};
+  Session *session = session_new(profile, &host);
+  AUTO_FREE char *answer = ask(session, "profile");
+  g_assert_nonnull(strstr(answer, "\"command\": \"make\""));
+  session_free(session);
+}
+
 int main(int argc, char **argv) {
   static const Choice everything = {0}, own_code = {.hides_system = true};
   const Choice without_fill = {.hidden = (char *[]){"fill", NULL}};
@@ -209,6 +246,8 @@ int main(int argc, char **argv) {
   g_test_add("/inlined/hidden-system", Fixture, &own_code, set_up, test_hidden_system, tear_down);
   g_test_add("/inlined/hidden-middle-frame", Fixture, &without_fill, set_up,
              test_hidden_middle_frame, tear_down);
+  g_test_add_func("/api/tree-outlives-the-selection", test_tree_outlives_the_selection);
+  g_test_add_func("/api/typed-command", test_profile_names_the_typed_command);
   g_test_add_func("/summary/hot-line", test_hot_line_is_the_one_responsible);
   g_test_add_func("/summary/text", test_summary);
   g_test_add_func("/summary/without-own-code", test_summary_without_own_code);

@@ -144,7 +144,7 @@ bool route_profile(Query *query) {
   json_string(json_key(query->json, "title"), query->host->title);
   if (query->host->base)
     json_string(json_key(query->json, "base"), query->host->base->title);
-  write_string(query, "command", profile->parts.count ? profile->parts.items[0].command : 0);
+  write_string(query, "command", profile_first_command(profile));
   write_string(query, "creator", profile->creator);
   if (profile->recorded_s)
     json_integer(json_key(query->json, "recorded_s"), profile->recorded_s);
