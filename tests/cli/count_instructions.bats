@@ -61,6 +61,43 @@ END
   assert_calls callee 384
 }
 
+@test "flags reach each kind of instruction that reads them, just before they are overwritten" {
+  count_assembly <<'END'
+# Sets the carry and jumps; then requires what the instructions leave in %rdx.
+.macro with_carry expected, first, second=nop, third=nop
+  xor %edx, %edx
+  mov $1, %eax
+  lea 1f(%rip), %rbx
+  stc
+  jmp *%rbx
+1:\first
+  \second
+  \third
+  and $1, %edx
+  require_equal $\expected, %rdx
+.endm
+function _start
+  with_carry 1, pushfq, "pop %rdx"
+  with_carry 1, lahf, "mov %ah, %dl"
+  with_carry 1, "setc %dl"
+  with_carry 1, "cmovc %eax, %edx"
+  with_carry 1, "adc $0, %edx"
+  with_carry 1, "sbb %edx, %edx"
+  with_carry 1, "rcl %edx"
+  with_carry 1, "rcr $1, %dl", "rol $1, %dl"
+  with_carry 0, cmc, "setc %dl"
+  with_carry 1, "call reader"
+  with_carry 1, "push %rax", "pop %rax", "setc %dl"
+  fld1
+  fldz
+  with_carry 1, "fcmovb %st(1), %st", "fistpl -8(%rsp)", "mov -8(%rsp), %edx"
+  exit
+function reader
+  setc %dl
+  ret
+END
+}
+
 @test "flags survive instructions that write only some of them, or none" {
   count_assembly_low_and_high <<'END'
 .macro carry_survives instruction:vararg

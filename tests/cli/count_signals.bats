@@ -166,6 +166,12 @@ END
   assert_calls on_diverted_call 1
 }
 
+@test "a fault shows the true flags, also in code that ran before there was a handler" {
+  count_scenario faults late_handler
+  assert_calls store_with_carry 2
+  assert_self store_with_carry 12
+}
+
 @test "a handler may set the trap flag, to watch memory" {
   count_scenario faults watchpoint
   assert_self store_one 600

@@ -143,6 +143,34 @@ SCENARIO(not_executable) {
   }
 }
 
+// The carry crosses an indirect jump, and is then overwritten unread, after a store that can fault.
+void store_with_carry(char *address);
+__asm__(".pushsection .text\n"
+        ".type store_with_carry, @function\n"
+        "store_with_carry:\n"
+        "  lea 1f(%rip), %rax\n"
+        "  stc\n"
+        "  jmp *%rax\n"
+        "1:mov %al, (%rdi)\n"
+        "  xor %eax, %eax\n"
+        "  ret\n"
+        ".size store_with_carry, . - store_with_carry\n"
+        ".popsection");
+
+KEEP static void expect_carry(int number, siginfo_t *info, void *context) {
+  enum { CARRY_FLAG = 0x1 };
+  CHECK(number == SIGSEGV && info);
+  CHECK(((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] & CARRY_FLAG);
+  CHECK(mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
+}
+
+SCENARIO(late_handler) {
+  char writable;
+  store_with_carry(&writable);
+  handle_faults(expect_carry, 0);
+  store_with_carry(page);
+}
+
 enum { TRAP_FLAG = 0x100 };
 
 KEEP static void allow_one_step(int number, siginfo_t *info, void *context) {

@@ -34,6 +34,7 @@ function _start
   lea signal_stack_description(%rip), %rdi
   xor %esi, %esi
   syscall
+  .if WITH_SIGNALS          # Without handlers, the translator keeps fewer flags.
   .irp signal, 4, 5, 8, 10, 11
   mov $SYS_SIGACTION, %eax
   mov $\signal, %edi
@@ -42,6 +43,7 @@ function _start
   mov $8, %r10d
   syscall
   .endr
+  .endif
   call rounds
   lea stack(%rip), %rsi
   print STACK_SIZE

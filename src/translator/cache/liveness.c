@@ -6,6 +6,14 @@
 
 enum { WINDOW_SIZE = 64, MOST_WINDOWS = 3 };
 
+static bool are_faults_handled;
+
+bool liveness_note_fault_handler(void) {
+  bool is_first = !are_faults_handled;
+  are_faults_handled = true;
+  return is_first;
+}
+
 bool flags_live_at(uint64_t address) {
   const Region *region = regions_find(address);
   if (!region || region->is_checked)
@@ -19,12 +27,12 @@ bool flags_live_at(uint64_t address) {
     size = regions_fetch(region, bytes, address, size);
     Instruction next;
     for (size_t at = 0; decode(bytes + at, size - at, address, &next) == DECODED;) {
-      if (next.shape.flags_read & undecided || next.shape.may_fault)
+      if (next.shape.flags_read & undecided || (next.shape.may_fault && are_faults_handled))
         return true;
       undecided &= ~next.shape.flags_written;
       if (!undecided)
         return false;
-      if (next.shape.flow == FLOW_JUMP) {
+      if (next.shape.flow == FLOW_JUMP || next.shape.flow == FLOW_CALL) {
         address = instruction_target(&next);
         break;
       }

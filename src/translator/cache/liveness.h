@@ -1,8 +1,12 @@
-// Whether counting may clobber the arithmetic flags, which makes it much shorter.
+// Whether counting may clobber the arithmetic flags, which makes it much shorter. Needs the lock.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
 
 // Says false only if the code at `address` overwrites every flag before it reads one,
-// and before anything that could fault and show them to a handler. Needs the lock.
+// and before anything that could fault and show them to a handler.
 bool flags_live_at(uint64_t address);
+
+// Until this is called, a fault ends the program and so shows nothing. Returns true the first
+// time, when the code so far must be translated again.
+bool liveness_note_fault_handler(void);

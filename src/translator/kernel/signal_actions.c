@@ -1,5 +1,7 @@
 #include "translator/kernel/signal_actions.h"
 
+#include "translator/cache/flush.h"
+#include "translator/cache/liveness.h"
 #include "translator/guest/memory.h"
 #include "translator/kernel/signal_catch.h"
 
@@ -55,6 +57,16 @@ SignalActions *signal_actions_adopt(const SignalActions *actions) {
   return &process_actions;
 }
 
+static void keep_flags_at_faults(void) {
+  system_lock();
+  bool is_first = liveness_note_fault_handler();
+  if (is_first)
+    flush_ask();
+  system_unlock();
+  if (is_first)
+    flush_run();
+}
+
 int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
   int number = (int)call->arguments[0];
   uint64_t new_address = call->arguments[1];
@@ -67,6 +79,8 @@ int64_t signal_actions_change(Thread *thread, const SystemCall *call) {
   if (number < 1 || number > LAST_SIGNAL || (new_address && SIGNAL_BIT(number) & UNCATCHABLE))
     return -EINVAL;
 
+  if (new_address && action_has_handler(&action) && SIGNAL_BIT(number) & FAULT_SIGNALS)
+    keep_flags_at_faults();
   system_lock();
   SignalAction old = thread->actions->of[number];
   if (new_address) {

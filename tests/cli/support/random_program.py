@@ -23,7 +23,7 @@ class Program:
     def __init__(self, seed, with_signals):
         self.random = random.Random(seed)
         self.pick = self.random.choice
-        self.lines = []
+        self.lines = [f"WITH_SIGNALS = {with_signals:d}"]
         self.labels = 0
         self.functions = [f"f{n}" for n in range(self.random.randint(2, 10))]
         self.function, self.blocks, self.block = None, [], 0
