@@ -1,6 +1,7 @@
-// Draws 40 frames through GLX, or with the argument "egl" through EGL. Each has 7 draw calls and
-// uploads 1,000 + 2,048 bytes; each tenth also has 2 stalls. With LOOKS_UP it links to neither
-// library. It fails if OpenGL reports an error, or its own timer query does not work.
+// Draws 40 frames through GLX, or with the argument "egl" through EGL. Each has 7 draw calls, two
+// of them by the names of extensions, and uploads 1,000 + 2,048 bytes; each tenth also has 2
+// stalls. With LOOKS_UP it links to neither library. It fails if OpenGL reports an error, or its
+// own timer query does not work.
 #define GL_GLEXT_PROTOTYPES
 #include "check.h"
 #include "hitches.h"
@@ -67,8 +68,10 @@ static void draw(int frame) {
   CALL(glBufferSubData)(GL_ARRAY_BUFFER, 0, sizeof corners, corners);
   CALL(glTexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA, 32, 16, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
   CALL(glVertexPointer)(2, GL_FLOAT, 0, NULL);
-  for (int i = 0; i < 7; i++)
+  for (int i = 0; i < 5; i++)
     CALL(glDrawArrays)(GL_TRIANGLES, 0, 3);
+  CALL(glDrawArraysEXT)(GL_TRIANGLES, 0, 3);
+  CALL(glDrawArraysInstancedARB)(GL_TRIANGLES, 0, 3, 1);
   if (frame % 10)
     return;
   unsigned char middle[4] = {0};

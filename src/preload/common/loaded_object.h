@@ -1,6 +1,7 @@
 // The tables of an object that the loader has mapped, for changing what its references lead to.
 #pragma once
 #include "base/processor.h"
+
 #include <link.h>
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 #include "preload/frames/gpu_timer.h"
 #include "preload/frames/hooks.h"
 
-// Calls `real` with MOST_ARGUMENTS words.
+// Calls `real` with eleven words, which is the most that any takes.
 Word calls_make(const Hook *hook, void *real, const Word *arguments);
 
 typedef struct {

@@ -76,11 +76,11 @@ static const char *find_support(GpuTimer *timer) {
 }
 
 // Older OpenGL lets a program choose names without asking, and those that it chooses are small.
-static void take_names(GpuTimer *timer, Naming *generate, Naming *delete) {
+static void take_names(GpuTimer *timer, Naming *generate, Naming *discard) {
   enum { LEFT_FREE = 1024 };
   uint32_t names[LEFT_FREE + 2 * FRAMES_IN_FLIGHT];
   generate(sizeof names / sizeof *names, names);
-  delete (LEFT_FREE, names);
+  discard(LEFT_FREE, names);
   memcpy(timer->queries, names + LEFT_FREE, sizeof timer->queries);
 }
 
@@ -93,10 +93,10 @@ static void prepare(GpuTimer *timer) {
     return;
   Naming *generate = own.look_up(*suffix ? "glGenQueriesEXT" : "glGenQueries");
   timer->read = own.look_up(*suffix ? "glGetQueryObjectui64vEXT" : "glGetQueryObjectui64v");
-  Naming *delete = own.look_up(*suffix ? "glDeleteQueriesEXT" : "glDeleteQueries");
-  if (!generate || !delete || !timer->read)
+  Naming *discard = own.look_up(*suffix ? "glDeleteQueriesEXT" : "glDeleteQueries");
+  if (!generate || !discard || !timer->read)
     return;
-  take_names(timer, generate, delete);
+  take_names(timer, generate, discard);
   timer->stamp = own.look_up(*suffix ? "glQueryCounterEXT" : "glQueryCounter");
 }
 

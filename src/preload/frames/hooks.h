@@ -1,10 +1,10 @@
 // The functions of OpenGL, GLX, EGL and Vulkan that the agent stands in front of. All their
-// arguments are integers or pointers, so each is passed on as so many words.
+// arguments are integers or pointers, so each is passed on as so many words. A name of OpenGL
+// or GLX also stands for its aliases in extensions, such as glBufferDataARB.
 #pragma once
 #include <stdint.h>
 
 typedef uintptr_t Word;
-enum { MOST_ARGUMENTS = 11 };
 
 typedef enum {
   PRESENT_GLX,
@@ -48,7 +48,6 @@ typedef struct {
   HOOK(vkQueuePresentKHR, PRESENT_VULKAN) \
   HOOK(vkCreateSwapchainKHR, CREATE_SWAPCHAIN) \
   HOOK(glXGetProcAddress, LOOK_UP, .name_at = 0) \
-  HOOK(glXGetProcAddressARB, LOOK_UP, .name_at = 0) \
   HOOK(eglGetProcAddress, LOOK_UP, .name_at = 0) \
   HOOK(vkGetInstanceProcAddr, LOOK_UP, .name_at = 1) \
   HOOK(vkGetDeviceProcAddr, LOOK_UP, .name_at = 1) \
@@ -76,22 +75,17 @@ typedef struct {
   HOOK(glCallLists, DRAW) \
   HOOK(glDrawArrays, DRAW) \
   HOOK(glDrawArraysInstanced, DRAW) \
-  HOOK(glDrawArraysInstancedARB, DRAW) \
-  HOOK(glDrawArraysInstancedEXT, DRAW) \
   HOOK(glDrawArraysInstancedBaseInstance, DRAW) \
   HOOK(glDrawArraysIndirect, DRAW) \
   HOOK(glDrawElements, DRAW) \
   HOOK(glDrawElementsBaseVertex, DRAW) \
   HOOK(glDrawElementsInstanced, DRAW) \
-  HOOK(glDrawElementsInstancedARB, DRAW) \
-  HOOK(glDrawElementsInstancedEXT, DRAW) \
   HOOK(glDrawElementsInstancedBaseVertex, DRAW) \
   HOOK(glDrawElementsInstancedBaseInstance, DRAW) \
   HOOK(glDrawElementsInstancedBaseVertexBaseInstance, DRAW) \
   HOOK(glDrawElementsIndirect, DRAW) \
   HOOK(glDrawPixels, DRAW) \
   HOOK(glDrawRangeElements, DRAW) \
-  HOOK(glDrawRangeElementsEXT, DRAW) \
   HOOK(glDrawRangeElementsBaseVertex, DRAW) \
   HOOK(glDrawTransformFeedback, DRAW) \
   HOOK(glDrawTransformFeedbackInstanced, DRAW) \
@@ -113,12 +107,10 @@ typedef struct {
   HOOK(glGetNamedBufferSubData, STALL) \
   HOOK(glClientWaitSync, STALL) \
   HOOK(glBufferData, UPLOAD_BUFFER, .size_at = 1, .data_at = 2) \
-  HOOK(glBufferDataARB, UPLOAD_BUFFER, .size_at = 1, .data_at = 2) \
   HOOK(glBufferStorage, UPLOAD_BUFFER, .size_at = 1, .data_at = 2) \
   HOOK(glNamedBufferData, UPLOAD_BUFFER, .size_at = 1, .data_at = 2) \
   HOOK(glNamedBufferStorage, UPLOAD_BUFFER, .size_at = 1, .data_at = 2) \
   HOOK(glBufferSubData, UPLOAD_BUFFER, .size_at = 2) \
-  HOOK(glBufferSubDataARB, UPLOAD_BUFFER, .size_at = 2) \
   HOOK(glNamedBufferSubData, UPLOAD_BUFFER, .size_at = 2) \
   HOOK(glCompressedTexImage2D, UPLOAD_COMPRESSED, .size_at = 6, .data_at = 7) \
   HOOK(glCompressedTexImage3D, UPLOAD_COMPRESSED, .size_at = 7, .data_at = 8) \
@@ -134,7 +126,6 @@ typedef struct {
   HOOK(glTextureSubImage2D, UPLOAD_PIXELS, .size_at = 4, .dimensions = 2, .format_at = 6) \
   HOOK(glTextureSubImage3D, UPLOAD_PIXELS, .size_at = 5, .dimensions = 3, .format_at = 8) \
   HOOK(glMapBuffer, MAP_WHOLE) \
-  HOOK(glMapBufferARB, MAP_WHOLE) \
   HOOK(glMapNamedBuffer, MAP_WHOLE) \
   HOOK(glMapBufferRange, MAP, .size_at = 2) \
   HOOK(glMapNamedBufferRange, MAP, .size_at = 2)

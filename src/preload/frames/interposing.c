@@ -11,7 +11,7 @@
 
 // The loader's list of objects grows at its end, so a count names some until one is removed.
 typedef struct {
-  uint64_t removals;
+  uint64_t additions, removals; // The loader's counts of those, since the start.
   size_t count;
 } ListStart;
 
@@ -33,13 +33,15 @@ static void *retarget(const Reference *reference, const void *unused) {
                                               : NULL;
 }
 
+// Counts none if nothing was loaded since all were last taken in.
 static int count_object(struct dl_phdr_info *info, size_t size, void *context) {
   (void)size;
-  Walk *walk = context;
+  ListStart *listed = context;
+  if (done.additions == info->dlpi_adds)
+    return 1;
   if (done.removals != info->dlpi_subs)
-    done = (ListStart){info->dlpi_subs, 0};
-  walk->relocated = (ListStart){info->dlpi_subs, walk->relocated.count + 1};
-  walk->position = done.count;
+    done = (ListStart){.removals = info->dlpi_subs};
+  *listed = (ListStart){info->dlpi_adds, info->dlpi_subs, listed->count + 1};
   return 0;
 }
 
@@ -53,17 +55,19 @@ static int take_in_object(struct dl_phdr_info *info, size_t size, void *context)
     loaded_object_retarget(&object, retarget, NULL);
     done.count++;
   }
+  if (walk->position == walk->relocated.count)
+    done.additions = walk->relocated.additions;
   return 0;
 }
 
 // An object is listed before it is relocated. dladdr waits for any dlopen that is under way.
 __attribute__((constructor)) void interposing_update(void) {
-  Walk walk = {0};
-  dl_iterate_phdr(count_object, &walk);
-  if (walk.position == walk.relocated.count)
+  ListStart listed = {0};
+  dl_iterate_phdr(count_object, &listed);
+  if (!listed.count)
     return;
   dladdr(&done, &(Dl_info){0});
-  dl_iterate_phdr(take_in_object, &(Walk){walk.relocated, 0});
+  dl_iterate_phdr(take_in_object, &(Walk){listed, 0});
 }
 
 // Vulkan's loader looks up its layers, which would use up the entries.

@@ -8,5 +8,5 @@ bool stand_in_exists(const char *name);
 void *stand_in_for(const char *name, void *real);
 
 // The same for a call that the loader has not bound yet. A stand-in of that name must exist.
-// Returns null for the name of an extension.
+// Returns null if there is no room for it.
 void *stand_in_unbound(const char *name);
