@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "record/count/control_send.h"
+#include "record/proc.h"
 #include "record/valgrind/options.h"
 #include "terminal/terminal.h"
 
@@ -63,39 +64,26 @@ static bool read_word(Order *order, char ***at, Error *error) {
   return true;
 }
 
-// Returns the arguments, each ended by a NUL, with `*size` bytes in all.
-static char *read_command(pid_t process_id, gsize *size) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", process_id);
-  char *text = NULL;
-  *size = 0;
-  return g_file_get_contents(path, &text, size, NULL) ? text : g_strdup("");
-}
-
-static bool is_meant(const char *target, const char *number, pid_t process_id) {
-  if (!target || g_ascii_string_to_unsigned(target, DECIMAL, 0, INT32_MAX, NULL, NULL))
-    return !target || g_str_equal(target, number);
-  g_autofree char *program = read_command(process_id, &(gsize){0});
-  return g_str_equal(target, program) || g_str_equal(target, basename(program));
+static bool is_meant(const char *target, uint32_t process_id) {
+  guint64 wanted = process_id;
+  if (!target || g_ascii_string_to_unsigned(target, DECIMAL, 0, INT32_MAX, &wanted, NULL))
+    return wanted == process_id;
+  g_autofree char *program = proc_read_whole(process_id, "cmdline", NULL);
+  return program && (g_str_equal(target, program) || g_str_equal(target, basename(program)));
 }
 
 // Returns how many it added. A null target stands for all.
-static size_t find_runs(const char *target, GArray *runs) {
-  size_t before = runs->len;
-  g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
-    pid_t process_id = (pid_t)strtol(name, NULL, DECIMAL);
-    if (process_id && is_meant(target, name, process_id) && control_is_callgrind_run(process_id))
-      g_array_append_val(runs, process_id);
-  }
-  return runs->len - before;
+static size_t find_runs(const char *target, Ids *runs) {
+  size_t before = runs->count;
+  AUTO_VEC Ids processes = proc_list(0);
+  VEC_EACH (id, &processes)
+    if (is_meant(target, *id) && control_is_callgrind_run((pid_t)*id))
+      VEC_PUSH(runs, *id);
+  return runs->count - before;
 }
 
 static bool carry_out(const Order *order, pid_t process_id, Error *error) {
-  gsize size;
-  g_autofree char *command = read_command(process_id, &size);
-  for (gsize i = 0; i + 1 < size; i++)
-    if (!command[i])
-      command[i] = ' ';
+  g_autofree char *command = proc_read_command((uint32_t)process_id);
   AUTO_ARENA Arena arena = {0};
   printf("PID %d: %.*s\n", process_id, STR_ARGS(terminal_clean(&arena, str_from(command))));
   if (order->action == ACTION_LIST)
@@ -110,18 +98,18 @@ static bool carry_out(const Order *order, pid_t process_id, Error *error) {
 }
 
 static int run(const Order *order) {
-  g_autoptr(GArray) runs = g_array_new(false, false, sizeof(pid_t));
+  AUTO_VEC Ids runs = {0};
   for (guint i = 0; i < order->targets->len; i++)
-    if (!find_runs(order->targets->pdata[i], runs))
+    if (!find_runs(order->targets->pdata[i], &runs))
       return cli_fail(STATUS_FAILED,
                       "'%s' is no program that runs under `quern valgrind --tool=callgrind`",
                       (char *)order->targets->pdata[i]);
-  if (!order->targets->len && !find_runs(NULL, runs))
+  if (!order->targets->len && !find_runs(NULL, &runs))
     puts("No program runs under `quern valgrind --tool=callgrind`.");
   int status = STATUS_OK;
   Error error;
-  for (guint i = 0; i < runs->len; i++)
-    if (!carry_out(order, g_array_index(runs, pid_t, i), &error))
+  VEC_EACH (id, &runs)
+    if (!carry_out(order, (pid_t)*id, &error))
       status = cli_fail(STATUS_FAILED, "%s", error.message);
   return status;
 }

@@ -1,7 +1,7 @@
 #include "record/proc.h"
 
 #include "base/processor.h"
-#include "record/sample/settings.h"
+#include "base/time_units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,6 +56,19 @@ char *proc_read_whole(uint32_t id, const char *name, size_t *size) {
   g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/%s", id, name);
   char *text = NULL;
   return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
+}
+
+char *proc_read_command(uint32_t id) {
+  size_t size = 0;
+  char *text = proc_read_whole(id, "cmdline", &size);
+  for (size_t i = 0; i + 1 < size; i++)
+    text[i] = text[i] ?: ' ';
+  return text;
+}
+
+char *proc_read_name(uint32_t id) {
+  char *name = proc_read_whole(id, "comm", NULL);
+  return name ? g_strchomp(name) : NULL;
 }
 
 long proc_read_setting(const char *name, long otherwise) {

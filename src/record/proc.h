@@ -1,15 +1,19 @@
 // What /proc and the kernel tell of another process's threads, none of which is stopped for it.
 #pragma once
-#include "record/sample/notes.h"
+#include "base/vec.h"
 
-enum { THREAD_NAME_SIZE = 64 };
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PROC_NAME_SIZE = 64 };
 
 typedef struct {
   uint32_t process_id, parent_process_id;
   uint32_t inner_id;   // In its own namespace.
   uint32_t wait_count; // How often it has given up its processor to wait.
   char state;          // As ps shows it.
-  char name[THREAD_NAME_SIZE];
+  char name[PROC_NAME_SIZE];
 } ThreadStatus;
 
 typedef struct {
@@ -17,6 +21,13 @@ typedef struct {
   bool is_ending;
   uint32_t processor; // That it last ran on.
 } ThreadStat;
+
+// The scheduler's account of a thread. It is exact while the thread waits, and lags otherwise.
+typedef struct {
+  int64_t running_ns, runnable_ns;
+  uint64_t turns;     // How often it was given a processor.
+  int64_t wait_count; // How often it gave that up. Only where wake-ups are polled.
+} ThreadClocks;
 
 typedef VEC(uint32_t) Ids;
 
@@ -33,6 +44,10 @@ bool proc_read_kept(int *fd, uint32_t process_id, uint32_t thread_id, const char
 
 // A whole file of a process, for g_free(), or null.
 char *proc_read_whole(uint32_t id, const char *name, size_t *size);
+
+// The arguments joined by spaces, and the thread's name. Both are for g_free(), or null.
+char *proc_read_command(uint32_t id);
+char *proc_read_name(uint32_t id);
 
 // A number in /proc/sys, such as "kernel/pid_max", or `otherwise`.
 long proc_read_setting(const char *name, long otherwise);

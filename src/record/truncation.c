@@ -1,6 +1,7 @@
 #include "record/truncation.h"
 
 #include "base/processor.h"
+
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>

@@ -1,12 +1,14 @@
 // Unwinds this test's own stack, on whatever processor it runs, and expects what the C library's
 // backtrace() finds. It needs no ptrace, so it also runs under qemu-user.
 #include "preload/common/interrupted.h"
+#include "record/code_files.h"
 #include "record/traced.h"
 #include "symbols/process/symbolizer.h"
 
 #include <execinfo.h>
 #include <glib.h>
 #include <signal.h>
+#include <unistd.h>
 
 enum { MOST_FRAMES = 128, LONGEST_CALL = 8, DEPTH = 5 };
 
@@ -18,21 +20,6 @@ static __attribute__((no_sanitize("address"))) bool read_word(void *context, uin
   (void)size;
   *(uint64_t *)word = *(const volatile uint64_t *)address;
   return true;
-}
-
-static void map_own_code(Symbolizer *symbolizer) {
-  g_autofree char *text = NULL;
-  g_assert_true(g_file_get_contents("/proc/self/maps", &text, NULL, NULL));
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    if (!strstr(*line, " r-xp ") || !strchr(*line, '/'))
-      continue;
-    char *rest;
-    Mapping mapping = {.start = strtoull(*line, &rest, 16), .path = str_from(strchr(*line, '/'))};
-    mapping.size = strtoull(rest + 1, &rest, 16) - mapping.start;
-    mapping.offset = strtoull(rest + strlen(" r-xp"), NULL, 16);
-    symbolizer_map(symbolizer, 1, &mapping);
-  }
 }
 
 static void compare_stacks(int number, siginfo_t *details, void *context) {
@@ -47,7 +34,10 @@ static void compare_stacks(int number, siginfo_t *details, void *context) {
     first++;
   AUTO_PROFILE Profile *profile = profile_new();
   Symbolizer *symbolizer = symbolizer_new(profile, NULL);
-  map_own_code(symbolizer);
+  CodeFiles *files = code_files_new();
+  AUTO_VEC Mappings mappings = code_files_list_live(files, (uint32_t)getpid());
+  VEC_EACH (mapping, &mappings)
+    symbolizer_map(symbolizer, 1, mapping);
   AUTO_VEC LocationIds frames = {0};
   g_assert_cmpint(
       symbolizer_unwind(symbolizer, 1, &registers, &(StackMemory){.read = read_word}, &frames), ==,
@@ -60,6 +50,7 @@ static void compare_stacks(int number, siginfo_t *details, void *context) {
             SMALLEST_PAGE,
         <=, LONGEST_CALL);
   symbolizer_free(symbolizer);
+  code_files_free(files);
   checked_count++;
 }
 

@@ -2,15 +2,16 @@
 // watching its calls and returns.
 #include "support/binaries.h"
 
+#include "record/code_files.h"
+#include "record/traced.h"
 #include "symbols/process/symbolizer.h"
 
 #include <inttypes.h>
 #include <sys/ptrace.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_CALL = 8, CODE_SEGMENT_32 = 0x23, STACK_SIZE = 256 };
+enum { LONGEST_CALL = 8, STACK_SIZE = 256 };
 
 typedef struct {
   uint64_t address, stack_pointer; // With which it goes on.
@@ -20,6 +21,7 @@ typedef struct {
   pid_t id;
   Profile *profile;
   Symbolizer *symbolizer;
+  CodeFiles *files;
   Registers registers;
   VEC(Waiting) callers;
   LocationIds frames;
@@ -40,32 +42,15 @@ static int await_stop(Subject *subject) {
   int status;
   g_assert_cmpint(waitpid(subject->id, &status, 0), ==, subject->id);
   g_assert_true(WIFSTOPPED(status));
-  struct user_regs_struct r;
-  ptrace(PTRACE_GETREGS, subject->id, NULL, &r);
-  // The order of asm/perf_regs.h, without flags and segments.
-  const uint64_t mask = 0xff01ff;
-  uint64_t words[] = {r.rax, r.rbx, r.rcx, r.rdx, r.rsi, r.rdi, r.rbp, r.rsp, r.rip,
-                      r.r8,  r.r9,  r.r10, r.r11, r.r12, r.r13, r.r14, r.r15};
-  const Machine *machine = machine_find("x86_64", r.cs == CODE_SEGMENT_32);
-  g_assert_true(registers_from_perf(&subject->registers, machine, mask, words));
+  struct user_regs_struct saved;
+  g_assert_true(traced_read(subject->id, &saved));
+  subject->registers = traced_registers(&saved);
   return WSTOPSIG(status);
-}
-
-static void read_mappings(Subject *subject) {
-  g_autofree char *text = shell_output("awk '$2 ~ /x/' /proc/%d/maps", subject->id);
-  g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
-  for (char **line = lines; *line; line++) {
-    char *rest;
-    Mapping mapping = {.start = strtoull(*line, &rest, 16), .path = str_from(strpbrk(*line, "/["))};
-    mapping.size = strtoull(rest + 1, &rest, 16) - mapping.start;
-    mapping.offset = strtoull(rest + strlen(" r-xp"), NULL, 16);
-    symbolizer_map(subject->symbolizer, 1, &mapping);
-  }
 }
 
 static Subject start(const char *command) {
   SHELL_RUN("%s -w $SRC/frames.c -o subject", command);
-  Subject subject = {.id = fork(), .profile = profile_new()};
+  Subject subject = {.id = fork(), .profile = profile_new(), .files = code_files_new()};
   if (!subject.id) {
     ptrace(PTRACE_TRACEME, 0, NULL, NULL);
     execl("./subject", "subject", "traced", NULL);
@@ -77,7 +62,9 @@ static Subject start(const char *command) {
   subject.symbolizer = symbolizer_new(subject.profile, NULL);
   g_autofree char *release = shell_output("uname -r");
   symbolizer_expect_kernel(subject.symbolizer, str_from(g_strchomp(release)));
-  read_mappings(&subject);
+  AUTO_VEC Mappings mappings = code_files_list_live(subject.files, (uint32_t)subject.id);
+  VEC_EACH (mapping, &mappings)
+    symbolizer_map(subject.symbolizer, 1, mapping);
   return subject;
 }
 
@@ -85,6 +72,7 @@ static void stop(Subject *subject) {
   kill(subject->id, SIGKILL);
   waitpid(subject->id, NULL, 0);
   symbolizer_free(subject->symbolizer);
+  code_files_free(subject->files);
   profile_free(subject->profile);
   VEC_FREE(&subject->callers);
   VEC_FREE(&subject->frames);

@@ -1,8 +1,8 @@
 // Applies the events of all threads, given in their one order, to the profile.
 #pragma once
+#include "record/code_files.h"
 #include "record/heap/mapped.h"
 #include "record/heap/pools.h"
-#include "record/sample/code_files.h"
 
 #define NO_ALLOCATOR_REASON                                                                        \
   "it is static, and has no symbol named malloc; it is stripped, or keeps its own heap as Go does"

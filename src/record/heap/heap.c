@@ -10,7 +10,6 @@
 #include "record/launch.h"
 #include "record/preloader.h"
 #include "record/proc.h"
-#include "record/sample/settings.h"
 #include "record/truncation.h"
 #include "symbols/elf_file.h"
 #include "translator/protocol/launch.h"
@@ -32,10 +31,8 @@ enum {
 };
 
 #define UNSEEN_REASON                                                                              \
-  "a program must be for " PROCESSOR_NAME                                                          \
-  ", readable, not set-uid and without a sanitizer, run as quern's "                               \
-  "user "                                                                                          \
-  "and in its namespaces, and have address space to spare"
+  "a program must be for " PROCESSOR_NAME ", readable, not set-uid and without a sanitizer, run "  \
+  "as quern's user and in its namespaces, and have address space to spare"
 
 typedef struct {
   Accountant accountant;

@@ -1,6 +1,7 @@
 #include "record/heap/mapped.h"
 
 #include "base/processor.h"
+
 enum { ADDRESS_BITS = 57 };
 
 // Keys are the ranges' ends, and values their starts.

@@ -2,11 +2,10 @@
 
 #include "base/processor.h"
 #include "record/installation.h"
-#include "record/launch.h"
 #include "record/sample/collect/agent_link.h"
-#include "record/sample/collect/perf_events.h"
 #include "record/sensors/energy.h"
 #include "record/sensors/gpus.h"
+#include "record/witness.h"
 #include "symbols/process/kallsyms.h"
 
 #include <errno.h>

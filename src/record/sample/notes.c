@@ -1,13 +1,10 @@
 #include "record/sample/notes.h"
 
 #include "base/memory.h"
-#include "record/sample/settings.h"
-
-#include <time.h>
 
 enum { HELD_BYTES_LIMIT = 64 << 20, OVERFLOW_BYTES = 96 << 20 };
 
-size_t snapshot_size(const Snapshot *snapshot) {
+static size_t snapshot_size(const Snapshot *snapshot) {
   return sizeof *snapshot + snapshot->kernel_frame_count * sizeof *snapshot->words +
          snapshot->stack_size;
 }

@@ -3,12 +3,12 @@
 #pragma once
 #include "model/profile.h"
 #include "preload/sampler/protocol.h"
-#include "symbols/process/mapping.h"
+#include "record/proc.h"
 #include "symbols/unwind/registers.h"
 
 #include <glib.h>
 
-enum { SYSTEM_CALL_ARGUMENTS = 6, NO_SYSTEM_CALL = -1 };
+enum { SYSTEM_CALL_ARGUMENTS = 6 };
 
 // A thread's place at one instant.
 typedef struct {
@@ -18,19 +18,12 @@ typedef struct {
   uint64_t words[]; // The kernel's frames, innermost first, and then the copy of the stack.
 } Snapshot;
 
-// The scheduler's account of a thread. It is exact while the thread waits, and lags otherwise.
-typedef struct {
-  int64_t running_ns, runnable_ns;
-  uint64_t turns;     // How often it was given a processor.
-  int64_t wait_count; // How often it gave that up. Only where wake-ups are polled.
-} ThreadClocks;
-
 typedef struct {
   WaitCause cause;
   bool is_futex;
   uint32_t operation, expected; // Of the futex.
   uint64_t address;
-  uint32_t holder; // A thread of the same process, if the futex seems to be a mutex; else 0.
+  uint32_t holder; // A thread that is followed, if the futex seems to be a mutex; else 0.
   uint64_t turns;
 } Blockage;
 
@@ -112,7 +105,6 @@ typedef struct {
 } NoteQueue;
 
 Snapshot *snapshot_new(uint32_t kernel_frame_count, size_t stack_size);
-size_t snapshot_size(const Snapshot *snapshot);
 
 static inline uint8_t *snapshot_stack(const Snapshot *snapshot) {
   return (uint8_t *)(snapshot->words + snapshot->kernel_frame_count);

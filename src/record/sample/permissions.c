@@ -15,10 +15,8 @@
 enum { NO_SETTING = -2, LINE_SIZE = 256, SCOPE_LOCKED = 3 };
 
 int permissions_try_perf(PerfRight right) {
-  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
-                        .excludes_kernel = right != RIGHT_KERNEL};
-  return perf_events_try(&clock,
-                         right == RIGHT_WHOLE_SYSTEM ? PERF_ALL_THREADS : PERF_OWN_CHILDREN);
+  return perf_events_try_clock(right == RIGHT_WHOLE_SYSTEM ? PERF_ALL_THREADS : PERF_OWN_CHILDREN,
+                               right == RIGHT_KERNEL);
 }
 
 bool permissions_have_counters(void) {

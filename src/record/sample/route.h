@@ -1,6 +1,5 @@
-// Chooses how to sample, and afterwards says in the profile what that was and what it missed.
+// Chooses how to sample.
 #pragma once
-#include "record/sample/build/builder.h"
 #include "record/sample/collect/collector.h"
 
 // Why a better way was not taken. Each is empty if it was.
@@ -12,6 +11,3 @@ typedef struct {
 // as for perf_events_open.
 bool route_open(SampleSettings *settings, pid_t thread, Collector *collector, Detours *detours,
                 Error *error);
-
-void route_describe(Profile *profile, const SampleSettings *settings, const Detours *detours,
-                    const Troubles *troubles, const Yield *yield);

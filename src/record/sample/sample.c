@@ -4,8 +4,8 @@
 #include "record/clock.h"
 #include "record/launch.h"
 #include "record/sample/build/presentations.h"
+#include "record/sample/method.h"
 #include "record/sample/permissions.h"
-#include "record/sample/route.h"
 #include "record/truncation.h"
 #include "symbols/elf_file.h"
 
@@ -92,9 +92,8 @@ static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) 
 static bool check_process(SampleSettings *settings, pid_t *thread, Error *error) {
   if (!attachment_find(&settings->process, thread, error))
     return false;
-  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, .excludes_kernel = true};
   if (permissions_may_inspect(*thread) ||
-      (settings->route <= ROUTE_PERF && perf_events_try(&clock, *thread) == 0))
+      (settings->route <= ROUTE_PERF && perf_events_try_clock(*thread, false) == 0))
     return true;
   AUTO_ARENA Arena arena = {0};
   return error_set(
@@ -133,8 +132,8 @@ static Profile *finish(Sampler *sampler) {
   perf_events_close(g_steal_pointer(&sampler->collector.perf));
   Yield yield;
   Profile *profile = builder_finish(sampler->builder, totals, &yield);
-  route_describe(profile, sampler->settings, &sampler->detours, &sampler->collector.roster.troubles,
-                 &yield);
+  method_describe(profile, sampler->settings, &sampler->detours,
+                  &sampler->collector.roster.troubles, &yield);
   if (sampler->settings->wants_frames)
     presentations_add(profile, agent_link_frames(sampler->collector.agent), yield.has_agent);
   return profile;

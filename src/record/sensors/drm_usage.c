@@ -1,6 +1,7 @@
 #include "record/sensors/drm_usage.h"
 
 #include "base/str_ends.h"
+#include "base/time_units.h"
 
 #include <glib.h>
 #include <math.h>
@@ -92,12 +93,11 @@ bool drm_usage_parse(Str text, DrmUsage *usage) {
 }
 
 double drm_engine_advance(Engine *now, const Engine *before, int64_t elapsed_ns) {
-  const double ns_per_s = 1e9;
   now->busy_ns = now->busy_ns < before->busy_ns ? before->busy_ns : now->busy_ns;
   now->cycles = now->cycles < before->cycles ? before->cycles : now->cycles;
   double share = (now->busy_ns - before->busy_ns) / (double)elapsed_ns;
   if (isnan(share)) {
-    double possible = isnan(now->total_cycles) ? now->highest_hz * (double)elapsed_ns / ns_per_s
+    double possible = isnan(now->total_cycles) ? now->highest_hz * (double)elapsed_ns / NS_PER_S
                                                : now->total_cycles - before->total_cycles;
     share = possible > 0 ? (now->cycles - before->cycles) / possible : NAN;
   }

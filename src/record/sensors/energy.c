@@ -1,12 +1,11 @@
 #include "record/sensors/energy.h"
 
 #include "record/clock.h"
-#include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
 #include <math.h>
 
-static const double MICRO = 1e6, NANO = 1e9;
+static const double MICRO = 1e6;
 
 // A zone's folder is its parent's with one more number, as in intel-rapl:0:1. AMD's are named
 // alike.
@@ -99,7 +98,7 @@ static double read_zone_joules(EnergySource *source) {
 void energy_read(EnergyMeter *meter) {
   int64_t before_ns = meter->read_ns;
   meter->read_ns = MAX(clock_now_ns(), before_ns + 1);
-  double seconds = (double)(meter->read_ns - before_ns) / NANO;
+  double seconds = (double)(meter->read_ns - before_ns) / NS_PER_S;
   VEC_EACH (source, &meter->sources) {
     source->watts =
         source->is_battery ? read_battery(source->folder) : read_zone_joules(source) / seconds;

@@ -1,7 +1,6 @@
 #include "record/sensors/gpus.h"
 
 #include "record/clock.h"
-#include "record/sample/notes.h"
 #include "record/sensors/system_files.h"
 
 bool gpus_open(Gpus *gpus, Error *error) {

@@ -110,24 +110,36 @@ static void read_memory(const NvmlDevice *device, Gpu *gpu) {
   gpu->values[GPU_MEMORY_TOTAL] = (double)memory.total;
 }
 
+// The answer to a call that says how much room it needs if it had too little.
+typedef struct {
+  void *items;
+  unsigned count;
+  int status, tries;
+} Rows;
+
+// Returns whether to make the call, for the first time or again.
+static bool make_room(Arena *arena, Rows *rows, size_t stride) {
+  if (rows->tries && (rows->status != INSUFFICIENT_SIZE || rows->tries == MOST_TRIES))
+    return false;
+  rows->tries++;
+  rows->count += USUAL_ROOM;
+  rows->items = arena_new(arena, rows->count, stride);
+  return true;
+}
+
 // A process may both compute and draw, and is then listed twice with the same memory.
 static int read_users(const NvmlDevice *device, const char *name, size_t stride, Gpu *gpu) {
   AUTO_ARENA Arena arena = {0};
-  unsigned count = 0;
-  int status = INSUFFICIENT_SIZE;
-  char *rows = NULL;
-  for (int tries = 0; status == INSUFFICIENT_SIZE && tries < MOST_TRIES; tries++) {
-    count += USUAL_ROOM;
-    rows = arena_new(&arena, count, stride);
-    status = CALL(name, (void *, unsigned *, void *), device->handle, &count, rows);
-  }
-  for (size_t i = 0; status == SUCCESS && i < count; i++) {
-    const ProcessInfo *info = (const ProcessInfo *)(rows + i * stride);
+  Rows rows = {0};
+  while (make_room(&arena, &rows, stride))
+    rows.status = CALL(name, (void *, unsigned *, void *), device->handle, &rows.count, rows.items);
+  for (size_t i = 0; rows.status == SUCCESS && i < rows.count; i++) {
+    const ProcessInfo *info = (const ProcessInfo *)((const char *)rows.items + i * stride);
     double *memory = &gpu_user(gpu, (pid_t)info->process)->values[GPU_MEMORY_USED];
     if (info->memory_bytes != UINT64_MAX)
       *memory = fmax(*memory, (double)info->memory_bytes);
   }
-  return status;
+  return rows.status;
 }
 
 // The third version's layout has differed between drivers, so the second goes first.
@@ -144,19 +156,15 @@ static void read_users_of_kind(const NvmlDevice *device, const char *kind, Gpu *
 // Only a process that was busy has a sample. With none at all, the driver may not have looked yet.
 static void read_shares(NvmlDevice *device, Gpu *gpu) {
   AUTO_ARENA Arena arena = {0};
-  unsigned count = 0;
-  int status = INSUFFICIENT_SIZE;
-  ProcessSample *samples = NULL;
-  for (int tries = 0; status == INSUFFICIENT_SIZE && tries < MOST_TRIES; tries++) {
-    count += USUAL_ROOM;
-    samples = arena_new(&arena, count, sizeof *samples);
-    status =
+  Rows rows = {0};
+  while (make_room(&arena, &rows, sizeof(ProcessSample)))
+    rows.status =
         CALL("nvmlDeviceGetProcessUtilization", (void *, ProcessSample *, unsigned *, uint64_t),
-             device->handle, samples, &count, device->seen_us);
-  }
-  if (status != SUCCESS && !(status == NOT_FOUND && gpu->values[GPU_BUSY] == 0))
+             device->handle, rows.items, &rows.count, device->seen_us);
+  if (rows.status != SUCCESS && !(rows.status == NOT_FOUND && gpu->values[GPU_BUSY] == 0))
     return;
-  const ProcessSample *end = samples + (status == SUCCESS ? count : 0);
+  const ProcessSample *samples = rows.items;
+  const ProcessSample *end = samples + (rows.status == SUCCESS ? rows.count : 0);
   VEC_EACH (user, &gpu->users) {
     double sum = 0, seen = 0;
     for (const ProcessSample *sample = samples; sample < end; sample++)

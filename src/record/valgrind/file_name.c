@@ -1,12 +1,11 @@
 #include "record/valgrind/file_name.h"
 
-#include <glib.h>
+#include "record/proc.h"
 
 static char **environment_of(pid_t process_id) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/environ", process_id);
-  g_autofree char *text = NULL;
-  gsize size;
-  if (!g_file_get_contents(path, &text, &size, NULL))
+  size_t size;
+  g_autofree char *text = proc_read_whole((uint32_t)process_id, "environ", &size);
+  if (!text)
     return g_get_environ();
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (const char *variable = text; variable < text + size; variable += strlen(variable) + 1)

@@ -1,5 +1,6 @@
 #include "record/valgrind/restyle.h"
 
+#include "analysis/time_events.h"
 #include "base/time_units.h"
 #include "record/valgrind/contexts.h"
 #include "symbols/short_name.h"
@@ -21,13 +22,6 @@ typedef struct {
 } Column;
 
 typedef VEC(Column) Columns;
-
-bool restyle_find_event(const Profile *profile, const char *name, EventId *event) {
-  for (*event = 0; *event < profile->events.count; ++*event)
-    if (str_equal(profile_string(profile, profile->events.items[*event].name), str_from(name)))
-      return true;
-  return false;
-}
 
 // Times are recorded in nanoseconds. Returns false for an event that was not asked for.
 static bool choose_unit(Profile *profile, const char *name, const char *unit, Column *column) {
@@ -62,9 +56,10 @@ static void choose_events(Profile *profile, const ValgrindOptions *options) {
   for (const char *const *name = options->tool == TOOL_CALLGRIND ? CALLGRIND_EVENTS
                                                                  : CACHEGRIND_EVENTS;
        *name; name++) {
-    Column column = {.event.name = profile_intern(profile, str_from(*name)), .divisor = 1};
-    if (restyle_find_event(profile, *name, &column.source) &&
-        choose_unit(profile, *name, options->system_time, &column))
+    Column column = {.event.name = profile_intern(profile, str_from(*name)),
+                     .source = event_named(profile, str_from(*name)),
+                     .divisor = 1};
+    if (column.source != NO_EVENT && choose_unit(profile, *name, options->system_time, &column))
       VEC_PUSH(&columns, column);
   }
   pick_columns(&profile->cost_values, profile->costs.count, profile->events.count, &columns);

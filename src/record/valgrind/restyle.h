@@ -6,5 +6,3 @@
 
 // Afterwards the profile is fit only to be written.
 void restyle_profile(Profile *profile, const ValgrindOptions *options);
-
-bool restyle_find_event(const Profile *profile, const char *name, EventId *event);

@@ -1,6 +1,7 @@
 #include "record/valgrind/summary.h"
 
-#include "record/valgrind/restyle.h"
+#include "analysis/time_events.h"
+#include "base/decimal.h"
 
 #include <inttypes.h>
 
@@ -15,24 +16,15 @@ typedef struct {
   const int64_t *totals;
   int width;
   const char *first_unit, *second_unit;
-  Arena arena;
 } Summary;
 
 static int64_t total(const Summary *summary, const char *event) {
-  EventId id;
-  return restyle_find_event(summary->profile, event, &id) ? summary->totals[id] : 0;
+  EventId id = event_named(summary->profile, str_from(event));
+  return id != NO_EVENT ? summary->totals[id] : 0;
 }
 
 static Pair pair(const Summary *summary, const char *first, const char *second) {
   return (Pair){total(summary, first), total(summary, second)};
-}
-
-static const char *with_commas(Summary *summary, int64_t number) {
-  enum { GROUP = 1000 };
-  Str tail = STR("");
-  for (; number >= GROUP; number /= GROUP)
-    tail = str_format(&summary->arena, ",%03" PRId64 "%s", number % GROUP, tail.data);
-  return str_format(&summary->arena, "%" PRId64 "%s", number, tail.data).data;
 }
 
 static double percent(int64_t part, int64_t whole) {
@@ -41,7 +33,7 @@ static double percent(int64_t part, int64_t whole) {
 
 static void add_count(Summary *summary, const char *label, int64_t count) {
   g_string_append_printf(summary->text, "%-15s%*s\n", label, summary->width,
-                         with_commas(summary, count));
+                         decimal_grouped(count, 0).text);
 }
 
 static void add_rate(Summary *summary, const char *label, int64_t part, int64_t whole) {
@@ -52,9 +44,9 @@ static void add_rate(Summary *summary, const char *label, int64_t part, int64_t 
 static void add_counts(Summary *summary, const char *label, Pair counts) {
   int width = summary->width;
   g_string_append_printf(summary->text, "%-15s%*s  (%*s %s + %*s %s)\n", label, width,
-                         with_commas(summary, counts.first + counts.second), width,
-                         with_commas(summary, counts.first), summary->first_unit, width,
-                         with_commas(summary, counts.second), summary->second_unit);
+                         decimal_grouped(counts.first + counts.second, 0).text, width,
+                         decimal_grouped(counts.first, 0).text, summary->first_unit, width,
+                         decimal_grouped(counts.second, 0).text, summary->second_unit);
 }
 
 static void add_rates(Summary *summary, const char *label, Pair part, Pair whole) {
@@ -117,14 +109,13 @@ static void add_events(Summary *summary) {
 
 char *valgrind_summary(Tool tool, const Profile *profile, const int64_t *totals) {
   Summary summary = {.text = g_string_new("\n"), .profile = profile, .totals = totals};
-  summary.width = (int)strlen(with_commas(&summary, totals[0]));
+  summary.width = (int)strlen(decimal_grouped(totals[0], 0).text);
   if (tool == TOOL_CALLGRIND)
     add_events(&summary);
   add_count(&summary, "I   refs:", totals[0]);
-  if (restyle_find_event(profile, "Dr", &(EventId){0}))
+  if (event_named(profile, STR("Dr")) != NO_EVENT)
     add_caches(&summary);
-  if (restyle_find_event(profile, "Bc", &(EventId){0}))
+  if (event_named(profile, STR("Bc")) != NO_EVENT)
     add_branches(&summary);
-  arena_free(&summary.arena);
   return g_string_free(summary.text, false);
 }

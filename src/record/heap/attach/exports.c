@@ -4,6 +4,7 @@
 #include "symbols/symbol_sections.h"
 
 #include <fcntl.h>
+#include <glib.h>
 
 static ElfFile *open_file(const Mapping *mapping) {
   if (!mapping->descriptor)

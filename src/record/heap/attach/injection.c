@@ -38,14 +38,6 @@ static long count_filters(pid_t id) {
   return line ? strtol(strchr(line, ':') + 1, NULL, DECIMAL) : 0;
 }
 
-static char *read_command(pid_t thread) {
-  size_t size = 0;
-  char *text = proc_read_whole((uint32_t)thread, "cmdline", &size);
-  for (size_t i = 0; i + 1 < size; i++)
-    text[i] = i < LONGEST_COMMAND ? text[i] ?: ' ' : '\0';
-  return text;
-}
-
 // The process may be another user's.
 static void share_memory(const Preloading *preloading, pid_t thread) {
   g_autofree char *path = g_strdup_printf("/proc/%d", thread);
@@ -63,10 +55,11 @@ static bool load_agent(BorrowedThread *thread, const CLibrary *library,
       [HEAP_ALREADY_RECORDED] = "its heap is being recorded already",
       [HEAP_CANNOT_JOIN] = "it has a sanitizer, a PID or IPC namespace of its own, or no room for "
                            "quern's shared memory"};
-  g_autofree char *command = read_command(thread->id);
+  g_autofree char *command = proc_read_command((uint32_t)thread->id);
+  Str whole = str_from(command);
   uint64_t path = borrowed_thread_push(thread, str_from(preloading->library));
   uint64_t name = borrowed_thread_push(thread, STR(HEAP_ATTACH_FUNCTION));
-  uint64_t text = borrowed_thread_push(thread, str_from(command));
+  uint64_t text = borrowed_thread_push(thread, (Str){whole.data, MIN(whole.size, LONGEST_COMMAND)});
   uint64_t agent = 0, function = 0, result = HEAP_CANNOT_JOIN;
   if (!path || !name || !text ||
       !borrowed_thread_call(thread, library->trap, library->dlopen,

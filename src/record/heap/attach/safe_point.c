@@ -5,7 +5,6 @@
 #include "record/heap/attach/exports.h"
 #include "record/proc.h"
 #include "record/sample/build/live_stack.h"
-#include "record/sample/settings.h"
 #include "record/traced.h"
 #include "symbols/process/symbolizer.h"
 

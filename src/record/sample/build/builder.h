@@ -1,7 +1,7 @@
 // The thread that makes a profile of the collector's notes, as they come.
 #pragma once
+#include "record/code_files.h"
 #include "record/sample/build/books.h"
-#include "record/sample/code_files.h"
 
 typedef struct Builder Builder;
 

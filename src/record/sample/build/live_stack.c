@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/processor.h"
+#include "preload/sampler/protocol.h"
 #include "record/proc.h"
 
 enum { MOST_BLOCKS = LARGEST_STACK_COPY / SMALLEST_PAGE };

@@ -1,7 +1,7 @@
 #include "record/sample/build/locks.h"
 
 #include "base/memory.h"
-#include "record/sample/settings.h"
+#include "base/time_units.h"
 
 #include <inttypes.h>
 #include <linux/futex.h>

@@ -1,9 +1,10 @@
 // Turns snapshots into paths. A stack that does not reach its thread's entry, or that does only by
 // memory that may have changed, starts with a mark that says so.
 #pragma once
+#include "record/code_files.h"
 #include "record/sample/build/live_stack.h"
 #include "record/sample/build/paths.h"
-#include "record/sample/code_files.h"
+#include "record/sample/notes.h"
 
 // Set the first four and zero the rest.
 typedef struct {

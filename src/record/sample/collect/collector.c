@@ -30,9 +30,9 @@ void collector_follow_child(Collector *collector, pid_t child, int64_t start_ns)
   if (collector->perf)
     return;
   Roster *roster = &collector->roster;
-  g_autofree char *name = proc_read_whole((uint32_t)child, "comm", NULL);
+  g_autofree char *name = proc_read_name((uint32_t)child);
   Note note = {start_ns, .process_id = (uint32_t)child, .thread_id = (uint32_t)child};
-  roster_exec(roster, note, str_from(name ? g_strchomp(name) : ""));
+  roster_exec(roster, note, str_from(name));
 }
 
 static bool has_followed_ancestor(const Roster *roster, uint32_t id) {

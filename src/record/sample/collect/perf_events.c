@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/processor.h"
-#include "symbols/unwind/registers.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -54,6 +53,9 @@ struct PerfEvents {
   char wrapped[LARGEST_RECORD];
 };
 
+static const SampledEvent CPU_CLOCK = {.type = PERF_TYPE_SOFTWARE,
+                                       .config = PERF_COUNT_SW_CPU_CLOCK};
+
 static struct perf_event_attr common_attribute(const SampledEvent *event, pid_t thread) {
   return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
                                   .type = event->type,
@@ -81,9 +83,7 @@ static struct perf_event_attr switch_attribute(pid_t thread) {
 static struct perf_event_attr sample_attribute(const PerfEvents *events, uint32_t index,
                                                pid_t thread) {
   const SampleSettings *settings = events->settings;
-  SampledEvent event = index ? settings->events.items[index - 1]
-                             : (SampledEvent){NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
-                                              .excludes_kernel = false};
+  SampledEvent event = index ? settings->events.items[index - 1] : CPU_CLOCK;
   event.excludes_kernel |= !settings->sees_kernel;
   struct perf_event_attr attribute = common_attribute(&event, thread);
   attribute.sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
@@ -109,6 +109,12 @@ int perf_events_try(const SampledEvent *event, pid_t thread) {
   attribute.enable_on_exec = false;
   int fd = open_event(&attribute, thread, thread == PERF_ALL_THREADS ? sched_getcpu() : -1);
   return fd < 0 ? errno : close(fd);
+}
+
+int perf_events_try_clock(pid_t thread, bool includes_kernel) {
+  SampledEvent clock = CPU_CLOCK;
+  clock.excludes_kernel = !includes_kernel;
+  return perf_events_try(&clock, thread);
 }
 
 static bool join_ring(PerfEvents *events, Ring *ring, size_t size, int fd) {
@@ -175,9 +181,7 @@ static PerfEvents *new_events(const SampleSettings *settings, Sizes sizes) {
 }
 
 PerfEvents *perf_events_open(SampleSettings *settings, pid_t thread, int *cause, Error *error) {
-  SampledEvent clock = {NULL, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
-                        .excludes_kernel = false};
-  settings->sees_kernel = perf_events_try(&clock, thread) == 0;
+  settings->sees_kernel = perf_events_try_clock(thread, true) == 0;
   const Sizes *sizes = SIZES, *smallest = &SIZES[COUNT_OF(SIZES) - 1];
   while (sizes + 2 < smallest && sizes->sample_ring * get_nprocs() > ALL_SAMPLE_RINGS_LIMIT)
     sizes++;

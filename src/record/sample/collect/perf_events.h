@@ -21,8 +21,9 @@ int perf_events_add(PerfEvents *events, pid_t thread);
 
 void perf_events_close(PerfEvents *events);
 
-// Returns 0 if an event can be opened for this process, and otherwise the error number.
+// Both return 0 if the event can be opened, and otherwise the error number.
 int perf_events_try(const SampledEvent *event, pid_t thread);
+int perf_events_try_clock(pid_t thread, bool includes_kernel);
 
 // `event` is as in a note. The record lasts during the call.
 typedef void PerfReceiver(void *context, const Record *record, const Attribute *attribute,

@@ -148,8 +148,8 @@ static void note_waking(Roster *roster, Followed *thread, int64_t time_ns) {
 static void note_command(Roster *roster, const Followed *thread, const char *name) {
   size_t size = 0;
   g_autofree char *arguments = proc_read_whole(thread->id, "cmdline", &size);
-  g_autofree char *current = size ? proc_read_whole(thread->id, "comm", NULL) : NULL;
-  if (current && g_str_equal(g_strchomp(current), name))
+  g_autofree char *current = size ? proc_read_name(thread->id) : NULL;
+  if (current && g_str_equal(current, name))
     roster_note_command(roster, thread->id, (Str){arguments, size}, thread->start_ns);
 }
 

@@ -43,10 +43,9 @@ static void note_clocks(Roster *roster, Followed *thread, int64_t previous_ns) {
 }
 
 static void note_name(Roster *roster, const Followed *thread, int64_t time_ns) {
-  g_autofree char *name = proc_read_whole(thread->id, "comm", NULL);
+  g_autofree char *name = proc_read_name(thread->id);
   if (name)
-    notes_add_text(roster->queue, roster_note(thread, NOTE_NAME, time_ns),
-                   str_from(g_strchomp(name)));
+    notes_add_text(roster->queue, roster_note(thread, NOTE_NAME, time_ns), str_from(name));
 }
 
 static Followed *begin_program(Roster *roster, Note note, const Followed *before, Str name) {
@@ -164,9 +163,9 @@ static bool has_executed(Roster *roster, Followed *thread, int64_t now_ns) {
     roster_describe_process(roster, thread, thread->start_ns);
     return false;
   }
-  g_autofree char *name = proc_read_whole(thread->id, "comm", NULL);
+  g_autofree char *name = proc_read_name(thread->id);
   Note note = {thread->seen_ns, .process_id = process->id, .thread_id = thread->id};
-  thread = begin_program(roster, note, thread, str_from(name ? g_strchomp(name) : ""));
+  thread = begin_program(roster, note, thread, str_from(name));
   roster_describe_process(roster, thread, thread->start_ns);
   thread->checked_ns = now_ns;
   return true;

@@ -1,7 +1,7 @@
 // The living threads that the collector follows. Each change here is also a note for the builder.
 #pragma once
-#include "record/proc.h"
-#include "record/sample/code_files.h"
+#include "record/code_files.h"
+#include "record/sample/notes.h"
 #include "record/sample/settings.h"
 
 typedef struct {

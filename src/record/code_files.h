@@ -1,7 +1,8 @@
 // Opens the files of a process's code while it still maps them, so that they have their names even
-// if they are deleted, rebuilt, or in another mount namespace. Both threads use it.
+// if they are deleted, rebuilt, or in another mount namespace. Threads may share it.
 #pragma once
-#include "record/sample/notes.h"
+#include "base/vec.h"
+#include "symbols/process/mapping.h"
 
 typedef struct CodeFiles CodeFiles;
 typedef VEC(Mapping) Mappings;

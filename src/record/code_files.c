@@ -1,6 +1,9 @@
-#include "record/sample/code_files.h"
+#include "record/code_files.h"
 
+#include "base/map.h"
 #include "base/memory.h"
+#include "base/strings.h"
+#include "base/time_units.h"
 #include "record/proc.h"
 #include "symbols/memory_image.h"
 #include "symbols/process/file_search.h"
@@ -72,8 +75,7 @@ static uint32_t try_path(CodeFiles *files, const char *way, Str path, uint64_t i
   if (stat(way, &status) != 0 || !S_ISREG(status.st_mode) || (inode && status.st_ino != inode))
     return MAP_ABSENT;
   MapKey key = {status.st_ino ^ (uint64_t)status.st_dev << (sizeof(uint32_t) * CHAR_BIT),
-                (uint64_t)status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) +
-                    (uint64_t)status.st_mtim.tv_nsec};
+                (uint64_t)status.st_mtim.tv_sec * NS_PER_S + (uint64_t)status.st_mtim.tv_nsec};
   uint32_t id = map_get(&files->by_status, key);
   int fd = id == MAP_ABSENT ? open(way, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
   if (fd >= 0)
