@@ -115,10 +115,10 @@ static bool check_base(const Suite *suite, const Results *base, Error *error) {
 static void warn_of_base(Results *results, const Results *base, bool is_whole) {
   bool has_times = false;
   VEC_EACH (result, &base->benchmarks) {
-    const Result *new = results_find(results, result->name);
-    for (GaugeId id = 0; new &&id < GAUGE_COUNT; id++)
-      has_times |= GAUGES[id].least_change && new->gauges[id].base.runs;
-    if (!new &&is_whole)
+    const Result *fresh = results_find(results, result->name);
+    for (GaugeId id = 0; fresh && id < GAUGE_COUNT; id++)
+      has_times |= GAUGES[id].least_change && fresh->gauges[id].base.runs;
+    if (!fresh && is_whole)
       results_warn(results, "only the baseline has the benchmark %s", result->name);
   }
   if (has_times && strcmp(results->machine, base->machine))

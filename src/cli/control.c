@@ -1,3 +1,4 @@
+// quern control
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/messages.h"

@@ -1,3 +1,4 @@
+// quern count
 #include "record/count/count.h"
 #include "base/processor.h"
 #include "cli/commands.h"
@@ -7,42 +8,31 @@
 #include "record/count/cache_shapes.h"
 #include "record/count/repeatable.h"
 #include "record/launch.h"
-#include "terminal/summary.h"
-
-static void show_progress(void *progress) {
-  if (progress)
-    *(Progress **)progress = progress_start("Reading symbols");
-}
 
 static void warn_if_empty(Profile *profile) {
   if (!profile->costs.count)
     profile_warn(profile, "nothing was collected: counting was never on, or all was zeroed");
 }
 
-static int count(CountOptions options, const char *output_path, bool is_quiet) {
-  g_autofree char *program = NULL;
-  Output *output;
-  int status = recorder_prepare(options.arguments[0], output_path, &program, &output);
+static int record(Recorder *recorder, CountOptions options) {
+  int status = recorder_prepare(recorder, NULL);
   if (status)
     return status;
-
-  Error error;
-  Progress *progress = NULL;
-  options.path = program;
-  repeatable_note_output(&options.settings, output_path);
-  options.program_ended = show_progress;
-  options.context = is_quiet ? NULL : &progress;
+  options.path = recorder->program;
+  repeatable_note_output(&options.settings, recorder->output_path);
+  options.program_ended = recorder_show_progress;
+  options.context = recorder;
   CountOutcome outcome;
+  Error error;
   AUTO_PROFILE Profile *profile = count_run(&options, &outcome, &error);
   if (profile)
     warn_if_empty(profile);
-  if (!recorder_save(profile, output, &progress, &error))
+  if (!recorder_save(recorder, profile, &error))
     return cli_fail(profile ? STATUS_RECORDER_FAILED : outcome.failure_status, "%s", error.message);
-  if (!is_quiet)
-    summary_print(profile, output_path, stderr);
+  recorder_summarize(recorder, profile);
   if (outcome.failure_status)
     return cli_fail(outcome.failure_status, "%s; %s holds the counts up to there", error.message,
-                    output_path);
+                    recorder->output_path);
   return launch_end_alike(outcome.wait_status);
 }
 
@@ -96,13 +86,10 @@ static bool choose_settings(const Choices *choices, Settings *settings, Error *e
 }
 
 int count_main(int argc, char **argv) {
-  g_autofree char *output_path = NULL;
-  gboolean is_quiet = false;
+  AUTO_RECORDER Recorder recorder = {0};
   __attribute__((cleanup(choices_free))) Choices choices = {0};
   const GOptionEntry entries[] = {
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
-       "Where to save the profile (default: a new file here)", "FILE"},
-      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &is_quiet, "Print no summary", NULL},
+      RECORDER_OPTIONS(&recorder),
       {"stacks", 0, 0, G_OPTION_ARG_NONE, &choices.wants_stacks,
        "Keep each call path's costs apart, for exact flame graphs", NULL},
       {"stack-limit", 0, 0, G_OPTION_ARG_FILENAME, &choices.stack_limit,
@@ -154,22 +141,20 @@ int count_main(int argc, char **argv) {
       .options = entries,
       .runs_program = true,
   };
-  g_auto(GStrv) command = NULL;
   int status;
-  if (!options_parse(&usage, argc, argv, &command, &status))
+  if (!options_parse(&usage, argc, argv, &recorder.arguments, &status))
     return status;
-  if (!command[0])
+  if (!recorder.arguments[0])
     return options_fail(&usage, "no program to run");
   choices.wants_cache |= choices.wants_data;
-  CountOptions options = {.arguments = command,
+  CountOptions options = {.arguments = recorder.arguments,
                           .settings.follows_data = choices.wants_data,
                           .patterns = choices.patterns,
                           .wants_callgrind = choices.wants_callgrind};
   Error error;
-  if (!recorder_check_output(output_path, &error) ||
+  if (!profile_output_check(recorder.output_path, &error) ||
       !choose_settings(&choices, &options.settings, &error) ||
       !choose_stack_limit(&choices, &options.settings, &error))
     return options_fail(&usage, "%s", error.message);
-  recorder_name_output(&output_path, command[0], &is_quiet);
-  return count(options, output_path, is_quiet);
+  return record(&recorder, options);
 }

@@ -1,4 +1,5 @@
 // quern gpu
+#include "base/time_units.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -8,8 +9,8 @@
 #include "record/sensors/system_files.h"
 #include "terminal/sensor_text.h"
 
-enum { NS_PER_US = 1000, USUAL_INTERVAL_NS = 1000000000, FIRST_INTERVAL_NS = 250000000 };
-enum { SHORTEST_INTERVAL_NS = 10000000 };
+enum { USUAL_INTERVAL_NS = NS_PER_S, FIRST_INTERVAL_NS = 250 * NS_PER_MS };
+enum { SHORTEST_INTERVAL_NS = 10 * NS_PER_MS };
 
 static Str name_of(Arena *arena, const GpuUser *user) {
   const char *folder = system_path(arena, str_format(arena, "/proc/%d", user->process).data);

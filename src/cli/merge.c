@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/recorder.h"
+#include "cli/profile_output.h"
 #include "formats/formats.h"
 
 #include <sys/stat.h>
@@ -54,7 +54,7 @@ static int merge(char **paths, const char *output_path, bool is_quiet) {
   size_t count = g_strv_length(paths);
   AUTO_PROFILE Profile *profile = formats_read_files(
       (const char *const *)paths, count, &(ReadOptions){.needs_same_events = true}, &error);
-  if (!recorder_write(profile, output, &progress, &error))
+  if (!profile_output_write(profile, output, &progress, &error))
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
   if (!is_quiet)
     describe(profile, count, output_path);

@@ -6,82 +6,47 @@
 #include "cli/recorder.h"
 #include "record/launch.h"
 #include "record/qml/sockets.h"
-#include "terminal/summary.h"
-
-typedef struct {
-  char *output_path, *address, *duration, *host, *port;
-  gboolean is_quiet;
-  QmlOptions options;
-} Command;
-
-static void command_free(Command *command) {
-  g_free(command->output_path);
-  g_free(command->address);
-  g_free(command->duration);
-  g_free(command->host);
-  g_free(command->port);
-}
-
-static bool choose_target(Command *command, Error *error) {
-  bool has_program = command->options.arguments[0];
-  if (has_program == (command->address != NULL))
-    return error_set(error, has_program ? "choose a program or --attach, not both"
-                                        : "no program to run, and no --attach");
-  if (has_program && command->duration)
-    return error_set(error, "--duration is for --attach; to limit a program, run it with timeout");
-  return recorder_check_output(command->output_path, error) &&
-         recorder_read_duration(command->duration, &command->options.duration_ns, error) &&
-         (has_program ||
-          sockets_parse_address(command->address, &command->host, &command->port, error));
-}
 
 static void announce(void *context) {
-  const Command *command = context;
-  if (!command->is_quiet)
-    cli_note("recording %s%s", command->address, command->duration ? "" : "; press Ctrl-C to stop");
+  const Recorder *recorder = context;
+  recorder_announce(recorder, "recording", recorder->attached);
 }
 
 static void advise(void *context) {
-  const Command *command = context;
+  const Recorder *recorder = context;
   cli_note(
       "%s has not started Qt's QML profiler so far; if its QML is running, " QML_DEBUGGING_ADVICE,
-      command->options.arguments[0]);
+      recorder->arguments[0]);
 }
 
-static int record(Command *command) {
-  QmlOptions *options = &command->options;
-  g_autofree char *program = NULL;
-  Output *output;
-  int status = recorder_prepare(options->arguments[0], command->output_path, &program, &output);
+static int record(Recorder *recorder, const char *host, const char *port) {
+  int status = recorder_prepare(recorder, host);
   if (status)
     return status;
-  *options = (QmlOptions){program,
-                          options->arguments,
-                          command->host,
-                          command->port,
-                          options->duration_ns,
-                          announce,
-                          advise,
-                          command};
+  const QmlOptions options = {.path = recorder->program,
+                              .arguments = recorder->arguments,
+                              .host = host,
+                              .port = port,
+                              .duration_ns = recorder->duration_ns,
+                              .attached = announce,
+                              .is_late = advise,
+                              .context = recorder};
   QmlOutcome outcome;
   Error error;
-  AUTO_PROFILE Profile *profile = qml_run(options, &outcome, &error);
-  if (!recorder_save(profile, output, &(Progress *){NULL}, &error))
+  AUTO_PROFILE Profile *profile = qml_run(&options, &outcome, &error);
+  if (!recorder_save(recorder, profile, &error))
     return recorder_fail(outcome.start_failure, &error);
-  if (!command->is_quiet)
-    summary_print(profile, command->output_path, stderr);
+  recorder_summarize(recorder, profile);
   return launch_end_alike(outcome.wait_status);
 }
 
 int qml_main(int argc, char **argv) {
-  __attribute__((cleanup(command_free))) Command command = {0};
+  AUTO_RECORDER Recorder recorder = {0};
   const GOptionEntry entries[] = {
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command.output_path,
-       "Where to save the profile (default: a new file here)", "FILE"},
-      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command.is_quiet, "Print no summary", NULL},
-      {"attach", 0, 0, G_OPTION_ARG_FILENAME, &command.address,
+      RECORDER_OPTIONS(&recorder),
+      {"attach", 0, 0, G_OPTION_ARG_FILENAME, &recorder.attached,
        "Attach to a program's -qmljsdebugger=port:PORT", "HOST:PORT"},
-      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
+      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &recorder.duration,
        "With --attach, stop after this long, not at Ctrl-C", "SECONDS"},
       G_OPTION_ENTRY_NULL,
   };
@@ -97,14 +62,16 @@ int qml_main(int argc, char **argv) {
       .options = entries,
       .runs_program = true,
   };
-  g_auto(GStrv) arguments = NULL;
   int status;
-  if (!options_parse(&usage, argc, argv, &arguments, &status))
+  if (!options_parse(&usage, argc, argv, &recorder.arguments, &status))
     return status;
-  command.options.arguments = arguments;
+  OtherTargets others = {recorder.attached != NULL, "--attach",
+                         "no program to run, and no --attach",
+                         "choose a program or --attach, not both"};
+  g_autofree char *host = NULL, *port = NULL;
   Error error;
-  if (!choose_target(&command, &error))
+  if (!recorder_check_target(&recorder, others, &error) ||
+      (recorder.attached && !sockets_parse_address(recorder.attached, &host, &port, &error)))
     return options_fail(&usage, "%s", error.message);
-  recorder_name_output(&command.output_path, arguments[0] ?: command.host, &command.is_quiet);
-  return record(&command);
+  return record(&recorder, host, port);
 }

@@ -1,32 +1,61 @@
-// What the commands that record share: the profile's file, and finding the program.
+// The steps that the commands that record share, in their order.
 #pragma once
-#include "formats/output.h"
-#include "model/profile.h"
-#include "terminal/progress.h"
+#include "cli/profile_output.h"
 
-#include <glib.h>
 #include <sys/types.h>
 
-// Replaces `*path`, which is -o's value or null and is for g_free(), by the name of the file: with
-// its placeholders filled, or a new one after `program`. All ranks but the first turn quiet.
-void recorder_name_output(char **path, const char *program, gboolean *is_quiet);
+// Start from a zeroed one.
+typedef struct {
+  // From the command line. The arguments are empty for a target that runs already.
+  char **arguments;
+  char *output_path, *duration;
+  char *attached; // The value of -p or --attach.
+  gboolean is_quiet;
 
-// The value of -o, or null.
-bool recorder_check_output(const char *path, Error *error);
+  int64_t duration_ns; // Set by recorder_check_target(), or else 0.
+  char *program;       // Its path, or null. Set by recorder_prepare().
+  Output *output;
+  Progress *progress;
+} Recorder;
 
-// The values of -p and --duration. Null leaves the result alone.
-bool recorder_read_process(const char *text, pid_t *process, Error *error);
-bool recorder_read_duration(const char *text, int64_t *duration_ns, Error *error);
+#define AUTO_RECORDER __attribute__((cleanup(recorder_free)))
 
-// Finds the program, if `name` is not null, and opens the output. On failure it prints the error
-// and returns the status; otherwise 0. The path is for g_free().
-int recorder_prepare(const char *name, const char *output_path, char **program, Output **output);
+// clang-format off
+#define RECORDER_OPTIONS(recorder)                                    \
+  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(recorder)->output_path, \
+   "Where to save the profile (default: a new file here)", "FILE"},   \
+  {"quiet", 'q', 0, G_OPTION_ARG_NONE, &(recorder)->is_quiet, "Print no summary", NULL}
+// clang-format on
 
-// Writes the profile, or with none abandons the output, and stops the progress.
-bool recorder_write(const Profile *profile, Output *output, Progress **progress, Error *error);
+// A command's targets other than a program.
+typedef struct {
+  int given_count;
+  const char *options;          // "-p and -a"
+  const char *if_none, *if_two; // Errors.
+} OtherTargets;
 
-// The same for what this process has recorded, which gets its rank.
-bool recorder_save(Profile *profile, Output *output, Progress **progress, Error *error);
+// There must be one target. Also checks -o, and reads --duration.
+bool recorder_check_target(Recorder *recorder, OtherTargets others, Error *error);
+
+// Reads -p, without which the result is 0.
+bool recorder_read_process(const Recorder *recorder, pid_t *process, Error *error);
+
+// Finds the program and opens the output, which without a program is named after `target`. On
+// failure it prints the error and returns the status; otherwise 0.
+int recorder_prepare(Recorder *recorder, const char *target);
+
+// Says that something that runs already is being recorded: `activity` and `target` are joined.
+void recorder_announce(const Recorder *recorder, const char *activity, const char *target);
+
+// A callback for the end of the run. The context is the Recorder.
+void recorder_show_progress(void *context);
+
+// Gives the profile its rank and writes it, or with none abandons the output.
+bool recorder_save(Recorder *recorder, Profile *profile, Error *error);
+
+void recorder_summarize(const Recorder *recorder, Profile *profile);
 
 // Prints the error, and returns the status. `start_failure` is as in a Launch.
 int recorder_fail(int start_failure, const Error *error);
+
+void recorder_free(Recorder *recorder);

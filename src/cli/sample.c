@@ -6,26 +6,21 @@
 #include "cli/recorder.h"
 #include "record/launch.h"
 #include "record/sample/event_names.h"
-#include "terminal/summary.h"
 
 enum { DECIMAL = 10 };
 
 typedef struct {
-  char *output_path, *frequency, *process, *duration, *route;
+  char *frequency, *route;
   char **events;
-  gboolean is_quiet, wants_system, forbids_preloading, wants_gpu, wants_energy;
+  gboolean wants_system, forbids_preloading, wants_gpu, wants_energy;
   gboolean wants_frames, wants_wakeups;
 
   GStrv event_names;
   SampleOptions options;
-  Progress *progress;
 } Command;
 
 static void command_free(Command *command) {
-  g_free(command->output_path);
   g_free(command->frequency);
-  g_free(command->process);
-  g_free(command->duration);
   g_free(command->route);
   g_strfreev(command->events);
   g_strfreev(command->event_names);
@@ -50,26 +45,19 @@ static bool choose_events(Command *command, Error *error) {
   return true;
 }
 
-static bool choose_target(Command *command, Error *error) {
-  SampleOptions *options = &command->options;
-  SampleSettings *settings = &options->settings;
-  int targets =
-      (options->arguments[0] != NULL) + (command->process != NULL) + command->wants_system;
-  if (targets != 1)
-    return error_set(error, targets
-                                ? "choose one of a program, -p and -a; --duration limits those two"
-                                : "no program to run, and neither -p nor -a");
-  if (!recorder_read_process(command->process, &settings->process, error))
-    return false;
-  settings->target = settings->process       ? TARGET_PROCESS
+static bool choose_target(Recorder *recorder, Command *command, Error *error) {
+  SampleSettings *settings = &command->options.settings;
+  OtherTargets others = {(recorder->attached != NULL) + command->wants_system, "-p and -a",
+                         "no program to run, and neither -p nor -a",
+                         "choose one of a program, -p and -a; --duration limits those two"};
+  settings->target = recorder->attached      ? TARGET_PROCESS
                      : command->wants_system ? TARGET_SYSTEM
                                              : TARGET_PROGRAM;
-  if (command->duration && settings->target == TARGET_PROGRAM)
-    return error_set(error, "--duration is for -p and -a; to limit a program, run it with timeout");
-  return recorder_read_duration(command->duration, &options->duration_ns, error);
+  return recorder_check_target(recorder, others, error) &&
+         recorder_read_process(recorder, &settings->process, error);
 }
 
-static bool choose_settings(Command *command, Error *error) {
+static bool choose_settings(Recorder *recorder, Command *command, Error *error) {
   SampleSettings *settings = &command->options.settings;
   guint64 frequency = USUAL_FREQUENCY_HZ;
   if (command->frequency && !g_ascii_string_to_unsigned(command->frequency, DECIMAL, 1,
@@ -80,74 +68,61 @@ static bool choose_settings(Command *command, Error *error) {
   settings->may_preload = !command->forbids_preloading;
   settings->wants_frames = command->wants_frames;
   settings->wants_wakeups = command->wants_wakeups || command->wants_energy;
-  if (command->wants_frames && (command->process || command->wants_system ||
+  if (command->wants_frames && (recorder->attached || command->wants_system ||
                                 command->forbids_preloading || settings->route == ROUTE_PTRACE))
     return error_set(error,
                      "--frames loads a library into the program as it starts, so it goes with "
                      "none of -p, -a, --no-preload and --route ptrace");
   if (settings->route > ROUTE_PERF && (command->events || command->wants_system))
     return error_set(error, "-e and -a need perf events, not --route %s", command->route);
-  if (!recorder_check_output(command->output_path, error))
-    return false;
-  return choose_target(command, error) && choose_events(command, error);
+  return choose_target(recorder, command, error) && choose_events(command, error);
 }
 
 static void announce(void *context) {
-  const Command *command = context;
-  const SampleOptions *options = &command->options;
-  if (!command->is_quiet && options->settings.target != TARGET_PROGRAM)
-    cli_note("sampling %s%s%s", command->process ? "process " : "the whole system",
-             command->process ?: "", options->duration_ns ? "" : "; press Ctrl-C to stop");
+  const Recorder *recorder = context;
+  recorder_announce(recorder, recorder->attached ? "sampling process" : "sampling",
+                    recorder->attached ?: "the whole system");
 }
 
-static void show_progress(void *context) {
-  Command *command = context;
-  if (!command->is_quiet)
-    command->progress = progress_start("Reading symbols");
-}
-
-static int sample(Command *command) {
+static int record(Recorder *recorder, Command *command) {
   SampleOptions *options = &command->options;
-  g_autofree char *program = NULL;
-  Output *output;
-  int status = recorder_prepare(options->arguments[0], command->output_path, &program, &output);
+  int status = recorder_prepare(recorder, recorder->attached ? "process" : "system");
   if (status)
     return status;
-  if (options->settings.route == ROUTE_PTRACE && command->is_quiet)
+  if (options->settings.route == ROUTE_PTRACE && recorder->is_quiet)
     cli_note("warning: " PTRACE_WARNING);
   options->sensors = sensor_watch_new(command->wants_gpu, command->wants_energy);
-  for (size_t i = 0; command->is_quiet && sensor_watch_warning(options->sensors, i); i++)
+  for (size_t i = 0; recorder->is_quiet && sensor_watch_warning(options->sensors, i); i++)
     cli_note("warning: %s", sensor_watch_warning(options->sensors, i));
-  options->path = program;
+  options->path = recorder->program;
+  options->duration_ns = recorder->duration_ns;
   options->began = announce;
-  options->ended = show_progress;
-  options->context = command;
+  options->ended = recorder_show_progress;
+  options->context = recorder;
   SampleOutcome outcome;
   Error error;
   AUTO_PROFILE Profile *profile = sample_run(options, &outcome, &error);
   sensor_watch_finish(options->sensors, profile);
-  if (!recorder_save(profile, output, &command->progress, &error))
+  if (!recorder_save(recorder, profile, &error))
     return recorder_fail(outcome.start_failure, &error);
-  if (!command->is_quiet)
-    summary_print(profile, command->output_path, stderr);
+  recorder_summarize(recorder, profile);
   return launch_end_alike(outcome.wait_status);
 }
 
 int sample_main(int argc, char **argv) {
   static const char *const ROUTE_NAMES[ROUTE_COUNT] = {"auto", "perf", "timer", "ptrace"};
+  AUTO_RECORDER Recorder recorder = {0};
   __attribute__((cleanup(command_free))) Command command = {0};
   const GOptionEntry entries[] = {
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command.output_path,
-       "Where to save the profile (default: a new file here)", "FILE"},
-      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command.is_quiet, "Print no summary", NULL},
+      RECORDER_OPTIONS(&recorder),
       {"frequency", 'F', 0, G_OPTION_ARG_FILENAME, &command.frequency,
        "Samples in each second of CPU time (default: 999)", "HZ"},
       {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &command.events,
        "Also sample these, as in cycles,instructions", "EVENT"},
-      {"pid", 'p', 0, G_OPTION_ARG_FILENAME, &command.process,
+      {"pid", 'p', 0, G_OPTION_ARG_FILENAME, &recorder.attached,
        "Attach to a running process and its descendants", "PID"},
       {"all", 'a', 0, G_OPTION_ARG_NONE, &command.wants_system, "Sample the whole system", NULL},
-      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &command.duration,
+      {"duration", 'd', 0, G_OPTION_ARG_FILENAME, &recorder.duration,
        "With -p or -a, stop after this long, not at Ctrl-C", "SECONDS"},
       {"frames", 0, 0, G_OPTION_ARG_NONE, &command.wants_frames,
        "Also time each frame of OpenGL, Vulkan or quern.h", NULL},
@@ -179,21 +154,16 @@ int sample_main(int argc, char **argv) {
       .options = entries,
       .runs_program = true,
   };
-  g_auto(GStrv) arguments = NULL;
   int status;
   size_t route;
-  if (!options_parse(&usage, argc, argv, &arguments, &status))
+  if (!options_parse(&usage, argc, argv, &recorder.arguments, &status))
     return status;
   if (!options_choose("--route", command.route, ROUTE_NAMES, ROUTE_COUNT, &route))
     return STATUS_BAD_USE;
-  command.options = (SampleOptions){.settings.route = (Route)route, .arguments = arguments};
+  command.options =
+      (SampleOptions){.settings.route = (Route)route, .arguments = recorder.arguments};
   Error error;
-  if (!choose_settings(&command, &error))
+  if (!choose_settings(&recorder, &command, &error))
     return options_fail(&usage, "%s", error.message);
-  recorder_name_output(&command.output_path,
-                       arguments[0]
-                           ?: command.process ? "process"
-                                              : "system",
-                       &command.is_quiet);
-  return sample(&command);
+  return record(&recorder, &command);
 }

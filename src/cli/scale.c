@@ -5,10 +5,11 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
+#include "cli/profile_output.h"
 #include "cli/reading.h"
-#include "cli/recorder.h"
 #include "model/merge.h"
 #include "model/validate.h"
+#include "record/rank.h"
 #include "terminal/scaling_text.h"
 
 #include <inttypes.h>
@@ -76,7 +77,7 @@ static bool check_options(Options *options, Error *error) {
   if (options->timeout && !benchmark_set(&timed, STR("timeout"), str_from(options->timeout), error))
     return error_prefix(error, "--");
   options->timeout_ns = timed.timeout_ns;
-  return recorder_check_output(options->output, error) && read_sizes(options, error);
+  return profile_output_check(options->output, error) && read_sizes(options, error);
 }
 
 static char *with_size(Arena *arena, const char *text, int64_t size) {
@@ -217,13 +218,15 @@ int scale_main(int argc, char **argv) {
     return options_fail(&usage, "%s", error.message);
   if (!reading_parse_top(options.top, &top))
     return STATUS_BAD_USE;
-  recorder_name_output(&options.output, "scale", &(gboolean){true});
+  profile_output_name(&options.output, "scale", &(gboolean){true});
   Output *output = output_open(options.output, &error);
   if (!output)
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
   AUTO_PROFILE Profile *profile = record(&options, &error);
   bool is_valid = profile && profile_validate(profile, &error);
-  if (!recorder_save(is_valid ? profile : NULL, output, &(Progress *){NULL}, &error))
+  if (is_valid)
+    rank_stamp(profile, rank_find());
+  if (!profile_output_write(is_valid ? profile : NULL, output, &(Progress *){NULL}, &error))
     return cli_fail(STATUS_BAD_USE, "%s", error.message);
   print(&options, profile, top);
   return STATUS_OK;
