@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/vec.h"
 #include "formats/input_source.h"
+#include "formats/nameless_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -192,19 +193,19 @@ Str input_peek_some(Input *input, size_t size) {
   return input_peek(input, MIN(size, available(input)));
 }
 
-Str input_take_some(Input *input, size_t size) {
+static Str take_some(Input *input, size_t size) {
   return input_take(input, input_peek_some(input, size).size);
 }
 
 bool input_skip(Input *input, uint64_t size) {
-  for (Str bytes; size && (bytes = input_take_some(input, size)).size;)
+  for (Str bytes; size && (bytes = take_some(input, size)).size;)
     size -= bytes.size;
   return !size;
 }
 
 static bool spool(Input *input, FILE *file) {
   size_t size = 0;
-  for (Str bytes; (bytes = input_take_some(input, SIZE_MAX)).size; size += bytes.size)
+  for (Str bytes; (bytes = take_some(input, SIZE_MAX)).size; size += bytes.size)
     if (fwrite(bytes.data, 1, bytes.size, file) != bytes.size)
       return false;
   if (!size || fflush(file) != 0)
@@ -215,16 +216,6 @@ static bool spool(Input *input, FILE *file) {
   return mapping != MAP_FAILED;
 }
 
-// Unlike tmpfile(), this honours TMPDIR.
-static FILE *open_nameless_file(void) {
-  g_autofree char *path = g_build_filename(g_get_tmp_dir(), "quern-XXXXXX", NULL);
-  int descriptor = mkostemp(path, O_CLOEXEC);
-  if (descriptor < 0)
-    return NULL;
-  unlink(path);
-  return fdopen(descriptor, "w+");
-}
-
 bool input_whole(Input *input, Str *bytes, Error *error) {
   if (!input_offset(input) && !input->is_utf16 && input->source.map &&
       input->source.map(input->source.context, bytes)) {
@@ -233,7 +224,7 @@ bool input_whole(Input *input, Str *bytes, Error *error) {
     input->buffer_offset = input->source_offset = bytes->size;
     return true;
   }
-  FILE *file = open_nameless_file();
+  FILE *file = nameless_file_open();
   if (!file || !spool(input, file))
     error_set(&input->failure, "cannot copy %s to a temporary file in %s: %s; set TMPDIR",
               input->origin.name, g_get_tmp_dir(), strerror(errno));

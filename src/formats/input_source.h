@@ -33,6 +33,5 @@ bool input_decompress(Input *packed, InputSource *source);
 // Like input_check(), without the input's name.
 bool input_check_cause(const Input *input, Error *cause);
 
-// Like input_peek() and input_take(), but they wait only if there is nothing at all to give.
+// Like input_peek(), but it waits only if there is nothing at all to give.
 Str input_peek_some(Input *input, size_t size);
-Str input_take_some(Input *input, size_t size);

@@ -1,6 +1,7 @@
 #include "formats/records.h"
 
 #include "base/memory.h"
+#include "formats/nameless_file.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -54,23 +55,13 @@ static void sort_held(Records *records) {
       merge(items + start, items + start + width, items + MIN(start + 2 * width, count), spare);
 }
 
-// tmpfile() would ignore TMPDIR.
-static FILE *open_nameless(void) {
-  g_autofree char *path = g_build_filename(g_get_tmp_dir(), "quern-XXXXXX", NULL);
-  int descriptor = g_mkstemp(path);
-  if (descriptor < 0)
-    return NULL;
-  unlink(path);
-  return fdopen(descriptor, "w+");
-}
-
 static void write_run(Records *records) {
   size_t count = records->held.count;
   sort_held(records);
   records->held.count = 0;
   if (records->failure)
     return;
-  records->file = records->file ?: open_nameless();
+  records->file = records->file ?: nameless_file_open();
   if (!records->file ||
       fwrite(records->held.items, sizeof(Record), count, records->file) != count ||
       fflush(records->file)) {

@@ -192,10 +192,6 @@ static InlineId find_inline(StackRows *rows, const Location *outer, const NamedF
   return *id;
 }
 
-LocationId stack_rows_location(StackRows *rows, Location location) {
-  return graph_rows_location(&rows->graph, location);
-}
-
 LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame *frame) {
   Location location = {
       .address = frame->address, .file = intern(rows, frame->file), .line = frame->line};
@@ -207,7 +203,7 @@ LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame
   } else {
     location.function = stack_rows_function(rows, frame);
   }
-  return stack_rows_location(rows, location);
+  return graph_rows_location(&rows->graph, location);
 }
 
 bool stack_rows_check_depth(size_t depth, Error *error) {

@@ -62,11 +62,9 @@ ThreadId stack_rows_only_thread(StackRows *rows);
 // Known by the frame's object, name and place of definition.
 FunctionId stack_rows_function(StackRows *rows, const NamedFrame *frame);
 
-// Not after binary_symbolize(), which changes the keys.
-LocationId stack_rows_location(StackRows *rows, Location location);
-
 // The location of a frame; one that is inlined lies in the function of `outer`, if that is known.
 // A reader whose file numbers its frames can keep these, and go on with stack_rows_enter().
+// Not after binary_symbolize(), which changes the keys.
 LocationId stack_rows_locate(StackRows *rows, LocationId outer, const NamedFrame *frame);
 
 // For a reader that gathers a stack's frames before it enters them.
@@ -79,7 +77,7 @@ void stack_rows_await_functions(StackRows *rows);
 // Moves `place` into a call of the function that `location` is in. Fails past the limit of frames.
 bool stack_rows_enter(StackRows *rows, StackPlace *place, LocationId location, Error *error);
 
-// Both of the above. An inlined frame moves only the place's location.
+// Locates the frame and enters it. An inlined frame moves only the place's location.
 bool stack_rows_push(StackRows *rows, StackPlace *place, const NamedFrame *frame, Error *error);
 
 // Returns a row of the profile's `stack_costs`. Its values are there once the builder has finished.

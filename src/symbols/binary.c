@@ -148,18 +148,14 @@ const ElfFile *binary_debug_file(Binary *binary) {
 }
 
 BinaryData binary_data(const Binary *binary) {
-  BinaryData data = {.start = UINT64_MAX,
+  LoadedExtent loaded = elf_file_extent(binary->file);
+  const GElf_Phdr *thread_local_data = elf_file_segment(binary->file, PT_TLS);
+  BinaryData data = {.start = loaded.start,
+                     .end = loaded.end,
                      .functions = &binary->symbols,
                      .is_system = binary->is_image || path_is_system(binary->file->path)};
-  VEC_EACH (segment, &binary->file->segments) {
-    if (segment->p_type == PT_TLS)
-      data.thread_local_size = segment->p_memsz + segment->p_align;
-    if (segment->p_type == PT_LOAD) {
-      data.start = MIN(data.start, segment->p_vaddr);
-      data.end = MAX(data.end, segment->p_vaddr + segment->p_memsz);
-    }
-  }
-  data.start = MIN(data.start, data.end);
+  if (thread_local_data)
+    data.thread_local_size = thread_local_data->p_memsz + thread_local_data->p_align;
   if (!has_changed(binary))
     data.variables = symbol_table_read_variables(binary->file, binary->debug);
   return data;

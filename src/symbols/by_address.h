@@ -1,4 +1,4 @@
-// Sorting and searching for a VEC of structs that begin with a 64-bit address.
+// Sorting and searching for a VEC of 64-bit addresses, or of structs that begin with one.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

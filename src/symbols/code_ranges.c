@@ -4,6 +4,7 @@
 #include "symbols/cold_parts.h"
 #include "symbols/label_uses.h"
 #include "symbols/unwind_ranges.h"
+#include "symbols/x86_code.h"
 
 #include <glib.h>
 
@@ -85,15 +86,12 @@ static void open_function(Sweep *sweep, const Start *start, uint64_t end) {
 // Without section names, a linkage table is known by its first instruction.
 static bool looks_like_stubs(const ElfFile *file, const UnwindRange *range) {
   enum { SMALLEST_STUB = 8 };
-  const Str end_branch = STR("\xf3\x0f\x1e\xfa");
   const Str push_from_table = STR("\xff\x35");
   const Str jump_through_table = STR("\xff\x25");
   const Str bounded_jump_through_table = STR("\xf2\xff\x25");
   if (file->has_sections || file->header.e_machine != EM_X86_64 || range->size % SMALLEST_STUB)
     return false;
-  Str code = elf_file_bytes(file, range->start);
-  if (str_starts_with(code, end_branch))
-    code = (Str){code.data + end_branch.size, code.size - end_branch.size};
+  Str code = x86_code_after_landing_pad(elf_file_bytes(file, range->start));
   return (range->is_fragment && str_starts_with(code, push_from_table)) ||
          str_starts_with(code, jump_through_table) ||
          str_starts_with(code, bounded_jump_through_table);

@@ -109,7 +109,3 @@ FunctionNames demangle_ada(Arena *arena, const char *encoded) {
   return (FunctionNames){str_copy(arena, str_from(is_understood ? text : encoded)),
                          str_from(encoded)};
 }
-
-Str demangle_shorten(Arena *arena, Str full_name) {
-  return short_name(arena, full_name);
-}

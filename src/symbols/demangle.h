@@ -14,8 +14,3 @@ FunctionNames demangle_symbol(Arena *arena, Str symbol);
 
 // GNAT's "shop__add" is "shop.add". Only DWARF can tell that a name is one of these.
 FunctionNames demangle_ada(Arena *arena, const char *encoded);
-
-// Makes a `name` of a demangled full name: drops the return type, parameters, ABI
-// tags, Rust hash and clone suffixes, and shortens long template arguments. Text
-// that is no such name, such as "(below main)", comes back as it is.
-Str demangle_shorten(Arena *arena, Str full_name);

@@ -2,32 +2,23 @@
 
 #include "base/memory.h"
 #include "symbols/arithmetic_class.h"
+#include "symbols/x86_code.h"
 
 #include <Zydis/Zydis.h>
 #include <glib.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MNEMONIC_WIDTH = 6, MNEMONIC_SIZE = 32, BITS_PER_BYTE = 8 };
+enum { MNEMONIC_WIDTH = 6, MNEMONIC_SIZE = 32 };
 enum { MODRM_REGISTER = 3, X87_TO_REGISTER = 0xdc, X87_AND_POP = 0xde };
-
-typedef struct {
-  ZydisDecodedInstruction instruction;
-  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} Decoded;
 
 bool disassemble_supports(Str architecture) {
   return str_equal(architecture, STR("x86-64"));
 }
 
-static ZydisDecoder new_decoder(void) {
-  ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  return decoder;
-}
-
 size_t disassemble_size(Str bytes) {
-  ZydisDecoder decoder = new_decoder();
+  ZydisDecoder decoder = x86_code_decoder();
   ZydisDecodedInstruction instruction;
   if (ZYAN_FAILED(
           ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.data, bytes.size, &instruction)))
@@ -36,7 +27,7 @@ size_t disassemble_size(Str bytes) {
 }
 
 InstructionClass disassemble_class(Str bytes) {
-  ZydisDecoder decoder = new_decoder();
+  ZydisDecoder decoder = x86_code_decoder();
   ZydisDecoderContext context;
   ZydisDecodedInstruction instruction;
   if (!bytes.size || ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, bytes.data,
@@ -81,7 +72,7 @@ static ZydisFormatter new_formatter(void) {
 
 static const char *size_suffix(unsigned bits) {
   static const char *const by_bytes[] = {[1] = "b", [2] = "w", [4] = "l", [8] = "q"};
-  size_t bytes = bits / BITS_PER_BYTE;
+  size_t bytes = bits / CHAR_BIT;
   return bytes < COUNT_OF(by_bytes) && by_bytes[bytes] ? by_bytes[bytes] : "";
 }
 
@@ -94,7 +85,7 @@ static const char *x87_suffix(const Decoded *decoded) {
       operand = &decoded->operands[i];
   if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
     return "";
-  size_t bytes = operand->size / BITS_PER_BYTE;
+  size_t bytes = operand->size / CHAR_BIT;
   const char *suffix = NULL;
   if (g_str_has_prefix(ZydisMnemonicGetString(decoded->instruction.mnemonic), "fi"))
     suffix = bytes < COUNT_OF(of_integers) ? of_integers[bytes] : NULL;
@@ -248,15 +239,11 @@ static void find_target(const Decoded *decoded, uint64_t address, Disassembly *r
 }
 
 bool disassemble_instruction(const Code *code, uint64_t address, Disassembly *result) {
-  uint64_t offset = address - code->address;
-  if (address < code->address || offset >= code->bytes.size)
+  if (address < code->address || address - code->address >= code->bytes.size)
     return false;
   *result = (Disassembly){.size = 1};
-  ZydisDecoder decoder = new_decoder();
   Decoded decoded;
-  if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code->bytes.data + offset,
-                                         code->bytes.size - offset, &decoded.instruction,
-                                         decoded.operands))) {
+  if (!x86_code_decode(code, address, &decoded)) {
     append(result, "(bad)");
     return true;
   }

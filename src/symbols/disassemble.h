@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { DISASSEMBLY_TEXT_SIZE = 160, X86_LONGEST_INSTRUCTION = 15 };
+enum { DISASSEMBLY_TEXT_SIZE = 160 };
 
 typedef enum {
   TARGET_NONE,

@@ -49,7 +49,7 @@ bool dwarf_file_is_in(const ElfFile *file) {
 static Compressed read_compressed(const ElfFile *file, const GElf_Shdr *header) {
   Str bytes = elf_file_section_bytes(file, header);
   Cursor cursor = cursor_over(bytes.data, bytes.size);
-  size_t word_size = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
+  size_t word_size = elf_file_word_size(file);
   uint32_t method = (uint32_t)cursor_unsigned(&cursor, word_size);
   uint64_t size = cursor_unsigned(&cursor, word_size);
   cursor_take(&cursor, word_size); // The alignment.

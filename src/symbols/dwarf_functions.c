@@ -1,5 +1,7 @@
 #include "symbols/dwarf_functions.h"
 
+#include "symbols/short_name.h"
+
 #include <dwarf.h>
 #include <glib.h>
 
@@ -105,7 +107,7 @@ static FunctionNames qualify(DwarfUnits *units, Dwarf_Die *entry, const char *na
       break;
   }
   Str full_name = str_copy(arena, (Str){text->str, text->len});
-  return (FunctionNames){demangle_shorten(arena, full_name), full_name};
+  return (FunctionNames){short_name(arena, full_name), full_name};
 }
 
 FunctionNames dwarf_function_names(DwarfUnits *units, Dwarf_Die *entry, Arena *arena) {

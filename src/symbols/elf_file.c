@@ -150,6 +150,21 @@ bool elf_file_has_changed(const ElfFile *file) {
          now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec;
 }
 
+size_t elf_file_word_size(const ElfFile *file) {
+  return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Addr) : sizeof(Elf64_Addr);
+}
+
+LoadedExtent elf_file_extent(const ElfFile *file) {
+  uint64_t start = UINT64_MAX, end = 0;
+  VEC_EACH (segment, &file->segments) {
+    if (segment->p_type == PT_LOAD) {
+      start = MIN(start, segment->p_vaddr);
+      end = MAX(end, segment->p_vaddr + segment->p_memsz);
+    }
+  }
+  return (LoadedExtent){MIN(start, end), end};
+}
+
 const GElf_Phdr *elf_file_segment(const ElfFile *file, uint32_t type) {
   VEC_EACH (segment, &file->segments)
     if (segment->p_type == type)

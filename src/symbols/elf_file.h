@@ -41,6 +41,16 @@ void elf_file_close(ElfFile *file);
 // Whether it was written in place since it was opened. Reading it is then unsafe.
 bool elf_file_has_changed(const ElfFile *file);
 
+// Of an address, in bytes.
+size_t elf_file_word_size(const ElfFile *file);
+
+typedef struct {
+  uint64_t start, end;
+} LoadedExtent;
+
+// The addresses of all that is loaded; both 0 if nothing is.
+LoadedExtent elf_file_extent(const ElfFile *file);
+
 // Both return null if there is none.
 const GElf_Phdr *elf_file_segment(const ElfFile *file, uint32_t type);
 const CodeArea *elf_file_area(const ElfFile *file, uint64_t address);

@@ -1,6 +1,7 @@
 #include "symbols/foreign_names.h"
 
 #include "base/clone_suffix.h"
+#include "symbols/short_name.h"
 
 #include <glib.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static FunctionNames unmarked_names(Arena *arena, Str text) {
     return names;
   }
   bool is_native = !has_foreign_marks(text) && (contains(text, "::") || is_plain_signature(text));
-  return (FunctionNames){is_native ? demangle_shorten(arena, text) : text, text};
+  return (FunctionNames){is_native ? short_name(arena, text) : text, text};
 }
 
 // Folded stacks end a name with its kind, such as "_[k]" in the kernel. Viewers colour by that, so

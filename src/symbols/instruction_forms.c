@@ -3,20 +3,19 @@
 #include "base/buckets.h"
 #include "base/memory.h"
 #include "symbols/disassemble.h"
+#include "symbols/x86_code.h"
 
 #include <Zydis/Zydis.h>
+#include <limits.h>
 
 // An instruction is described if it is at least one part in so many of the run. So there are at
 // most this many.
-enum { MOST_FORMS = 50000, BITS_PER_BYTE = 8 };
+enum { MOST_FORMS = 50000 };
 
 static bool keeps_frame_pointer(const Function *function, const Code *code) {
-  const Str landing_pad = STR("\xf3\x0f\x1e\xfa"); // endbr64
-  const Str prologue = STR("\x55\x48\x89\xe5");    // push %rbp; mov %rsp,%rbp
-  Str bytes = code->bytes;
-  if (str_starts_with(bytes, landing_pad))
-    bytes = (Str){bytes.data + landing_pad.size, bytes.size - landing_pad.size};
-  return code->address == function->address && str_starts_with(bytes, prologue);
+  const Str prologue = STR("\x55\x48\x89\xe5"); // push %rbp; mov %rsp,%rbp
+  return code->address == function->address &&
+         str_starts_with(x86_code_after_landing_pad(code->bytes), prologue);
 }
 
 // Compilers that do not optimise get by with the first few registers.
@@ -34,7 +33,7 @@ static void describe_memory(const ZydisDecodedOperand *operand, bool has_frame_p
     form->flags |= FORM_USES_SPARE_REGISTER;
   if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
     return;
-  form->size = operand->size / BITS_PER_BYTE;
+  form->size = operand->size / CHAR_BIT;
   form->offset = (uint32_t)operand->mem.disp.value;
   form->base = base == ZYDIS_REGISTER_RIP ? 0 : base ? base : index;
   if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
@@ -68,26 +67,22 @@ static void follow_copies(Loads *loads, const ZydisDecodedInstruction *instructi
 
 static void add_form(Profile *profile, LocationId location, const Code *code,
                      bool has_frame_pointer, Loads *loads) {
-  uint64_t address = profile->locations.items[location].address, offset = address - code->address;
-  ZydisDecoder decoder;
-  ZydisDecodedInstruction instruction;
-  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  if (offset >= code->bytes.size ||
-      ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code->bytes.data + offset,
-                                         code->bytes.size - offset, &instruction, operands)))
+  uint64_t address = profile->locations.items[location].address;
+  Decoded decoded;
+  if (!x86_code_decode(code, address, &decoded))
     return;
+  const ZydisDecodedOperand *operands = decoded.operands;
   Form form = {.location = location, .flags = has_frame_pointer ? FORM_HAS_FRAME_POINTER : 0};
-  bool is_nop = instruction.mnemonic == ZYDIS_MNEMONIC_NOP;
-  for (size_t i = 0; !is_nop && i < instruction.operand_count_visible; i++)
+  bool is_nop = decoded.instruction.mnemonic == ZYDIS_MNEMONIC_NOP;
+  for (size_t i = 0; !is_nop && i < decoded.instruction.operand_count_visible; i++)
     if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
       describe_memory(&operands[i], has_frame_pointer, &form);
     else if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER && is_spare(operands[i].reg.value))
       form.flags |= FORM_USES_SPARE_REGISTER;
   if (loads->next_address != address)
     *loads = (Loads){0};
-  loads->next_address = address + instruction.length;
-  follow_copies(loads, &instruction, operands, &form);
+  loads->next_address = address + decoded.instruction.length;
+  follow_copies(loads, &decoded.instruction, operands, &form);
   VEC_PUSH(&profile->forms, form);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/vec.h"
+#include "symbols/by_address.h"
 
 typedef struct {
   uint64_t time;
@@ -20,11 +21,6 @@ static int compare_times(const void *left, const void *right) {
   return (a->time > b->time) - (a->time < b->time);
 }
 
-static int compare_addresses(const void *left, const void *right) {
-  const uint64_t *a = left, *b = right;
-  return (*a > *b) - (*a < *b);
-}
-
 JitSweep *jit_sweep_start(JitQuery *queries, size_t count, bool uses_ticks) {
   JitSweep *sweep = memory_new(1, sizeof *sweep);
   for (size_t i = 0; i < count; i++) {
@@ -35,7 +31,7 @@ JitSweep *jit_sweep_start(JitQuery *queries, size_t count, bool uses_ticks) {
     VEC_PUSH(&sweep->addresses, query->address);
   }
   VEC_SORT(&sweep->waiting, compare_times);
-  VEC_SORT(&sweep->addresses, compare_addresses);
+  SORT_BY_ADDRESS(&sweep->addresses);
   size_t distinct = 0;
   VEC_EACH (address, &sweep->addresses)
     if (!distinct || *address != sweep->addresses.items[distinct - 1])
@@ -45,28 +41,16 @@ JitSweep *jit_sweep_start(JitQuery *queries, size_t count, bool uses_ticks) {
   return sweep;
 }
 
-static size_t first_from(const JitSweep *sweep, uint64_t address) {
-  size_t low = 0;
-  for (size_t high = sweep->addresses.count; low < high;) {
-    size_t middle = (low + high) / 2;
-    if (sweep->addresses.items[middle] < address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static void answer(const JitSweep *sweep, JitQuery *query) {
   if (!query->range.size)
-    query->range = sweep->current[first_from(sweep, query->address)];
+    query->range = sweep->current[FIND_BY_ADDRESS(&sweep->addresses, query->address)];
 }
 
 void jit_sweep_add(JitSweep *sweep, uint64_t time, JitRange range) {
   while (sweep->answered < sweep->waiting.count &&
          sweep->waiting.items[sweep->answered].time < time)
     answer(sweep, sweep->waiting.items[sweep->answered++].query);
-  for (size_t at = first_from(sweep, range.start);
+  for (size_t at = FIND_BY_ADDRESS(&sweep->addresses, range.start);
        at < sweep->addresses.count && sweep->addresses.items[at] - range.start < range.size; at++)
     sweep->current[at] = range;
 }

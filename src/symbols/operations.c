@@ -1,23 +1,14 @@
 #include "symbols/operations.h"
 
+#include "symbols/x86_code.h"
+
 #include <Zydis/Zydis.h>
 #include <string.h>
 
-typedef struct {
-  ZydisDecodedInstruction instruction;
-  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} Decoded;
-
 static bool decode(const Operations *code, uint64_t address, Decoded *decoded) {
-  ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  for (const Code *run = code->first; run < code->end; run++) {
-    uint64_t offset = address - run->address;
-    if (run->function == code->function && offset < run->bytes.size)
-      return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, run->bytes.data + offset,
-                                                 run->bytes.size - offset, &decoded->instruction,
-                                                 decoded->operands));
-  }
+  for (const Code *run = code->first; run < code->end; run++)
+    if (run->function == code->function && address - run->address < run->bytes.size)
+      return x86_code_decode(run, address, decoded);
   return false;
 }
 

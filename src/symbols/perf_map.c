@@ -1,5 +1,7 @@
 #include "symbols/perf_map.h"
 
+#include "symbols/file_times.h"
+
 #include <fcntl.h>
 #include <glib.h>
 #include <inttypes.h>
@@ -10,10 +12,6 @@
 // Longer names are cut.
 enum { LINE_SIZE = 16 * 1024, HEXADECIMAL = 16 };
 
-static bool is_before(struct timespec a, struct timespec b) {
-  return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
-}
-
 static FILE *open_map(const char *root, uint32_t process_id, struct timespec since) {
   g_autofree char *path = g_strdup_printf("%s/tmp/perf-%" PRIu32 ".map", root, process_id);
   int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
@@ -23,7 +21,7 @@ static FILE *open_map(const char *root, uint32_t process_id, struct timespec sin
   // Under root, a runtime may have become any user.
   bool is_usable = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
                    (status.st_uid == geteuid() || geteuid() == 0) &&
-                   !is_before(status.st_mtim, since);
+                   !file_time_is_after(since, status.st_mtim);
   FILE *map = is_usable ? fdopen(fd, "r") : NULL;
   if (!map)
     close(fd);

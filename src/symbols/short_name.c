@@ -2,6 +2,7 @@
 
 #include "base/clone_suffix.h"
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "base/vec.h"
 
 #include <glib.h>
@@ -37,11 +38,7 @@ static Str after(Str text, size_t size) {
 }
 
 static bool skip(Str *text, const char *prefix) {
-  Str wanted = str_from(prefix);
-  if (!str_starts_with(*text, wanted))
-    return false;
-  *text = after(*text, wanted.size);
-  return true;
+  return str_take_prefix(text, str_from(prefix));
 }
 
 static bool skip_any(Str *text, const char *const *prefixes, size_t count) {

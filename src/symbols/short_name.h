@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/str.h"
 
+// Drops the return type, parameters, ABI tags, Rust hash and clone suffixes, and shortens long
+// template arguments. Text that is no such name, such as "(below main)", comes back as it is.
 // The result lives in `arena` or is a part of `full_name`.
 Str short_name(Arena *arena, Str full_name);
 

@@ -1,6 +1,7 @@
 #include "symbols/source_paths.h"
 
 #include "base/memory.h"
+#include "symbols/file_times.h"
 #include "symbols/line_table.h"
 #include "symbols/sources.h"
 
@@ -78,8 +79,7 @@ static bool has_changed(const char *path, const uint8_t *md5, struct timespec bu
     return false;
   if (is_checksum(md5))
     return fails_checksum(path, md5);
-  return status.st_mtim.tv_sec > built.tv_sec ||
-         (status.st_mtim.tv_sec == built.tv_sec && status.st_mtim.tv_nsec > built.tv_nsec);
+  return file_time_is_after(status.st_mtim, built);
 }
 
 StringId source_paths_add(SourcePaths *paths, const char *path, const uint8_t *md5) {

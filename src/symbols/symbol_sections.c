@@ -20,10 +20,6 @@ static SymbolSection find_by_section(const ElfFile *file, uint32_t type) {
   return found;
 }
 
-static size_t word_size(const ElfFile *file) {
-  return gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
-}
-
 static Cursor cursor_at(const ElfFile *file, uint64_t address) {
   Str bytes = address ? elf_file_bytes(file, address) : (Str){0};
   return cursor_over(bytes.data, bytes.size);
@@ -32,8 +28,8 @@ static Cursor cursor_at(const ElfFile *file, uint64_t address) {
 static uint64_t dynamic_value(const ElfFile *file, uint64_t wanted_tag) {
   const GElf_Phdr *segment = elf_file_segment(file, PT_DYNAMIC);
   Cursor cursor = cursor_at(file, segment ? segment->p_vaddr : 0);
-  for (uint64_t tag; (tag = cursor_unsigned(&cursor, word_size(file))) != DT_NULL;) {
-    uint64_t value = cursor_unsigned(&cursor, word_size(file));
+  for (uint64_t tag; (tag = cursor_unsigned(&cursor, elf_file_word_size(file))) != DT_NULL;) {
+    uint64_t value = cursor_unsigned(&cursor, elf_file_word_size(file));
     if (tag == wanted_tag)
       return value;
   }
@@ -54,7 +50,7 @@ static uint64_t count_dynamic_symbols(const ElfFile *file) {
   uint64_t bucket_count = read_word32(&table);
   uint64_t first_hashed = read_word32(&table);
   uint64_t filter_words = read_word32(&table);
-  cursor_take(&table, sizeof(uint32_t) + filter_words * word_size(file));
+  cursor_take(&table, sizeof(uint32_t) + filter_words * elf_file_word_size(file));
   uint64_t last = 0;
   for (uint64_t i = 0; i < bucket_count && !table.failed; i++) {
     uint64_t chain_start = read_word32(&table);

@@ -22,20 +22,20 @@ typedef struct {
 typedef struct {
   uint64_t base_register, offset;
   bool is_outermost;
-} FrameRule;
+} FirstRow;
 
 typedef struct {
   Dwarf_Off offset;
   bool is_valid, has_augmentation, is_signal_frame;
   uint8_t address_encoding;
   uint64_t data_alignment;
-  FrameRule rule;
+  FirstRow rule;
 } CommonEntry;
 
 static uint64_t read_value(const Table *table, Cursor *cursor, uint8_t encoding) {
   switch (encoding & ENCODING_FORMAT) {
   case DW_EH_PE_absptr:
-    return cursor_unsigned(cursor, gelf_fsize(table->file->elf, ELF_T_ADDR, 1, EV_CURRENT));
+    return cursor_unsigned(cursor, elf_file_word_size(table->file));
   case DW_EH_PE_uleb128:
     return cursor_uleb(cursor);
   case DW_EH_PE_sleb128:
@@ -68,7 +68,7 @@ static uint64_t read_address(const Table *table, Cursor *cursor, uint8_t encodin
 }
 
 // Returns false at an instruction that ends the first row or is not known here.
-static bool follow_instruction(Cursor *code, uint64_t data_alignment, FrameRule *rule) {
+static bool follow_instruction(Cursor *code, uint64_t data_alignment, FirstRow *rule) {
   uint8_t opcode = cursor_byte(code);
   switch (opcode & OPCODE_HIGH_BITS ? opcode & OPCODE_HIGH_BITS : opcode) {
   case DW_CFA_advance_loc:
@@ -123,8 +123,8 @@ static bool follow_instruction(Cursor *code, uint64_t data_alignment, FrameRule 
   }
 }
 
-static FrameRule first_row(Cursor code, const CommonEntry *common) {
-  FrameRule rule = common->rule;
+static FirstRow first_row(Cursor code, const CommonEntry *common) {
+  FirstRow rule = common->rule;
   while (cursor_left(&code) && follow_instruction(&code, common->data_alignment, &rule))
     continue;
   return rule;
@@ -186,7 +186,7 @@ static void add_range(UnwindRanges *ranges, const Table *table, const CommonEntr
     start += is_padded;
     size -= is_padded;
   } else if (table->file->header.e_machine == EM_X86_64) {
-    FrameRule rule = first_row(entry, common);
+    FirstRow rule = first_row(entry, common);
     bool follows_call = rule.base_register == X86_64_RSP && rule.offset == sizeof(uint64_t);
     is_fragment = !follows_call && !rule.is_outermost;
   }

@@ -11,6 +11,7 @@
 #include "record/qml/dialogue.h"
 #include "record/sensors/drm_usage.h"
 #include "symbols/foreign_names.h"
+#include "symbols/short_name.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ void fuzz_formula(const Target *target, Str data) {
 void fuzz_names(const Target *target, Str data) {
   (void)target;
   AUTO_ARENA Arena arena = {0};
-  Str name = demangle_shorten(&arena, data);
+  Str name = short_name(&arena, data);
   if (data.size && !str_copy(&arena, name).size)
     harness_fault("a name is shortened to nothing");
   FunctionNames names = foreign_names(&arena, data);

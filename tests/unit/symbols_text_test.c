@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "symbols/demangle.h"
 #include "symbols/disassemble.h"
+#include "symbols/short_name.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ static void test_symbols(void) {
     g_autofree char *peer = shell_output("c++filt %s '%s'", cases[i].peer_options, cases[i].symbol);
     assert_text(names.full_name, g_strchomp(peer));
     assert_text(names.name, cases[i].name);
-    assert_text(demangle_shorten(&arena, names.full_name), cases[i].name);
+    assert_text(short_name(&arena, names.full_name), cases[i].name);
   }
   assert_text(demangle_symbol(&arena, STR("memcpy@@GLIBC_2.14")).name, "memcpy");
 }
@@ -70,7 +71,7 @@ static void test_other_tools_names_stay(void) {
                                       "operator"};
   AUTO_ARENA Arena arena = {0};
   for (size_t i = 0; i < COUNT_OF(names); i++)
-    assert_text(demangle_shorten(&arena, str_from(names[i])), names[i]);
+    assert_text(short_name(&arena, str_from(names[i])), names[i]);
 }
 
 // Each template argument holds the one before it twice, so the text doubles 30 times.

@@ -1,7 +1,7 @@
 #include "formats/callgrind/names.h"
 
 #include "base/memory.h"
-#include "symbols/demangle.h"
+#include "symbols/short_name.h"
 
 #define UNKNOWN_NAME STR("???")
 
@@ -85,9 +85,9 @@ static FunctionId add_function(Names *names, const FunctionName *name) {
     return FUNCTION_UNKNOWN;
   StringId full_id = name->function.text ? name->function.text : profile_intern(profile, full_name);
   AUTO_ARENA Arena arena = {0};
-  Str short_name = demangle_shorten(&arena, full_name);
+  Str shorter = short_name(&arena, full_name);
   Function function = {
-      .name = str_equal(short_name, full_name) ? full_id : profile_intern(profile, short_name),
+      .name = str_equal(shorter, full_name) ? full_id : profile_intern(profile, shorter),
       .full_name = full_id,
       .object = find_object(names, name->object.text),
       .file = name->file.text,

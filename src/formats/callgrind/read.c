@@ -1,6 +1,7 @@
 #include "formats/callgrind/read.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/callgrind/notes.h"
 #include "formats/callgrind/reader.h"
 
@@ -15,9 +16,7 @@ static Str cut_line(Str *text) {
   Str line = {text->data, newline ? (size_t)(newline - text->data) : text->size};
   size_t consumed = line.size + (newline != NULL);
   *text = (Str){text->data + consumed, text->size - consumed};
-  while (line.size && g_ascii_isspace(line.data[0]))
-    line = (Str){line.data + 1, line.size - 1};
-  return line;
+  return str_trim_start(line);
 }
 
 static size_t key_size(Str line) {

@@ -1,5 +1,6 @@
 #include "formats/callgrind/write.h"
 
+#include "analysis/values.h"
 #include "base/memory.h"
 #include "formats/callgrind/export_names.h"
 #include "formats/callgrind/export_order.h"
@@ -35,11 +36,6 @@ static void write_costs(const Writer *writer, const int64_t *costs) {
   putc_unlocked('\n', writer->stream);
 }
 
-static void add_to_sums(Writer *writer, const int64_t *costs) {
-  for (size_t i = 0; i < writer->profile->events.count; i++)
-    writer->sums[i] += costs[i];
-}
-
 static void clear_sums(Writer *writer) {
   memset(writer->sums, 0, writer->profile->events.count * sizeof *writer->sums);
 }
@@ -47,7 +43,8 @@ static void clear_sums(Writer *writer) {
 static void write_total(Writer *writer, const char *key) {
   clear_sums(writer);
   for (size_t row = 0; row < writer->profile->costs.count; row++)
-    add_to_sums(writer, profile_cost_values(writer->profile, row));
+    values_add(writer->sums, profile_cost_values(writer->profile, row),
+               writer->profile->events.count);
   fprintf(writer->stream, "%s:", key);
   for (size_t i = 0; i < writer->profile->events.count; i++)
     fprintf(writer->stream, " %" PRId64, writer->sums[i]);
@@ -183,7 +180,8 @@ static const Entry *write_cost(Writer *writer, const Entry *entry, const Entry *
   start_cost_line(writer, &writer->profile->locations.items[entry->location]);
   clear_sums(writer);
   do
-    add_to_sums(writer, profile_cost_values(writer->profile, entry++->row));
+    values_add(writer->sums, profile_cost_values(writer->profile, entry++->row),
+               writer->profile->events.count);
   while (!writer->style.is_export && entry < end && entry->kind == ENTRY_COST &&
          entry->rank == entry[-1].rank);
   write_costs(writer, writer->sums);
@@ -219,7 +217,7 @@ static const Entry *write_call(Writer *writer, const Entry *first, const Entry *
          after->callee == first->callee;
        after++) {
     count += profile->calls.items[after->row].count;
-    add_to_sums(writer, profile_call_values(profile, after->row));
+    values_add(writer->sums, profile_call_values(profile, after->row), profile->events.count);
   }
   const Call *call = &profile->calls.items[first->row];
   if (writer->style.is_export &&

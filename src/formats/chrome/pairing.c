@@ -36,8 +36,8 @@ static void note_time(Trace *trace, const Record *mark) {
 }
 
 static bool begin(Pairer *pairer, Record mark, Error *error) {
-  if (pairer->opens.count - pairer->free_rows.count > STACK_DEPTH_LIMIT)
-    return error_set(error, "a stack is deeper than the limit of 1,000,000 frames");
+  if (!stack_rows_check_depth(pairer->opens.count - pairer->free_rows.count, error))
+    return false;
   uint32_t row = pairer->free_rows.count ? pairer->free_rows.items[--pairer->free_rows.count]
                                          : (uint32_t)VEC_PUSH(&pairer->opens, (Open){0});
   Open *opens = pairer->opens.items;

@@ -1,6 +1,6 @@
 #include "formats/folded/counts.h"
 
-#include "formats/callgrind/scan.h"
+#include "formats/text_cursor.h"
 
 // Further decimals are the noise of floating point, and would leave no room for the whole part.
 enum { BASE = 10, MOST_DECIMALS = 12, LARGEST_EXPONENT = 9999 };

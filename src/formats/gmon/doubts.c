@@ -2,6 +2,7 @@
 
 #include "formats/gmon/program.h"
 #include "symbols/call_sites.h"
+#include "symbols/file_times.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -47,10 +48,8 @@ static const GmonCount *find_impossible_arc(Binary *program, const GmonCounts *a
 
 static bool is_newer(const ElfFile *file, const Input *input) {
   struct stat status;
-  if (!input_path(input) || stat(input_path(input), &status) != 0)
-    return false;
-  struct timespec built = file->status.st_mtim, ran = status.st_mtim;
-  return built.tv_sec != ran.tv_sec ? built.tv_sec > ran.tv_sec : built.tv_nsec > ran.tv_nsec;
+  return input_path(input) && stat(input_path(input), &status) == 0 &&
+         file_time_is_after(file->status.st_mtim, status.st_mtim);
 }
 
 void gmon_warn_of_doubts(const Input *input, Binary *program, const GmonCounts *arcs,

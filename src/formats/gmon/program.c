@@ -33,13 +33,8 @@ Binary *gmon_program_open(const Input *input, Error *error) {
   return NULL;
 }
 
-size_t gmon_program_word_size(const Binary *program) {
-  bool is_narrow = binary_file(program)->header.e_ident[EI_CLASS] == ELFCLASS32;
-  return is_narrow ? sizeof(uint32_t) : sizeof(uint64_t);
-}
-
 size_t gmon_program_slot_size(const Binary *program) {
-  return 2 * gmon_program_word_size(program);
+  return 2 * elf_file_word_size(binary_file(program));
 }
 
 bool gmon_program_refuse(const Input *input, const Binary *program, const char *reason,
@@ -47,19 +42,6 @@ bool gmon_program_refuse(const Input *input, const Binary *program, const char *
   return error_set(
       error, "%s does not match the executable %s: %s; give the very build that ran with --exe",
       input_name(input), binary_file(program)->path, reason);
-}
-
-typedef struct {
-  uint64_t start, end;
-} Extent;
-
-static Extent extent_of(const ElfFile *file) {
-  Extent extent = {UINT64_MAX, 0};
-  VEC_EACH (segment, &file->segments)
-    if (segment->p_type == PT_LOAD)
-      extent = (Extent){MIN(extent.start, segment->p_vaddr),
-                        MAX(extent.end, segment->p_vaddr + segment->p_memsz)};
-  return extent;
 }
 
 static void subtract(GmonCounts *counts, uint64_t bias) {
@@ -71,7 +53,7 @@ static void subtract(GmonCounts *counts, uint64_t bias) {
 
 // Before glibc 2.27, a position-independent program wrote the addresses at which it ran.
 static void remove_load_bias(const ElfFile *file, GmonRecords *records) {
-  Extent image = extent_of(file);
+  LoadedExtent image = elf_file_extent(file);
   uint64_t bias = records->low - image.start;
   if (file->header.e_type != ET_DYN || records->low < image.end || bias % PAGE_ALIGNMENT ||
       records->low < LOWEST_LOAD_BIAS)
@@ -86,7 +68,7 @@ static void remove_load_bias(const ElfFile *file, GmonRecords *records) {
 // The start-up code covers all up to `etext`, which each linker puts at one of these ends. A
 // program that calls monstartup() itself chooses any range.
 static bool histogram_fits(const ElfFile *file, const GmonRecords *records) {
-  Extent image = extent_of(file);
+  LoadedExtent image = elf_file_extent(file);
   if (records->low != image.start && file->header.e_entry - records->low >= BOUND_ALIGNMENT)
     return records->low > image.start && records->high < image.end + BOUND_ALIGNMENT;
   VEC_EACH (area, &file->areas)
@@ -102,7 +84,7 @@ static bool histogram_fits(const ElfFile *file, const GmonRecords *records) {
 // A callee's address follows its call of mcount, or in gmon.sum is its entry. It may also lie in
 // a shared library that was built with -pg.
 static bool arc_fits(Binary *program, const GmonCount *arc) {
-  Extent image = extent_of(binary_file(program));
+  LoadedExtent image = elf_file_extent(binary_file(program));
   if (arc->to < image.start || arc->to >= image.end)
     return elf_file_area(binary_file(program), arc->from) != NULL;
   return elf_file_area(binary_file(program), arc->to) &&

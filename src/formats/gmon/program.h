@@ -6,8 +6,6 @@
 // Opens --exe, or else a.out in the working folder or beside the input.
 Binary *gmon_program_open(const Input *input, Error *error);
 
-size_t gmon_program_word_size(const Binary *program);
-
 // glibc rounds a return address down to a multiple of this many bytes.
 size_t gmon_program_slot_size(const Binary *program);
 

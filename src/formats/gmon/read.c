@@ -150,11 +150,12 @@ bool gmon_read(Input *input, Profile *profile, Error *error) {
   if (!program)
     return false;
   GmonRecords records = {0};
+  size_t program_word_size = elf_file_word_size(binary_file(program));
   bool is_read;
-  if (word_size && word_size != gmon_program_word_size(program))
+  if (word_size && word_size != program_word_size)
     is_read = gmon_program_refuse(input, program, "one is 32-bit and the other 64-bit", error);
   else
-    is_read = gmon_read_records(input, gmon_program_word_size(program), &records, error) &&
+    is_read = gmon_read_records(input, program_word_size, &records, error) &&
               gmon_program_fit(input, program, &records, error);
   if (is_read) {
     gmon_warn_of_doubts(input, program, &records.arcs, profile);

@@ -1,11 +1,11 @@
 #include "formats/heap/ledger.h"
 
 #include "base/memory.h"
+#include "base/time_units.h"
 #include "formats/heap/histograms.h"
 
 enum {
   MOST_MOMENTS = 500,
-  NS_PER_US = 1000,
   LISTED_SHARE = 1000,             // A moment lists whatever holds one part in this many.
   SHORTEST_TIMED_RUN_NS = 30000000 // Three of heaptrack's time stamps.
 };

@@ -39,7 +39,6 @@ typedef struct {
 } Matcher;
 
 bool suppressions_read(const char *path, Arena *arena, Suppressions *patterns, Error *error) {
-  const Str kind = STR("leak:");
   AUTO_INPUT Input *input = input_open(path, NULL, error);
   if (!input)
     return false;
@@ -47,12 +46,11 @@ bool suppressions_read(const char *path, Arena *arena, Suppressions *patterns, E
     line = str_trim(line);
     if (!line.size || line.data[0] == '#')
       continue;
-    if (line.size == kind.size || !str_starts_with(line, kind))
+    if (!str_take_prefix(&line, STR(SUPPRESSION_MARK)) || !line.size)
       return input_fail(input, error, "a suppression is a line such as leak:PATTERN");
     if (patterns->count >= SUPPRESSION_LIMIT)
       return input_fail(input, error, "more suppressions than the limit of 1,000");
-    VEC_PUSH(patterns,
-             str_copy(arena, str_trim((Str){line.data + kind.size, line.size - kind.size})));
+    VEC_PUSH(patterns, str_copy(arena, str_trim(line)));
   }
   return input_check(input, error);
 }

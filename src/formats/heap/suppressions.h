@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 
+#define SUPPRESSION_MARK "leak:"
 enum { SUPPRESSION_LIMIT = 1000 };
 
 typedef VEC(Str) Suppressions;

@@ -199,14 +199,12 @@ static bool read_command(Reader *reader, Str line, Error *error) {
 }
 
 static bool read_suppression(Reader *reader, Str line) {
-  const Str kind = STR("leak:");
   Str text = text_from(line, line.data + MAX(1, strspn(line.data + 1, " \t")));
-  if (text.size <= kind.size || !str_starts_with(text, kind))
+  if (!str_take_prefix(&text, STR(SUPPRESSION_MARK)) || !text.size)
     return true;
   if (reader->suppressions.count == SUPPRESSION_LIMIT)
     return input_skip_line(reader->input, "more suppressions than the limit of 1,000");
-  VEC_PUSH(&reader->suppressions,
-           str_copy(&reader->profile->arena, (Str){text.data + kind.size, text.size - kind.size}));
+  VEC_PUSH(&reader->suppressions, str_copy(&reader->profile->arena, text));
   return true;
 }
 

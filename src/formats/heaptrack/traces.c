@@ -41,8 +41,9 @@ static bool read_frames(Traces *traces, const char *at, ObjectId object, Error *
     if (!find_string(traces, name, &frame.name, error) ||
         !find_string(traces, file, &frame.file, error))
       return false;
-    if (VEC_PUSH(&traces->inlined, frame) == STACK_DEPTH_LIMIT)
-      return error_set(error, "a stack is deeper than the limit of 1,000,000 frames");
+    VEC_PUSH(&traces->inlined, frame);
+    if (!stack_rows_check_depth(traces->inlined.count, error))
+      return false;
   } while (!fields_are_over(at));
   return true;
 }

@@ -1,6 +1,7 @@
 #include "formats/oprofile/read.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 #include "formats/oprofile/report.h"
 #include "formats/xml_stream.h"
 
@@ -43,10 +44,7 @@ typedef struct {
 } Reader;
 
 bool oprofile_recognize(Str head) {
-  size_t start = 0;
-  while (start < head.size && g_ascii_isspace(head.data[start]))
-    start++;
-  return start < head.size && head.data[start] == '<' &&
+  return str_starts_with(str_trim_start(head), STR("<")) &&
          memmem(head.data, head.size, "<profile", strlen("<profile")) &&
          memmem(head.data, head.size, "schemaversion", strlen("schemaversion"));
 }
@@ -59,8 +57,8 @@ static StringId intern(Reader *reader, XmlAttributes attributes, const char *nam
 static bool read_number(Reader *reader, XmlAttributes attributes, const char *name, unsigned base,
                         uint64_t most, uint64_t *number) {
   Str text = xml_attribute(attributes, name);
-  if (base == HEXADECIMAL && str_starts_with(text, STR("0x")))
-    text = str_from(text.data + strlen("0x"));
+  if (base == HEXADECIMAL)
+    str_take_prefix(&text, STR("0x"));
   *number = 0;
   return !text.size || g_ascii_string_to_unsigned(text.data, base, 0, most, number, NULL) ||
          error_set(reader->error, "%s is '%.40s', not a number in its range", name, text.data);

@@ -2,6 +2,7 @@
 
 #include "formats/perf_data/describe.h"
 #include "formats/perf_data/header.h"
+#include "formats/perf_data/kernel/order.h"
 #include "formats/perf_data/kernel/replay.h"
 
 #include <glib.h>

@@ -1,7 +1,7 @@
 // The records of a perf.data file, one after another, with the compressed ones unpacked.
 #pragma once
 #include "formats/bomb.h"
-#include "formats/perf_data/kernel/order.h"
+#include "formats/perf_data/kernel/record.h"
 
 #include <zstd.h>
 

@@ -1,8 +1,8 @@
 #include "formats/perf_script/line.h"
 
 #include "base/str_ends.h"
-#include "formats/callgrind/scan.h"
 #include "formats/scaled.h"
+#include "formats/text_cursor.h"
 
 #include <glib.h>
 #include <string.h>

@@ -99,11 +99,10 @@ static void read_comment(Reader *reader, Str line) {
                {"# cpudesc : ", "Processor"}};
   enum { MOST_FACT_BYTES = 4096 };
   for (size_t i = 0; i < COUNT_OF(FACTS) && reader->facts.size < MOST_FACT_BYTES; i++) {
-    Str start = str_from(FACTS[i].start);
-    if (str_starts_with(line, start))
+    Str fact = line;
+    if (str_take_prefix(&fact, str_from(FACTS[i].start)))
       reader->facts = str_format(&reader->arena, "%.*s%s%s: %.*s", STR_ARGS(reader->facts),
-                                 reader->facts.size ? "\n" : "", FACTS[i].label,
-                                 (int)(line.size - start.size), line.data + start.size);
+                                 reader->facts.size ? "\n" : "", FACTS[i].label, STR_ARGS(fact));
   }
 }
 
@@ -163,10 +162,8 @@ static bool read_chain_frame(Reader *reader, Str line, bool follows_blank, Error
 }
 
 static bool read_record(Reader *reader, Str record, Error *error) {
-  const Str lost = STR("PERF_RECORD_LOST lost ");
   int64_t count;
-  if (str_starts_with(record, lost) &&
-      scaled_parse((Str){record.data + lost.size, record.size - lost.size}, 0, &count) &&
+  if (str_take_prefix(&record, STR("PERF_RECORD_LOST lost ")) && scaled_parse(record, 0, &count) &&
       count > 0 && count <= INT64_MAX - reader->lost_count)
     reader->lost_count += count;
   reader->follows_record = true;

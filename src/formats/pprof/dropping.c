@@ -1,5 +1,7 @@
 #include "formats/pprof/dropping.h"
 
+#include "base/str_ends.h"
+
 // The patterns were written for an engine that never backtracks.
 #define BOUNDED "(*LIMIT_MATCH=20000)"
 
@@ -27,8 +29,7 @@ void dropping_free(Dropping *dropping) {
 // Patterns speak of names without parameters, and without the dot that PowerPC puts first.
 static Str bare_name(Str name) {
   const Str anonymous = STR("(anonymous namespace)"), call = STR("operator()");
-  if (str_starts_with(name, STR(".")))
-    name = (Str){name.data + 1, name.size - 1};
+  str_take_prefix(&name, STR("."));
   size_t end = 0;
   while (end < name.size) {
     Str rest = {name.data + end, name.size - end};

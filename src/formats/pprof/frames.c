@@ -96,10 +96,14 @@ static Callee find_function(PprofFrames *frames, uint64_t id, Str line) {
 // The last line is the function's own, and each before it is inlined into the next.
 static LocationId read_lines(PprofFrames *frames, Str message, NamedFrame named, Fate *fate) {
   frames->lines.count = 0;
-  for (Field field; wire_find(&message, LOCATION_LINE, &field);)
-    if (VEC_PUSH(&frames->lines, field.bytes) == STACK_DEPTH_LIMIT)
-      return pprof_fail(frames->tables, field.bytes.data,
-                        "a stack is deeper than the limit of 1,000,000 frames");
+  for (Field field; wire_find(&message, LOCATION_LINE, &field);) {
+    VEC_PUSH(&frames->lines, field.bytes);
+    Error cause;
+    if (!stack_rows_check_depth(frames->lines.count, &cause)) {
+      pprof_fail(frames->tables, field.bytes.data, "%s", cause.message);
+      return LOCATION_UNKNOWN;
+    }
+  }
   LocationId location = LOCATION_UNKNOWN;
   for (size_t i = frames->lines.count; i--; named.is_inlined = true) {
     uint64_t numbers[LINE_FIELDS];

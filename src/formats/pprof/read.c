@@ -3,6 +3,7 @@
 #include "analysis/values.h"
 #include "base/decimal.h"
 #include "base/str_ends.h"
+#include "base/time_units.h"
 #include "formats/pprof/frames.h"
 #include "formats/pprof/labels.h"
 #include "model/validate.h"
@@ -10,8 +11,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-enum { NS_IN_S = 1000000000, NS_IN_MS = 1000000, MS_DECIMALS = 3 };
-enum { MOST_COMMENTS = 100 };
+enum { MS_DECIMALS = 3, MOST_COMMENTS = 100 };
 
 typedef struct {
   PprofTables tables;
@@ -147,7 +147,7 @@ static void describe(Reader *reader) {
   int64_t duration_ns = (int64_t)tables->numbers[PPROF_DURATION_NS];
   if (duration_ns > 0)
     g_string_append_printf(text, "Duration: %s s\n",
-                           decimal_plain(duration_ns / NS_IN_MS, MS_DECIMALS).text);
+                           decimal_plain(duration_ns / NS_PER_MS, MS_DECIMALS).text);
   if (tables->numbers[PPROF_PERIOD] && tables->period_type.size)
     g_string_append_printf(text, "Period: %" PRId64 " %.*s\n",
                            (int64_t)tables->numbers[PPROF_PERIOD],
@@ -164,7 +164,7 @@ static void describe(Reader *reader) {
   PartId part = stack_rows_part(reader->rows, 0, STR(""));
   profile->parts.items[part].description = profile_intern(profile, str_from(g_strchomp(text->str)));
   profile->creator = profile_intern(profile, STR("pprof"));
-  profile->recorded_s = value_max(0, (int64_t)tables->numbers[PPROF_TIME_NS] / NS_IN_S);
+  profile->recorded_s = value_max(0, (int64_t)tables->numbers[PPROF_TIME_NS] / NS_PER_S);
 }
 
 bool pprof_read(Input *input, Profile *profile, Error *error) {

@@ -3,13 +3,12 @@
 #include "analysis/paths.h"
 #include "base/amount.h"
 #include "base/buckets.h"
+#include "base/time_units.h"
 #include "formats/export_paths.h"
 #include "formats/gzip.h"
 #include "formats/pprof/export_tables.h"
 
 #include <inttypes.h>
-
-enum { NS_IN_S = 1000000000 };
 
 typedef struct {
   const Profile *profile;
@@ -60,8 +59,8 @@ static void write_comment(Writer *writer, const char *mark, Str text) {
 
 static void write_notes(Writer *writer) {
   const Profile *profile = writer->profile;
-  if (profile->recorded_s > 0 && profile->recorded_s <= INT64_MAX / NS_IN_S)
-    wire_put_number(&writer->tables.out, PPROF_TIME_NS, (uint64_t)profile->recorded_s * NS_IN_S);
+  if (profile->recorded_s > 0 && profile->recorded_s <= INT64_MAX / NS_PER_S)
+    wire_put_number(&writer->tables.out, PPROF_TIME_NS, (uint64_t)profile->recorded_s * NS_PER_S);
   if (profile->parts.count)
     write_comment(writer, PPROF_COMMAND_MARK, text_of(writer, profile->parts.items->command));
   VEC_EACH (warning, &profile->warnings)

@@ -205,11 +205,9 @@ LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t add
   return location;
 }
 
-bool kernel_code_prepare(KernelCode *kernel) {
-  bool is_due = kernel->live_part && !kernel->live_part->was_placed;
-  if (is_due)
+void kernel_code_prepare(KernelCode *kernel) {
+  if (kernel->live_part && !kernel->live_part->was_placed)
     place_part(kernel, kernel->live_part);
-  return is_due;
 }
 
 void kernel_code_finish(KernelCode *kernel) {

@@ -28,7 +28,7 @@ KernelPart *kernel_code_add(KernelCode *kernel, const Mapping *mapping);
 // `part` is null for an address in no mapping.
 LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address);
 
-// Reads the symbols that a live recording will need. Returns false if there is nothing to read.
-bool kernel_code_prepare(KernelCode *kernel);
+// Reads the symbols that a live recording will need.
+void kernel_code_prepare(KernelCode *kernel);
 
 void kernel_code_finish(KernelCode *kernel);

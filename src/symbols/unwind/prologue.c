@@ -1,8 +1,9 @@
 #include "symbols/unwind/prologue.h"
 
 #include <Zydis/Zydis.h>
+#include <limits.h>
 
-enum { LONGEST_FUNCTION = 256 << 10, BITS_PER_BYTE = 8 };
+enum { LONGEST_FUNCTION = 256 << 10 };
 
 static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister widest) {
   return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
@@ -13,7 +14,7 @@ static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister widest
 static int64_t growth(const ZydisDecodedInstruction *instruction,
                       const ZydisDecodedOperand *operands) {
   if (instruction->mnemonic == ZYDIS_MNEMONIC_PUSH)
-    return instruction->stack_width / BITS_PER_BYTE;
+    return instruction->stack_width / CHAR_BIT;
   if (instruction->operand_count < 2 || !is_register(&operands[0], ZYDIS_REGISTER_RSP) ||
       operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
     return 0;
