@@ -77,7 +77,7 @@ export interface Row extends Name {
 }
 
 /** A line that allocates. Its blocks' mean size and their life are in words. */
-export interface Site {
+interface Site {
   allocations?: Figure;
   peak_bytes?: Figure;
   leaked_bytes?: Figure;

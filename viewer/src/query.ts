@@ -17,7 +17,7 @@ const SHARED = [
   "select",
 ];
 
-export interface Result<Answer> {
+interface Result<Answer> {
   /** The latest that arrived. It stays until the next does, so that nothing flickers. */
   answer?: Answer;
   error?: string;

@@ -49,7 +49,7 @@ export function errorText(error: Figure, isAbsolute: boolean): string {
 }
 
 /** "+12.3%", or past a doubling "87.0× less". */
-export function ratioText({ base, new: after }: Figure): string | undefined {
+function ratioText({ base, new: after }: Figure): string | undefined {
   const ratio = Number(after?.value) / Number(base?.value);
   if (!(ratio > 0 && ratio < Number.POSITIVE_INFINITY) || ratio === 1) return undefined;
   if (ratio >= 2) return `${brief(ratio.toFixed(1))}× more`;
@@ -80,6 +80,21 @@ export function timeText(time: number, precision = 1, scale = time): string {
   const level = Math.max(0, Math.min(3, Math.floor(Math.log10(scale) / 3)));
   const decimals = 3 * level - Math.floor(Math.log10(Math.max(1, precision)));
   return `${Number((time / 1000 ** level).toFixed(Math.max(0, decimals)))} ${TIME_UNITS[level]}`;
+}
+
+const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+
+export const rounded = (number: number): string =>
+  grouped(`${Number(number.toPrecision(number < 1000 ? 3 : 4))}`);
+
+/** The largest of the binary units that fits. */
+export function sizeUnit(bytes: number): number {
+  return 1024 ** Math.floor(Math.log2(Math.max(1, bytes)) / 10);
+}
+
+export function sizeText(bytes: Exact | number = 0): string {
+  const unit = sizeUnit(Number(bytes));
+  return `${rounded(Number(bytes) / unit)} ${SIZE_UNITS[Math.round(Math.log2(unit) / 10)]}`;
 }
 
 export function baseName(path: string): string {

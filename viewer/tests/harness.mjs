@@ -85,12 +85,22 @@ export function settle(page) {
   });
 }
 
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** Presses each key in an element, and waits for what it brings. */
+export async function press(locator, ...keys) {
+  for (const key of keys) {
+    await locator.press(key);
+    await settle(locator.page());
+  }
+}
+
 /** The rows that are drawn of the table in the region of that name, as texts by column heading. */
 export async function rowsOf(page, name) {
   await settle(page);
-  return page.getByRole("region", { name, exact: true }).evaluate((region) => {
+  return region(page, name).evaluate((element) => {
     const texts = (row) => [...row.cells].map((cell) => cell.textContent.trim());
-    const [headings, ...rows] = [...region.querySelectorAll("tr")].map(texts);
+    const [headings, ...rows] = [...element.querySelectorAll("tr")].map(texts);
     return rows.map((row) => Object.fromEntries(row.map((text, at) => [headings[at], text])));
   });
 }

@@ -5,6 +5,7 @@ import {
   grouped,
   quernJson,
   record,
+  region,
   rowsOf,
   selectByName,
   selectedName,
@@ -12,7 +13,6 @@ import {
   write,
 } from "./harness.mjs";
 
-const pane = (page, name) => page.getByRole("region", { name, exact: true });
 const CODE = "machine code";
 const squeezed = (text) =>
   text
@@ -22,7 +22,7 @@ const squeezed = (text) =>
 
 async function atCursor(page, name, cell) {
   await settle(page);
-  return (await pane(page, name).locator(`tr[aria-current=true] ${cell}`).textContent()).trim();
+  return (await region(page, name).locator(`tr[aria-current=true] ${cell}`).textContent()).trim();
 }
 
 // Assembled with -g, so that each instruction has a line of its own.
@@ -81,14 +81,16 @@ describeViewer("machine code", PROFILE, (it) => {
       new Set(rows.filter(({ Self }) => Self).map((row) => `${row.Address} ${row["Incl."]}`)),
       new Set(instructions.map(({ address, inclusive }) => `${address} ${grouped(inclusive.Ir)}`)),
     );
-    assert.deepEqual(await pane(page, CODE).locator(".idle .code-text").allTextContents(), ["ud2"]);
+    assert.deepEqual(await region(page, CODE).locator(".idle .code-text").allTextContents(), [
+      "ud2",
+    ]);
     // The loop runs along six rows, and the jump within it along three.
-    const lanes = await pane(page, CODE)
+    const lanes = await region(page, CODE)
       .locator(".arrows")
       .evaluateAll((all) => all.map((arrows) => arrows.childElementCount));
     assert.deepEqual(lanes, [0, 1, 1, 2, 2, 2, 1, 0, 0, 0]);
 
-    await pane(page, CODE).getByText("taken 99 of 100").dblclick();
+    await region(page, CODE).getByText("taken 99 of 100").dblclick();
     assert.equal(await atCursor(page, CODE, ".position"), rows[1].Address);
     await page.keyboard.press("Enter");
     assert.equal(await selectedName(page), "step");
@@ -99,14 +101,14 @@ describeViewer("machine code", PROFILE, (it) => {
 
   it("keeps cursors and scrolling together", "view=both", async (page) => {
     await selectByName(page, "main");
-    await pane(page, "source").getByText("dec", { exact: true }).click();
+    await region(page, "source").getByText("dec", { exact: true }).click();
     assert.match(await atCursor(page, CODE, ".code-text"), /^dec/);
-    assert.equal(await pane(page, CODE).locator(".marked").count(), 1);
-    await pane(page, CODE).getByText("test", { exact: true }).click();
+    assert.equal(await region(page, CODE).locator(".marked").count(), 1);
+    await region(page, CODE).getByText("test", { exact: true }).click();
     assert.equal(await atCursor(page, "source", ".position"), "7");
 
     await selectByName(page, "far");
-    await pane(page, CODE).focus();
+    await region(page, CODE).focus();
     await page.keyboard.press("End");
     assert.equal(await atCursor(page, CODE, ".code-text"), "ret");
     assert.equal(await atCursor(page, "source", ".position"), "1023");
@@ -117,11 +119,11 @@ describeViewer("machine code", PROFILE, (it) => {
       [CODE, "source", 5000],
       ["source", CODE, 12000],
     ]) {
-      await pane(page, leader).evaluate((box, to) => box.scrollTo(0, to), top);
-      const box = await pane(page, follower).elementHandle();
+      await region(page, leader).evaluate((box, to) => box.scrollTo(0, to), top);
+      const box = await region(page, follower).elementHandle();
       await page.waitForFunction(([it, to]) => Math.abs(it.scrollTop - to) < 250, [box, top]);
       await settle(page);
-      assert.equal(await pane(page, leader).evaluate((it) => it.scrollTop), top);
+      assert.equal(await region(page, leader).evaluate((it) => it.scrollTop), top);
     }
   });
 });

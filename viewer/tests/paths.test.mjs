@@ -1,20 +1,21 @@
 // Exact call paths. tests/cli/call_paths.bats lists the profile's figures.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { describeViewer, ROOT, rowsOf, selectByName, selectedName, settle } from "./harness.mjs";
+import {
+  describeViewer,
+  press,
+  ROOT,
+  rowsOf,
+  selectByName,
+  selectedName,
+  settle,
+} from "./harness.mjs";
 
 const table = (page) => page.getByRole("region", { name: "paths" });
 
 async function listed(page) {
   const rows = await rowsOf(page, "paths");
   return rows.map((row) => `${row.Function} ${row["Incl."] ?? row.Cost}`).join(", ");
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) {
-    await table(page).press(key);
-    await settle(page);
-  }
 }
 
 async function patches(page) {
@@ -30,12 +31,12 @@ describeViewer("exact paths", join(ROOT, "tests/files/version-1-stacks.quern"), 
       await listed(page),
       `all 900, main 850, save 330, copy 300, flush 80, ${sorting}, ${rest}`,
     );
-    await press(page, "Home", "ArrowRight", "ArrowRight", "ArrowLeft", "End", " ");
+    await press(table(page), "Home", "ArrowRight", "ArrowRight", "ArrowLeft", "End", " ");
     const changed = `all 900, main 850, save 330, ${sorting}, ${rest}, compare 50`;
     assert.equal(await listed(page), changed);
     await page.reload();
     assert.equal(await listed(page), changed);
-    await press(page, "End", "ArrowUp", "ArrowUp", "ArrowLeft", "Enter");
+    await press(table(page), "End", "ArrowUp", "ArrowUp", "ArrowLeft", "Enter");
     assert.equal(await selectedName(page), "load");
 
     await page.getByRole("button", { name: "Bottom-up" }).click();

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import {
   describeViewer,
   grouped,
+  press,
   quernJson,
   ROOT,
   record,
@@ -31,13 +32,6 @@ async function textsOf(page, selector) {
           .join(" "),
       ),
     );
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) {
-    await picture(page).press(key);
-    await settle(page);
-  }
 }
 
 async function savedSvg(page) {
@@ -79,7 +73,7 @@ describeViewer(
         ]);
         await page.getByLabel("Callers", { exact: true }).selectOption("all");
         await settle(page);
-        await press(page, "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter");
+        await press(picture(page), "ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter");
         assert.equal(await selectedName(page), "main");
         assert.match((await textsOf(page, ".node")).join(), /depth 150 ↻/);
         assert.ok((await textsOf(page, ".count")).includes("5×"));
@@ -91,9 +85,9 @@ describeViewer(
 
         const overview = page.getByRole("img", { name: "Overview" });
         assert.equal(await overview.count(), 0);
-        await press(page, ..."+++++");
+        await press(picture(page), ..."+++++");
         assert.equal(await overview.count(), 1);
-        await press(page, "Escape");
+        await press(picture(page), "Escape");
         const node = picture(page).locator(".node", { hasText: "qsort" });
         const [before, room] = [await node.boundingBox(), await picture(page).boundingBox()];
         await page.mouse.move(room.x + 60, room.y + 5);
@@ -141,9 +135,9 @@ describeViewer(
           "Cart::add 250",
           "malloc 150",
         ]);
-        await press(page, "Escape");
+        await press(picture(page), "Escape");
         assert.deepEqual(await textsOf(page, ".patch"), whole);
-        await press(page, "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
+        await press(picture(page), "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
         assert.equal(await selectedName(page), "Cart::add");
         await patch(page, "qsort").dblclick();
         assert.equal(await selectedName(page), "qsort");
@@ -166,7 +160,7 @@ describeViewer(
         "main 150",
         "main 50",
       ]);
-      await press(page, "ArrowDown", "ArrowRight", "Enter");
+      await press(picture(page), "ArrowDown", "ArrowRight", "Enter");
       assert.equal(await selectedName(page), "main");
       await page.getByRole("tab", { name: "Callee map" }).click();
       await settle(page);

@@ -7,6 +7,7 @@ import {
   quernJson,
   ROOT,
   record,
+  region,
   rowsOf,
   selectByName,
   selectedName,
@@ -15,7 +16,6 @@ import {
 } from "./harness.mjs";
 
 const pick = (rows, ...columns) => rows.map((row) => columns.map((column) => row[column]));
-const region = (page, name) => page.getByRole("region", { name, exact: true });
 
 // Its figures are worked out at the top of the file.
 describeViewer("a small import", join(ROOT, "tests/cli/profiles/shop.callgrind"), (it) => {

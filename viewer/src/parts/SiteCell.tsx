@@ -9,7 +9,7 @@ export function SiteCell({ site, also }: { site: Whereabouts; also: Changes }): 
   const target = place ?? frames.find(({ cause }) => !cause);
   const stack = frames.map((frame) => `${frame.name}  ${placeText(frame)}`);
   return (
-    <td class="text" title={stack.join("\n")}>
+    <td class="site" title={stack.join("\n")}>
       {target?.key ? (
         <button
           type="button"

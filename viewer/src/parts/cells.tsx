@@ -9,7 +9,7 @@ import { exactText, fullText, nameDetails } from "../text";
 
 export const ESTIMATE_HINT = "~ marks an estimate: a call graph cannot give this figure exactly.";
 
-export const ERROR_HINT = "± is how far chance may have moved it: it rests on few samples.";
+const ERROR_HINT = "± is how far chance may have moved it: it rests on few samples.";
 
 /** None for a bar too short to see, as most are: cells with no style of their own are cheaper. */
 export function barStyle({ percent = 0 }: Figure): string | undefined {

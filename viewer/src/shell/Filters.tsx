@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { type Changes, go, useAddress } from "../address";
 import { useProfile } from "../context";
 import { baseName, timeText } from "../text";
-import { useChosenThreads } from "../views/Threads";
+import { useChosenThreads } from "../threads";
 
 export function Filters(): JSX.Element | null {
   const address = useAddress();

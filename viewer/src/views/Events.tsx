@@ -5,18 +5,19 @@ import { type Changes, go, useAddress } from "../address";
 import type { Figure, ProfileEvent } from "../api";
 import { useProfile, useShownEvents, useSubject } from "../context";
 import { barStyle } from "../parts/cells";
+import { type Heading, Table } from "../parts/Table";
 import { messageOf, request } from "../query";
 import { absoluteText, exactText, shareText } from "../text";
 
-const HEADINGS = [
-  ["Event", "Click a name to rank and size everything by that event.", "text"],
+const HEADINGS: Heading[] = [
+  ["Event", "Click a name to rank and size everything by that event."],
   ["Inclusive", "The selection's own cost and that of all it calls.", "number"],
   ["%", "Its inclusive cost as a share of the total.", "number"],
   ["Self", "The cost of the selection's own code.", "number"],
   ["%", "Its self cost as a share of the total.", "number"],
   ["Total", "The whole profile, or the chosen threads.", "number"],
-  ["Meaning", "What the event counts, or its formula.", "text"],
-] as const;
+  ["Meaning", "What the event counts, or its formula.", "wide"],
+];
 
 /** Makes a change unless the profile refuses it, as it does a faulty formula. */
 function useCheckedChange(): [string, (changes: Changes) => Promise<boolean>] {
@@ -77,60 +78,40 @@ export function Events(): JSX.Element {
 
   return (
     <>
-      <section class="scroller" aria-label="events">
-        <table class="rows">
-          <thead>
-            <tr>
-              {HEADINGS.map(([label, hint, kind], index) => (
-                <th
-                  key={hint}
-                  class={kind}
-                  title={hint}
-                  style={index === HEADINGS.length - 1 ? { width: "100%" } : undefined}
+      <Table name="events" headings={HEADINGS}>
+        {events.map((event, index) => (
+          <tr key={event.name} aria-current={event.name === first?.name}>
+            <td>
+              <button
+                type="button"
+                class="link"
+                title={event.ratio && "A ratio does not add up, so it is shown as the second event"}
+                onClick={() => go({ [event.ratio ? "second" : "event"]: event.name })}
+              >
+                {event.name}
+              </button>
+            </td>
+            <FigureCells figure={subject.events[index]?.inclusive} />
+            <FigureCells figure={subject.events[index]?.self} />
+            <td class="number" title={event.total.text && exactText(event.total)}>
+              {absoluteText(event.total)}
+            </td>
+            <td class="text quiet">
+              {[event.description, event.formula && `= ${event.formula}`].join(" ")}{" "}
+              {event.defined_here && (
+                <button
+                  type="button"
+                  class="link"
+                  aria-label={`Remove ${event.name}`}
+                  onClick={() => remove(event)}
                 >
-                  {label}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {events.map((event, index) => (
-              <tr key={event.name} aria-current={event.name === first?.name}>
-                <td>
-                  <button
-                    type="button"
-                    class="link"
-                    title={
-                      event.ratio && "A ratio does not add up, so it is shown as the second event"
-                    }
-                    onClick={() => go({ [event.ratio ? "second" : "event"]: event.name })}
-                  >
-                    {event.name}
-                  </button>
-                </td>
-                <FigureCells figure={subject.events[index]?.inclusive} />
-                <FigureCells figure={subject.events[index]?.self} />
-                <td class="number" title={event.total.text && exactText(event.total)}>
-                  {absoluteText(event.total)}
-                </td>
-                <td class="text quiet">
-                  {[event.description, event.formula && `= ${event.formula}`].join(" ")}{" "}
-                  {event.defined_here && (
-                    <button
-                      type="button"
-                      class="link"
-                      aria-label={`Remove ${event.name}`}
-                      onClick={() => remove(event)}
-                    >
-                      remove
-                    </button>
-                  )}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </section>
+                  remove
+                </button>
+              )}
+            </td>
+          </tr>
+        ))}
+      </Table>
       {error && (
         <p class="caution" role="alert">
           {error}

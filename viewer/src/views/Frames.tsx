@@ -8,10 +8,10 @@ import { Select } from "../parts/controls";
 import { Empty, Failure } from "../parts/Empty";
 import { SiteCell } from "../parts/SiteCell";
 import { StateLabel } from "../parts/StateLabel";
+import { Table } from "../parts/Table";
 import { useQuery } from "../query";
 import { WITH_WAITS } from "../states";
-import { absoluteText, countText, grouped, placeText, timeText } from "../text";
-import { sizeText } from "./heap/chart";
+import { absoluteText, countText, grouped, placeText, sizeText, timeText } from "../text";
 import { within } from "./timeline/answers";
 import { rangeChanges, useRange } from "./timeline/scale";
 import "./frames.css";
@@ -77,7 +77,7 @@ const FACTS: [string, keyof Figures, (value: number) => string][] = [
   ["Stalled", "stall_ns", briefTime],
 ];
 
-function Heading({ answer }: { answer: Answer }): JSX.Element {
+function Summary({ answer }: { answer: Answer }): JSX.Element {
   const address = useAddress();
   const [budget, setBudget] = useChoice<string>("budget", [
     BUDGETS[0].value,
@@ -120,103 +120,95 @@ function Heading({ answer }: { answer: Answer }): JSX.Element {
 function Slowest({ answer }: { answer: Answer }): JSX.Element {
   const longest = answer.slowest[0]?.time_ns ?? 1;
   return (
-    <section class="scroller" aria-label="Slowest frames">
-      <table class="rows">
-        <thead>
-          <tr>
-            <th class="number">Time</th>
-            <th class="number">Frame</th>
-            <th class="wide" title="What explains most of its excess over a usual frame">
-              Mostly
-            </th>
+    <Table
+      name="Slowest frames"
+      headings={[
+        ["Time", "How long the frame took.", "number"],
+        ["Frame", "Its number. Click to show only this frame.", "number"],
+        ["Mostly", "What explains most of its excess over a usual frame.", "wide"],
+      ]}
+    >
+      {answer.slowest.map((frame) => {
+        const { number, time_ns, cause } = frame;
+        return (
+          <tr
+            key={number}
+            aria-current={number === answer.chosen?.number}
+            onClick={() => go(rangeChanges(stretchOf(frame)))}
+          >
+            <td
+              class={`number figure${time_ns > answer.budget_ns ? " late" : ""}`}
+              style={barStyle({ percent: (100 * time_ns) / longest })}
+            >
+              {briefTime(time_ns)}
+            </td>
+            <td class="number">
+              <button type="button" class="plain" title="Show only this frame, in every view">
+                {grouped(`${number}`)}
+              </button>
+            </td>
+            <td class="text">
+              {cause?.place?.name ?? cause?.callee}{" "}
+              <span class="quiet">{cause?.place && placeText(cause.place)}</span>
+            </td>
           </tr>
-        </thead>
-        <tbody>
-          {answer.slowest.map((frame) => {
-            const { number, time_ns, cause } = frame;
-            return (
-              <tr
-                key={number}
-                aria-current={number === answer.chosen?.number}
-                onClick={() => go(rangeChanges(stretchOf(frame)))}
-              >
-                <td
-                  class={`number figure${time_ns > answer.budget_ns ? " late" : ""}`}
-                  style={barStyle({ percent: (100 * time_ns) / longest })}
-                >
-                  {briefTime(time_ns)}
-                </td>
-                <td class="number">
-                  <button type="button" class="plain" title="Show only this frame, in every view">
-                    {grouped(`${number}`)}
-                  </button>
-                </td>
-                <td class="text">
-                  {cause?.place?.name ?? cause?.callee}{" "}
-                  <span class="quiet">{cause?.place && placeText(cause.place)}</span>
-                </td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
-    </section>
+        );
+      })}
+    </Table>
+  );
+}
+
+function Facts({ frame, usual }: { frame: Frame; usual: Figures }): JSX.Element {
+  const facts = FACTS.flatMap(([label, key, text]) => {
+    const [own, other] = [frame[key], usual[key]];
+    return own === null || (!own && !other) ? [] : [{ label, own: text(own), other, text }];
+  });
+  return (
+    <p class="frame-facts">
+      <span>
+        <strong>Frame {grouped(`${frame.number}`)}</strong> {briefTime(frame.time_ns)}{" "}
+        <span class="quiet">(usually {briefTime(usual.time_ns)})</span>
+      </span>
+      {facts.map(({ label, own, other, text }) => (
+        <span key={label}>
+          {label} {own} {other !== null && <span class="quiet">({text(other)})</span>}
+        </span>
+      ))}
+    </p>
   );
 }
 
 function Differences({ frame, usual }: { frame: Frame; usual: Figures }): JSX.Element {
   const { events } = useProfile();
   const also = events.some(({ name }) => name === WITH_WAITS.event) ? WITH_WAITS : {};
-  const facts = FACTS.flatMap(([label, key, text]) => {
-    const [own, other] = [frame[key], usual[key]];
-    return own === null || (!own && !other) ? [] : [{ label, own: text(own), other, text }];
-  });
   return (
-    <section class="scroller" aria-label="Differences from a usual frame">
-      <p class="frame-facts">
-        <span>
-          <strong>Frame {grouped(`${frame.number}`)}</strong> {briefTime(frame.time_ns)}{" "}
-          <span class="quiet">(usually {briefTime(usual.time_ns)})</span>
-        </span>
-        {facts.map(({ label, own, other, text }) => (
-          <span key={label}>
-            {label} {own} {other !== null && <span class="quiet">({text(other)})</span>}
-          </span>
-        ))}
-      </p>
-      <table class="rows">
-        <thead>
-          <tr>
-            <th class="number">More</th>
-            <th class="number">Time</th>
-            <th class="number" title="The mean over the middle half of the frames">
-              Usual
-            </th>
-            <th class="wide" title="The innermost line of your own. Point at it for its stack.">
-              In
-            </th>
-            <th>State</th>
-          </tr>
-        </thead>
-        <tbody>
-          {frame.differences.map((doing, index) => (
-            <tr key={index}>
-              <td class="number figure" style={barStyle(doing.excess)}>
-                {Number(doing.excess.value) > 0 && "+"}
-                {absoluteText(doing.excess)}
-              </td>
-              <td class="number">{absoluteText(doing.time)}</td>
-              <td class="number quiet">{absoluteText(doing.usual)}</td>
-              <SiteCell site={doing} also={also} />
-              <td>
-                {doing.state && <StateLabel state={doing.state} />}{" "}
-                {doing.thread && <span class="quiet">in thread {doing.thread}</span>}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </section>
+    <Table
+      name="Differences from a usual frame"
+      headings={[
+        ["More", "How much longer it took here than in a usual frame.", "number"],
+        ["Time", "How long it took in this frame.", "number"],
+        ["Usual", "The mean over the middle half of the frames.", "number"],
+        ["In", "The innermost line of your own. Point at it for its stack.", "wide"],
+        ["State", "Whether the thread was running, or why it waited."],
+      ]}
+      lead={<Facts frame={frame} usual={usual} />}
+    >
+      {frame.differences.map((doing, index) => (
+        <tr key={index}>
+          <td class="number figure" style={barStyle(doing.excess)}>
+            {Number(doing.excess.value) > 0 && "+"}
+            {absoluteText(doing.excess)}
+          </td>
+          <td class="number">{absoluteText(doing.time)}</td>
+          <td class="number quiet">{absoluteText(doing.usual)}</td>
+          <SiteCell site={doing} also={also} />
+          <td>
+            {doing.state && <StateLabel state={doing.state} />}{" "}
+            {doing.thread && <span class="quiet">in thread {doing.thread}</span>}
+          </td>
+        </tr>
+      ))}
+    </Table>
   );
 }
 
@@ -233,7 +225,7 @@ export function Frames(): JSX.Element | null {
   if (!answer) return null;
   return (
     <>
-      <Heading answer={answer} />
+      <Summary answer={answer} />
       <div class="pair">
         <Slowest answer={answer} />
         {answer.chosen ? (

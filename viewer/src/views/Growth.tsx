@@ -4,6 +4,7 @@ import { select } from "../address";
 import type { Name } from "../api";
 import { PALETTE } from "../colours";
 import { useManner } from "../manner";
+import { Caution } from "../parts/Caution";
 import { Failure } from "../parts/Empty";
 import { useQuery } from "../query";
 import { brief, grouped, nameDetails } from "../text";
@@ -120,9 +121,7 @@ export function Growth(): JSX.Element | null {
   if (!answer) return null;
   return (
     <>
-      <p class="caution" role="status">
-        {answer.verdict}
-      </p>
+      <Caution>{answer.verdict}</Caution>
       <div class="growth">
         <Plot {...answer} />
         <div>
@@ -144,6 +143,7 @@ export function Growth(): JSX.Element | null {
                 <td class="text">
                   <button
                     type="button"
+                    class="plain"
                     title={nameDetails(grower)}
                     onClick={() => select(grower.key ?? "")}
                   >

@@ -7,10 +7,12 @@ import { barStyle } from "../parts/cells";
 import { Empty, Failure } from "../parts/Empty";
 import { SiteCell } from "../parts/SiteCell";
 import { StateLabel } from "../parts/StateLabel";
+import { Table } from "../parts/Table";
 import { useQuery } from "../query";
 import { WITH_WAITS } from "../states";
 import { absoluteText, countText, fullText } from "../text";
 import "./locks.css";
+import "./pair.css";
 
 interface Lock {
   id: number;
@@ -62,29 +64,6 @@ function SiteRow({ site, showsState }: { site: Site; showsState: boolean }): JSX
   );
 }
 
-function Table(props: {
-  name: string;
-  headings: [string, string][];
-  children: JSX.Element | (JSX.Element | JSX.Element[] | false | undefined)[];
-}): JSX.Element {
-  return (
-    <section class="scroller" aria-label={props.name}>
-      <table class="rows">
-        <thead>
-          <tr>
-            {props.headings.map(([label, hint], index) => (
-              <th key={label} title={hint} class={["number", "wide"][index]}>
-                {label}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{props.children}</tbody>
-      </table>
-    </section>
-  );
-}
-
 function Holders({ lock }: { lock: NonNullable<Answer["chosen"]> }): JSX.Element {
   if (!lock.holders.length)
     return (
@@ -96,8 +75,12 @@ function Holders({ lock }: { lock: NonNullable<Answer["chosen"]> }): JSX.Element
     <Table
       name="holders"
       headings={[
-        ["Wait", "How long others waited while the holder was here."],
-        ["The holder was in", "The holder's innermost line of your own. Click to go there."],
+        ["Wait", "How long others waited while the holder was here.", "number"],
+        [
+          "The holder was in",
+          "The holder's innermost line of your own. Click to go there.",
+          "wide",
+        ],
         ["State", "Whether it was running, or itself waiting."],
       ]}
     >
@@ -124,12 +107,12 @@ export function Locks(): JSX.Element | null {
   const { locks, chosen, total } = answer;
   if (!chosen) return <Empty why="Nothing waited for a lock in the chosen time and threads." />;
   return (
-    <div class="locks">
+    <div class="pair">
       <Table
         name="locks"
         headings={[
-          ["Wait", "The time that threads waited for it, added up."],
-          ["Lock", "Its variable, or else its address. Click to see who waited."],
+          ["Wait", "The time that threads waited for it, added up.", "number"],
+          ["Lock", "Its variable, or else its address. Click to see who waited.", "wide"],
           ["Kind", "Waiting on a condition is often only having nothing to do."],
         ]}
       >
@@ -156,8 +139,8 @@ export function Locks(): JSX.Element | null {
         <Table
           name="waiters"
           headings={[
-            ["Wait", "How long threads waited here."],
-            ["Waited in", "The innermost line of your own. Click to go there."],
+            ["Wait", "How long threads waited here.", "number"],
+            ["Waited in", "The innermost line of your own. Click to go there.", "wide"],
             ["Threads", "How many different threads waited here."],
           ]}
         >

@@ -6,9 +6,10 @@ import { useProfile } from "../context";
 import { barStyle, NameLabel } from "../parts/cells";
 import { Check } from "../parts/controls";
 import { Failure } from "../parts/Empty";
+import { Table } from "../parts/Table";
 import { useQuery } from "../query";
 import { absoluteText, countText, exactText } from "../text";
-import { rangesOf } from "./Threads";
+import { rangesOf } from "../threads";
 import "./pair.css";
 
 interface Answer {
@@ -60,58 +61,48 @@ export function Ranks(): JSX.Element | null {
         </Check>
       </div>
       <div class="pair">
-        <section class="scroller" aria-label="Each rank">
-          <table class="rows">
-            <thead>
-              <tr>
-                <th class="number">Rank</th>
-                <th class="number">Work</th>
-                <th class="number" title="In any call of MPI but those that start and end it">
-                  In MPI
-                </th>
-                <th class="wide">Host</th>
-              </tr>
-            </thead>
-            <tbody>
-              {answer.ranks.map(({ rank, host, work, mpi_wait }) => (
-                <tr key={rank}>
-                  <RankLink rank={rank} />
-                  <Bar figure={work} />
-                  <Bar figure={mpi_wait} />
-                  <td class="text">{host}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </section>
-        <section class="scroller" aria-label="Across the ranks">
-          <table class="rows">
-            <thead>
-              <tr>
-                <th class="number">Least</th>
-                <th class="number">Mean</th>
-                <th class="number">Greatest</th>
-                <th class="number">In rank</th>
-                <th class="wide">Function</th>
-              </tr>
-            </thead>
-            <tbody>
-              {answer.functions.map((row) => (
-                <tr key={row.key}>
-                  <Bar figure={row.least} />
-                  <Bar figure={row.mean} />
-                  <Bar figure={row.greatest} />
-                  <RankLink rank={row.greatest_rank} />
-                  <td class="text">
-                    <button type="button" class="plain" onClick={() => row.key && select(row.key)}>
-                      <NameLabel name={row} />
-                    </button>
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </section>
+        <Table
+          name="Each rank"
+          headings={[
+            ["Rank", "Click one to show only that rank in other views.", "number"],
+            ["Work", "The rank's cost outside MPI.", "number"],
+            ["In MPI", "In any call of MPI but those that start and end it.", "number"],
+            ["Host", "The machine that it ran on.", "wide"],
+          ]}
+        >
+          {answer.ranks.map(({ rank, host, work, mpi_wait }) => (
+            <tr key={rank}>
+              <RankLink rank={rank} />
+              <Bar figure={work} />
+              <Bar figure={mpi_wait} />
+              <td class="text">{host}</td>
+            </tr>
+          ))}
+        </Table>
+        <Table
+          name="Across the ranks"
+          headings={[
+            ["Least", "The function's cost in the rank where it is least.", "number"],
+            ["Mean", "Its mean cost over the ranks.", "number"],
+            ["Greatest", "Its cost in the rank where it is greatest.", "number"],
+            ["In rank", "The rank with the greatest.", "number"],
+            ["Function", "Click one to select it.", "wide"],
+          ]}
+        >
+          {answer.functions.map((row) => (
+            <tr key={row.key}>
+              <Bar figure={row.least} />
+              <Bar figure={row.mean} />
+              <Bar figure={row.greatest} />
+              <RankLink rank={row.greatest_rank} />
+              <td class="text">
+                <button type="button" class="plain" onClick={() => row.key && select(row.key)}>
+                  <NameLabel name={row} />
+                </button>
+              </td>
+            </tr>
+          ))}
+        </Table>
       </div>
     </>
   );

@@ -2,6 +2,7 @@
 import type { ComponentChild, JSX } from "preact";
 import { STATES_OBJECT } from "../../colours";
 import { useIsCycle, useProfile, useSubject } from "../../context";
+import { Caution } from "../../parts/Caution";
 import { Empty } from "../../parts/Empty";
 import { baseName } from "../../text";
 import type { Excerpt } from "./answers";
@@ -27,21 +28,21 @@ export function SourceCautions({ excerpts }: { excerpts: Excerpt[] }): JSX.Eleme
   return (
     <>
       {newer.length > 0 && (
-        <p class="caution" role="status">
+        <Caution>
           Source is newer than the profile, so its lines may not match: <Files excerpts={newer} />
-        </p>
+        </Caution>
       )}
       {tooShort.length > 0 && (
-        <p class="caution" role="status">
+        <Caution>
           Source ends before lines that have cost, so it is not what was profiled:{" "}
           <Files excerpts={tooShort} />
-        </p>
+        </Caution>
       )}
       {missing.length > 0 && (
-        <p class="caution" role="status">
+        <Caution>
           No source for <Files excerpts={missing} />. To say where it is:{" "}
           <code>quern view --source-dir DIR {title}</code>
-        </p>
+        </Caution>
       )}
     </>
   );
@@ -58,35 +59,27 @@ export function NoLines(): JSX.Element {
   const advice = objects.find(({ path }) => path === object)?.debug_advice;
   if (useIsCycle())
     return (
-      <p class="caution" role="status">
+      <Caution>
         A cycle has no code of its own. It stands for these functions, which call one another.
-      </p>
+      </Caution>
     );
   if (object === STATES_OBJECT)
     return (
-      <p class="caution" role="status">
+      <Caution>
         This is a state of a thread, and has no code. Its callers show where the thread was.
-      </p>
+      </Caution>
     );
   if (lacks_lines && !advice)
-    return (
-      <p class="caution" role="status">
-        This profile holds no source lines, only the names of functions.
-      </p>
-    );
+    return <Caution>This profile holds no source lines, only the names of functions.</Caution>;
   // A trace's span or a script's function was never compiled.
   if (has_whole_stacks && !object)
-    return (
-      <p class="caution" role="status">
-        The profile holds no source lines for this function.
-      </p>
-    );
+    return <Caution>The profile holds no source lines for this function.</Caution>;
   return (
-    <p class="caution" role="status">
+    <Caution>
       No source lines: {object ? <strong>{baseName(object)}</strong> : "the profile"} has no debug
       data for this function.{" "}
       {advice ? withCommands(`To get them, ${advice}.`) : "Compile with -g, and record again."}
-    </p>
+    </Caution>
   );
 }
 

@@ -5,6 +5,7 @@ import { useMemo, useRef } from "preact/hooks";
 import { amend, go, select, useAddress } from "../../address";
 import { useProfile } from "../../context";
 import { useManner } from "../../manner";
+import { Caution } from "../../parts/Caution";
 import { NameLabel } from "../../parts/cells";
 import { Failure } from "../../parts/Empty";
 import { Steady } from "../../parts/Steady";
@@ -156,11 +157,7 @@ export function CodePane({ beside, followed, onScroll }: Props): JSX.Element {
 
   return (
     <>
-      {answer?.warning && (
-        <p class="caution" role="status">
-          {answer.warning}
-        </p>
-      )}
+      {answer?.warning && <Caution>{answer.warning}</Caution>}
       <Listing
         name="machine code"
         noun="instruction"

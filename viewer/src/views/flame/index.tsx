@@ -20,7 +20,7 @@ import {
   type Tree,
   useTreeCursor,
 } from "../picture/tree";
-import { Frames } from "./Frames";
+import { Boxes } from "./Boxes";
 import "./flame.css";
 
 /** About two pixels. */
@@ -44,7 +44,7 @@ interface Props {
 
 function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
   const branches = useMemo(() => branchesOf(tree), [tree]);
-  const frames = useMemo(() => <Frames branches={branches} focus={tree.focus} />, [branches]);
+  const boxes = useMemo(() => <Boxes branches={branches} focus={tree.focus} />, [branches]);
   const { cursor, setCursor, arrows } = useTreeCursor(branches, tree.focus);
   const zoomTo = (index: number): void => {
     setCursor(index);
@@ -60,7 +60,7 @@ function Flames({ tree, direction, isSearching, onZoom }: Props): JSX.Element {
       onOpen={(index) => open(branches[index])}
       keys={{ ...arrows, " ": () => zoomTo(cursor), Escape: () => zoomTo(0) }}
     >
-      {frames}
+      {boxes}
     </Picture>
   );
 }

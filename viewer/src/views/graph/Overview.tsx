@@ -1,6 +1,6 @@
 // The whole graph in small, with the part in sight. Pressing or dragging in it goes there.
 import type { JSX } from "preact";
-import type { Size } from "../picture/Picture";
+import type { Size } from "../../parts/size";
 import type { Placement, Point } from "./placement";
 
 const LARGEST = { width: 150, height: 110 };

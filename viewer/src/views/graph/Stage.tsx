@@ -2,9 +2,10 @@
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { select } from "../../address";
+import type { Size } from "../../parts/size";
 import { countText } from "../../text";
 import { Facts } from "../picture/Facts";
-import { Picture, type Size } from "../picture/Picture";
+import { Picture } from "../picture/Picture";
 import {
   type Camera,
   firstSight,

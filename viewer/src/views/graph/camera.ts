@@ -1,5 +1,6 @@
 // Which part of a drawing is in sight. A camera is the point at the middle, and a scale.
-import type { Size } from "../picture/Picture";
+
+import type { Size } from "../../parts/size";
 import type { Placement, Point } from "./placement";
 
 export interface Camera extends Point {

@@ -1,5 +1,5 @@
 // Saves a drawing as an SVG file that needs no style sheet.
-import type { Size } from "../picture/Picture";
+import type { Size } from "../../parts/size";
 
 const SVG = "http://www.w3.org/2000/svg";
 const SHAPE_STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray"];

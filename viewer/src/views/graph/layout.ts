@@ -17,7 +17,7 @@ export interface GraphNode extends Row {
   calls_to_itself?: Exact;
 }
 
-export interface GraphEdge {
+interface GraphEdge {
   caller: number;
   callee: number;
   cost?: Cost;
@@ -32,7 +32,7 @@ export interface Graph {
   edges_left_out: number;
 }
 
-export interface Labels {
+interface Labels {
   nodes: { name: string; figure: string; note: string }[];
   edges: string[];
 }
@@ -43,7 +43,7 @@ export interface Layout {
   placement: Placement;
 }
 
-export const NODE_HEIGHT = 38;
+const NODE_HEIGHT = 38;
 export const NODE_PADDING = 8;
 export const LABEL_HEIGHT = 14;
 const LONGEST_NAME = 30;

@@ -1,5 +1,5 @@
 // What the page and the worker that lays graphs out say to each other.
-import type { Size } from "../picture/Picture";
+import type { Size } from "../../parts/size";
 
 export interface Point {
   x: number;

@@ -7,8 +7,7 @@ import { useManner } from "../../manner";
 import { Segments } from "../../parts/controls";
 import { Empty, Failure } from "../../parts/Empty";
 import { useQuery } from "../../query";
-import { grouped } from "../../text";
-import { sizeText } from "./chart";
+import { grouped, sizeText } from "../../text";
 
 interface Bin {
   /** Absent for the blocks that were never freed. */

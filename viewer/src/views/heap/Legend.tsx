@@ -4,8 +4,8 @@ import { lineOf, select } from "../../address";
 import type { Exact, Name } from "../../api";
 import { useSubject } from "../../context";
 import { useManner } from "../../manner";
-import { countText, grouped, nameDetails, placeText } from "../../text";
-import { type Chart, type Holder, type Moment, type Series, sizeText } from "./chart";
+import { countText, grouped, nameDetails, placeText, sizeText } from "../../text";
+import type { Chart, Holder, Moment, Series } from "./chart";
 
 export interface Held extends Holder {
   bytes: Exact;

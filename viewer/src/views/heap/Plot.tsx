@@ -1,9 +1,9 @@
 // The bands over time, with the peak, the selection's share and a cursor.
 import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import { brief } from "../../text";
-import { useSize } from "../picture/Picture";
-import { type Chart, type Series, sizeText, timeText } from "./chart";
+import { useSize } from "../../parts/size";
+import { brief, sizeText } from "../../text";
+import { type Chart, clockText, type Series } from "./chart";
 import { type Geometry, geometryOf, MARGIN, momentAt, steps } from "./geometry";
 
 export interface Pointing {
@@ -39,7 +39,7 @@ function Axes({ chart, series, geometry }: Props & { geometry: Geometry }): JSX.
         <g key={value}>
           <path d={`M${at},${floor}v4`} />
           <text x={at} y={floor + 15} text-anchor={right - at < ROOM_FOR_LABEL ? "end" : "middle"}>
-            {value ? timeText(chart.clock, value) : 0}
+            {value ? clockText(chart.clock, value) : 0}
           </text>
         </g>
       ))}

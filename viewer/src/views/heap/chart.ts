@@ -1,7 +1,7 @@
-// The answer of the heap route, and its sizes and times as people read them.
+// The answer of the heap route, and its times as people read them.
 import type { Exact, Name } from "../../api";
 import { PALETTE } from "../../colours";
-import { brief, grouped } from "../../text";
+import { brief, rounded, sizeText } from "../../text";
 
 export interface Moment {
   time: Exact;
@@ -34,7 +34,7 @@ export interface Chart {
 }
 
 /** One layer or line of the picture. */
-export interface Band {
+interface Band {
   name: Name;
   colour: string;
   /** `index` is the moment's. */
@@ -83,10 +83,10 @@ function mappedAt(moments: Moment[], index: number): Exact | undefined {
   return isBrief ? next.most_mapped : here?.mapped;
 }
 
-export type Subject = "live" | "allocations" | "memory";
+type Plotted = "live" | "allocations" | "memory";
 
 /** Bands that are empty throughout are left out. */
-export function seriesOf(chart: Chart, subject: Subject): Series {
+export function seriesOf(chart: Chart, plotted: Plotted): Series {
   const { moments } = chart;
   const bands = {
     live: liveBands(chart),
@@ -99,32 +99,17 @@ export function seriesOf(chart: Chart, subject: Subject): Series {
       line("Resident, less files", 1, (at) => at.resident),
       line("Anonymous mappings", 2, (_, index) => mappedAt(moments, index)),
     ],
-  }[subject];
+  }[plotted];
   return {
     bands: bands.filter(({ amount }) =>
       moments.some((at, index) => Number(amount(at, index) ?? 0)),
     ),
-    isStacked: subject === "live",
-    isOfBytes: subject !== "allocations",
+    isStacked: plotted === "live",
+    isOfBytes: plotted !== "allocations",
   };
 }
 
-const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-
-const rounded = (number: number): string =>
-  grouped(`${Number(number.toPrecision(number < 1000 ? 3 : 4))}`);
-
-/** The largest of the binary units that fits. */
-export function sizeUnit(bytes: number): number {
-  return 1024 ** Math.floor(Math.log2(Math.max(1, bytes)) / 10);
-}
-
-export function sizeText(bytes: Exact | number = 0): string {
-  const unit = sizeUnit(Number(bytes));
-  return `${rounded(Number(bytes) / unit)} ${SIZE_UNITS[Math.round(Math.log2(unit) / 10)]}`;
-}
-
-export function timeText(clock: Chart["clock"], time: Exact | number): string {
+export function clockText(clock: Chart["clock"], time: Exact | number): string {
   const number = Number(time);
   if (clock === "bytes") return sizeText(number);
   if (clock === "instructions") return brief(`${time}`);

@@ -1,10 +1,12 @@
 // Where the moments and bands of a chart lie on the screen.
-import type { Size } from "../picture/Picture";
-import { type Chart, type Series, sizeUnit } from "./chart";
+
+import type { Size } from "../../parts/size";
+import { sizeUnit } from "../../text";
+import type { Chart, Series } from "./chart";
 
 export const MARGIN = { left: 62, right: 14, top: 20, bottom: 20 };
 
-export interface Tick {
+interface Tick {
   value: number;
   at: number;
 }

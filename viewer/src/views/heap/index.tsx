@@ -5,8 +5,8 @@ import { go, lineOf, select, useAddress, useChoice } from "../../address";
 import { Segments } from "../../parts/controls";
 import { Empty, Failure } from "../../parts/Empty";
 import { useQuery } from "../../query";
-import { countText } from "../../text";
-import { type Chart, CLOCK_WORDS, type Moment, seriesOf, sizeText, timeText } from "./chart";
+import { countText, sizeText } from "../../text";
+import { type Chart, CLOCK_WORDS, clockText, type Moment, seriesOf } from "./chart";
 import { type Held, Legend } from "./Legend";
 import { Plot, type Pointing } from "./Plot";
 import "./heap.css";
@@ -17,7 +17,7 @@ interface Answer {
   chart?: Chart;
 }
 
-const SUBJECTS = [
+const PLOTTED = [
   { value: "live", label: "Live", hint: "The bytes that are allocated and not yet freed" },
   { value: "allocations", label: "Allocations", hint: "Allocations and temporaries so far" },
   { value: "memory", label: "Memory", hint: "The heap beside resident and mapped memory" },
@@ -43,7 +43,7 @@ const HOLDERS = [
 
 function Readout({ chart, moment }: { chart: Chart; moment: Moment }): JSX.Element {
   const facts = [
-    `after ${timeText(chart.clock, moment.time)}${CLOCK_WORDS[chart.clock]}`,
+    `after ${clockText(chart.clock, moment.time)}${CLOCK_WORDS[chart.clock]}`,
     moment.allocations && `${countText(moment.allocations, "allocation")} so far`,
     moment.resident && `${sizeText(moment.resident)} resident`,
   ];
@@ -80,9 +80,9 @@ function Remarks({ chart, heaps }: { chart: Chart; heaps: number }): JSX.Element
 
 function History({ chart, heaps }: Required<Answer>): JSX.Element {
   const [by, setBy] = useHolders();
-  const [subject, setSubject] = useChoice("heap", ["live", "allocations", "memory"]);
+  const [plotted, setPlotted] = useChoice("heap", ["live", "allocations", "memory"]);
   const [pointing, setPointing] = useState<Pointing>({});
-  const series = useMemo(() => seriesOf(chart, subject), [chart, subject]);
+  const series = useMemo(() => seriesOf(chart, plotted), [chart, plotted]);
   const wanted = Number(useAddress().get("moment") ?? -1);
   const kept = chart.moments[wanted] && wanted;
   const moment = chart.moments[pointing.moment ?? -1] ? pointing.moment : undefined;
@@ -105,7 +105,7 @@ function History({ chart, heaps }: Required<Answer>): JSX.Element {
     <>
       <div class="bar">
         {chart.moments.at(-1)?.allocations && (
-          <Segments label="Figure" options={SUBJECTS} value={subject} onChange={setSubject} />
+          <Segments label="Figure" options={PLOTTED} value={plotted} onChange={setPlotted} />
         )}
         {series.isStacked && (
           <Segments label="Holders" options={HOLDERS} value={by} onChange={setBy} />

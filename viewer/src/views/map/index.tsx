@@ -8,8 +8,9 @@ import { useProfile, useSubject } from "../../context";
 import { useManner } from "../../manner";
 import { Select } from "../../parts/controls";
 import { Failure, NoCalls } from "../../parts/Empty";
+import { type Size, useSize } from "../../parts/size";
 import { useQuery } from "../../query";
-import { Picture, type Size, useSize } from "../picture/Picture";
+import { Picture } from "../picture/Picture";
 import { AccuracyMark, type Direction } from "../picture/paths";
 import {
   type Branch,

@@ -1,6 +1,6 @@
 // Lays a tree out as nested rectangles.
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
-import type { Size } from "../picture/Picture";
+import type { Size } from "../../parts/size";
 import type { Branch } from "../picture/tree";
 
 export interface Tile extends Size {

@@ -1,14 +1,10 @@
 // What all pictures share: a cursor, a tooltip, and going to a function.
 // The things in a picture are numbered by a `data-item` attribute.
-import type { ComponentChildren, JSX, RefObject } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isSelectingText, keepWordUnselected } from "../../parts/scrolling";
+import { Tooltip } from "../../parts/Tooltip";
 import "./picture.css";
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 interface Props {
   label: string;
@@ -26,41 +22,6 @@ interface Pointing {
   item: number;
   x: number;
   y: number;
-}
-
-/** Absent until the element has been measured. */
-export function useSize(element: RefObject<HTMLElement>): Size | undefined {
-  const [size, setSize] = useState<Size>();
-  useLayoutEffect(() => {
-    const target = element.current;
-    if (!target) return;
-    const update = (): void => {
-      const { clientWidth: width, clientHeight: height } = target;
-      setSize((old) => (old?.width === width && old.height === height ? old : { width, height }));
-    };
-    const observer = new ResizeObserver(update);
-    observer.observe(target);
-    update();
-    return () => observer.disconnect();
-  }, [element]);
-  return size;
-}
-
-export function Tooltip(props: { x: number; y: number; children: ComponentChildren }): JSX.Element {
-  const { x, y, children } = props;
-  const GAP = 14;
-  const element = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    if (!element.current) return;
-    const { offsetWidth: width, offsetHeight: height, style } = element.current;
-    style.left = `${Math.max(0, Math.min(x + GAP, innerWidth - width - GAP))}px`;
-    style.top = `${y + GAP + height > innerHeight ? Math.max(0, y - height - GAP) : y + GAP}px`;
-  });
-  return (
-    <div ref={element} class="tooltip" role="tooltip">
-      {children}
-    </div>
-  );
 }
 
 function itemAt(event: Event): number | undefined {

@@ -1,8 +1,7 @@
 // The answers of the timeline's routes.
 import type { Changes } from "../../address";
 import type { Stack, State, Stretch } from "../../api";
-import { baseName, grouped, timeText } from "../../text";
-import { sizeText } from "../heap/chart";
+import { baseName, grouped, sizeText, timeText } from "../../text";
 
 export interface Lane {
   kind: "all" | "process" | "thread" | "counter" | "frames";

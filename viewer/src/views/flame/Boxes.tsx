@@ -17,7 +17,7 @@ function tintOf({ name }: Name): number {
   return hash / 1009;
 }
 
-export function Frames({ branches, focus }: { branches: Branch[]; focus: number }): JSX.Element {
+export function Boxes({ branches, focus }: { branches: Branch[]; focus: number }): JSX.Element {
   const { colour, nameText, figureText } = useManner();
   const rows = branches.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
 
@@ -56,7 +56,7 @@ export function Frames({ branches, focus }: { branches: Branch[]; focus: number 
   }
 
   return (
-    <div class="frames" style={{ height: rows * ROW_HEIGHT }}>
+    <div class="boxes" style={{ height: rows * ROW_HEIGHT }}>
       <svg role="presentation">{branches.filter(({ size }) => size < LEAST_NAMED).map(sliver)}</svg>
       {branches.filter(({ size }) => size >= LEAST_NAMED).map(patch)}
     </div>
