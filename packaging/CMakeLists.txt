@@ -16,7 +16,8 @@ install(FILES completions/quern.fish DESTINATION share/fish/vendor_completions.d
 set(QUERN_ZSH_FOLDER share/zsh/site-functions CACHE STRING "Where zsh's completion is installed")
 install(FILES completions/quern.zsh DESTINATION ${QUERN_ZSH_FOLDER} RENAME _quern)
 
-install(FILES ../README.md ../LICENSE libraries.txt ${VIEWER_NOTICES} DESTINATION share/doc/quern)
+install(FILES ../README.md ../LICENSE ${VIEWER_NOTICES} DESTINATION share/doc/quern)
+install(FILES libraries.txt DESTINATION share/doc/quern/packaging) # Where the README links to.
 install(FILES ../LICENSE DESTINATION share/doc/quern RENAME copyright)
 install(FILES /usr/share/common-licenses/LGPL-2.1 DESTINATION share/doc/quern OPTIONAL)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/quern)

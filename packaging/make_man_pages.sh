@@ -8,7 +8,7 @@ quern=("${@:3}")
 write_page() {
   help2man --no-info --name="$2" --version-string="$1 $version" --source="quern $version" \
     --help-option="${4-} --help" \
-    --include=<(printf '[NAME]\n%s \\- %s\n[SEE ALSO]\n%s\n.PP\nThe manual is in share/doc/quern.\n' "$1" "$2" "$3") \
+    --include=<(printf '[NAME]\n%s \\- %s\n[SEE ALSO]\n%s\n.PP\nThe manual is installed beside these pages, as in /usr/share/doc/quern.\n' "$1" "$2" "$3") \
     "$(printf '%q ' "${quern[@]}")" |
     sed -e '/^.SH EXAMPLES/a .nf' -e '/^.SH "SEE ALSO"/i .fi' >"$folder/$1.1"
 }

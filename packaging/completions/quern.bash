@@ -1,15 +1,13 @@
 # shellcheck shell=bash
-# Completes quern's commands and options from its help, and otherwise files.
+# Asks quern what may come next.
 _quern() {
-  local quern=${1/#\~/$HOME} word=$2 words=
-  if ((COMP_CWORD == 1)); then
-    words=$("$quern" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p')
-  elif [[ $word == -* && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then
-    words=$("$quern" help "${COMP_WORDS[1]}" 2>/dev/null | sed -n 's/^  \(-., \)\?\(--[A-Za-z0-9-]*\).*/\2/p')
-  elif [[ $3 == -- ]]; then
-    mapfile -t COMPREPLY < <(compgen -c -- "$word")
-    return
+  local quern=${1/#\~/$HOME} answer
+  answer=$("$quern" --complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f1)
+  COMPREPLY=()
+  if [[ $answer == ':program 1' && $2 != */* ]]; then
+    mapfile -t COMPREPLY < <(compgen -c -- "$2")
+  elif [[ $answer != :* ]]; then
+    mapfile -t COMPREPLY < <(compgen -W "$answer" -- "$2")
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 complete -o default -F _quern quern

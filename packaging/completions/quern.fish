@@ -1,13 +1,19 @@
-# Completes quern's commands and options from its help, and otherwise files.
-function __quern_commands
-    quern --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\)  */\1\t/p'
+# Asks quern what may come next.
+function __quern_complete
+    set -l current (commandline -ct)
+    set -l words (commandline -opc) "$current"
+    set -l answer (quern --complete $words[2..] 2>/dev/null)
+    switch "$answer[1]"
+        case :files
+            __fish_complete_path "$current"
+        case ':program *'
+            set -l first -(string split ' ' $answer[1])[2]
+            set -l line (string escape -- $words[$first..])
+            set line[-1] "$current"
+            complete -C (string join -- ' ' $line)
+        case '*'
+            printf '%s\n' $answer
+    end
 end
 
-function __quern_options
-    set -l words (commandline -opc)
-    contains -- -- $words; or quern help $words[2] 2>/dev/null |
-        sed -nE 's/^  (-., )?(--[A-Za-z0-9-]+)([ =][^ ]+)? */\2\t/p'
-end
-
-complete -c quern -f -n __fish_use_subcommand -a '(__quern_commands)'
-complete -c quern -f -n 'not __fish_use_subcommand; and string match -q -- "-*" (commandline -ct)' -a '(__quern_options)'
+complete -c quern -f -a '(__quern_complete)'

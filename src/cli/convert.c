@@ -209,6 +209,7 @@ int convert_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
   __attribute__((cleanup(options_free))) Options options = {0};
   g_autofree char *writers = list_writers();
+  g_auto(GStrv) names = g_strsplit(writers, " ", 0);
   g_autofree char *description = g_strdup_printf(
       "Writes a profile in another format, and says what that format had to drop. One\n"
       "that holds a single event gets --event's. An existing file is replaced only once\n"
@@ -246,6 +247,7 @@ int convert_main(int argc, char **argv) {
           "  quern convert run.quern --to dot -o - | dot -Tpdf >run.pdf  A call graph\n"
           "  quern convert callgrind.out.1 --source-dir . --to quern -o run.quern\n",
       .options = entries,
+      .values = (OptionValues[]){{"to", (const char *const *)names, g_strv_length(names)}, {0}},
       .shared_options = reading_options(&reading),
   };
   g_auto(GStrv) operands = NULL;

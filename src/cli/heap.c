@@ -102,6 +102,7 @@ int heap_main(int argc, char **argv) {
                   "  quern heap -p 1234 --duration 10\n"
                   "  quern report --by site --event peak_bytes\n",
       .options = entries,
+      .values = (OptionValues[]){{"route", ROUTE_NAMES, HEAP_ROUTE_NONE}, {0}},
       .runs_program = true,
   };
   int status;

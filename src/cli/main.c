@@ -1,6 +1,7 @@
 // The table of commands, and what is common to all of them.
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/messages.h"
 #include "query/suggest.h"
 
@@ -40,7 +41,7 @@ static void print_help(FILE *stream) {
         stream);
   for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
     fprintf(stream, "  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
-  fputs("\nTo begin:\n"
+  fputs("\nExamples:\n"
         "  quern count -- ./program arguments\n"
         "  quern report\n"
         "  quern annotate main\n\n"
@@ -60,6 +61,23 @@ static int run_command(int argc, char **argv) {
                   argv[0], suggest_text(&arena, &suggestions, "'quern --help' lists the commands"));
 }
 
+// `words` are as in completion.h, after COMPLETE_OPTION.
+static int complete(int count, char **words) {
+  for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    const Command *command = &COMMANDS[i];
+    if (count <= 2) {
+      printf("%s\t%s\n", command->name, command->summary);
+    } else if (!strcmp(words[1], command->name) && command->run != valgrind_main) {
+      words[0] = words[1];
+      words[1] = COMPLETE_OPTION;
+      return command->run(count, words);
+    }
+  }
+  if (count > 2)
+    puts(COMPLETE_FILES);
+  return STATUS_OK;
+}
+
 static int dispatch(int argc, char **argv) {
   if (argc && !strcmp(basename(argv[0]), "valgrind"))
     return valgrind_main(argc, argv);
@@ -73,6 +91,8 @@ static int dispatch(int argc, char **argv) {
     puts("quern " QUERN_VERSION);
     return STATUS_OK;
   }
+  if (!strcmp(argv[1], COMPLETE_OPTION))
+    return complete(argc - 1, argv + 1);
   if (strcmp(argv[1], "--help") && strcmp(argv[1], "-h") && strcmp(argv[1], "help"))
     return run_command(argc - 1, argv + 1);
   if (argc > 2)

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cli/completion.h"
 #include "cli/messages.h"
 #include "query/suggest.h"
 
@@ -8,7 +9,7 @@
 
 enum { OPTION_COLUMN_WIDTH = 22, DESCRIPTION_WIDTH = 56 };
 
-// help2man and the shells' completions know a description by the two spaces before it.
+// help2man knows a description by the two spaces before it.
 static void print_option(const char *form, const char *description) {
   if (strlen(form) > OPTION_COLUMN_WIDTH - 2) {
     printf("  %s\n", form);
@@ -51,8 +52,9 @@ static void print_help(const Usage *usage, const GOptionEntry *own_options) {
 
 static void offer_options(Suggestions *suggestions, Arena *arena, const GOptionEntry *options) {
   for (const GOptionEntry *option = options; option && option->long_name; option++)
-    suggest_offer(suggestions, str_format(arena, "--%s", option->long_name),
-                  str_from(option->long_name));
+    if (!(option->flags & G_OPTION_FLAG_HIDDEN))
+      suggest_offer(suggestions, str_format(arena, "--%s", option->long_name),
+                    str_from(option->long_name));
 }
 
 static int fail_to_parse(const Usage *usage, const GError *error) {
@@ -74,6 +76,11 @@ static int fail_to_parse(const Usage *usage, const GError *error) {
 bool options_parse(const Usage *usage, int argc, char **argv, char ***operands, int *status) {
   gboolean wants_help = false;
   *operands = NULL;
+  *status = STATUS_OK;
+  if (argc > 2 && !strcmp(argv[1], COMPLETE_OPTION)) {
+    completion_print(usage, argv + 2);
+    return false;
+  }
   const GOptionEntry own_options[] = {
       {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
       {G_OPTION_REMAINING, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, operands, NULL,
@@ -89,7 +96,6 @@ bool options_parse(const Usage *usage, int argc, char **argv, char ***operands, 
   g_option_context_add_main_entries(context, own_options, NULL);
 
   g_autoptr(GError) error = NULL;
-  *status = STATUS_OK;
   bool is_parsed = g_option_context_parse(context, &argc, &argv, &error);
   if (!*operands)
     *operands = g_new0(char *, 1);

@@ -14,7 +14,10 @@
 
 #include <string.h>
 
+enum { WAY_COUNT = BREAKDOWN_COUNT + 3 };
+
 typedef struct {
+  const char *ways[WAY_COUNT]; // What --by takes.
   char *by, *sort, *threshold, *top, *callers, *callees, *budget;
   char **filters;
   gboolean is_reversed, wants_all, wants_json, skips_findings, wants_tree, wants_bottom_up;
@@ -64,9 +67,7 @@ static bool interpret_tree(const Options *options, Report *report) {
 static bool interpret(const Options *options, Report *report) {
   size_t breakdown, sort;
   Paging *paging = &report->paging;
-  const char *ways[] = {[BREAKDOWN_COUNT] = "lock", "frame", "rank"};
-  memcpy(ways, BREAKDOWN_NAMES, sizeof BREAKDOWN_NAMES);
-  if (!options_choose("--by", options->by, ways, COUNT_OF(ways), &breakdown) ||
+  if (!options_choose("--by", options->by, options->ways, WAY_COUNT, &breakdown) ||
       !options_choose("--sort", options->sort, SORT_NAMES, SORT_COUNT, &sort) ||
       !parse_threshold(options->threshold, &paging->threshold) ||
       !reading_parse_top(options->top, &paging->top))
@@ -149,7 +150,9 @@ static int run(Report *report, bool wants_json) {
 
 int report_main(int argc, char **argv) {
   AUTO_READING Reading reading = {0};
-  __attribute__((cleanup(options_free))) Options options = {0};
+  __attribute__((cleanup(options_free)))
+  Options options = {.ways = {[BREAKDOWN_COUNT] = "lock", "frame", "rank"}};
+  memcpy(options.ways, BREAKDOWN_NAMES, sizeof BREAKDOWN_NAMES);
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.by, "What a row is, of those above", "WHAT"},
       {"callers", 0, 0, G_OPTION_ARG_FILENAME, &options.callers,
@@ -198,6 +201,8 @@ int report_main(int argc, char **argv) {
           "  quern report --frame slowest           What made that frame late\n"
           "  quern report --sort inclusive --threshold 5\n",
       .options = entries,
+      .values =
+          (OptionValues[]){{"by", options.ways, WAY_COUNT}, {"sort", SORT_NAMES, SORT_COUNT}, {0}},
       .shared_options = reading_options(&reading),
   };
   g_auto(GStrv) operands = NULL;

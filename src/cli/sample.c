@@ -152,6 +152,7 @@ int sample_main(int argc, char **argv) {
                   "  quern sample --frames --gpu -- ./game\n"
                   "  quern sample -e cycles,instructions -- ./program\n",
       .options = entries,
+      .values = (OptionValues[]){{"route", ROUTE_NAMES, ROUTE_COUNT}, {0}},
       .runs_program = true,
   };
   int status;

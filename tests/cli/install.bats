@@ -39,13 +39,19 @@ END
   grep '== preact ==' "$TREE/share/doc/quern/viewer-notices.txt"
 }
 
-@test "bash completes commands and options" {
+@test "bash completes commands, options, values and programs" {
   # shellcheck source=/dev/null
   source "$TREE/share/bash-completion/completions/quern"
   COMP_WORDS=(quern re) COMP_CWORD=1 && _quern quern re quern
   assert_equal "${COMPREPLY[*]}" report commands
   COMP_WORDS=(quern report --call) COMP_CWORD=2 && _quern quern --call report
   assert_equal "${COMPREPLY[*]}" "--callers --callees" options
+  COMP_WORDS=(quern report -s in) COMP_CWORD=3 && _quern quern in -s
+  assert_equal "${COMPREPLY[*]}" inclusive values
+  COMP_WORDS=(quern count -o out -q sha256s) COMP_CWORD=5 && _quern quern sha256s -q
+  assert_equal "${COMPREPLY[0]}" sha256sum programs
+  COMP_WORDS=(quern count ls --c) COMP_CWORD=3 && _quern quern --c ls
+  assert_equal "${COMPREPLY[*]}" "" "the program's options"
 }
 
 @test "fish does" {
@@ -53,13 +59,20 @@ END
   mkdir -p .local/share/fish/generated_completions # Or it would read every man page.
   assert_equal "$(fish -c 'complete -C "quern re"' | cut -f1)" report commands
   assert_equal "$(fish -c 'complete -C "quern report --call"' | cut -f1 | sort | xargs)" "--callees --callers" options
+  assert_equal "$(fish -c 'complete -C "quern convert --to pp"')" pprof values
+  assert_equal "$(fish -c 'complete -C "quern count -- sha256su"' | cut -f1)" sha256sum programs
+  touch profile.quern
+  assert_equal "$(fish -c 'complete -C "quern report prof"' | cut -f1)" profile.quern files
 }
 
 @test "zsh does" {
   complete_last() {
-    zsh -fc '_describe() { print -l -- ${(P)2}; }; file=$1; words=(${@:2}); CURRENT=$#words PREFIX=$words[-1]
+    zsh -fc '_describe() { print -l -- ${(P)2}; }; _normal() { print $CURRENT $words; }
+      file=$1; words=(${@:2}); CURRENT=$#words PREFIX=$words[-1]
       () { source $file; }' zsh "$TREE/share/zsh/site-functions/_quern" "$@"
   }
   complete_last quern re | grep '^report:Show where'
   complete_last quern report --call | grep '^--callers:[A-Z]'
+  complete_last quern sample --route t | grep -x timer
+  complete_last quern heap -q ls -l | grep -x '2 ls -l'
 }
