@@ -4,6 +4,7 @@
 #include "analysis/fold.h"
 #include "analysis/frames.h"
 #include "analysis/own_code.h"
+#include "analysis/values.h"
 
 // Only a #line directive goes further, and then there is no text to show.
 enum { GREATEST_LINE = 1 << 21 };
@@ -109,6 +110,21 @@ static HotLine find_hottest(Finder *finder) {
   return hot;
 }
 
+// Other tools' files do not say where a header's code was inlined. Returns the most that one
+// function has of such code, all of which could belong to one of its lines.
+static int64_t find_most_unplaced(Finder *finder) {
+  const Profile *profile = finder->profile;
+  int64_t *sums = values_new(&finder->arena, profile->functions.count, 1), most = 0;
+  for (size_t row = 0; profile->inlines.count <= 1 && row < profile->costs.count; row++) {
+    LocationId id = profile->costs.items[row].location;
+    const Location *location = &profile->locations.items[id];
+    if (location->line && !finder->is_own[id] && finder->own.functions[location->function])
+      most = value_max(most, sums[location->function] +=
+                             profile_cost_values(profile, row)[finder->event]);
+  }
+  return most;
+}
+
 // Finds the name with the greatest sum.
 typedef struct {
   Map slots;
@@ -184,6 +200,8 @@ bool hot_line_find(const Profile *profile, EventId event, HotLine *result) {
     fold_foreign_code(&finder);
     *result = find_hottest(&finder);
   }
+  if (result->cost && result->cost < find_most_unplaced(&finder))
+    *result = (HotLine){0};
   if (result->cost)
     explain(&finder, result);
 

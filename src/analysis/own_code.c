@@ -36,18 +36,35 @@ bool own_code_is_system_path(Str path) {
       "/usr/local/go/",  "/rustc/",
       "/rust/deps/",     "qrc:/qt-project.org/",
   };
-  static const char *const folders[] = {
-      "/include/c++/",     "/lib/gcc/",         "/lib/clang/",   "/sysroot/usr/include/",
-      "/.cargo/registry/", "/lib/rustlib/src/", "/go/pkg/mod/",  "/site-packages/",
-      "/libexec/quern/",   "/lib/quern/",       "/qml/QtQuick/",
+  static const char *const parts[] = {
+      "/include/c++/",
+      "/lib/gcc/",
+      "/lib/clang/",
+      "/sysroot/usr/include/",
+      "/.cargo/registry/",
+      "/lib/rustlib/src/",
+      "/go/pkg/mod/",
+      "/site-packages/",
+      "/libexec/quern/",
+      "/lib/quern/",
+      "/qml/QtQuick/",
+      // A compiler's runtime, which conda and others bring with its debug data.
+      "/libstdc++.so",
+      "/libstdc++-v3/",
+      "/libc++.so",
+      "/libc++abi.so",
+      "/libgcc_s.so",
+      "/libgomp.so",
+      "/libomp.so",
+      "/libgfortran.so",
   };
   if (str_equal(path, STR(STATES_OBJECT)) || is_standard_header(path))
     return true;
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(path, str_from(prefixes[i])))
       return true;
-  for (size_t i = 0; i < COUNT_OF(folders); i++)
-    if (path.size && memmem(path.data, path.size, folders[i], strlen(folders[i])))
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (path.size && memmem(path.data, path.size, parts[i], strlen(parts[i])))
       return true;
   return false;
 }

@@ -5,6 +5,7 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/recorder.h"
+#include "record/count/by_callgrind.h"
 #include "record/count/cache_shapes.h"
 #include "record/count/repeatable.h"
 #include "record/launch.h"
@@ -154,7 +155,9 @@ int count_main(int argc, char **argv) {
   Error error;
   if (!profile_output_check(recorder.output_path, &error) ||
       !choose_settings(&choices, &options.settings, &error) ||
-      !choose_stack_limit(&choices, &options.settings, &error))
+      !choose_stack_limit(&choices, &options.settings, &error) ||
+      ((choices.wants_callgrind || !PROCESSOR_HAS_TRANSLATOR) &&
+       !by_callgrind_check(&options, &error)))
     return options_fail(&usage, "%s", error.message);
   return record(&recorder, options);
 }

@@ -73,6 +73,21 @@ Str name_replace_templates(Arena *arena, Str name, Str filler) {
   return (Str){text, size};
 }
 
+Str name_without_trait(Arena *arena, Str name) {
+  size_t depth = 0, type_end = 0;
+  for (size_t at = 0; at < name.size && name.data[0] == '<'; at++) {
+    if (depth == 1 && !type_end && str_starts_with(after(name, at), STR(" as ")))
+      type_end = at;
+    depth += name.data[at] == '<';
+    depth -= name.data[at] == '>' && name.data[at - 1] != '-';
+    if (!depth)
+      return type_end ? str_format(arena, "%.*s%.*s", (int)type_end - 1, name.data + 1,
+                                   STR_ARGS(after(name, at + 1)))
+                      : name;
+  }
+  return name;
+}
+
 Str name_of_path(Str path) {
   size_t start = path.size;
   while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\')

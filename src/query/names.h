@@ -18,6 +18,9 @@ Str name_member(Str name);
 // or lives in `arena`.
 Str name_replace_templates(Arena *arena, Str name, Str filler);
 
+// "Parser::next" of Rust's "<Parser as Iterator>::next". The result is `name` or lives in `arena`.
+Str name_without_trait(Arena *arena, Str name);
+
 // The last component of a path.
 Str name_of_path(Str path);
 

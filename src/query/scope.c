@@ -30,8 +30,10 @@ static bool names_match(Wanted wanted, const Row *row) {
     return pattern_has_wildcards(wanted.name) && (pattern_matches(wanted.name, row->name) ||
                                                   pattern_matches(wanted.name, row->full_name));
   AUTO_ARENA Arena scratch = {0};
+  Str plain = name_without_trait(&scratch, row->name);
   return ends_with_scoped(row->name, wanted.name) ||
-         ends_with_scoped(name_replace_templates(&scratch, row->name, STR("")), wanted.name);
+         ends_with_scoped(name_replace_templates(&scratch, row->name, STR("")), wanted.name) ||
+         ends_with_scoped(name_replace_templates(&scratch, plain, STR("")), wanted.name);
 }
 
 static bool is_at(Str place, Str path) {

@@ -115,7 +115,8 @@ static Str shorten(Terminal *terminal, Str text, size_t width, Cut cut) {
   const char *ellipsis = terminal->glyphs->ellipsis;
   if (cut == CUT_NAME) {
     Arena *arena = &terminal->arena;
-    text = name_replace_templates(arena, text, str_format(arena, "<%s>", ellipsis));
+    text = name_replace_templates(arena, name_without_trait(arena, text),
+                                  str_format(arena, "<%s>", ellipsis));
     if (terminal_width(text) <= width)
       return text;
     if (name_class(text).size)

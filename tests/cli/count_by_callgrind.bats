@@ -24,8 +24,21 @@ END
   "$QUERN" annotate profile.quern work | grep -F 'volatile int i'
 }
 
+@test "no line is called the hottest when inlined code of a header, which it cannot place, costs more" {
+  cat >sum.cpp <<'END'
+#include <numeric>
+int numbers[1000000];
+int main() { return std::accumulate(numbers, numbers + 1000000, 0); }
+END
+  g++ -O1 -g sum.cpp -o sum
+  run -0 "$QUERN" count -o ours.quern ./sum
+  assert_matches "$output" "hottest line: sum.cpp:3"
+  run -0 "$QUERN" count --callgrind --branch -o theirs.quern ./sum
+  [[ $output != *"hottest line"* && $output != *"summary:"* ]]
+}
+
 @test "what it cannot do is refused" {
-  run -125 "$QUERN" count --callgrind --stacks true
+  run -2 "$QUERN" count --callgrind --stacks true
   assert_matches "$output" "stacks needs quern's translator"
   run -125 env PATH=/nowhere "$QUERN" count --callgrind /bin/true
   assert_matches "$output" "no valgrind on PATH"

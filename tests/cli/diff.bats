@@ -152,6 +152,16 @@ int main() {
   expect '[.lines[0, 1] | [.name, .base.line, .new.line, .change]]' '[["gone",8,null,-500],["f",5,8,0]]' diff base.cg new.cg
 }
 
+@test "Callgrind's lines and versioned symbols pair with ours" {
+  printf '%s\n' '#include <stdio.h>' 'int main(void)' '{' '  for (volatile int i = 0; i < 100000; i++) {}' \
+    '  fputs("done\n", stderr);' '}' >main.c
+  gcc -g -fno-builtin main.c -o program
+  valgrind -q --tool=callgrind --callgrind-out-file=theirs ./program
+  "$QUERN" count -q -o ours.quern ./program
+  expect '[.lines[] | select(.name == "main" and .base.line == 4) | .new.line, .change]' '[4,0]' diff --all theirs ours.quern
+  expect '[.functions[] | select(.name | startswith("_IO_file_xsputn"))] | length' 1 diff --all theirs ours.quern
+}
+
 @test "samples taken at another rate do not make the verdict" {
   for _ in {1..200}; do printf 'p 1 1.0: 2000000 cpu-clock:\n\t1 work (/p)\n\n'; done >base.txt
   for _ in {1..400}; do printf 'p 1 1.0: 500000 cpu-clock:\n\t1 work (/p)\n\n'; done >new.txt

@@ -153,6 +153,22 @@ COSTS='map([.name, .self.Ir, .inclusive.Ir])'
   [[ $output == *' std::map<…>::operator[]'* && $output == *' …'*'_namespace::Index::add'* ]]
 }
 
+@test "a method of a trait is known by its type" {
+  printf '%s\n' 'events: Ir' fl=a.rs 'fn=<app::Parser<F> as core::iter::traits::Iterator<fn() -> u8>>::next' '1 30' \
+    'fn=<app::Lexer as core::iter::traits::Iterator>::next' '2 20' >rust.out
+  COLUMNS=44 run -0 "$QUERN" report rust.out
+  [[ $output == *' app::Parser<…>::next'* && $output == *' app::Lexer::next'* ]]
+  run -0 "$QUERN" report rust.out --callers Parser::next
+  [[ $output == *app::Parser* && $output != *Lexer* ]]
+}
+
+@test "a compiler's runtime is the system's, wherever it lies" {
+  printf '%s\n' 'events: Ir' ob=/home/a/app fl=app.cpp fn=main '1 30' cob=/home/a/env/lib/libstdc++.so.6 \
+    cfl=/work/del_op.cc cfn=release 'calls=1 2' '1 20' ob=/home/a/env/lib/libstdc++.so.6 fl=/work/del_op.cc \
+    fn=release '2 20' >app.out
+  expect '[.functions[] | .name, .self.Ir]' '["main",50]' report app.out --hide-system
+}
+
 @test "a narrow table names the function of code that has no line" {
   printf '%s\n' 'events: Ir' ob=/opt/libwork.so fn=first '0 30' fn=second '0 20' \
     fl=a.c fn=a_function_with_quite_a_long_name '1 10' >bare.out

@@ -75,9 +75,12 @@ bool pairing_is_inner_level(Str name) {
   return imported_name_without_level(name).size != name.size;
 }
 
-// A name less what changes with each build: clones' suffixes and Rust's hashes.
+// A name less what changes with each build or tool: clones' suffixes, Rust's hashes and symbols'
+// versions.
 static Str steady_name(Arena *arena, Str name) {
   name = clone_suffix_drop(imported_name_without_level(name));
+  const char *version = name.size ? memmem(name.data, name.size, "@@", 2) : NULL;
+  name.size = version ? (size_t)(version - name.data) : name.size;
   char *text = arena_new(arena, name.size + 1, 1);
   size_t size = 0;
   for (const char *at = name.data, *end = at + name.size; at < end;) {
@@ -294,13 +297,21 @@ static const Partners *line_map_of(Pairing *pairing, StringId base_file, StringI
   return pairing->line_maps[base_file] = map;
 }
 
+// Other tools give a function the line of its first instruction, and not that of its declaration.
+static bool has_declared_lines(const Profile *profile) {
+  return str_starts_with(profile_string(profile, profile->creator), STR("quern"));
+}
+
 static int64_t shift_of(const Pairing *pairing, FunctionId host, StringId file, StringId new_file) {
   FunctionId partner = pairing->pairs[pairing->pair_of[SIDE_BASE][host]].first[SIDE_NEW];
   if (partner == UNPAIRED) // Its lines went with it.
     return -(int64_t)UINT32_MAX;
   const Function *base = &pairing->profiles[SIDE_BASE]->functions.items[host];
   const Function *new = &pairing->profiles[SIDE_NEW]->functions.items[partner];
-  bool is_known = base->file == file && new->file == new_file && base->line &&new->line;
+  bool is_known = base->file == file && new->file == new_file && base->line != 0 &&
+                  new->line != 0 &&
+                  has_declared_lines(pairing->profiles[SIDE_BASE]) ==
+                      has_declared_lines(pairing->profiles[SIDE_NEW]);
   return is_known ? (int64_t) new->line - base->line : 0;
 }
 

@@ -75,6 +75,16 @@ static Profile *take_files(const char *folder, Error *error) {
   return profile;
 }
 
+// Callgrind's own summaries are off after a dump or with a simulation, and the user never sees
+// them.
+static void drop_warnings_of_totals(Profile *profile) {
+  size_t kept = 0;
+  VEC_EACH (warning, &profile->warnings)
+    if (!strstr(profile_string(profile, *warning).data, "summary: line gives"))
+      profile->warnings.items[kept++] = *warning;
+  profile->warnings.count = kept;
+}
+
 static Profile *run(const CountOptions *options, const char *valgrind, const char *folder,
                     CountOutcome *outcome, Error *error) {
   g_auto(GStrv) command = make_command(options, folder);
@@ -89,6 +99,7 @@ static Profile *run(const CountOptions *options, const char *valgrind, const cha
   if (!profile)
     return NULL;
   outcome->failure_status = 0;
+  drop_warnings_of_totals(profile);
   profile_warn(profile, "it was counted by Callgrind, so threads took turns, and what a process "
                         "ran before an exec is missing");
   if (!PROCESSOR_CALLS_PUSH)
@@ -98,24 +109,25 @@ static Profile *run(const CountOptions *options, const char *valgrind, const cha
   return profile;
 }
 
-Profile *by_callgrind_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
+bool by_callgrind_check(const CountOptions *options, Error *error) {
   const char *unsupported = find_unsupported(options);
+  return !unsupported ||
+         error_set(error, "%s needs quern's translator, %s", unsupported,
+                   PROCESSOR_HAS_TRANSLATOR ? "so leave out --callgrind" : "which is for x86-64");
+}
+
+Profile *by_callgrind_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   g_autofree char *valgrind = installation_find_valgrind();
   g_autoptr(GError) failure = NULL;
-  g_autofree char *folder =
-      valgrind && !unsupported ? g_dir_make_tmp("quern-XXXXXX", &failure) : NULL;
+  g_autofree char *folder = valgrind ? g_dir_make_tmp("quern-XXXXXX", &failure) : NULL;
   if (folder) {
     Profile *profile = run(options, valgrind, folder, outcome, error);
     rmdir(folder);
     return profile;
   }
-  if (unsupported)
-    error_set(error, "%s needs quern's translator, which is for x86-64; Callgrind counts here",
-              unsupported);
-  else
-    error_set(error, "%s",
-              valgrind
-                  ? failure->message
-                  : "counting needs Callgrind here, and there is no valgrind on PATH; install it");
+  error_set(error, "%s",
+            valgrind
+                ? failure->message
+                : "counting needs Callgrind here, and there is no valgrind on PATH; install it");
   return NULL;
 }

@@ -2,5 +2,8 @@
 #pragma once
 #include "record/count/count.h"
 
+// Refuses the options that need the translator.
+bool by_callgrind_check(const CountOptions *options, Error *error);
+
 // As count_run().
 Profile *by_callgrind_run(const CountOptions *options, CountOutcome *outcome, Error *error);
