@@ -54,7 +54,7 @@ endforeach()
 
 # These compare real times, which a crowd blurs.
 set_tests_properties(cli/sample_times cli/sample_stacks PROPERTIES PROCESSORS 2)
-set_tests_properties(cli/heap_findings cli/ranks PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cli/heap_findings PROPERTIES RUN_SERIAL ON)
 
 file(GLOB VIEWER_TESTS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/tests/*.test.mjs)
 foreach(source ${VIEWER_TESTS})

@@ -11,10 +11,12 @@ static bool take_prefix_of_any_case(Str *text, const char *prefix) {
   return has_it;
 }
 
-// Fortran's bindings are in either case, and Open MPI's begin with "ompi_".
-static MpiUse use_of_name(Str name) {
+// Fortran's bindings are in either case, and Open MPI's begin with "ompi_". So do the functions
+// that it jumps to, such as ompi_mpi_finalize, which then take their callers' place in a stack.
+MpiUse mpi_use_of_name(Str name) {
+  bool is_of_open_mpi = take_prefix_of_any_case(&name, "ompi_");
   if (!take_prefix_of_any_case(&name, "mpi_") && !take_prefix_of_any_case(&name, "pmpi_") &&
-      !take_prefix_of_any_case(&name, "ompi_"))
+      !is_of_open_mpi)
     return MPI_USE_NONE;
   return take_prefix_of_any_case(&name, "init") || take_prefix_of_any_case(&name, "finalize")
              ? MPI_USE_SET_UP
@@ -31,23 +33,31 @@ static bool is_of_implementation(Str path) {
   return false;
 }
 
+typedef struct {
+  bool is_inner;
+  uint8_t use; // If it is called from outside.
+} Role;
+
 // A program may have an mpi_exchange of its own, but a static MPI is known only by its capitals.
-static const uint8_t *find_uses(Arena *arena, const Profile *profile) {
-  AUTO_FREE uint8_t *of_functions = memory_new(profile->functions.count, sizeof *of_functions);
-  AUTO_FREE bool *is_inner = memory_new(profile->functions.count, sizeof *is_inner);
+static Role *find_roles(const Profile *profile) {
+  Role *roles = memory_new(profile->functions.count, sizeof *roles);
   for (FunctionId id = 1; id < profile->functions.count; id++) {
     const Function *function = &profile->functions.items[id];
     Str name = profile_string(profile, function->name);
-    is_inner[id] = is_of_implementation(
-                       profile_string(profile, profile->objects.items[function->object].path)) ||
-                   str_starts_with(name, STR("MPI_")) || str_starts_with(name, STR("PMPI_"));
-    of_functions[id] = is_inner[id] ? use_of_name(name) : MPI_USE_NONE;
+    if (is_of_implementation(
+            profile_string(profile, profile->objects.items[function->object].path)) ||
+        str_starts_with(name, STR("MPI_")) || str_starts_with(name, STR("PMPI_")))
+      roles[id] = (Role){true, mpi_use_of_name(name)};
   }
+  return roles;
+}
+
+static const uint8_t *find_uses(Arena *arena, const Profile *profile, const Role *roles) {
   uint8_t *uses = arena_new(arena, profile->calls.count, sizeof *uses);
   for (size_t row = 0; row < profile->calls.count; row++) {
     const Call *call = &profile->calls.items[row];
-    uses[row] = call->site && !is_inner[call_caller(profile, call)] ? of_functions[call->callee]
-                                                                    : MPI_USE_NONE;
+    if (call->site && !roles[call_caller(profile, call)].is_inner)
+      uses[row] = roles[call->callee].use;
   }
   return uses;
 }
@@ -87,18 +97,34 @@ static void charge(Balance *balance, RankCost *ranks, ThreadId thread, MpiUse us
     costs[MPI_USE_NONE] = value_difference(costs[MPI_USE_NONE], cost);
 }
 
+static void charge_runnable(Balance *balance, RankCost *ranks, const Role *roles) {
+  const Profile *profile = balance->graph->profile;
+  const Stack *stacks = profile->stacks.items;
+  AUTO_FREE bool *is_in_mpi = memory_new(profile->stacks.count, sizeof *is_in_mpi);
+  for (StackId id = 1; id < profile->stacks.count; id++)
+    is_in_mpi[id] = is_in_mpi[stacks[id].parent] || roles[stacks[id].function].use;
+  for (size_t row = 0; row < profile->stack_costs.count; row++) {
+    const StackCost *cost = &profile->stack_costs.items[row];
+    if (!is_in_mpi[cost->stack] &&
+        profile_wait_cause(profile, stacks[cost->stack].function) == WAIT_RUNNABLE)
+      charge(balance, ranks, cost->thread, MPI_USE_RUNNABLE, profile_stack_values(profile, row));
+  }
+}
+
 Balance mpi_balance(Arena *arena, const Graph *graph, const Measure *measure) {
   graph = graph->unhidden ?: graph;
   const Profile *profile = graph->profile;
   Balance balance = {graph, ranks_index(arena, profile), .measure = *measure};
   if (!balance.index.count)
     return balance;
-  balance.uses = find_uses(arena, profile);
+  AUTO_FREE Role *roles = find_roles(profile);
+  RankCost *ranks = arena_new(arena, balance.index.count, sizeof *ranks);
+  balance.uses = find_uses(arena, profile, roles);
   if (graph->times.exist) {
     balance.measure = measure_wall(arena, graph->times);
     balance.threads = find_callers(arena, &balance);
+    charge_runnable(&balance, ranks, roles);
   }
-  RankCost *ranks = arena_new(arena, balance.index.count, sizeof *ranks);
   for (size_t row = 0; row < profile->costs.count; row++)
     charge(&balance, ranks, profile->costs.items[row].thread, MPI_USE_NONE,
            profile_cost_values(profile, row));

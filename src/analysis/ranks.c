@@ -1,5 +1,7 @@
 #include "analysis/ranks.h"
 
+#include "base/map.h"
+
 static int compare_parts(const void *left, const void *right) {
   const Part *a = *(const Part *const *)left, *b = *(const Part *const *)right;
   return a->rank != b->rank ? (a->rank > b->rank ? 1 : -1) : (a > b) - (a < b);
@@ -32,6 +34,36 @@ RankIndex ranks_index(Arena *arena, const Profile *profile) {
   for (ThreadId id = 0; id < profile->threads.count; id++)
     of_threads[id] = of_parts[profile->threads.items[id].part] - 1;
   return (RankIndex){numbers, hosts, count, of_threads};
+}
+
+Str ranks_caveat(Arena *arena, const Profile *profile) {
+  AUTO_MAP Map present = {0};
+  const Part *first = NULL, *stranger = NULL;
+  bool has_unranked = false;
+  uint32_t size = 0;
+  VEC_EACH (part, &profile->parts) {
+    has_unranked |= !part->rank;
+    if (!part->rank)
+      continue;
+    first = first ?: part;
+    if (!stranger && (part->job != first->job || part->job_size != first->job_size))
+      stranger = part;
+    size = (uint32_t)value_max(size, value_max(part->job_size, part->rank));
+    *map_slot(&present, (MapKey){part->rank - 1, 0}) = 0;
+  }
+  if (stranger)
+    return str_format(arena, "ranks %u and %u are of different jobs, or of different runs",
+                      first->rank - 1, stranger->rank - 1);
+  if (first && has_unranked)
+    return STR("some of the processes have no rank, and are left out of the ranks' figures");
+  if (present.count < 2 || present.count == size)
+    return STR("");
+  uint32_t missing = 0;
+  while (map_get(&present, (MapKey){missing, 0}) != MAP_ABSENT)
+    missing++;
+  return str_format(arena,
+                    "only %zu of the job's %u ranks are here; the first that is missing is %u",
+                    (size_t)present.count, size, missing);
 }
 
 typedef struct {
@@ -109,14 +141,15 @@ Spread *ranks_spread(Arena *arena, const Graph *graph, const RankIndex *index,
 }
 
 Spread *ranks_spread_self(Arena *arena, const Graph *graph, const RankIndex *index,
-                          const Measure *measure) {
+                          const Measure *measure, const bool *threads) {
   const Profile *profile = graph->profile;
   AUTO_ARENA Arena scratch = {0};
   uint32_t *functions = arena_new(&scratch, profile->costs.count, sizeof *functions);
   for (size_t row = 0; row < profile->costs.count; row++)
     functions[row] = profile->locations.items[profile->costs.items[row].location].function;
-  return ranks_spread(arena, graph, index, measure,
-                      (RankKeys){profile->functions.count, .of_costs = functions});
+  return ranks_spread(
+      arena, graph, index, measure,
+      (RankKeys){profile->functions.count, .of_costs = functions, .threads = threads});
 }
 
 Spread *ranks_spread_inclusive(Arena *arena, const Graph *graph, const RankIndex *index,

@@ -15,6 +15,9 @@ typedef struct {
 
 RankIndex ranks_index(Arena *arena, const Profile *profile);
 
+// Says how the profile fails to be the ranks of one whole job, or is empty. One rank alone is none.
+Str ranks_caveat(Arena *arena, const Profile *profile);
+
 // One figure across the ranks. A rank that has none counts as 0.
 typedef struct {
   int64_t least, greatest, sum;
@@ -38,6 +41,6 @@ Spread *ranks_spread(Arena *arena, const Graph *graph, const RankIndex *index,
 
 // By function. Inclusive costs are null unless the profile knows them exactly.
 Spread *ranks_spread_self(Arena *arena, const Graph *graph, const RankIndex *index,
-                          const Measure *measure);
+                          const Measure *measure, const bool *threads);
 Spread *ranks_spread_inclusive(Arena *arena, const Graph *graph, const RankIndex *index,
                                const Measure *measure);

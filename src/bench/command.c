@@ -50,7 +50,8 @@ char **command_words(Arena *arena, const char *text) {
 char **command_recorded(Arena *arena, const char *const *recorder, const char *profile_path,
                         char *const *words) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  const char *start[] = {self ?: "quern", NULL}, *middle[] = {"-q", "-o", profile_path, "--", NULL};
+  const char *start[] = {self ?: "quern", NULL},
+             *middle[] = {"--internal", "-q", "-o", profile_path, "--", NULL};
   size_t count = G_N_ELEMENTS(start) + G_N_ELEMENTS(middle) + g_strv_length((char **)recorder) +
                  g_strv_length((char **)words);
   char **all = (char **)arena_new(arena, count, sizeof *all), **end = copy_words(arena, all, start);

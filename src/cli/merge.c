@@ -31,17 +31,15 @@ static bool check_distinct(char **paths, const char *output_path, Error *error) 
 static void describe(const Profile *profile, size_t file_count, const char *path) {
   AUTO_ARENA Arena arena = {0};
   RankIndex index = ranks_index(&arena, profile);
-  uint32_t missing = 0;
-  while (missing < index.count && index.numbers[missing] == missing)
-    missing++;
+  Str caveat = ranks_caveat(&arena, profile);
   if (!index.count)
     cli_note("%s holds %zu %s", path, file_count, file_count == 1 ? "file" : "files");
-  else if (missing < index.count)
-    cli_note("%s holds %zu of the ranks up to %u; the first that it lacks is %u", path, index.count,
-             index.numbers[index.count - 1], missing);
+  else if (caveat.size)
+    cli_note("in %s, %s", path, caveat.data);
+  else if (index.count == 1)
+    cli_note("%s holds rank %u", path, *index.numbers);
   else
-    cli_note("%s holds ranks 0 to %zu; 'quern report --by rank' compares them", path,
-             index.count - 1);
+    cli_note("%s holds %zu ranks; 'quern report --by rank' compares them", path, index.count);
 }
 
 static int merge(char **paths, const char *output_path, bool is_quiet) {

@@ -17,14 +17,15 @@ static char *plain_word(const char *text) {
 static char *new_file_name(const char *program, Rank rank) {
   g_autofree char *base = g_path_get_basename(program), *name = plain_word(base);
   g_autofree char *job = plain_word(rank.job ?: g_get_host_name());
-  g_autofree char *stem =
-      !rank.has_peers ? g_strdup_printf("%s.%d", name, getpid())
-      : rank.job      ? g_strdup_printf("%s.%s.rank%u", name, job, rank.number)
-                      : g_strdup_printf("%s.%s.%d.rank%u", name, job, getpid(), rank.number);
-  char *path = g_strdup_printf("%s.quern", stem);
+  g_autofree char *stem = !rank.has_peers ? g_strdup_printf("%s.%d", name, getpid())
+                          : rank.job      ? g_strdup_printf("%s.%s", name, job)
+                                          : g_strdup_printf("%s.%s.%d", name, job, getpid());
+  g_autofree char *ending =
+      rank.has_peers ? g_strdup_printf(".rank%u.quern", rank.number) : g_strdup(".quern");
+  char *path = g_strconcat(stem, ending, NULL);
   for (int attempt = 2; g_file_test(path, G_FILE_TEST_EXISTS); attempt++) {
     g_free(path);
-    path = g_strdup_printf("%s-%d.quern", stem, attempt);
+    path = g_strdup_printf("%s-%d%s", stem, attempt, ending);
   }
   return path;
 }
@@ -44,6 +45,8 @@ static char *fill_placeholders(const char *pattern, Rank rank) {
   g_string_replace(path, "{pid}", decimal_plain(getpid(), 0).text, 0);
   g_string_replace(path, "{job}", job, 0);
   g_string_replace(path, "{host}", g_get_host_name(), 0);
+  if (g_regex_match_simple("{[a-z]+}", path->str, 0, 0) && !rank.number)
+    cli_note("-o fills in only {rank}, {host}, {pid} and {job}, and takes the rest as it is");
   return g_string_free(path, false);
 }
 

@@ -44,7 +44,8 @@ static bool is_same_file(const char *a, const char *b) {
 
 int recorder_prepare(Recorder *recorder, const char *target) {
   const char *name = recorder->arguments[0];
-  profile_output_name(&recorder->output_path, name ?: target, &recorder->is_quiet);
+  if (!recorder->is_internal || !recorder->output_path)
+    profile_output_name(&recorder->output_path, name ?: target, &recorder->is_quiet);
   Error error;
   if (name && !(recorder->program = launch_find_program(name, &error)))
     return cli_fail(STATUS_NOT_FOUND, "%s", error.message);
@@ -68,7 +69,7 @@ void recorder_show_progress(void *context) {
 }
 
 bool recorder_save(Recorder *recorder, Profile *profile, Error *error) {
-  if (profile)
+  if (profile && !recorder->is_internal)
     rank_stamp(profile, rank_find());
   return profile_output_write(profile, g_steal_pointer(&recorder->output), &recorder->progress,
                               error);

@@ -11,6 +11,7 @@ typedef struct {
   char *output_path, *duration;
   char *attached; // The value of -p or --attach.
   gboolean is_quiet;
+  gboolean is_internal; // `quern bench` or `quern scale` reads the file, under this very name.
 
   int64_t duration_ns; // Set by recorder_check_target(), or else 0.
   char *program;       // Its path, or null. Set by recorder_prepare().
@@ -23,7 +24,10 @@ typedef struct {
 // clang-format off
 #define RECORDER_OPTIONS(recorder)                                    \
   {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(recorder)->output_path, \
-   "Where to save the profile (default: a new file here)", "FILE"},   \
+   "Where to save the profile (default: a new file here). {rank}, "   \
+   "{host}, {pid} and {job} are filled in", "FILE"},                  \
+  {"internal", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE,            \
+   &(recorder)->is_internal, NULL, NULL},                             \
   {"quiet", 'q', 0, G_OPTION_ARG_NONE, &(recorder)->is_quiet, "Print no summary", NULL}
 // clang-format on
 

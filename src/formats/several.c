@@ -1,4 +1,6 @@
 // Reads several files as one profile. Those of one format are joined first, for its `finish`.
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/str_ends.h"
 #include "formats/input.h"
 #include "model/merge.h"
@@ -23,6 +25,8 @@ typedef struct {
   Strings warning_kinds;  // Of ranks.
   const char *first_file; // With its events, in the order of their names.
   Str events;
+  Map processes; // Of ranks: the file that has each, as an index into `paths`.
+  const char *const *paths;
   Arena arena;
 } Files;
 
@@ -33,6 +37,7 @@ static void files_free(Files *files) {
   strings_free(&files->warnings);
   VEC_FREE(&files->warned);
   strings_free(&files->warning_kinds);
+  map_free(&files->processes);
   arena_free(&files->arena);
 }
 
@@ -125,7 +130,25 @@ static bool check_events(Files *files, const char *path, const Profile *profile,
                    files->first_file, files->events.data, path, events.data);
 }
 
-static bool add_file(Files *files, const char *path, const ReadOptions *options, Error *error) {
+// In a tree of merges, a rank's file is easily given again beside a sum that has it.
+static bool check_ranks(Files *files, uint32_t file, const Profile *profile, Error *error) {
+  VEC_EACH (part, &profile->parts) {
+    if (!part->rank)
+      continue;
+    MapKey key = {hash_str(profile_string(profile, part->job)) -
+                      hash_str(profile_string(profile, part->host)),
+                  map_pack(part->rank, part->process_id)};
+    uint32_t *first = map_slot(&files->processes, key);
+    if (*first != MAP_ABSENT && *first != file)
+      return error_set(error, "%s and %s both hold one run of rank %u, which would count twice",
+                       files->paths[*first], files->paths[file], part->rank - 1);
+    *first = file;
+  }
+  return true;
+}
+
+static bool add_file(Files *files, uint32_t file, const ReadOptions *options, Error *error) {
+  const char *path = files->paths[file];
   AUTO_INPUT Input *input = input_open(path, options, error);
   if (!input)
     return false;
@@ -137,7 +160,8 @@ static bool add_file(Files *files, const char *path, const ReadOptions *options,
   }
   const Format *format = NULL;
   AUTO_PROFILE Profile *profile = formats_read_unfinished(input, &format, error);
-  if (!profile || (is_strict && !check_events(files, path, profile, error)))
+  if (!profile || (is_strict && !check_events(files, path, profile, error)) ||
+      !check_ranks(files, file, profile, error))
     return false;
   name_parts(profile, input_name(input));
   note_warnings(files, input_name(input), profile);
@@ -171,11 +195,11 @@ static Profile *join_groups(Files *files, Error *error) {
 
 static Profile *read_several(const char *const *paths, size_t count, const ReadOptions *options,
                              Error *error) {
-  __attribute__((cleanup(files_free))) Files files = {.file_count = count};
+  __attribute__((cleanup(files_free))) Files files = {.file_count = count, .paths = paths};
   strings_init(&files.warnings);
   strings_init(&files.warning_kinds);
-  for (size_t i = 0; i < count; i++)
-    if (!add_file(&files, paths[i], options, error))
+  for (uint32_t i = 0; i < count; i++)
+    if (!add_file(&files, i, options, error))
       return NULL;
   if (!files.groups.count) {
     error_set(error, "%s: the file is empty, and so are the others", paths[0]);

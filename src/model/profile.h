@@ -93,7 +93,9 @@ typedef struct {
   uint32_t flags;
   int64_t size;  // Of the input, in a profile of `quern scale`; otherwise 0.
   uint32_t rank; // Of its process in a parallel job, plus one; 0 outside any.
-  StringId host; // Only with a rank.
+  StringId host; // These three only with a rank, and the last two where the launcher tells them.
+  StringId job;
+  uint32_t job_size;
 } Part;
 
 typedef struct {

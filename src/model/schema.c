@@ -62,6 +62,8 @@ static const Column PART_COLUMNS[] = {
     {FIELD(Part, size), .is_optional = true},
     {FIELD(Part, rank), .is_optional = true},
     {FIELD(Part, host), .kind = COLUMN_STRING, .is_optional = true},
+    {FIELD(Part, job), .kind = COLUMN_STRING, .is_optional = true},
+    {FIELD(Part, job_size), .is_optional = true},
 };
 
 static const Column THREAD_COLUMNS[] = {

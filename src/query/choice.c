@@ -38,8 +38,10 @@ static bool choose_threads(const Choice *choice, View *view, Error *error) {
     any |= kept[id];
   }
   if (!any)
-    return error_set(error, "no thread fits the choice of --process, --thread, --part and --rank; "
-                            "'quern report --by thread' lists them");
+    return error_set(error,
+                     "no thread fits the choice of --process, --thread, --part and --rank; "
+                     "'quern report --by %s' lists them",
+                     choice->ranks ? "rank" : "thread");
   view_keep_threads(view, kept);
   return true;
 }

@@ -2,7 +2,7 @@
 
 #include "query/breakdown.h"
 
-const char *const MPI_USE_KEYS[MPI_USE_COUNT] = {"work", "mpi_wait", "mpi_set_up"};
+const char *const MPI_USE_KEYS[MPI_USE_COUNT] = {"work", "mpi_wait", "mpi_set_up", "runnable"};
 
 static int order(const SpreadRow *a, const SpreadRow *b, const Spread *first,
                  const Spread *second) {
@@ -24,10 +24,10 @@ static int compare_inclusive(const void *left, const void *right) {
 
 RankRows rank_rows(Arena *arena, const Graph *graph, const Measure *measure, const Paging *paging) {
   RankRows rows = {mpi_balance(arena, graph, measure), ranks_index(arena, graph->profile),
-                   .measure = measure};
+                   .measure = measure, .caveat = ranks_caveat(arena, graph->profile)};
   if (!rows.index.count)
     return rows;
-  const Spread *self = ranks_spread_self(arena, graph, &rows.index, measure);
+  const Spread *self = ranks_spread_self(arena, graph, &rows.index, measure, NULL);
   const Spread *inclusive = ranks_spread_inclusive(arena, graph, &rows.index, measure);
   Paging unlimited = *paging;
   unlimited.top = SIZE_MAX;
@@ -79,6 +79,8 @@ void rank_rows_write(Json *json, const RankRows *rows) {
   if (!rows->index.count)
     return;
   write_ranks(json, &rows->balance);
+  if (rows->caveat.size)
+    json_string(json_key(json, "ranks_caveat"), rows->caveat);
   json_string(json_key(json, "across_ranks_event"), rows->measure->name);
   json_begin_array(json_key(json, "across_ranks"));
   for (const SpreadRow *function = rows->functions; function < rows->functions + rows->count;

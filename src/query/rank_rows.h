@@ -18,11 +18,12 @@ typedef struct {
   Balance balance;
   RankIndex index; // Of the functions' graph.
   const Measure *measure;
+  Str caveat;           // See ranks_caveat.
   SpreadRow *functions; // By their greatest cost: inclusive if the paging sorts so, otherwise self.
   size_t count, left_out;
 } RankRows;
 
 RankRows rank_rows(Arena *arena, const Graph *graph, const Measure *measure, const Paging *paging);
 
-// The members `ranks`, `ranks_event`, `across_ranks` and `across_ranks_event`.
+// The members `ranks`, `ranks_event`, `ranks_caveat`, `across_ranks` and `across_ranks_event`.
 void rank_rows_write(Json *json, const RankRows *rows);

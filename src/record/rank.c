@@ -5,17 +5,20 @@
 
 #include <glib.h>
 
+typedef struct {
+  const char *rank, *size;
+  const char *job, *step; // What tells one launch from the next, alike in all its ranks.
+  bool needs_size;
+} Launcher;
+
 // MPI's own come first, since mpirun may be started under Slurm. A batch script has a rank of
 // Slurm's too, but no step.
-static const struct {
-  const char *rank, *size;
-  bool needs_size;
-} LAUNCHERS[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", false},
-    {"PMI_RANK", "PMI_SIZE", false},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
-    {"PMIX_RANK", "", false},
+static const Launcher LAUNCHERS[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", "", false},
+    {"PMI_RANK", "PMI_SIZE", "PMI_JOBID", "", false},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID", true},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", "", false},
+    {"PMIX_RANK", "", "PMIX_NAMESPACE", "", false},
 };
 
 static bool read_number(const char *variable, guint64 *number) {
@@ -29,7 +32,8 @@ Rank rank_find(void) {
     guint64 number, size = 0;
     if (read_number(LAUNCHERS[i].rank, &number) &&
         (read_number(LAUNCHERS[i].size, &size) || !LAUNCHERS[i].needs_size))
-      return (Rank){true, size != 1, (uint32_t)number,
+      return (Rank){true, size != 1, (uint32_t)number, (uint32_t)size,
+ g_getenv(LAUNCHERS[i].job), g_getenv(LAUNCHERS[i].step),
                     g_getenv("SLURM_JOB_ID") ?: g_getenv("FLUX_JOB_ID") ?: g_getenv("PMIX_NAMESPACE")};
   }
   return (Rank){0};
@@ -39,7 +43,11 @@ void rank_stamp(Profile *profile, Rank rank) {
   if (!rank.exists)
     return;
   StringId host = profile_intern(profile, str_from(g_get_host_name()));
+  g_autofree char *launch = g_strjoin(".", rank.launch, rank.step, NULL);
+  StringId job = profile_intern(profile, str_from(launch));
   VEC_EACH (part, &profile->parts) {
+    part->job = job;
+    part->job_size = rank.size;
     part->rank = rank.number + 1;
     part->host = host;
   }

@@ -204,10 +204,12 @@ void heap_print(Figures *figures, SourceText *source) {
   if (!charts.count)
     return;
   size_t count = heap_chart_count(profile);
+  const Part *part = &profile->parts.items[charts.items->part];
   if (count > 1)
-    terminal_say(terminal, STYLE_PLAIN, "Of %zu heaps, that of part %u has the highest peak: %s",
-                 count, charts.items->part + 1,
-                 profile_string(profile, profile->parts.items[charts.items->part].command).data);
+    terminal_say(terminal, STYLE_PLAIN, "Of %zu heaps, that of %s %u has the highest peak: %s",
+                 count, part->rank ? "rank" : "part",
+                 part->rank ? part->rank - 1 : charts.items->part + 1,
+                 profile_string(profile, part->command).data);
   print_levels(figures, charts.items);
   print_other_memory(terminal, charts.items, profile->parts.count == 1);
   print_chart(terminal, charts.items);

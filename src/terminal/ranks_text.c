@@ -16,6 +16,10 @@ static int compare_work(const void *left, const void *right) {
   return first != second ? (first > second ? -1 : 1) : (a > b) - (a < b);
 }
 
+static bool is_of_heap(const Balance *balance) {
+  return balance->graph->profile->moments.count;
+}
+
 static void print_heading(Figures *figures, const Balance *balance) {
   const int64_t *sums = balance->sum.costs;
   double work = (double)sums[MPI_USE_NONE], wait = (double)sums[MPI_USE_WAIT];
@@ -23,21 +27,26 @@ static void print_heading(Figures *figures, const Balance *balance) {
   if (work <= 0 || balance->index.count == 1)
     terminal_say(figures->terminal, STYLE_BOLD, "%s, in %s", ranks.data,
                  balance->measure.name.data);
+  else if (is_of_heap(balance))
+    terminal_say(figures->terminal, STYLE_BOLD,
+                 "%s, in %s: outside MPI, the greatest has %.2f times the mean", ranks.data,
+                 balance->measure.name.data, mpi_imbalance(balance));
   else
     terminal_say(figures->terminal, STYLE_BOLD,
                  "%s, in %s: the busiest has %.2f times the mean work, and %.0f%% of work and "
                  "waiting is waiting in MPI",
-                 ranks.data, balance->measure.name.data,
-                 (double)balance->most_work * (double)balance->index.count / work,
+                 ranks.data, balance->measure.name.data, mpi_imbalance(balance),
                  100 * wait / (work + wait));
 }
 
 static void print_ranks(Figures *figures, const Balance *balance, size_t most) {
-  static const TextColumn columns[] = {{.title = "Rank"},
-                                       {"Work", .brief_rank = BRIEF_TOGETHER},
-                                       {"Waiting in MPI", .brief_rank = BRIEF_TOGETHER},
-                                       {"MPI's start and end", .brief_rank = BRIEF_TOGETHER},
-                                       {"Host", CUT_END, 12, 0}};
+  const TextColumn columns[] = {
+      {.title = "Rank"},
+      {is_of_heap(balance) ? "Outside MPI" : "Work", .brief_rank = BRIEF_TOGETHER},
+      {is_of_heap(balance) ? "In MPI" : "Waiting in MPI", .brief_rank = BRIEF_TOGETHER},
+      {"MPI's start and end", .brief_rank = BRIEF_TOGETHER},
+      {"Without a core", .brief_rank = BRIEF_TOGETHER},
+      {"Host", CUT_END, 12, 0}};
   Arena *arena = &figures->terminal->arena;
   size_t count = balance->index.count;
   const RankCost **sorted = arena_new(arena, count, sizeof(RankCost *));
@@ -58,6 +67,9 @@ static void print_ranks(Figures *figures, const Balance *balance, size_t most) {
         cost_cell(figures, &balance->measure, sorted[i]->costs[MPI_USE_NONE]),
         cost_cell(figures, &balance->measure, sorted[i]->costs[MPI_USE_WAIT]),
         cost_cell(figures, &balance->measure, sorted[i]->costs[MPI_USE_SET_UP]),
+        balance->graph->times.exist
+            ? cost_cell(figures, &balance->measure, sorted[i]->costs[MPI_USE_RUNNABLE])
+            : (Cell){.text = STR("")},
         {.text = profile_string(balance->graph->profile, balance->index.hosts[at])},
     };
     text_table_add(&table, cells);
@@ -95,6 +107,8 @@ static void print_functions(Figures *figures, const RankRows *rows, bool is_incl
 void ranks_print(Figures *figures, const RankRows *rows, size_t most_ranks, bool is_inclusive) {
   print_heading(figures, &rows->balance);
   print_ranks(figures, &rows->balance, most_ranks);
+  if (rows->caveat.size)
+    terminal_say(figures->terminal, STYLE_PLAIN, "Note that %s.", rows->caveat.data);
   if (!rows->count)
     return;
   terminal_skip_line(figures->terminal);

@@ -42,12 +42,30 @@ setup_file() {
   [[ $(wc -l <sums) == 1 ]]
 }
 
-@test "sampled, the rank with least work waits longest, at the line of its call" {
-  "${MPIRUN[@]/#3/2}" "$QUERN" sample -q "$JOB/uneven_ranks" 20000000 # A core for each.
+@test "sampled on one core, work is CPU time, and the rank with least waits longest, at its call" {
+  local core
+  core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+  "${MPIRUN[@]/#3/2}" --bind-to none taskset -c "$core" "$QUERN" sample -q "$JOB/uneven_ranks" 10000000
   "$QUERN" merge -q uneven_ranks.*.rank?.quern -o all.quern
   expect '.ranks | .[0].mpi_wait > .[1].mpi_wait and .[0].work < .[1].work' true report all.quern
-  expect '[.findings[] | select(.kind == "mpi-wait") | .function, .line]' \
+  # shellcheck disable=SC2016 # jq's variable
+  expect '(.across_ranks[] | select(.name == "relax").self.least) as $cpu
+    | .ranks[0] | .work < 1.4 * $cpu and .runnable > 0.5 * $cpu' true report all.quern
+  expect '[.findings[] | select(.kind == "mpi-wait" or .kind == "sleeping") | .function, .line]' \
     "[\"main\",$(grep -n MPI_Allreduce "$QUERN_SOURCE_DIR/tests/programs/uneven_ranks.c" | cut -d: -f1)]" report all.quern
+}
+
+@test "work that a library calls back is uneven once, and not in the library's caller too" {
+  cat >hybrid.c <<'END'
+#include <stdlib.h>
+int main(void) {
+#pragma omp parallel num_threads(1)
+  for (volatile long i = atol(getenv("PMI_RANK")) * 10000000; i; i--) {}
+}
+END
+  gcc -g -fopenmp hybrid.c -o hybrid
+  for rank in 0 1; do PMI_RANK=$rank PMI_SIZE=2 "$QUERN" count -q -o run.quern ./hybrid; done
+  expect '[.findings[] | select(.kind == "imbalance").line]' '[4]' report run.rank{0,1}.quern
 }
 
 @test "heaps are merged, and -o takes placeholders" {
@@ -71,5 +89,22 @@ setup_file() {
   refuses 'both an input and the output' merge heap.quern -o heap.quern
   [[ ! -e sum.quern ]]
   run -0 "$QUERN" merge "$JOB"/run.rank{0,2}.quern -o sum.quern
-  [[ $output == *'the first that it lacks is 1'* ]]
+  [[ $output == *"only 2 of the job's 3 ranks are here; the first that is missing is 1"* ]]
+  expect '.ranks_caveat | endswith("missing is 2")' true report "$JOB"/run.rank{0,1}.quern
+  expect .ranks_caveat null report "$JOB/all.quern"
+}
+
+@test "a rank is not added twice, and one from another run is pointed out" {
+  refuses 'one run of rank 1, which would count twice' merge "$JOB"/{all,run.rank1}.quern -o sum.quern
+  export SLURM_STEP_NUM_TASKS=2 SLURM_JOB_ID=42
+  SLURM_PROCID=0 SLURM_STEP_ID=0 "$QUERN" count -q true
+  SLURM_PROCID=1 SLURM_STEP_ID=1 "$QUERN" count -q true
+  SLURM_PROCID=0 SLURM_STEP_ID=1 "$QUERN" count -q true
+  run -0 "$QUERN" merge true.42.rank*.quern -o sum.quern
+  [[ $output == *'ranks 0 and 1 are of different jobs'* ]]
+  expect .ranks_caveat null report true.42-2.rank0.quern true.42.rank1.quern
+}
+
+@test "benchmarks run within a rank" {
+  PMI_RANK=1 PMI_SIZE=2 expect '.benchmarks | length' 1 bench -m instructions -- true
 }

@@ -1,6 +1,7 @@
 #include "analysis/findings/activity.h"
 
 #include "analysis/findings/inquiry.h"
+#include "analysis/mpi.h"
 
 #include <math.h>
 
@@ -43,13 +44,22 @@ static double sum_active_time(const Activity *activity) {
   return fmax(1, active_ns);
 }
 
+// Nobody can shorten those.
+static WaitGroups without_mpi_set_up(const Profile *profile, WaitGroups waits) {
+  size_t kept = 0;
+  for (const WaitGroup *group = waits.items; group < waits.items + waits.count; group++)
+    if (mpi_use_of_name(profile_string(profile, group->site.callee)) != MPI_USE_SET_UP)
+      waits.items[kept++] = *group;
+  return (WaitGroups){waits.items, kept};
+}
+
 const Activity *activity_of(Inquiry *inquiry) {
   if (!inquiry->state->activity) {
     Arena *arena = inquiry->arena;
     const Profile *profile = inquiry->profile;
     Activity *activity = arena_new(arena, 1, sizeof *activity);
     activity->times = thread_times_new(arena, profile);
-    activity->waits = thread_times_waits(arena, profile);
+    activity->waits = without_mpi_set_up(profile, thread_times_waits(arena, profile));
     activity->locks = locks_find(arena, profile);
     activity->is_worker = find_workers(arena, profile, &activity->times);
     activity->active_ns = sum_active_time(activity);

@@ -17,6 +17,8 @@ static void write_ranks(const Query *query, const Balance *balance) {
     for (MpiUse use = 0; use < MPI_USE_COUNT; use++)
       greatest = value_max(greatest, balance->ranks[i].costs[use]);
   reply_text(query, "event", balance->measure.name);
+  if (balance->index.count > 1 && balance->sum.costs[MPI_USE_NONE] > 0)
+    reply_text(query, "imbalance", str_format(query->arena, "%.2f", mpi_imbalance(balance)));
   json_begin_array(json_key(json, "ranks"));
   for (size_t i = 0; i < balance->index.count; i++) {
     json_begin_object(json);
@@ -44,6 +46,8 @@ bool route_ranks(Query *query) {
   RankRows rows = rank_rows(query->arena, query->graph, query->shown[0], &paging);
   write_ranks(query, &rows.balance);
   Json *json = query->json;
+  reply_text(query, "caveat", rows.caveat);
+  reply_text(query, "functions_event", rows.measure->name);
   json_begin_array(json_key(json, "functions"));
   for (const SpreadRow *function = rows.functions; function < rows.functions + rows.count;
        function++) {

@@ -53,6 +53,11 @@ static uint32_t tid_of(const Thread *thread) {
   return thread->system_id ?: MAX(thread->number, 1);
 }
 
+static Str name_part(Arena *arena, const Profile *profile, const Part *part) {
+  Str command = profile_string(profile, part->command);
+  return part->rank ? str_format(arena, "rank %u: %s", part->rank - 1, command.data) : command;
+}
+
 void emit_start(Emitter *emitter, Str remark) {
   const Profile *profile = emitter->profile;
   fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"event\":", emitter->stream);
@@ -64,10 +69,11 @@ void emit_start(Emitter *emitter, Str remark) {
   fputs("},\"traceEvents\":[", emitter->stream);
   VEC_EACH (part, &profile->parts)
     emitter->highest_pid = MAX(emitter->highest_pid, part->process_id);
+  AUTO_ARENA Arena arena = {0};
   for (PartId part = 0; part < profile->parts.count; part++) {
     enter_part(emitter, part);
     write_name(emitter, STR("process_name"),
-               profile_string(profile, profile->parts.items[part].command));
+               name_part(&arena, profile, &profile->parts.items[part]));
   }
 }
 

@@ -103,9 +103,9 @@ static void add_random_names(GRand *r, Profile *p) {
   Inline inlined = {below(r, p->inlines.count), any_text(r, p), any_text(r, p),   any_text(r, p),
                     any_number(r, 32),          any_text(r, p), any_number(r, 32)};
   VEC_PUSH(&p->inlines, inlined);
-  VEC_PUSH(&p->parts,
-           (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p), any_text(r, p),
-                  below(r, 2), below(r, 3), below(r, 3), any_text(r, p)});
+  VEC_PUSH(&p->parts, (Part){any_number(r, 32), any_number(r, 32), below(r, 3), any_text(r, p),
+                             any_text(r, p), below(r, 2), below(r, 3), below(r, 3), any_text(r, p),
+                             any_text(r, p), below(r, 3)});
   VEC_PUSH(&p->threads, (Thread){below(r, p->parts.count), below(r, 3), any_text(r, p), 0});
   VEC_PUSH(&p->warnings, any_text(r, p));
   VEC_PUSH(&p->sources, (Source){any_bytes(r, p), (int64_t)any_number(r, 64), any_text(r, p)});

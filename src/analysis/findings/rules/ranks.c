@@ -4,6 +4,8 @@
 #include "analysis/mpi.h"
 #include "base/amount.h"
 
+#include <math.h>
+
 static const double LEAST_SHARE = 0.10;
 
 #define WHOLE "cost between MPI's start and end"
@@ -45,43 +47,55 @@ static bool is_own(const Job *job, FunctionId function) {
   return job->inquiry->state->own.code.functions[function];
 }
 
-// A function of the user's answers for the libraries that it calls, other than MPI.
+// A function of the user's answers for the libraries that it calls, but not for MPI, for what they
+// call back, or for the want of a core.
+static void hide_libraries(const Job *job, View *view) {
+  const Profile *profile = job->inquiry->profile;
+  Arena *arena = &view->arena;
+  bool *functions = arena_new(arena, profile->functions.count, sizeof *functions);
+  for (FunctionId id = 1; id < profile->functions.count; id++)
+    functions[id] = !is_own(job, id) && profile_wait_cause(profile, id) != WAIT_RUNNABLE;
+  for (size_t row = 0; row < profile->calls.count; row++)
+    functions[profile->calls.items[row].callee] &= !job->balance.uses[row];
+  view_hide(view, (Hidden){functions, arena_new(arena, profile->inlines.count, sizeof(bool))});
+}
+
+// By function.
+static const LocationId *find_hottest(Arena *arena, const Profile *profile,
+                                      const Measure *measure) {
+  LocationId *hottest = arena_new(arena, profile->functions.count, sizeof *hottest);
+  double *costs = arena_new(arena, profile->locations.count, sizeof *costs);
+  for (size_t row = 0; row < profile->costs.count; row++) {
+    LocationId location = profile->costs.items[row].location;
+    LocationId *best = &hottest[profile->locations.items[location].function];
+    costs[location] += (double)measure_value(measure, profile_cost_values(profile, row));
+    *best = costs[location] > costs[*best] ? location : *best;
+  }
+  return hottest;
+}
+
 static void find_imbalance(Inquiry *inquiry) {
   Job job;
   if (!open_job(inquiry, &job))
     return;
-  const Profile *profile = inquiry->profile;
-  size_t cost_count = profile->costs.count, row_count = cost_count + profile->calls.count;
-  uint32_t *owners = arena_new(inquiry->arena, row_count, sizeof *owners);
-  LocationId *hottest = arena_new(inquiry->arena, profile->functions.count, sizeof *hottest);
-  double *costs = arena_new(inquiry->arena, profile->locations.count, sizeof *costs);
-  for (size_t row = 0; row < row_count; row++) {
-    const Call *call = row < cost_count ? NULL : &profile->calls.items[row - cost_count];
-    LocationId location = call ? call->site : profile->costs.items[row].location;
-    FunctionId function = profile->locations.items[location].function;
-    bool counts = is_own(&job, function) &&
-                  !(call && (is_own(&job, call->callee) || job.balance.uses[row - cost_count]));
-    owners[row] = counts ? function : NO_RANK;
-    if (counts)
-      costs[location] += (double)measure_value(
-          &job.balance.measure, call ? graph_call_values(inquiry->graph, row - cost_count)
-                                     : profile_cost_values(profile, row));
-    if (costs[location] > costs[hottest[function]])
-      hottest[function] = location;
-  }
-  const Spread *spreads = ranks_spread(
-      inquiry->arena, inquiry->graph, &job.balance.index, &job.balance.measure,
-      (RankKeys){profile->functions.count, owners, owners + cost_count, job.balance.threads});
+  const Balance *balance = &job.balance;
+  double whole = fmax(job.run, (double)balance->most_work);
   // Ranks with different parts to play may still be level.
-  double loss = (double)job.balance.most_work -
-                (double)job.balance.sum.costs[MPI_USE_NONE] / (double)job.balance.index.count;
-  for (FunctionId id = 1; id < profile->functions.count; id++) {
+  double loss = (double)balance->most_work -
+                (double)balance->sum.costs[MPI_USE_NONE] / (double)balance->index.count;
+  if (loss / whole < LEAST_SHARE)
+    return;
+  AUTO_VIEW View view = view_of(inquiry->profile);
+  hide_libraries(&job, &view);
+  AUTO_GRAPH Graph graph = graph_new(&view);
+  const LocationId *hottest = find_hottest(&graph.arena, graph.profile, &balance->measure);
+  const Spread *spreads =
+      ranks_spread_self(&graph.arena, &graph, &balance->index, &balance->measure, balance->threads);
+  for (FunctionId id = 1; id < graph.profile->functions.count; id++) {
     double excess =
-        (double)spreads[id].greatest - (double)spread_mean(&spreads[id], &job.balance.index);
-    double share =
-        (excess < loss ? excess : loss) /
-        (job.run > (double)job.balance.most_work ? job.run : (double)job.balance.most_work);
-    if (share >= LEAST_SHARE)
+        (double)spreads[id].greatest - (double)spread_mean(&spreads[id], &balance->index);
+    double share = fmin(excess, loss) / whole;
+    if (is_own(&job, id) && share >= LEAST_SHARE)
       inquiry_report(inquiry, (Suspicion){hottest[id], share,
                                           .evidence = describe(&job, "The function", &spreads[id]),
                                           .whole = WHOLE});
