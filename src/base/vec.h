@@ -38,6 +38,9 @@
   for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// For comparing functions: -1, 0 or 1.
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define VEC_SORT(vec, compare)                                                                     \
   ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 

@@ -4,6 +4,7 @@
 #include "formats/formats.h"
 #include "query/derived.h"
 #include "query/rows.h"
+#include "symbols/file_times.h"
 
 #include <errno.h>
 #include <math.h>
@@ -43,10 +44,6 @@ const GOptionEntry *reading_options(Reading *reading) {
   return memcpy(arena_new(&reading->arena, 1, sizeof entries), entries, sizeof entries);
 }
 
-static bool is_later(struct timespec a, struct timespec b) {
-  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 static char *find_newest_profile(void) {
   g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
   char *newest = NULL;
@@ -55,8 +52,8 @@ static char *find_newest_profile(void) {
     struct stat status;
     if (!g_str_has_suffix(name, ".quern") || stat(name, &status) != 0 || !S_ISREG(status.st_mode))
       continue;
-    if (!newest || is_later(status.st_mtim, newest_time) ||
-        (!is_later(newest_time, status.st_mtim) && strverscmp(name, newest) > 0)) {
+    if (!newest || file_time_is_after(status.st_mtim, newest_time) ||
+        (!file_time_is_after(newest_time, status.st_mtim) && strverscmp(name, newest) > 0)) {
       g_free(newest);
       newest = g_strdup(name);
       newest_time = status.st_mtim;

@@ -93,7 +93,8 @@ const uint32_t *picture_object_colours(Arena *arena, const Graph *graph) {
     const Object *object = &profile->objects.items[id];
     bool is_system = object->flags & OBJECT_IS_SYSTEM ||
                      own_code_is_system_path(profile_string(profile, object->path));
-    if (object->path && !values_are_zero(costs + id * graph->width, graph->width))
+    bool is_code = !str_equal(profile_string(profile, object->path), STR(STATES_OBJECT));
+    if (object->path && is_code && !values_are_zero(costs + id * graph->width, graph->width))
       VEC_PUSH(&ranks, (Rank){costs[id * graph->width], id, is_system});
   }
   VEC_SORT(&ranks, compare_ranks);

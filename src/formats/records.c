@@ -16,8 +16,6 @@ struct RecordRun {
   uint64_t unread, end; // Within the file, in records.
 };
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_records(const void *left, const void *right) {
   const Record *a = left, *b = right;
   return ORDER(a->group, b->group)

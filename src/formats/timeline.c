@@ -10,8 +10,6 @@ enum {
   NARROW_EVENTS = 8, // Samples of more events than this get fewer rows.
 };
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static size_t row_limit(const Timeline *timeline) {
   return timeline->row_limit ? timeline->row_limit : TIMELINE_ROW_LIMIT;
 }

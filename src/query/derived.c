@@ -138,6 +138,8 @@ bool derived_choose_event(Profile *profile, const char *name, EventId *event, Er
     return error_set(
         error, "%s is a rate, which does not add up; %s shows the rates beside the costs", name,
         formula_find(&measures, STR(ESTIMATED_CYCLES)) ? "--event " ESTIMATED_CYCLES : "report");
+  if (profile->events.count == PROFILE_EVENT_LIMIT)
+    return error_set(error, "%s would be one more event than the limit of 1,024", name);
   *event = add_event(profile, measure);
   return true;
 }

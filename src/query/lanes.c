@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 const char *const STATE_NAMES[STATE_COUNT] = {
     [STATE_RUNNING] = "running",   [STATE_SAMPLED] = "sampled", [STATE_CALL] = "call",
     [STATE_RUNNABLE] = "runnable", [STATE_LOCK] = "lock",       [STATE_IO] = "io",

@@ -10,7 +10,7 @@
 
 // A list may name /bin or /lib, which have become links to the same folders in /usr.
 static bool package_has_file(const char *package, const char *file) {
-  static const char *const suffixes[] = {":amd64.list", ".list"};
+  static const char *const suffixes[] = {":amd64.list", ":arm64.list", ".list"};
   g_autofree char *line_end =
       g_strconcat(g_str_has_prefix(file, "/usr/") ? file + strlen("/usr") : file, "\n", NULL);
   for (size_t i = 0; i < COUNT_OF(suffixes); i++) {

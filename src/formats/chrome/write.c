@@ -10,8 +10,6 @@
 #include <glib.h>
 #include <math.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 // The stacks that read the same. Node 0 has no frames, and parents come first.
 typedef struct {
   uint32_t parent, depth;

@@ -62,15 +62,19 @@ export function NoveltyTag({ row }: { row: Row }): JSX.Element | null {
   return <span class="tag">{has ? "new" : "gone"}</span>;
 }
 
+/** In a narrow cell a member keeps its name, and its scopes are cut. */
 export function NameLabel({ name }: { name: Name }): JSX.Element {
+  const text = useManner().nameText(name);
+  const [, scopes, member] = /^(.+)(::~?\w+)$/.exec(text) ?? [];
   return (
-    <span title={nameDetails(name)}>
+    <span class={member && "scoped"} title={nameDetails(name)}>
       {name.inlined && !name.object ? (
         <span class="swatch hollow" />
       ) : (
         (name.key || name.object) && <Swatch {...name} />
       )}
-      {useManner().nameText(name)}
+      {member ? <span class="scopes">{scopes}</span> : text}
+      {member}
       {name.inlined && <span class="tag">inlined</span>}
     </span>
   );

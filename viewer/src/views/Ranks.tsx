@@ -14,6 +14,9 @@ import "./pair.css";
 
 interface Answer {
   event: string;
+  functions_event: string;
+  imbalance?: string;
+  caveat?: string;
   ranks: { rank: number; host?: string; work: Figure; mpi_wait: Figure; mpi_set_up: Figure }[];
   functions: (Name & { least: Figure; mean: Figure; greatest: Figure; greatest_rank: number })[];
 }
@@ -54,7 +57,11 @@ export function Ranks(): JSX.Element | null {
       <div class="bar">
         <span class="grow clipped">
           <strong>{countText(answer.ranks.length, "rank")}</strong>{" "}
-          <span class="quiet">Work and waiting are in {answer.event}.</span>
+          {answer.caveat && `Note that ${answer.caveat}. `}
+          <span class="quiet">
+            {answer.imbalance && `The busiest has ${answer.imbalance} times the mean work. `}
+            Ranks are in {answer.event}, and functions in {answer.functions_event}.
+          </span>
         </span>
         <Check hint="Count what each function calls" checked={isInclusive} onChange={setInclusive}>
           Inclusive
@@ -65,7 +72,7 @@ export function Ranks(): JSX.Element | null {
           name="Each rank"
           headings={[
             ["Rank", "Click one to show only that rank in other views.", "number"],
-            ["Work", "The rank's cost outside MPI.", "number"],
+            ["Work", "The rank's cost outside MPI, less any wait for a core.", "number"],
             ["In MPI", "In any call of MPI but those that start and end it.", "number"],
             ["Host", "The machine that it ran on.", "wide"],
           ]}

@@ -21,13 +21,15 @@ import { Track } from "./Track";
 /** As in timeline.css. */
 const TRACK_HEIGHT = 18;
 const LEAST_TICK_PX = 80;
+const LABEL_PX = 56;
 const MOMENT_PX = 2;
 const MOST_COLUMNS = 8192;
 
 function Ticks({ window, width }: { window: Stretch; width: number }): JSX.Element {
   const step = roundStep((LEAST_TICK_PX * lengthOf(window)) / width);
   const ticks = [];
-  for (let time = Math.ceil(window[0] / step) * step; time < window[1]; time += step)
+  const end = window[1] - (LABEL_PX * lengthOf(window)) / width; // Half a label would mislead.
+  for (let time = Math.ceil(window[0] / step) * step; time < end; time += step)
     ticks.push(
       <span key={time} style={{ left: `${100 * shareOf(window, time)}%` }}>
         {timeText(time, step, window[1])}
