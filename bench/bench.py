@@ -2,7 +2,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Optional
+from typing import Callable, Optional
 
 from measure import Failure, peak_memory, wall_time
 
@@ -47,6 +47,7 @@ class Bench:
     repetitions: int
     with_callgrind: bool
     with_memory: bool
+    workloads: dict[str, list[str]]  # The standard ones.
 
     def time_same_output(self, command: list[str], native_digest: str,
                          cores: Optional[set[int]] = None) -> float:
@@ -74,3 +75,6 @@ class Bench:
             callgrind_bytes = peak_memory(CALLGRIND + command, self.folder)
         return Result(name, median(native), median(counted), callgrind_s,
                       quern_bytes, callgrind_bytes)
+
+
+Experiments = dict[str, Callable[[Bench], list[Figure]]]

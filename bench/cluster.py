@@ -1,12 +1,11 @@
 """`quern merge` on the files of a thousand ranks."""
 import os
 import subprocess
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from bench import MEBIBYTE, Bench, Figure
+from bench import MEBIBYTE, Bench, Experiments, Figure
 from measure import wall_time
 
 SOURCE = Path(__file__).resolve().parent.parent / "tests" / "programs" / "uneven_ranks.c"
@@ -58,4 +57,4 @@ def merge(bench: Bench) -> list[Figure]:
     return figures
 
 
-EXPERIMENTS: dict[str, Callable[[Bench], list[Figure]]] = {"merge": merge}
+EXPERIMENTS: Experiments = {"merge": merge}

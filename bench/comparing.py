@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean, mean, median
 from typing import Any
 
-from bench import CALLGRIND, Bench, Figure
+from bench import CALLGRIND, Bench, Experiments, Figure
 from measure import wall_time
 from viewer import COMPILER_ARGUMENTS
 
@@ -44,7 +44,7 @@ def judge_series(bench: Bench) -> list[tuple[bool, bool, bool, bool]]:
     return outcomes
 
 
-def verdicts(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
+def verdicts(bench: Bench) -> list[Figure]:
     """Several series run at once, more than there are cores, and so are each other's load."""
     with ThreadPoolExecutor(SERIES_AT_ONCE) as pool:
         outcomes = list(chain(*pool.map(judge_series, [bench] * 2 * bench.repetitions)))
@@ -55,7 +55,7 @@ def verdicts(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
             Figure("10% more wall time caught, of 100", caught, lowest=90)]
 
 
-def diff(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
+def diff(bench: Bench) -> list[Figure]:
     quern = bench.quern[0]
     for name, level in (("base", "-O2"), ("new", "-O3")):
         wall_time([quern, "count", "-o", f"{name}.quern", "--", "./cc1plus",
@@ -70,11 +70,11 @@ def diff(bench: Bench, _workloads: dict[str, list[str]]) -> list[Figure]:
                    highest=3)]
 
 
-def count_benchmark(bench: Bench, workloads: dict[str, list[str]]) -> list[Figure]:
+def count_benchmark(bench: Bench) -> list[Figure]:
     """Callgrind runs once, with none of the options that would slow it."""
     callgrind = [word for word in CALLGRIND if not word.startswith(("--dump", "--collect"))]
     gains = {}
-    for name, command in workloads.items():
+    for name, command in bench.workloads.items():
         ours = [bench.quern[0], "bench", "-m", "instructions", "--", *command]
         gains[name] = wall_time(callgrind + command, bench.folder).seconds / median(
             wall_time(ours, bench.folder).seconds for _ in range(bench.repetitions))
@@ -83,4 +83,4 @@ def count_benchmark(bench: Bench, workloads: dict[str, list[str]]) -> list[Figur
             Figure("The same, geometric mean", geometric_mean(gains.values()), lowest=15)]
 
 
-EXPERIMENTS = {"verdicts": verdicts, "diff": diff, "count-benchmark": count_benchmark}
+EXPERIMENTS: Experiments = {"verdicts": verdicts, "diff": diff, "count-benchmark": count_benchmark}

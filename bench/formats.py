@@ -1,10 +1,9 @@
 """`quern report` on other tools' files, beside those tools, and on text of a gigabyte."""
 import json
 import random
-from collections.abc import Callable
 from statistics import median
 
-from bench import CALLGRIND, MEBIBYTE, Bench, Figure, medians
+from bench import CALLGRIND, MEBIBYTE, Bench, Experiments, Figure, medians
 from measure import Failure, peak_memory, wall_time
 from viewer import COMPILER_ARGUMENTS, kcachegrind_s
 
@@ -133,7 +132,7 @@ def gigabyte(bench: Bench) -> list[Figure]:
     return figures
 
 
-EXPERIMENTS: dict[str, Callable[[Bench], list[Figure]]] = {
+EXPERIMENTS: Experiments = {
     "callgrind-file": callgrind_file,
     "perf-data": perf_data,
     "heaptrack-file": heaptrack_file,

@@ -2,12 +2,11 @@
 import json
 import os
 import subprocess
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from bench import Bench, Figure
+from bench import Bench, Experiments, Figure
 from measure import Failure, wall_time
 from sampling import MEGABYTE, sampler
 from viewer import DRIVER, virtual_screen
@@ -116,7 +115,7 @@ def million_events(bench: Bench) -> list[Figure]:
     return figures
 
 
-EXPERIMENTS: dict[str, Callable[[Bench], list[Figure]]] = {
+EXPERIMENTS: Experiments = {
     "frame-time": frame_time,
     "qml-time": qml_time,
     "million-events": million_events,

@@ -2,13 +2,11 @@
 import json
 import re
 import subprocess
-from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench import MEBIBYTE, Bench, Figure, medians
+from bench import MEBIBYTE, Bench, Experiments, Figure, medians
 from measure import wall_time
-from simulation import Workloads
 
 PROGRAM = Path(__file__).resolve().parent / "allocating_threads.c"
 ALLOCATING = ("lua", "sqlite", "index", "compiler")
@@ -33,9 +31,9 @@ def compare_reports(bench: Bench) -> tuple[float, str]:
                               f"peak {events[2]['total'] / 1e6:.2f}M / {peer[1]}")
 
 
-def beside_heaptrack(bench: Bench, workloads: Workloads) -> list[Figure]:
+def beside_heaptrack(bench: Bench) -> list[Figure]:
     quern = recorder(bench)
-    commands = {name: workloads[name] for name in ALLOCATING}
+    commands = {name: bench.workloads[name] for name in ALLOCATING}
     commands["threads"] = [f"./{PROGRAM.stem}", "2", "2"]
     print(f"\n{'Workload':10}{'native, s':>10}{'quern':>8}{'heaptrack':>10}{'file':>7}{'report':>8}"
           "  quern / heaptrack")
@@ -59,7 +57,7 @@ def beside_heaptrack(bench: Bench, workloads: Workloads) -> list[Figure]:
             Figure("heap: time of the report / heaptrack_print's, worst", max(reports), highest=1)]
 
 
-def many_allocations(bench: Bench, _: Workloads) -> list[Figure]:
+def many_allocations(bench: Bench) -> list[Figure]:
     quern = recorder(bench)
     commands = ([*quern, f"./{PROGRAM.stem}", "1", millions] for millions in ("1", "100"))
     few, many = (wall_time(command, bench.folder).resident_bytes for command in commands)
@@ -67,7 +65,7 @@ def many_allocations(bench: Bench, _: Workloads) -> list[Figure]:
     return [Figure(label, many / few, highest=1.2)]
 
 
-EXPERIMENTS: dict[str, Callable[[Bench, Workloads], list[Figure]]] = {
+EXPERIMENTS: Experiments = {
     "beside-heaptrack": beside_heaptrack,
     "many-allocations": many_allocations,
 }

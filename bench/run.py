@@ -22,18 +22,28 @@ import sampling
 import simulation
 import stacks
 import viewer
-from bench import MEBIBYTE, Bench, Figure, Result
+from bench import MEBIBYTE, Bench, Experiments, Figure, Result
 from measure import Failure
 
 ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench" / "workloads"
 ANY_PROGRAM = ROOT / "bench" / "any_program"
-EXPERIMENTS = {"second-core": experiments.second_core, "start-up": experiments.start_up,
-               "growth": experiments.growth, "viewer": viewer.viewer,
-               "findings": findings.findings}
-SIMULATIONS = {"cache": simulation.cache, "branch": simulation.branch,
-               "switched-off": simulation.switched_off}
-ANY_PROGRAM_EXPERIMENTS = {"operations": experiments.operations, "turnover": experiments.turnover}
+GROUPS: dict[str, Experiments] = {
+    "experiments": {"second-core": experiments.second_core, "start-up": experiments.start_up,
+                    "growth": experiments.growth, "viewer": viewer.viewer,
+                    "findings": findings.findings},
+    "simulation": {"cache": simulation.cache, "branch": simulation.branch,
+                   "switched-off": simulation.switched_off},
+    "sampling": sampling.EXPERIMENTS,
+    "heap": heap.EXPERIMENTS,
+    "comparing": comparing.EXPERIMENTS,
+    "formats": formats.EXPERIMENTS,
+    "graphics": graphics.EXPERIMENTS,
+    "cluster": cluster.EXPERIMENTS,
+    "stacks": {"stacks": stacks.stacks},
+    "repeatable": {"repeatable": repeatable.repeatable},
+    "any-program": {"operations": experiments.operations, "turnover": experiments.turnover},
+}
 
 
 def read_workloads(table: Path) -> dict[str, list[str]]:
@@ -119,20 +129,14 @@ def parse_arguments(groups: dict[str, list[str]]) -> argparse.Namespace:
 def main() -> None:
     standard, others, runtimes = map(read_workloads, (
         WORKLOADS / "list.tsv", WORKLOADS / "others.tsv", ANY_PROGRAM / "list.tsv"))
-    arguments = parse_arguments({"standard": list(standard), "others": list(others),
-                                 "experiments": list(EXPERIMENTS),
-                                 "simulation": list(SIMULATIONS),
-                                 "sampling": list(sampling.EXPERIMENTS),
-                                 "heap": list(heap.EXPERIMENTS),
-                                 "comparing": list(comparing.EXPERIMENTS),
-                                 "formats": list(formats.EXPERIMENTS),
-                                 "graphics": list(graphics.EXPERIMENTS),
-                                 "cluster": list(cluster.EXPERIMENTS),
-                                 "stacks": ["stacks"], "repeatable": ["repeatable"],
-                                 "any-program": [*runtimes, *ANY_PROGRAM_EXPERIMENTS]})
+    groups = {"standard": list(standard), "others": list(others)}
+    groups |= {group: list(members) for group, members in GROUPS.items()}
+    groups["any-program"] += runtimes
+    arguments = parse_arguments(groups)
     bench = Bench(ROOT / "build" / "bench",
                   [str(arguments.quern.resolve()), "count", "-o", "profile.quern", "--"],
-                  arguments.repetitions, not arguments.no_callgrind, not arguments.no_memory)
+                  arguments.repetitions, not arguments.no_callgrind, not arguments.no_memory,
+                  standard)
     prepare(WORKLOADS, bench.folder)
     prepare(ANY_PROGRAM, bench.folder)
 
@@ -147,20 +151,12 @@ def main() -> None:
                         [result for result in results if result.name in others])
     figures += [Figure(f"Times faster than Callgrind, {name}", gain, lowest=5)
                 for gain, name in speed_ups(results) if name in runtimes]
-    for name, experiment in (EXPERIMENTS | ANY_PROGRAM_EXPERIMENTS | formats.EXPERIMENTS
-                             | graphics.EXPERIMENTS | cluster.EXPERIMENTS).items():
-        if name in arguments.names:
-            figures += experiment(bench)
-    for name, experiment_on in (SIMULATIONS | sampling.EXPERIMENTS | heap.EXPERIMENTS
-                                | comparing.EXPERIMENTS).items():
-        if name in arguments.names:
-            figures += experiment_on(bench, standard)
-    if "stacks" in arguments.names:
-        figures += stacks.stacks(bench, standard)
-    if "repeatable" in arguments.names:
-        figures += repeatable.repeatable(bench, standard)
+    print("", *figures, sep="\n", flush=True)
+    for members in GROUPS.values():
+        for name, experiment in members.items():
+            if name in arguments.names:
+                print("", *experiment(bench), sep="\n", flush=True)
     bench.discard_callgrind_files()
-    print("", *figures, sep="\n")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,11 @@
 import json
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from bench import Bench, Figure
+from bench import Bench, Experiments, Figure
 from measure import Failure, wall_time
-from simulation import Workloads
 
 PROGRAM = Path(__file__).resolve().parent / "busy_threads.c"
 # The program's own time, without what the recorder does before and after.
@@ -56,10 +54,10 @@ def percent(ratios: list[float]) -> float:
     return 100 * (median(ratios) - 1)
 
 
-def time_added(bench: Bench, workloads: Workloads) -> list[Figure]:
+def time_added(bench: Bench) -> list[Figure]:
     build_busy_threads(bench)
     print(f"\nTime added, %\n{'Workload':12}{'perf events':>14}{'timers':>14}")
-    results = [slowdowns(bench, *workload) for workload in workloads.items()]
+    results = [slowdowns(bench, *workload) for workload in bench.workloads.items()]
     by_perf, by_timer = ([ratio for ratios in route for ratio in ratios] for route in zip(*results))
     deep = slowdowns(bench, "deep stack", ["./busy_threads", "1", "300", "2000"])
     return [Figure("sample: time added with perf events, %, median of all pairs",
@@ -87,12 +85,12 @@ def count_whole_stacks(bench: Bench) -> tuple[int, int]:
     return whole, total
 
 
-def beside_perf(bench: Bench, workloads: Workloads) -> list[Figure]:
+def beside_perf(bench: Bench) -> list[Figure]:
     """perf is spared the compiler's inlined frames, over which it would take minutes."""
     print(f"\n{'Workload':12}{'perf, kB':>10}{'quern, kB':>10}{'perf, s':>10}{'quern, s':>10}")
     sizes, delays, whole, total = {}, {}, 0, 0
     recording = bench.folder / "sampled.perf.data"
-    for name, command in workloads.items():
+    for name, command in bench.workloads.items():
         try:
             wall_time(["perf", "record", "-q", "-N", "--no-bpf-event", "-F", "999", "--call-graph",
                        "dwarf", "-o", recording.name, *command], bench.folder)
@@ -122,7 +120,7 @@ def beside_perf(bench: Bench, workloads: Workloads) -> list[Figure]:
                              100 * whole / total, lowest=99.9)]
 
 
-def long_run(bench: Bench, _: Workloads) -> list[Figure]:
+def long_run(bench: Bench) -> list[Figure]:
     """As many samples as ten minutes give, taken ten times as often."""
     build_busy_threads(bench)
     command = ["./busy_threads", "2", "0", str(LONG_RUN_S * 1000 // HASTE)]
@@ -135,7 +133,7 @@ def long_run(bench: Bench, _: Workloads) -> list[Figure]:
                    timing.resident_bytes / MEGABYTE, highest=200)]
 
 
-EXPERIMENTS: dict[str, Callable[[Bench, Workloads], list[Figure]]] = {
+EXPERIMENTS: Experiments = {
     "time-added": time_added,
     "beside-perf": beside_perf,
     "long-run": long_run,

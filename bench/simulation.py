@@ -9,8 +9,6 @@ CALLGRIND = VALGRIND + ["--tool=callgrind", "--callgrind-out-file=callgrind.out.
 CACHEGRIND = VALGRIND + ["--tool=cachegrind", "--branch-sim=yes",
                          "--cachegrind-out-file=callgrind.out.%p"]
 
-Workloads = dict[str, list[str]]
-
 
 def quern_with(bench: Bench, *options: str) -> list[str]:
     return [*bench.quern[:2], *options, *bench.quern[2:]]
@@ -22,14 +20,14 @@ def median_seconds(bench: Bench, command: list[str], *tools: list[str]) -> list[
                     for _ in range(bench.repetitions)])
 
 
-def compare(bench: Bench, workloads: Workloads, options: list[str],
+def compare(bench: Bench, options: list[str],
             peer: list[str]) -> tuple[list[float], list[float], list[float]]:
     """Prints a row a workload. Returns times native, speed-ups, and shares of the peer's memory."""
     quern = quern_with(bench, *options)
     print(f"\n{' '.join(options)}, beside {' '.join(peer[:-1])}")
     print(f"{'Workload':10}  native, s  times native  times faster  quern, MiB   peer, MiB")
     slowdowns, gains, shares = [], [], []
-    for name, command in workloads.items():
+    for name, command in bench.workloads.items():
         native_s, quern_s = median_seconds(bench, command, [], quern)
         slowdowns.append(quern_s / native_s)
         row = f"{name:10}{native_s:11.2f}{slowdowns[-1]:14.1f}"
@@ -46,8 +44,8 @@ def compare(bench: Bench, workloads: Workloads, options: list[str],
     return slowdowns, gains, shares
 
 
-def cache(bench: Bench, workloads: Workloads) -> list[Figure]:
-    slowdowns, gains, shares = compare(bench, workloads, ["--cache"], CALLGRIND)
+def cache(bench: Bench) -> list[Figure]:
+    slowdowns, gains, shares = compare(bench, ["--cache"], CALLGRIND)
     figures = [Figure("--cache, times native, geometric mean", geometric_mean(slowdowns),
                       highest=8)]
     if gains:
@@ -58,18 +56,18 @@ def cache(bench: Bench, workloads: Workloads) -> list[Figure]:
     return figures
 
 
-def branch(bench: Bench, workloads: Workloads) -> list[Figure]:
-    slowdowns, gains, _ = compare(bench, workloads, ["--cache", "--branch"], CACHEGRIND)
+def branch(bench: Bench) -> list[Figure]:
+    slowdowns, gains, _ = compare(bench, ["--cache", "--branch"], CACHEGRIND)
     print(f"Geometric mean: {geometric_mean(slowdowns):.1f} times native")
     return [Figure("--cache --branch, times faster than Cachegrind, geometric mean",
                    geometric_mean(gains), lowest=1)] if gains else []
 
 
-def switched_off(bench: Bench, workloads: Workloads) -> list[Figure]:
+def switched_off(bench: Bench) -> list[Figure]:
     """A twentieth is allowed for noise."""
     tools = [bench.quern, quern_with(bench, "--start-off"),
              quern_with(bench, "--start-off", "--cache")]
-    times = [median_seconds(bench, command, *tools) for command in workloads.values()]
+    times = [median_seconds(bench, command, *tools) for command in bench.workloads.values()]
     return [Figure(f"{label} / plain counting, geometric mean",
                    geometric_mean(row[column] / row[0] for row in times), highest=1.05)
             for column, label in ((1, "--start-off"), (2, "--start-off --cache"))]

@@ -3,16 +3,16 @@ from statistics import geometric_mean
 
 from bench import MEBIBYTE, Bench, Figure
 from measure import peak_memory
-from simulation import Workloads, median_seconds, quern_with
+from simulation import median_seconds, quern_with
 
 MEGABYTE = 1000 * 1000
 
 
-def stacks(bench: Bench, workloads: Workloads) -> list[Figure]:
+def stacks(bench: Bench) -> list[Figure]:
     quern = quern_with(bench, "--stacks")
     print(f"\n--stacks\n{'Workload':10}  native, s  times native   times plain  quern, MiB")
     slowdowns, peaks = {}, {}
-    for name, command in workloads.items():
+    for name, command in bench.workloads.items():
         native_s, plain_s, quern_s = median_seconds(bench, command, [], bench.quern, quern)
         slowdowns[name] = quern_s / native_s
         row = f"{name:10}{native_s:11.2f}{slowdowns[name]:14.2f}{quern_s / plain_s:14.2f}"
