@@ -1,5 +1,6 @@
 #include "api/subject.h"
 
+#include "analysis/heap_sites.h"
 #include <stdio.h>
 
 SubjectKey subject_key(const Row *row) {
@@ -22,8 +23,26 @@ static bool parse_key(const Graph *graph, const char *key, Row *row) {
   return true;
 }
 
+// A heap's self costs lie mostly in the libraries that allocate for the user's lines.
+static FunctionId find_costliest_host(const Graph *graph, const Measure *measure) {
+  const HeapSites *sites = graph_heap_sites(graph);
+  FunctionId best = FUNCTION_UNKNOWN;
+  int64_t best_cost = 0;
+  for (const HeapSite *site = sites->items; site < sites->items + sites->count; site++) {
+    int64_t cost = measure_value(measure, site->values);
+    if (site->is_own && cost > best_cost && graph_has(graph, site->host)) {
+      best = site->host;
+      best_cost = cost;
+    }
+  }
+  return best;
+}
+
 SubjectKey subject_default(Lens *lens, const Measure *measure, bool is_change) {
   const Graph *graph = &lens->graph;
+  FunctionId host = is_change ? FUNCTION_UNKNOWN : find_costliest_host(graph, measure);
+  if (host != FUNCTION_UNKNOWN)
+    return subject_key(&(Row){.function = host});
   const bool *own = lens_own_functions(lens);
   Row best = {0};
   int64_t best_cost = INT64_MIN;
