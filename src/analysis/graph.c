@@ -176,7 +176,7 @@ static GraphIndex index_new(Arena *arena, const Profile *profile, Digraph links)
 
 const Digraph *graph_links(const Graph *graph) {
   LazyIndex *lazy = graph->index;
-  if (!lazy->arena.chunks)
+  if (!lazy->index.links.edges_from.starts)
     lazy->index.links = find_links(&lazy->arena, graph->profile);
   return &lazy->index.links;
 }

@@ -75,6 +75,10 @@ describeViewer("a recorded heap", recorded, (it) => {
     );
   });
 
+  it("opens on the function of the costliest site", "", async (page) => {
+    assert.equal(await selectedName(page), "temporaries");
+  });
+
   it("lists sites, and leads to their lines", "detail=sites&numbers=absolute", async (page) => {
     const [first] = await rowsOf(page, "sites");
     assert.deepEqual(

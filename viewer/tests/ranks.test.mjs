@@ -25,6 +25,7 @@ describeViewer("ranks", `${program}.quern`, (it) => {
   it("are compared, and one can be chosen", "numbers=absolute", async (page) => {
     const [relax] = await rowsOf(page, "Across the ranks");
     assert.deepEqual([relax.Least, relax.Mean, relax.Greatest, relax["In rank"]], [...costs, "2"]);
+    await page.getByText(/The busiest has 1\.\d\d times the mean work/).waitFor();
     await page
       .getByRole("region", { name: "Each rank" })
       .getByRole("button", { name: "1" })
