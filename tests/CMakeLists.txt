@@ -53,7 +53,7 @@ foreach(source ${CLI_TESTS})
 endforeach()
 
 # These compare real times, which a crowd blurs.
-set_tests_properties(cli/frames cli/sample_times cli/sample_stacks PROPERTIES PROCESSORS 2)
+set_tests_properties(cli/sample_times cli/sample_stacks PROPERTIES PROCESSORS 2)
 set_tests_properties(cli/heap_findings PROPERTIES RUN_SERIAL ON)
 
 file(GLOB VIEWER_TESTS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/tests/*.test.mjs)

@@ -86,15 +86,15 @@ static size_t find_first_after(const Comparer *comparer, int64_t time_ns) {
   return low;
 }
 
-// Another thread is at rest if it waits for a thread or a processor, or for far longer than the
-// frame.
+// Another thread is at rest if it waits for a thread, or for far longer than the frame. One that
+// waits for a processor has work, which the frame may be waiting for.
 static bool is_bystander(const Comparer *comparer, const Doing *doing, TimeRange stretch,
                          const ScreenFrame *frame) {
   FunctionId function = comparer->profile->stacks.items[doing->stack].function;
   WaitCause cause = profile_wait_cause(comparer->profile, function);
-  return doing->is_elsewhere && cause != WAIT_CAUSE_COUNT &&
+  return doing->is_elsewhere && cause != WAIT_CAUSE_COUNT && cause != WAIT_RUNNABLE &&
          (cause == WAIT_LOCK || cause == WAIT_CHILD || cause == WAIT_OTHER ||
-          cause == WAIT_RUNNABLE || time_range_length_ns(stretch) / 2 > frame->duration_ns);
+          time_range_length_ns(stretch) / 2 > frame->duration_ns);
 }
 
 static void add_stretch(Comparer *comparer, Doing doing, TimeRange stretch, int sign) {
@@ -173,6 +173,14 @@ static Sums add_up(Arena *arena, const Comparer *comparer, const Amounts *amount
   return sums;
 }
 
+static int64_t sum_excess_of_thread(const Contrast *contrast, ThreadId thread) {
+  int64_t excess_ns = 0;
+  for (const Doing *doing = contrast->items; doing < contrast->items + contrast->count; doing++)
+    if (doing->thread == thread)
+      excess_ns = value_sum(excess_ns, value_max(0, doing_excess_ns(doing)));
+  return excess_ns;
+}
+
 // A thread that waits for another is not the cause, where what the other did explains as much.
 static const Doing *find_culprit(const Contrast *contrast, int64_t usual_ns) {
   const Doing *end = contrast->items + contrast->count, *own = contrast->items, *other = own;
@@ -184,8 +192,10 @@ static const Doing *find_culprit(const Contrast *contrast, int64_t usual_ns) {
     return NULL;
   bool is_kept_waiting = own->site.cause == WAIT_LOCK || own->site.cause == WAIT_CHILD;
   const Doing *culprit =
-      is_kept_waiting && other < end && doing_excess_ns(other) > doing_excess_ns(own) / 2 ? other
-                                                                                          : own;
+      is_kept_waiting && other < end &&
+              sum_excess_of_thread(contrast, other->thread) > doing_excess_ns(own) / 2
+          ? other
+          : own;
   int64_t excess_ns = contrast->frame->duration_ns - usual_ns;
   return excess_ns > 0 && doing_excess_ns(culprit) >= excess_ns / CULPRIT_PART ? culprit : NULL;
 }

@@ -89,6 +89,18 @@ assert_gl_calls() {
   assert_report '.surfaces[0].slowest[] | select(.number == 30).cause.thread == 2'
 }
 
+@test "that thread is the cause also when it mostly waits for a processor" {
+  local core spinners=()
+  core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+  for _ in 1 2; do
+    taskset -c "$core" timeout 20 sh -c 'while :; do :; done' 3>&- &
+    spinners+=($!)
+  done
+  record perf taskset -c "$core" marked_frames worker
+  kill "${spinners[@]}"
+  assert_report '.surfaces[0].slowest[] | select(.number == 20).cause | .function == "rebuild_index" and .thread == 2'
+}
+
 @test "waiting for events is no part of a frame" {
   record perf marked_frames idle
   assert_report '.surfaces[0].frames | map(select(.follows_idle).number) == [10]
