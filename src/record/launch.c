@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <paths.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIGNAL_STATUS_BASE = 128 };
+enum { SIGNAL_STATUS_BASE = 128, TEXT_HEAD_SIZE = 80 };
 
 char *launch_find_program(const char *name, Error *error) {
   if (!*name) {
@@ -81,6 +83,25 @@ bool launch_start(Launch *launch, const char *path, char *const *arguments,
   }
   close(report[0]);
   return cause == 0 || error_set(error, "cannot start %s: %s", path, strerror(cause));
+}
+
+static bool is_text(const char *path) {
+  char head[TEXT_HEAD_SIZE];
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return false;
+  size_t size = fread(head, 1, sizeof head, file);
+  fclose(file);
+  return !memchr(head, '\0', size);
+}
+
+char **launch_as_script(const Launch *launch, const char *path, char *const *arguments) {
+  if (launch->failure != ENOEXEC || !is_text(path))
+    return NULL;
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  g_strv_builder_add_many(command, _PATH_BSHELL, path, NULL);
+  g_strv_builder_addv(command, (const char **)arguments + 1);
+  return g_strv_builder_end(command);
 }
 
 static void pass_on(const Launch *launch, const siginfo_t *signal) {

@@ -28,6 +28,10 @@ void launch_prepare(Launch *launch);
 bool launch_start(Launch *launch, const char *path, char *const *arguments,
                   char *const *environment, Error *error);
 
+// After a start that failed: text that the kernel cannot execute is a script for the shell.
+// Returns the command to start in its place, for g_strfreev(), or null.
+char **launch_as_script(const Launch *launch, const char *path, char *const *arguments);
+
 // Leaves the program a zombie, which /proc still tells of.
 void launch_await_end(const Launch *launch);
 

@@ -88,6 +88,7 @@ assert_server_unharmed() {
   echo "exit \$1" >script
   chmod +x script
   run -5 "$QUERN" sample -q -o profile.quern ./script 5
+  run -5 "$QUERN" heap -q -o profile.quern ./script 5
   run -5 "$QUERN" sample -q -o profile.quern "$QUERN" count -q -o count.quern ./script 5
 }
 

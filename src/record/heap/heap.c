@@ -169,6 +169,19 @@ static bool start(const HeapOptions *options, const HeapSession *session, Launch
                       options->arguments, environment ?: environ, error);
 }
 
+static bool start_program(const HeapOptions *options, const HeapSession *session, Launch *launch,
+                          HeapOutcome *outcome, Error *error) {
+  if (start(options, session, launch, outcome, error))
+    return true;
+  g_auto(GStrv) script = launch_as_script(launch, options->path, options->arguments);
+  if (!script)
+    return false;
+  HeapOptions in_shell = *options;
+  in_shell.path = *script;
+  in_shell.arguments = script;
+  return start(&in_shell, session, launch, outcome, error);
+}
+
 static Profile *run_program(const HeapOptions *options, Recorder *recorder, HeapOutcome *outcome,
                             Error *error) {
   HeapSession *session = recorder->rings.session;
@@ -179,7 +192,7 @@ static Profile *run_program(const HeapOptions *options, Recorder *recorder, Heap
   recorder->start_ns = clock_now_ns();
   Profile *profile = NULL;
   if ((translation || options->route != HEAP_ROUTE_TRANSLATOR) &&
-      start(options, session, &launch, outcome, error)) {
+      start_program(options, session, &launch, outcome, error)) {
     begin(recorder, options, launch.process);
     outcome->wait_status = launch_wait(&launch);
     profile = finish(recorder, options);

@@ -61,7 +61,9 @@ static bool run_program(Launched *launched, const char *socket_path, QmlOutcome 
   g_auto(GStrv) arguments = add_argument(options->arguments, socket_path);
   Launch launch = {0};
   launch_prepare(&launch);
-  if (!launch_start(&launch, options->path, arguments, environ, error)) {
+  bool has_started = launch_start(&launch, options->path, arguments, environ, error);
+  g_auto(GStrv) script = launch_as_script(&launch, options->path, arguments);
+  if (!has_started && !(script && launch_start(&launch, *script, script, environ, error))) {
     outcome->start_failure = launch.failure;
     witness_stop(&launch.witness);
     return false;

@@ -10,13 +10,10 @@
 #include "symbols/elf_file.h"
 
 #include <errno.h>
-#include <paths.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
-
-enum { TEXT_HEAD_SIZE = 80 };
 
 typedef struct {
   SampleOptions *options;
@@ -46,28 +43,12 @@ static bool start(Sampler *sampler, Launch *launch, const char *path, char **arg
   return true;
 }
 
-static bool is_text(const char *path) {
-  char head[TEXT_HEAD_SIZE];
-  FILE *file = fopen(path, "rbe");
-  if (!file)
-    return false;
-  size_t size = fread(head, 1, sizeof head, file);
-  fclose(file);
-  return !memchr(head, '\0', size);
-}
-
-// Text that the kernel cannot execute is a script for the shell.
 static bool start_program(Sampler *sampler, Launch *launch, Error *error) {
   const SampleOptions *options = sampler->options;
   if (start(sampler, launch, options->path, options->arguments, error))
     return true;
-  if (launch->failure != ENOEXEC || !is_text(options->path))
-    return false;
-  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-  g_strv_builder_add_many(command, _PATH_BSHELL, options->path, NULL);
-  g_strv_builder_addv(command, (const char **)options->arguments + 1);
-  g_auto(GStrv) arguments = g_strv_builder_end(command);
-  return start(sampler, launch, _PATH_BSHELL, arguments, error);
+  g_auto(GStrv) script = launch_as_script(launch, options->path, options->arguments);
+  return script && start(sampler, launch, *script, script, error);
 }
 
 static bool run_program(Sampler *sampler, SampleOutcome *outcome, Error *error) {
