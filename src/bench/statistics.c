@@ -30,8 +30,8 @@ static double variance_of(const Runs *runs) {
 }
 
 int64_t runs_error(const Runs *runs) {
-  double variance = variance_of(runs);
-  return variance > 0 ? llround(fmin(GREATEST, T[runs_series(runs) - 2] * sqrt(variance))) : 0;
+  uint32_t count = runs_series(runs);
+  return count > 1 ? llround(fmin(GREATEST, T[count - 2] * sqrt(variance_of(runs)))) : 0;
 }
 
 static double welch_error(const Runs *const both[SIDE_COUNT]) {

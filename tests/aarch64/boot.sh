@@ -15,5 +15,5 @@ install "$here/inside.sh" "$machine/init"
 (cd "$machine" && find . ! -path './boot/*' ! -path './lib/modules/*' ! -path './usr/share/*' |
   cpio --quiet -o -H newc) >"$build/initrd"
 timeout 1500 qemu-system-aarch64 -machine virt -cpu max,pauth-impdef=on,sve=off -smp 2 -m 2G -nic none -nographic -no-reboot \
-  -kernel "$machine"/boot/vmlinuz-* -initrd "$build/initrd" -append 'quiet panic=-1' </dev/null | tee "$build/console"
+  -kernel "$machine"/boot/vmlinuz-* -initrd "$build/initrd" -append 'loglevel=5 oops=panic panic=-1' </dev/null | tee "$build/console"
 grep -q '^0 failed' "$build/console"
