@@ -217,3 +217,9 @@ END
   assert_equal "$(<counted.out)" hi "output"
   assert_total 11
 }
+
+@test "the shared memory of a process that has ended is given back" {
+  # shellcheck disable=SC2016 # the counted shell expands them
+  count_ending_with 0 sh -c 'for i in $(seq 30); do /bin/true; done; grep -c SYSV /proc/$PPID/maps'
+  (($(cat counted.out) >= 2 && $(cat counted.out) < 12)) || fail "the recorder holds $(cat counted.out) segments"
+}

@@ -187,8 +187,9 @@ void process_finish(Process *process, bool has_ended, Recording *recording) {
   }
   if (listener && !process->has_announced_end)
     listener->ended(listener->context, process, true);
-  VEC_EACH (areas, &process->areas)
-    shmdt(areas->start);
+  shmdt(process->journal); // The first area lies within it.
+  for (size_t i = 1; i < process->areas.count; i++)
+    shmdt(process->areas.items[i].start);
   VEC_FREE(&process->areas);
   VEC_FREE(&process->functions);
   name_generated_code(process, recording);
