@@ -1,5 +1,7 @@
 #include "translator/cache/liveness.h"
 
+#include "translator/cache/blocks.h"
+#include "translator/cache/flush.h"
 #include "translator/guest/regions.h"
 #include "translator/x86/decode.h"
 #include "translator/x86/opcodes.h"
@@ -8,10 +10,10 @@ enum { WINDOW_SIZE = 64, MOST_WINDOWS = 3 };
 
 static bool are_faults_handled;
 
-bool liveness_note_fault_handler(void) {
-  bool is_first = !are_faults_handled;
+void liveness_expect_fault_handler(void) {
+  if (!are_faults_handled && blocks_count() > 1)
+    flush_ask();
   are_faults_handled = true;
-  return is_first;
 }
 
 bool flags_live_at(uint64_t address) {

@@ -7,6 +7,6 @@
 // and before anything that could fault and show them to a handler.
 bool flags_live_at(uint64_t address);
 
-// Until this is called, a fault ends the program and so shows nothing. Returns true the first
-// time, when the code so far must be translated again.
-bool liveness_note_fault_handler(void);
+// Until this is called, a fault ends the program and so shows nothing. Asks for a flush of the
+// code so far, if there is any.
+void liveness_expect_fault_handler(void);

@@ -2,6 +2,7 @@
 
 #include "translator/cache/flush.h"
 #include "translator/cache/invalidate.h"
+#include "translator/cache/liveness.h"
 #include "translator/data/storage.h"
 #include "translator/guest/memory.h"
 #include "translator/heap/telling.h"
@@ -139,6 +140,7 @@ static bool is_jitdump(const char *path) {
 
 void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset, bool may_change,
                       bool is_program) {
+  enum { LARGE_CODE_SIZE = 8 * MEBIBYTE };
   ImageId image = IMAGE_GENERATED;
   struct stat status;
   if (fd >= 0 && SYSTEM_CALL(SYS_fstat, fd, WORD(&status)) == 0 && S_ISREG(status.st_mode)) {
@@ -151,6 +153,9 @@ void regions_map_code(uint64_t start, uint64_t end, int fd, uint64_t file_offset
     path_of_descriptor(fd, request->text, sizeof request->text);
     has_jitdump |= is_jitdump(request->text);
     image = add_image(REQUEST_OBJECT, start, end);
+    // Compilers and virtual machines all handle faults, and have much to translate again by then.
+    if (end - start >= LARGE_CODE_SIZE)
+      liveness_expect_fault_handler();
   }
   add_region(start, end, image, may_change);
 }

@@ -59,11 +59,10 @@ SignalActions *signal_actions_adopt(const SignalActions *actions) {
 
 static void keep_flags_at_faults(void) {
   system_lock();
-  bool is_first = liveness_note_fault_handler();
-  if (is_first)
-    flush_ask();
+  liveness_expect_fault_handler();
+  bool is_flush_due = flush_is_due();
   system_unlock();
-  if (is_first)
+  if (is_flush_due)
     flush_run();
 }
 
