@@ -19,6 +19,7 @@ typedef struct {
   EventId event;
   OwnCode own;
   OwnFrame *callers; // By inline: the first own frame outside it.
+  bool *wraps;       // By inline: it is an allocator's wrapper, whose caller answers for it.
   bool *is_own;      // By location.
   Fold fold;
   uint32_t *file_slots; // By string: an index into `lines`, plus one.
@@ -26,8 +27,13 @@ typedef struct {
   Arena arena;
 } Finder;
 
+static bool is_wrapper(const Finder *finder, StringId name) {
+  return own_code_is_wrapper_name(profile_string(finder->profile, name));
+}
+
 static OwnFrame own_frame(const Finder *finder, Frame frame) {
-  if (finder->own.files[frame.file] && frame.line && frame.line <= GREATEST_LINE)
+  if (finder->own.files[frame.file] && frame.line && frame.line <= GREATEST_LINE &&
+      !finder->wraps[frame.inlined])
     return (OwnFrame){.frame = frame};
   return finder->callers[frame.inlined];
 }
@@ -40,10 +46,12 @@ static OwnFrame own_frame_at(const Finder *finder, LocationId id) {
 static void find_callers(Finder *finder) {
   const Profile *profile = finder->profile;
   finder->callers = arena_new(&finder->arena, profile->inlines.count, sizeof(OwnFrame));
+  finder->wraps = arena_new(&finder->arena, profile->inlines.count, sizeof(bool));
   for (InlineId id = 1; id < profile->inlines.count; id++) {
     const Inline *call = &profile->inlines.items[id];
     OwnFrame caller = own_frame(finder, (Frame){call->parent, call->call_file, call->call_line});
-    if (!caller.helper && !finder->own.files[call->file])
+    finder->wraps[id] = is_wrapper(finder, call->name);
+    if (!caller.helper && (!finder->own.files[call->file] || finder->wraps[id]))
       caller.helper = id;
     finder->callers[id] = caller;
   }
@@ -53,7 +61,8 @@ static bool find_own_locations(Finder *finder) {
   const Profile *profile = finder->profile;
   bool *may_be_own = arena_new(&finder->arena, profile->functions.count, sizeof(bool));
   for (FunctionId id = 0; id < profile->functions.count; id++)
-    may_be_own[id] = finder->own.objects[profile->functions.items[id].object];
+    may_be_own[id] = finder->own.objects[profile->functions.items[id].object] &&
+                     !is_wrapper(finder, profile->functions.items[id].name);
   finder->is_own = arena_new(&finder->arena, profile->locations.count, sizeof(bool));
   bool any = false;
   for (LocationId id = 0; id < profile->locations.count; id++)
@@ -67,7 +76,8 @@ static void fold_foreign_code(Finder *finder) {
   const Profile *profile = finder->profile;
   bool *foreign = arena_new(&finder->arena, profile->functions.count, sizeof(bool));
   for (FunctionId id = 0; id < profile->functions.count; id++)
-    foreign[id] = !finder->own.functions[id] || !profile->functions.items[id].file;
+    foreign[id] = !finder->own.functions[id] || !profile->functions.items[id].file ||
+                  is_wrapper(finder, profile->functions.items[id].name);
   finder->fold =
       fold_new(profile, (FoldRequest){.functions = foreign, .kept_locations = finder->is_own});
 }

@@ -69,20 +69,30 @@ bool own_code_is_system_path(Str path) {
   return false;
 }
 
+static bool is_among(Str name, const char *const *names, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (str_equal(name, str_from(names[i])))
+      return true;
+  return false;
+}
+
+bool own_code_is_wrapper_name(Str name) {
+  static const char *const names[] = {"xmalloc", "xcalloc",  "xrealloc",
+                                      "xstrdup", "xstrndup", "xzalloc"};
+  return str_starts_with(name, STR("x")) && is_among(name, names, COUNT_OF(names));
+}
+
 bool own_code_is_allocator_name(Str name) {
-  static const char *const names[] = {
-      "malloc",  "calloc",  "realloc",  "reallocarray", "strdup",   "strndup",
-      "xmalloc", "xcalloc", "xrealloc", "xstrdup",      "xstrndup", "xzalloc",
-  };
+  static const char *const names[] = {"malloc",       "calloc", "realloc",
+                                      "reallocarray", "strdup", "strndup"};
   static const char *const prefixes[] = {
       "operator new",  "std::",   "__gnu_cxx::",   "alloc::",     "core::",
       "<alloc::",      "<core::", "<std::",        "hashbrown::", "_ZSt",
       "_ZNSt",         "_ZNKSt",  "_ZN9__gnu_cxx", "_ZN5alloc",   "_ZN4core",
       "_ZN9hashbrown", "_ZN3std", "__rust",        "__rdl_",
   };
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (str_equal(name, str_from(names[i])))
-      return true;
+  if (is_among(name, names, COUNT_OF(names)) || own_code_is_wrapper_name(name))
+    return true;
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (str_starts_with(name, str_from(prefixes[i])))
       return true;

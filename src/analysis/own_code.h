@@ -6,6 +6,9 @@
 // STATES_OBJECT is nobody's code, and counts as the system's.
 bool own_code_is_system_path(Str path);
 
+// Whether a function, such as `xmalloc`, by custom only calls the allocator and checks its result.
+bool own_code_is_wrapper_name(Str name);
+
 // Whether a function allocates on its caller's behalf, whoever wrote it: `malloc`, `xmalloc`,
 // `new`, or a part of a standard library. It takes names as people say them, and mangled ones.
 bool own_code_is_allocator_name(Str name);

@@ -44,6 +44,16 @@ assert_cured() {
   assert_hot_line sorted_list_slow link_sorted 'while (*place && (*place)->key < item->key)'
 }
 
+@test "an allocator's wrapper passes the blame to its caller, inlined or not" {
+  local source=$PROGRAMS/wrapped_allocation.c
+  for inlining in noinline always_inline; do
+    gcc -O1 -g -w -DINLINING=$inlining "$source" -o wrapped
+    run --separate-stderr -0 "$QUERN" count -o profile.quern -- ./wrapped
+    assert_matches "$stderr" "hottest line: wrapped_allocation.c:$(grep -n blamed "$source" | cut -d: -f1) in main"
+    assert_matches "$stderr" "spent in xcalloc"
+  done
+}
+
 @test "the fast unescaper gives the same answer for under a tenth of the cost" {
   assert_cured unescape unescape
 }
