@@ -171,7 +171,7 @@ RowList breakdown_rows(Arena *arena, const Graph *graph, Breakdown breakdown) {
   case BY_THREAD:
     return thread_rows(arena, graph);
   case BY_LOOP:
-    return loop_rows(arena, graph);
+    return loop_rows(arena, loop_finder_new(arena, graph), graph);
   case BY_SITE:
     return site_rows(arena, graph);
   case BY_DATA:

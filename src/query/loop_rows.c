@@ -44,43 +44,66 @@ static RowList keep(Arena *arena, const Rows *rows) {
   return list;
 }
 
-// Of the functions for which `costs`, by function and event, has at least `least`.
-static RowList rows_of_functions(Arena *arena, LoopFinder *finder, const Graph *graph,
-                                 const int64_t *costs, int64_t least) {
-  AUTO_VEC VEC(const Loop *) loops = {0};
-  for (FunctionId function = 0; function < graph->profile->functions.count; function++)
-    if (costs[function * graph->width] >= least)
-      VEC_EACH (loop, loops_of(finder, function))
-        VEC_PUSH(&loops, loop);
-  RowList rows = {arena_new(arena, loops.count, sizeof(Row)), 0};
-  LoopFacts *facts = arena_new(arena, loops.count, sizeof *facts);
-  VEC_EACH (loop, &loops)
+typedef VEC(const Loop *) LoopList;
+
+static RowList rows_of_loops(Arena *arena, const Graph *graph, const LoopList *loops) {
+  RowList rows = {arena_new(arena, loops->count, sizeof(Row)), 0};
+  LoopFacts *facts = arena_new(arena, loops->count, sizeof *facts);
+  VEC_EACH (loop, loops)
     rows.items[rows.count++] = row_of_loop(graph, *loop, facts++);
   return rows;
 }
 
-RowList loop_rows(Arena *arena, const Graph *graph) {
-  return rows_of_functions(arena, loop_finder_new(arena, graph), graph, graph->self, INT64_MIN);
+RowList loop_rows(Arena *arena, LoopFinder *finder, const Graph *graph) {
+  AUTO_VEC LoopList loops = {0};
+  for (FunctionId function = 0; function < graph->profile->functions.count; function++)
+    VEC_EACH (loop, loops_of(finder, function))
+      VEC_PUSH(&loops, loop);
+  return rows_of_loops(arena, graph, &loops);
 }
 
-// No loop costs more than its function. So the bar is lowered until the page is full above it.
+// Then no loop costs more than its function.
+static bool only_adds_up(const Graph *graph, const Measure *measure) {
+  bool adds = !measure_is_ratio(measure);
+  for (const Term *term = measure->sum.terms; term < measure->sum.terms + measure->sum.count;
+       term++)
+    adds &= term->factor >= 0 && !graph->is_signed[term->event];
+  return adds;
+}
+
+RowList loop_rows_costliest(Arena *arena, LoopFinder *finder, const Graph *graph,
+                            Costliest wanted) {
+  enum { STEP = 4, SMALLEST_PART = 1 << 18 };
+  const Measure *measure = wanted.measure;
+  if (!only_adds_up(graph, measure))
+    return (RowList){0};
+  const int64_t *costs = wanted.is_inclusive ? graph->inclusive : graph->self;
+  AUTO_VEC LoopList loops = {0};
+  for (int64_t part = STEP; part <= SMALLEST_PART; part *= STEP) {
+    int64_t least = measure_value(measure, graph->total) / part;
+    loops.count = 0;
+    for (FunctionId function = 0; function < graph->profile->functions.count; function++)
+      if (measure_value(measure, costs + function * graph->width) >= least)
+        VEC_EACH (loop, loops_of(finder, function))
+          if (measure_value(measure, wanted.is_inclusive ? loop->inclusive : loop->self) >= least)
+            VEC_PUSH(&loops, loop);
+    if (loops.count > wanted.more_than)
+      return rows_of_loops(arena, graph, &loops);
+  }
+  return (RowList){0};
+}
+
 Page loop_rows_page(Arena *arena, const Graph *graph, const Paging *paging) {
-  enum { STEP = 8, SMALLEST_PART = 1 << 16 };
-  EventId event = paging->event;
   LoopFinder *finder = loop_finder_new(arena, graph);
-  const int64_t *costs = (paging->sort == SORT_SELF ? graph->self : graph->inclusive) + event;
-  bool can_spare = paging->sort <= SORT_INCLUSIVE && !paging->is_reversed && paging->top &&
-                   paging->top != SIZE_MAX && !graph->is_signed[event];
-  for (int64_t part = STEP; can_spare && part < SMALLEST_PART; part *= STEP) {
-    int64_t least = graph->total[event] / part;
-    Page page =
-        rows_page(arena, graph, rows_of_functions(arena, finder, graph, costs, least), paging);
-    const Row *last = page.rows.count == paging->top ? &page.rows.items[paging->top - 1] : NULL;
-    if (last && page.left_out &&
-        (paging->sort == SORT_SELF ? last->self : last->inclusive)[event] >= least)
+  if (paging->sort <= SORT_INCLUSIVE && !paging->is_reversed && paging->top &&
+      paging->top != SIZE_MAX) {
+    Measure of_event = measure_of_event(arena, graph->profile, paging->event);
+    Costliest wanted = {paging->measure ?: &of_event, paging->sort == SORT_INCLUSIVE, paging->top};
+    Page page = rows_page(arena, graph, loop_rows_costliest(arena, finder, graph, wanted), paging);
+    if (page.rows.count == paging->top && page.left_out)
       return (Page){.rows = page.rows, .left_out = LOOPS_UNCOUNTED};
   }
-  return rows_page(arena, graph, rows_of_functions(arena, finder, graph, costs, INT64_MIN), paging);
+  return rows_page(arena, graph, loop_rows(arena, finder, graph), paging);
 }
 
 static bool place_in_scope(const Scope *scope, const Loop *loop, Placement *placement) {

@@ -17,7 +17,17 @@ typedef struct LoopFacts {
 } LoopFacts;
 
 // The rows are in no particular order.
-RowList loop_rows(Arena *arena, const Graph *graph);
+RowList loop_rows(Arena *arena, LoopFinder *finder, const Graph *graph);
+
+typedef struct {
+  const Measure *measure;
+  bool is_inclusive;
+  size_t more_than; // Rows.
+} Costliest;
+
+// All loops above some cost, found without looking into cheaper functions. Gives none where that
+// would spare little, or where costs may cancel out.
+RowList loop_rows_costliest(Arena *arena, LoopFinder *finder, const Graph *graph, Costliest wanted);
 
 #define LOOPS_UNCOUNTED SIZE_MAX
 

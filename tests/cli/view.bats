@@ -57,6 +57,24 @@ answers() {
   stop
 }
 
+@test "a partial list of loops begins as the whole one does, and grows into it" {
+  "$QUERN" count -q -o profile.quern -- jq -n '[range(200) | tostring] | sort' >/dev/null
+  serve -- profile.quern
+  local query queries=(sort=self sort=inclusive "sort=self&offset=100")
+  for query in "${queries[@]}"; do
+    answers 200 "${base}api/rows?by=loop&count=20&partial=1&$query"
+    mv body "$query.json"
+  done
+  answers 200 "${base}api/rows?by=loop&count=20&partial=1&offset=5000"
+  mv body last.json
+  for query in "${queries[@]}"; do
+    answers 200 "${base}api/rows?by=loop&count=20&$query"
+    jq -es '.[0].rows == .[1].rows and .[0].total > .[0].offset + 20 and .[0].total < .[1].total' "$query.json" body
+  done
+  jq -es '.[0].total == .[1].total' last.json body
+  stop
+}
+
 @test "it adds up several files" {
   echo 'main;f 2' >first
   echo 'main;f 5' | gzip >second

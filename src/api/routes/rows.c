@@ -1,6 +1,7 @@
 // The flat profile, and the groups that it can be narrowed to.
 #include "api/routes/routes.h"
 #include "api/table.h"
+#include "query/loop_rows.h"
 #include "query/names.h"
 
 static Str or_else(Str text, Str otherwise) {
@@ -19,10 +20,31 @@ static bool is_in_groups(const Query *query, const Row *row) {
           is_within(query, "class", or_else(name_class(row->name), NAME_NO_CLASS)));
 }
 
+// Finding every loop of a large program takes a second, and few people scroll that far.
+static RowList find_leading_loops(const Query *query) {
+  enum { ROWS_AHEAD = 50 };
+  const char *sort = arguments_text(query->arguments, "sort") ?: "self";
+  Costliest wanted = {.measure = query->ranking, .is_inclusive = !strcmp(sort, "inclusive")};
+  size_t offset = 0, count = 0;
+  Error left_to_table;
+  if (query->lens->breakdowns[BY_LOOP].items || (!wanted.is_inclusive && strcmp(sort, "self")) ||
+      arguments_flag(query->arguments, "reversed") || arguments_text(query->arguments, "search") ||
+      !arguments_count(query->arguments, "offset", &offset, &left_to_table) ||
+      !arguments_count(query->arguments, "count", &count, &left_to_table) || !count)
+    return (RowList){0};
+  wanted.more_than = offset + count + ROWS_AHEAD;
+  return loop_rows_costliest(query->arena, lens_loops(query->lens), query->graph, wanted);
+}
+
 bool route_rows(Query *query) {
   size_t by = BY_FUNCTION;
-  return arguments_choice(query->arguments, "by", BREAKDOWN_NAMES, BREAKDOWN_COUNT, &by,
-                          query->error) &&
-         table_reply(query, (TableRequest){lens_rows(query->lens, (Breakdown)by),
+  if (!arguments_choice(query->arguments, "by", BREAKDOWN_NAMES, BREAKDOWN_COUNT, &by,
+                        query->error))
+    return false;
+  bool may_be_partial = by == BY_LOOP && arguments_flag(query->arguments, "partial");
+  RowList leading = may_be_partial ? find_leading_loops(query) : (RowList){0};
+  if (leading.count)
+    return table_reply(query, (TableRequest){.rows = leading, .is_wanted = is_in_groups});
+  return table_reply(query, (TableRequest){lens_rows(query->lens, (Breakdown)by),
                                            &query->lens->orderings[by], .is_wanted = is_in_groups});
 }

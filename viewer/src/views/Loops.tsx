@@ -109,7 +109,7 @@ export function Loops(): JSX.Element {
         key={reach}
         name={isOutline ? "outline" : "loops"}
         route={isOutline ? "loops" : "rows"}
-        parameters={{ by: "loop" }}
+        parameters={{ by: "loop", partial: "1" }}
         columns={columns}
         usualSort={isOutline ? undefined : "self"}
         contents={isOutline ? subject.key : "loops"}
