@@ -35,6 +35,7 @@ END
     grep -F "quern-$command (1)" "$TREE/share/man/man1/quern.1"
     grep -F '.SH NAME' "$TREE/share/man/man1/quern-$command.1"
   done
+  grep -A1 -F '.SH "EXIT STATUS"' "$TREE/share/man/man1/quern-count.1" | grep 125
   grep -F '\fB\-\-callers\fR' "$TREE/share/man/man1/quern-report.1"
   grep '== preact ==' "$TREE/share/doc/quern/viewer-notices.txt"
 }
