@@ -1,5 +1,7 @@
 #include "analysis/measure.h"
 
+#include "base/radix.h"
+
 #include <math.h>
 
 Measure measure_of_event(Arena *arena, const Profile *profile, EventId event) {
@@ -38,8 +40,8 @@ int64_t measure_value(const Measure *measure, const int64_t *values) {
   int64_t divisor = sum_of(measure->divisor, values);
   if (!divisor)
     return 0;
-  const double base = 10, largest = 0x1p62;
+  const double largest = 0x1p62;
   int exponent = RATIO_DECIMALS + (int)measure->divisor.decimals - (int)measure->sum.decimals;
-  double ratio = (double)sum / (double)divisor * pow(base, exponent);
+  double ratio = (double)sum / (double)divisor * pow(DECIMAL, exponent);
   return llround(fmax(-largest, fmin(largest, ratio)));
 }

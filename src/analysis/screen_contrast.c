@@ -191,11 +191,9 @@ static const Doing *find_culprit(const Contrast *contrast, int64_t usual_ns) {
   if (own == end)
     return NULL;
   bool is_kept_waiting = own->site.cause == WAIT_LOCK || own->site.cause == WAIT_CHILD;
-  const Doing *culprit =
-      is_kept_waiting && other < end &&
-              sum_excess_of_thread(contrast, other->thread) > doing_excess_ns(own) / 2
-          ? other
-          : own;
+  bool other_explains =
+      other < end && sum_excess_of_thread(contrast, other->thread) > doing_excess_ns(own) / 2;
+  const Doing *culprit = is_kept_waiting && other_explains ? other : own;
   int64_t excess_ns = contrast->frame->duration_ns - usual_ns;
   return excess_ns > 0 && doing_excess_ns(culprit) >= excess_ns / CULPRIT_PART ? culprit : NULL;
 }

@@ -1,5 +1,7 @@
 #include "api/arguments.h"
 
+#include "base/radix.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -26,10 +28,9 @@ bool arguments_flag(const Arguments *arguments, const char *name) {
 }
 
 bool arguments_parse_count(const char *text, size_t *count) {
-  const int base = 10;
   char *end;
   errno = 0;
-  *count = strtoul(text, &end, base);
+  *count = strtoul(text, &end, DECIMAL);
   return isdigit((unsigned char)*text) && !*end && !errno;
 }
 

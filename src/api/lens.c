@@ -3,6 +3,7 @@
 #include "analysis/cycles.h"
 #include "analysis/own_code.h"
 #include "base/memory.h"
+#include "base/radix.h"
 #include "query/choice.h"
 
 #include <string.h>
@@ -21,11 +22,10 @@ Str lens_key(Arena *arena, const Arguments *arguments) {
 
 // Each value is a list of ids and ranges, such as "0,4-7".
 static bool mark_threads(const char *list, size_t count, bool *kept) {
-  const int base = 10;
   for (char *at = (char *)list;; at++) {
     const char *start = at;
-    size_t first = strtoul(at, &at, base);
-    size_t last = *at == '-' ? strtoul(at + 1, &at, base) : first;
+    size_t first = strtoul(at, &at, DECIMAL);
+    size_t last = *at == '-' ? strtoul(at + 1, &at, DECIMAL) : first;
     if (at == start || first > last || last >= count)
       return false;
     memset(kept + first, true, last - first + 1);

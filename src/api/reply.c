@@ -3,6 +3,7 @@
 #include "analysis/frames.h"
 #include "api/sides.h"
 #include "base/amount.h"
+#include "base/radix.h"
 #include "query/data_rows.h"
 #include "query/loop_rows.h"
 #include "query/site_rows.h"
@@ -138,14 +139,14 @@ void reply_name(const Query *query, const Row *row) {
 
 // Recursive calls carry no cost, so they do not thin out the others'.
 static void write_cost_per_call(const Query *query, const Row *row) {
-  enum { DECIMAL_BASE = 10, LEAST_WHOLE = 100, MOST_DECIMALS = 18 };
+  enum { LEAST_WHOLE = 100, MOST_DECIMALS = 18 };
   int64_t calls = row_outermost_calls(row);
   if (calls <= 0)
     return;
   __int128 cost = measure_value(query->shown[0], row->inclusive);
   uint32_t decimals = measure_decimals(query->shown[0]);
   if (value_magnitude((int64_t)(cost / calls)) < LEAST_WHOLE && decimals < MOST_DECIMALS) {
-    cost *= DECIMAL_BASE;
+    cost *= DECIMAL;
     decimals++;
   }
   int64_t rounded = (int64_t)((cost + (cost < 0 ? -calls : calls) / 2) / calls);

@@ -1,11 +1,12 @@
 #include "base/amount.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { DECIMAL_BASE = 10, MOST_DECIMALS = 2, THOUSAND = 1000 };
+enum { MOST_DECIMALS = 2, THOUSAND = 1000 };
 
 typedef struct {
   double step;
@@ -66,7 +67,7 @@ Decimal amount_text(int64_t value, uint32_t decimals, Str unit_name) {
   const Scale *scale = unit->scale;
   double size = fabs((double)value);
   for (uint32_t i = 0; i < decimals; i++)
-    size /= DECIMAL_BASE;
+    size /= DECIMAL;
   size_t level = unit->level;
   for (; level && size < 1; level--)
     size *= scale->step;
@@ -75,8 +76,8 @@ Decimal amount_text(int64_t value, uint32_t decimals, Str unit_name) {
 
   // Three digits, but no fraction of a byte or a nanosecond that was not there.
   uint32_t shown = 0, most = level || decimals ? MOST_DECIMALS : 0;
-  for (; shown < most && size < THOUSAND && llround(size * DECIMAL_BASE) < THOUSAND; shown++)
-    size *= DECIMAL_BASE;
+  for (; shown < most && size < THOUSAND && llround(size * DECIMAL) < THOUSAND; shown++)
+    size *= DECIMAL;
   const double largest = 0x1p62;
   int64_t digits = llround(fmin(size, largest));
   Decimal text;

@@ -1,6 +1,7 @@
 #include "base/clone_suffix.h"
 
 #include "base/memory.h"
+#include "base/str_ends.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -32,4 +33,15 @@ Str clone_suffix_drop(Str symbol) {
       break;
   }
   return symbol;
+}
+
+Str clone_suffix_drop_cold(Str name) {
+  Str rest = name;
+  bool is_demangled = str_take_suffix(&rest, STR("]"));
+  while (rest.size &&
+         (rest.data[rest.size - 1] == '.' || isdigit((unsigned char)rest.data[rest.size - 1])))
+    rest.size--;
+  bool is_apart = rest.size == name.size - is_demangled || name.data[rest.size] == '.';
+  Str suffix = is_demangled ? STR(" [clone .cold") : STR(".cold");
+  return is_apart && str_take_suffix(&rest, suffix) && rest.size ? rest : name;
 }

@@ -1,5 +1,6 @@
 #include "bench/suite.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "base/time_units.h"
 #include "query/suggest.h"
@@ -100,9 +101,8 @@ static bool add_limits(Benchmark *benchmark, Str list, Error *error) {
 }
 
 static bool read_count(Key key, Str value, uint32_t least, uint32_t *count, Error *error) {
-  const guint base = 10;
   guint64 number;
-  if (!g_ascii_string_to_unsigned(value.data, base, least, MOST_RUNS, &number, NULL))
+  if (!g_ascii_string_to_unsigned(value.data, DECIMAL, least, MOST_RUNS, &number, NULL))
     return error_set(error, "%s takes a number from %u to %d, not '%s'", KEYS[key], least,
                      MOST_RUNS, value.data);
   *count = (uint32_t)number;

@@ -1,6 +1,7 @@
 #include "bench/trial.h"
 
 #include "analysis/screen_figures.h"
+#include "base/time_units.h"
 #include "bench/command.h"
 #include "bench/rounds.h"
 #include "bench/shelf.h"
@@ -11,7 +12,7 @@
 #include <math.h>
 
 // A round is as many runs as take about this long, within the bounds.
-static const int64_t ROUND_NS = 1000000000;
+static const int64_t ROUND_NS = NS_PER_S;
 enum { FEWEST_IN_ROUND = 10, MOST_IN_ROUND = 100, MOST_SAMPLED_IN_ROUND = 20 };
 
 // A busy spell of the machine lasts seconds, so a baseline keeps several rounds, and a comparison

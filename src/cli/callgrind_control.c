@@ -1,5 +1,6 @@
 // quern under the name callgrind_control
 #include "base/arena.h"
+#include "base/radix.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "record/count/control_send.h"
@@ -11,7 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-enum { STATUS_FAILED = 1, DECIMAL = 10 };
+enum { STATUS_FAILED = 1 };
 
 typedef enum { ACTION_LIST, ACTION_SEND, ACTION_KILL, ACTION_HELP, ACTION_VERSION } Action;
 

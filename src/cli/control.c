@@ -1,5 +1,6 @@
 // quern control
 #include "base/memory.h"
+#include "base/radix.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -9,7 +10,6 @@ static const char *const COMMANDS[] = {
     [CONTROL_DUMP] = "dump", [CONTROL_ZERO] = "zero", [CONTROL_ON] = "on", [CONTROL_OFF] = "off"};
 
 int control_main(int argc, char **argv) {
-  enum { DECIMAL = 10 };
   const GOptionEntry entries[] = {G_OPTION_ENTRY_NULL};
   const Usage usage = {
       .command = "control",

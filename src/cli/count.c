@@ -1,6 +1,7 @@
 // quern count
 #include "record/count/count.h"
 #include "base/processor.h"
+#include "base/radix.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
@@ -56,7 +57,6 @@ static void choices_free(Choices *choices) {
 }
 
 static bool choose_stack_limit(const Choices *choices, Settings *settings, Error *error) {
-  enum { DECIMAL = 10 };
   guint64 limit = MOST_STACKS;
   if (choices->stack_limit && !choices->wants_stacks)
     return error_set(error, "--stack-limit needs --stacks");
@@ -80,7 +80,7 @@ static bool choose_settings(const Choices *choices, Settings *settings, Error *e
   for (CacheName name = CACHE_I1; name < CACHE_COUNT; name++)
     if (choices->caches[name] && !choices->wants_cache)
       return error_set(error, "--%s needs --cache", CACHE_NAMES[name]);
-  if (choices->wants_callgrind || !PROCESSOR_HAS_TRANSLATOR)
+  if (choices->wants_callgrind)
     return !(choices->caches[CACHE_I1] || choices->caches[CACHE_D1] || choices->caches[CACHE_LL]) ||
            error_set(error, "Callgrind chooses the caches' shapes itself");
   return !choices->wants_cache || cache_shapes_choose(choices->caches, settings, error);
@@ -148,6 +148,7 @@ int count_main(int argc, char **argv) {
   if (!recorder.arguments[0])
     return options_fail(&usage, "no program to run");
   choices.wants_cache |= choices.wants_data;
+  choices.wants_callgrind |= !PROCESSOR_HAS_TRANSLATOR;
   CountOptions options = {.arguments = recorder.arguments,
                           .settings.follows_data = choices.wants_data,
                           .patterns = choices.patterns,
@@ -156,8 +157,7 @@ int count_main(int argc, char **argv) {
   if (!profile_output_check(recorder.output_path, &error) ||
       !choose_settings(&choices, &options.settings, &error) ||
       !choose_stack_limit(&choices, &options.settings, &error) ||
-      ((choices.wants_callgrind || !PROCESSOR_HAS_TRANSLATOR) &&
-       !by_callgrind_check(&options, &error)))
+      (choices.wants_callgrind && !by_callgrind_check(&options, &error)))
     return options_fail(&usage, "%s", error.message);
   return record(&recorder, options);
 }

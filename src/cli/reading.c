@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "base/radix.h"
 #include "cli/messages.h"
 #include "formats/formats.h"
 #include "query/derived.h"
@@ -211,9 +212,8 @@ void reading_print_warnings(const Reading *reading) {
 }
 
 bool reading_parse_top(const char *text, size_t *top) {
-  const guint base = 10;
   guint64 count = SIZE_MAX;
-  if (text && !g_ascii_string_to_unsigned(text, base, 0, SIZE_MAX, &count, NULL)) {
+  if (text && !g_ascii_string_to_unsigned(text, DECIMAL, 0, SIZE_MAX, &count, NULL)) {
     cli_fail(STATUS_BAD_USE, "--top takes a number of rows, not '%s'", text);
     return false;
   }

@@ -1,6 +1,7 @@
 #include "cli/recorder.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 #include "cli/messages.h"
 #include "query/time_choice.h"
 #include "record/launch.h"
@@ -10,7 +11,6 @@
 #include <errno.h>
 
 bool recorder_read_process(const Recorder *recorder, pid_t *process, Error *error) {
-  enum { DECIMAL = 10 };
   const char *text = recorder->attached;
   guint64 id = 0;
   if (text && !g_ascii_string_to_unsigned(text, DECIMAL, 1, INT32_MAX, &id, NULL))

@@ -1,13 +1,12 @@
 // quern sample
 #include "record/sample/sample.h"
+#include "base/radix.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/recorder.h"
 #include "record/launch.h"
 #include "record/sample/event_names.h"
-
-enum { DECIMAL = 10 };
 
 typedef struct {
   char *frequency, *route;

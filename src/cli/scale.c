@@ -1,4 +1,5 @@
 // quern scale
+#include "base/radix.h"
 #include "bench/command.h"
 #include "bench/shelf.h"
 #include "bench/suite.h"
@@ -45,11 +46,10 @@ static int compare_sizes(const void *left, const void *right) {
 }
 
 static bool read_sizes(Options *options, Error *error) {
-  const guint base = 10;
   Str list = str_from(options->sizes_text);
   for (Str item; gauges_next_item(&list, &item);) {
     gint64 size;
-    if (!g_ascii_string_to_signed(str_copy(&options->arena, item).data, base, 1, GREATEST_SIZE,
+    if (!g_ascii_string_to_signed(str_copy(&options->arena, item).data, DECIMAL, 1, GREATEST_SIZE,
                                   &size, NULL))
       return error_set(error, "--sizes takes whole numbers from 1 to 10^15, not '%.*s'",
                        STR_ARGS(item));

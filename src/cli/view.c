@@ -1,4 +1,5 @@
 // quern view
+#include "base/radix.h"
 #include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/comparing.h"
@@ -162,9 +163,8 @@ int view_main(int argc, char **argv) {
   int status;
   if (!options_parse(&usage, argc, argv, &operands, &status))
     return status;
-  const guint base = 10;
   guint64 port = 0;
-  if (port_text && !g_ascii_string_to_unsigned(port_text, base, 0, UINT16_MAX, &port, NULL))
+  if (port_text && !g_ascii_string_to_unsigned(port_text, DECIMAL, 0, UINT16_MAX, &port, NULL))
     return cli_fail(STATUS_BAD_USE, "--port takes a number from 0 to 65535, not '%s'", port_text);
   return view(&reading, base_path, operands, (uint16_t)port, !has_no_browser);
 }

@@ -1,5 +1,6 @@
 // One event's values by row, which can be scaled when a later value has more decimals.
 #pragma once
+#include "base/radix.h"
 #include "model/profile.h"
 
 // Zeroed, it is empty and ready. Rows past the end of `values` are 0.
@@ -22,11 +23,10 @@ static inline bool cost_column_add(CostColumn *column, uint32_t row, int64_t val
 }
 
 static inline bool cost_column_add_decimal(CostColumn *column) {
-  enum { BASE = 10 };
-  if (column->magnitude > INT64_MAX / BASE)
+  if (column->magnitude > INT64_MAX / DECIMAL)
     return false;
-  column->magnitude *= BASE;
+  column->magnitude *= DECIMAL;
   VEC_EACH (value, &column->values)
-    *value *= BASE;
+    *value *= DECIMAL;
   return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
   const char *executable; // The user's --exe, or null.
   ReadProgress progress;
   bool needs_same_events; // Of several files. Otherwise an event that a file lacks is 0 there.
+  bool ignores_summaries; // No warning if a file's own summary differs from the sum of its costs.
 } ReadOptions;
 
 typedef struct {

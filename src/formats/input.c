@@ -163,8 +163,8 @@ const char *input_path(const Input *input) {
   return input->origin.path;
 }
 
-const char *input_executable(const Input *input) {
-  return input->origin.executable;
+const ReadOptions *input_options(const Input *input) {
+  return &input->origin.options;
 }
 
 uint64_t input_offset(const Input *input) {

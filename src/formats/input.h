@@ -29,8 +29,7 @@ const char *input_name(const Input *input);
 // The file on disk that the input comes from, or null if it comes from a pipe or from memory.
 const char *input_path(const Input *input);
 
-// The user's --exe, or null.
-const char *input_executable(const Input *input);
+const ReadOptions *input_options(const Input *input);
 
 // How many bytes have been consumed.
 uint64_t input_offset(const Input *input);

@@ -92,8 +92,7 @@ Input *input_open(const char *path, const ReadOptions *options, Error *error) {
     close_file(file);
     return NULL;
   }
-  InputOrigin origin = {name, file->size && !is_standard_input ? file->path : NULL,
-                        given.executable};
+  InputOrigin origin = {name, file->size && !is_standard_input ? file->path : NULL, given};
   return input_open_source((InputSource){read_file, map_file, close_file, file}, origin, error);
 }
 
@@ -122,6 +121,6 @@ static bool map_memory(void *context, Str *bytes) {
 Input *input_open_bytes(const char *name, Str bytes, const ReadOptions *options, Error *error) {
   Memory *memory = memory_new(1, sizeof *memory);
   memory->bytes = bytes;
-  InputOrigin origin = {name, .executable = options ? options->executable : NULL};
+  InputOrigin origin = {name, .options = options ? *options : (ReadOptions){0}};
   return input_open_source((InputSource){read_memory, map_memory, free, memory}, origin, error);
 }

@@ -21,7 +21,8 @@ typedef struct {
 } InputSource;
 
 typedef struct {
-  const char *name, *path, *executable; // As input_name() and the rest give them.
+  const char *name, *path; // As input_name() and input_path() give them.
+  ReadOptions options;
 } InputOrigin;
 
 // Takes the source over, also when it returns null.

@@ -1,6 +1,8 @@
 #include "formats/scaled.h"
 
-enum { BASE = 10, EXPONENT_LIMIT = 100000000 };
+#include "base/radix.h"
+
+enum { EXPONENT_LIMIT = 100000000 };
 
 static bool take(Str *text, char wanted) {
   if (!text->size || *text->data != wanted)
@@ -29,7 +31,7 @@ static bool take_exponent(Str *text, int64_t *exponent) {
   bool is_negative = take_minus(text);
   Str digits = take_digits(text);
   for (size_t i = 0; i < digits.size && *exponent < EXPONENT_LIMIT; i++)
-    *exponent = *exponent * BASE + (digits.data[i] - '0');
+    *exponent = *exponent * DECIMAL + (digits.data[i] - '0');
   *exponent = is_negative ? -*exponent : *exponent;
   return digits.size;
 }
@@ -48,10 +50,10 @@ bool scaled_parse(Str text, int decimals, int64_t *value) {
     return false;
   int64_t wanted = (int64_t)whole.size + decimals + exponent;
   for (int64_t i = 0; i < wanted && (sum || i < given); i++)
-    if (__builtin_mul_overflow(sum, BASE, &sum) ||
+    if (__builtin_mul_overflow(sum, DECIMAL, &sum) ||
         __builtin_add_overflow(sum, digit_at(whole, fraction, (size_t)i), &sum))
       return false;
-  if (wanted >= 0 && digit_at(whole, fraction, (size_t)wanted) >= BASE / 2 &&
+  if (wanted >= 0 && digit_at(whole, fraction, (size_t)wanted) >= DECIMAL / 2 &&
       __builtin_add_overflow(sum, 1, &sum))
     return false;
   *value = is_negative ? -sum : sum;

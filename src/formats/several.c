@@ -1,5 +1,4 @@
 // Reads several files as one profile. Those of one format are joined first, for its `finish`.
-#include "base/hash.h"
 #include "base/map.h"
 #include "base/str_ends.h"
 #include "formats/input.h"
@@ -25,6 +24,7 @@ typedef struct {
   Strings warning_kinds;  // Of ranks.
   const char *first_file; // With its events, in the order of their names.
   Str events;
+  Strings names; // Of jobs and hosts.
   Map processes; // Of ranks: the file that has each, as an index into `paths`.
   const char *const *paths;
   Arena arena;
@@ -37,6 +37,7 @@ static void files_free(Files *files) {
   strings_free(&files->warnings);
   VEC_FREE(&files->warned);
   strings_free(&files->warning_kinds);
+  strings_free(&files->names);
   map_free(&files->processes);
   arena_free(&files->arena);
 }
@@ -135,8 +136,8 @@ static bool check_ranks(Files *files, uint32_t file, const Profile *profile, Err
   VEC_EACH (part, &profile->parts) {
     if (!part->rank)
       continue;
-    MapKey key = {hash_str(profile_string(profile, part->job)) -
-                      hash_str(profile_string(profile, part->host)),
+    MapKey key = {map_pack(strings_intern(&files->names, profile_string(profile, part->job)),
+                           strings_intern(&files->names, profile_string(profile, part->host))),
                   map_pack(part->rank, part->process_id)};
     uint32_t *first = map_slot(&files->processes, key);
     if (*first != MAP_ABSENT && *first != file)
@@ -198,6 +199,7 @@ static Profile *read_several(const char *const *paths, size_t count, const ReadO
   __attribute__((cleanup(files_free))) Files files = {.file_count = count, .paths = paths};
   strings_init(&files.warnings);
   strings_init(&files.warning_kinds);
+  strings_init(&files.names);
   for (uint32_t i = 0; i < count; i++)
     if (!add_file(&files, i, options, error))
       return NULL;

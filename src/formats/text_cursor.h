@@ -1,5 +1,7 @@
 // Characters and numbers in text that ends in a NUL. A cursor moves past what a function accepts.
 #pragma once
+#include "base/radix.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,11 +31,11 @@ bool scan_long_number(Cursor *at, uint64_t *number);
 
 // Decimal, or hexadecimal after "0x". Fails, without moving, if there is none or it overflows.
 static inline bool scan_number(Cursor *at, uint64_t *number) {
-  enum { DIGITS_THAT_ALWAYS_FIT = 19, BASE = 10 };
+  enum { DIGITS_THAT_ALWAYS_FIT = 19 };
   Cursor end = *at;
   uint64_t value = 0;
   for (; is_digit(*end); end++)
-    value = value * BASE + (uint64_t)(*end - '0');
+    value = value * DECIMAL + (uint64_t)(*end - '0');
   if (end == *at)
     return false;
   if (__builtin_expect(*end == 'x' || *end == 'X' || end - *at > DIGITS_THAT_ALWAYS_FIT, 0)) {

@@ -168,7 +168,7 @@ Input *zip_open_member(Zip *zip, size_t member, Error *error) {
     close_member(reader);
     return NULL;
   }
-  InputOrigin origin = {name.data, input_path(zip->input), input_executable(zip->input)};
+  InputOrigin origin = {name.data, input_path(zip->input), *input_options(zip->input)};
   return input_open_source((InputSource){read_member, .close = close_member, .context = reader},
                            origin, error);
 }

@@ -1,12 +1,13 @@
 #include "query/formula.h"
 
 #include "analysis/values.h"
+#include "base/radix.h"
 #include "base/str_ends.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { DEEPEST_NESTING = 16, MOST_TERMS = 4096, DECIMAL_BASE = 10 };
+enum { DEEPEST_NESTING = 16, MOST_TERMS = 4096 };
 
 typedef struct {
   Str rest;
@@ -68,7 +69,7 @@ static bool read_number(Parser *parser, int64_t *factor) {
   int64_t number = 0;
   size_t size = 0;
   for (; size < parser->rest.size && isdigit((unsigned char)parser->rest.data[size]); size++)
-    if (__builtin_mul_overflow(number, DECIMAL_BASE, &number) ||
+    if (__builtin_mul_overflow(number, DECIMAL, &number) ||
         __builtin_add_overflow(number, parser->rest.data[size] - '0', &number))
       return error_set(parser->error, "a factor does not fit in 64 bits");
   if (size < parser->rest.size && parser->rest.data[size] == '.')
@@ -94,14 +95,14 @@ static bool read_name(Parser *parser) {
   if (parser->terms.count + measure->sum.count > MOST_TERMS)
     return error_set(parser->error, "it has over %d terms", MOST_TERMS);
   for (; parser->decimals < measure->sum.decimals; parser->decimals++)
-    if (!scale_terms(parser, 0, DECIMAL_BASE))
+    if (!scale_terms(parser, 0, DECIMAL))
       return false;
   size_t first = parser->terms.count;
   for (size_t i = 0; i < measure->sum.count; i++)
     VEC_PUSH(&parser->terms, measure->sum.terms[i]);
   advance(parser, measure->name.size);
   for (uint32_t place = measure->sum.decimals; place < parser->decimals; place++)
-    if (!scale_terms(parser, first, DECIMAL_BASE))
+    if (!scale_terms(parser, first, DECIMAL))
       return false;
   return true;
 }

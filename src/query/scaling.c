@@ -2,6 +2,7 @@
 
 #include "analysis/findings/own_place.h"
 #include "base/decimal.h"
+#include "base/radix.h"
 
 #include <math.h>
 
@@ -107,8 +108,7 @@ static bool grows(const Scaling *scaling, const Scaled *scaled) {
 }
 
 static double round_to_two_digits(double number) {
-  const double base = 10;
-  double unit = pow(base, fmax(0, floor(log10(number)) - 1));
+  double unit = pow(DECIMAL, fmax(0, floor(log10(number)) - 1));
   return round(number / unit) * unit;
 }
 

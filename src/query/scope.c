@@ -33,7 +33,8 @@ static bool names_match(Wanted wanted, const Row *row) {
   Str plain = name_without_trait(&scratch, row->name);
   return ends_with_scoped(row->name, wanted.name) ||
          ends_with_scoped(name_replace_templates(&scratch, row->name, STR("")), wanted.name) ||
-         ends_with_scoped(name_replace_templates(&scratch, plain, STR("")), wanted.name);
+         (plain.size != row->name.size &&
+          ends_with_scoped(name_replace_templates(&scratch, plain, STR("")), wanted.name));
 }
 
 static bool is_at(Str place, Str path) {

@@ -1,9 +1,10 @@
 #include "query/screen_rows.h"
 
+#include "base/radix.h"
 #include "query/names.h"
 #include "query/time_choice.h"
 
-enum { MOST_CONTRASTS = 1000, MOST_CONTRASTED_SURFACES = 16, DECIMAL = 10 };
+enum { MOST_CONTRASTS = 1000, MOST_CONTRASTED_SURFACES = 16 };
 
 const unsigned SHOWN_PERCENTILES[SHOWN_PERCENTILE_COUNT] = {50, 90, 95, 99};
 

@@ -1,8 +1,9 @@
 #include "query/time_choice.h"
 
 #include "base/amount.h"
+#include "base/radix.h"
 
-enum { DECIMAL_BASE = 10, SECOND_DECIMALS = 9 };
+enum { SECOND_DECIMALS = 9 };
 
 #define DIGITS "0123456789"
 
@@ -16,10 +17,10 @@ bool time_choice_parse(const char *text, int64_t *time_ns) {
     return false;
   __int128 sum = 0;
   for (size_t i = 0; i < whole_size && sum < INT64_MAX; i++)
-    sum = sum * DECIMAL_BASE + (text[i] - '0');
+    sum = sum * DECIMAL + (text[i] - '0');
   sum *= place_ns;
   for (size_t i = 0; i < fraction_size; i++) {
-    place_ns /= DECIMAL_BASE;
+    place_ns /= DECIMAL;
     sum += (__int128)place_ns * (fraction[i] - '0');
   }
   *time_ns = sum < INT64_MAX ? (int64_t)sum : INT64_MAX;
@@ -56,7 +57,7 @@ bool time_choice_read(TimeRange whole, TimeBound from, TimeBound until, TimeRang
 
 Str time_choice_text(Arena *arena, int64_t time_ns) {
   uint32_t decimals = SECOND_DECIMALS;
-  for (; decimals && time_ns % DECIMAL_BASE == 0; decimals--)
-    time_ns /= DECIMAL_BASE;
+  for (; decimals && time_ns % DECIMAL == 0; decimals--)
+    time_ns /= DECIMAL;
   return str_format(arena, "%s s", decimal_plain(time_ns, decimals).text);
 }

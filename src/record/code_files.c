@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/radix.h"
 #include "base/strings.h"
 #include "base/time_units.h"
 #include "record/proc.h"
@@ -11,8 +12,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
-
-enum { DECIMAL = 10, HEXADECIMAL = 16 };
 
 typedef struct {
   int descriptor;

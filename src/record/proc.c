@@ -1,6 +1,7 @@
 #include "record/proc.h"
 
 #include "base/processor.h"
+#include "base/radix.h"
 #include "base/time_units.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { DECIMAL = 10, PATH_SIZE = 96, LINE_SIZE = 128, STAT_SIZE = 1024, PAGES_AT_ONCE = 256 };
+enum { PATH_SIZE = 96, LINE_SIZE = 128, STAT_SIZE = 1024, PAGES_AT_ONCE = 256 };
 
 static int open_file(uint32_t process_id, uint32_t thread_id, const char *name) {
   char path[PATH_SIZE];

@@ -1,9 +1,10 @@
 #include "record/process_status.h"
 
+#include "base/radix.h"
+
 #include <glib.h>
 
 ProcessStatus process_status(pid_t process_id) {
-  enum { DECIMAL = 10 };
   g_autofree char *path = g_strdup_printf("/proc/%d/stat", process_id);
   g_autofree char *text = NULL;
   // "PID (NAME) STATE PARENT ...", where the name may hold anything.

@@ -1,13 +1,14 @@
 #include "record/rank.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 #include "record/clock.h"
 
 #include <glib.h>
 
 typedef struct {
   const char *rank, *size;
-  const char *job, *step; // What tells one launch from the next, alike in all its ranks.
+  const char *launch, *step; // What tells one launch from the next, alike in all its ranks.
   bool needs_size;
 } Launcher;
 
@@ -22,19 +23,25 @@ static const Launcher LAUNCHERS[] = {
 };
 
 static bool read_number(const char *variable, guint64 *number) {
-  enum { DECIMAL = 10 };
   const char *text = g_getenv(variable);
   return text && g_ascii_string_to_unsigned(text, DECIMAL, 0, INT32_MAX, number, NULL);
 }
 
 Rank rank_find(void) {
-  for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
+  for (const Launcher *launcher = LAUNCHERS; launcher < LAUNCHERS + COUNT_OF(LAUNCHERS);
+       launcher++) {
     guint64 number, size = 0;
-    if (read_number(LAUNCHERS[i].rank, &number) &&
-        (read_number(LAUNCHERS[i].size, &size) || !LAUNCHERS[i].needs_size))
-      return (Rank){true, size != 1, (uint32_t)number, (uint32_t)size,
- g_getenv(LAUNCHERS[i].job), g_getenv(LAUNCHERS[i].step),
-                    g_getenv("SLURM_JOB_ID") ?: g_getenv("FLUX_JOB_ID") ?: g_getenv("PMIX_NAMESPACE")};
+    if (!read_number(launcher->rank, &number) ||
+        (!read_number(launcher->size, &size) && launcher->needs_size))
+      continue;
+    const char *scheduled = g_getenv("SLURM_JOB_ID") ?: g_getenv("FLUX_JOB_ID");
+    return (Rank){.exists = true,
+                  .has_peers = size != 1,
+                  .number = (uint32_t)number,
+                  .size = (uint32_t)size,
+                  .launch = g_getenv(launcher->launch),
+                  .step = g_getenv(launcher->step),
+                  .job = scheduled ?: g_getenv("PMIX_NAMESPACE")};
   }
   return (Rank){0};
 }

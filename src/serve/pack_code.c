@@ -1,3 +1,4 @@
+#include "base/radix.h"
 #include "serve/pack.h"
 #include "wasm/pack.h"
 
@@ -34,11 +35,10 @@ static Mark write_number(Packer *packer, const Instruction *instruction, uint64_
 }
 
 static void write_instruction(Packer *packer, const Instruction *instruction) {
-  const int base = 16;
   packer->scratch.count = 0;
   for (char *at = (char *)instruction->code.text.data; *at;) {
     if (starts_number(at)) {
-      uint64_t number = strtoull(at, &at, base);
+      uint64_t number = strtoull(at, &at, HEXADECIMAL);
       VEC_PUSH(&packer->scratch, write_number(packer, instruction, number, at));
     } else {
       VEC_PUSH(&packer->scratch, (uint8_t)*at++);

@@ -1,5 +1,6 @@
 #include "symbols/cold_parts.h"
 
+#include "base/clone_suffix.h"
 #include "base/hash.h"
 
 #include <string.h>
@@ -10,16 +11,6 @@ typedef struct {
 } ColdPart;
 
 #define ANY_UNIT UINT64_MAX
-
-// Returns "f" for a cold part of f, and the empty string for other names.
-static Str function_of(const char *name) {
-  const char *suffix = strstr(name, ".cold");
-  if (!suffix)
-    return (Str){0};
-  const char *number = suffix + strlen(".cold");
-  bool ends_name = !*number || (*number == '.' && !number[strspn(number, ".0123456789")]);
-  return (Str){name, ends_name ? (size_t)(suffix - name) : 0};
-}
 
 // A function's symbol is in its cold part's unit if it is static, and in none otherwise.
 static void index_function(Map *functions, const Symbols *symbols, uint32_t index) {
@@ -36,8 +27,8 @@ Map cold_parts_find(const Symbols *symbols) {
   AUTO_VEC VEC(ColdPart) parts = {0};
   AUTO_MAP Map functions = {0}; // {hash of the name, unit} to the symbol's index.
   VEC_EACH (symbol, symbols) {
-    Str function = function_of(symbol->name);
-    if (!function.size)
+    Str name = str_from(symbol->name), function = clone_suffix_drop_cold(name);
+    if (function.size == name.size)
       continue;
     ColdPart part = {symbol->address, hash_str(function), symbol->unit};
     VEC_PUSH(&parts, part);

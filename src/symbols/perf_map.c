@@ -1,5 +1,6 @@
 #include "symbols/perf_map.h"
 
+#include "base/radix.h"
 #include "symbols/file_times.h"
 
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 // Longer names are cut.
-enum { LINE_SIZE = 16 * 1024, HEXADECIMAL = 16 };
+enum { LINE_SIZE = 16 * 1024 };
 
 static FILE *open_map(const char *root, uint32_t process_id, struct timespec since) {
   g_autofree char *path = g_strdup_printf("%s/tmp/perf-%" PRIu32 ".map", root, process_id);

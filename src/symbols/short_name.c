@@ -2,6 +2,7 @@
 
 #include "base/clone_suffix.h"
 #include "base/memory.h"
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "base/vec.h"
 
@@ -103,7 +104,7 @@ static bool read_clang_lambda(Shortener *shortener, Str word) {
   Str rest = after(shortener->rest, word.size);
   if (!skip(&word, "$_") || word.size > MOST_DIGITS || !str_starts_with(rest, STR("::operator()")))
     return false;
-  g_autofree char *name = g_strdup_printf("{lambda#%lu}", strtoul(word.data, NULL, 10) + 1);
+  g_autofree char *name = g_strdup_printf("{lambda#%lu}", strtoul(word.data, NULL, DECIMAL) + 1);
   emit(shortener, str_from(name));
   shortener->rest = rest;
   return true;

@@ -1,6 +1,7 @@
 #include "terminal/misses.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 
 #include <string.h>
 
@@ -56,7 +57,7 @@ void misses_fill_cells(Figures *figures, const int64_t *values, Cell *cells) {
 
 // From a line such as "D1 cache: 32768 B, 64 B, 8-way associative", as Valgrind too writes it.
 static Str describe_shape(Figures *figures, const char *cache) {
-  enum { DECIMAL = 10, KIBIBYTE = 1024 };
+  enum { KIBIBYTE = 1024 };
   const Profile *profile = figures->graph->profile;
   Arena *arena = &figures->terminal->arena;
   StringId description = profile->parts.count ? profile->parts.items[0].description : STRING_EMPTY;

@@ -1,6 +1,7 @@
 #include "terminal/sampled_cells.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 
 #include <math.h>
 
@@ -14,11 +15,10 @@ static Rates rates_of(Figures *figures) {
 }
 
 static Str rate_text(Figures *figures, const Measure *rate, const int64_t *values) {
-  const double base = 10;
   if (!measure_is_defined(rate, values))
     return STR("");
   return str_format(&figures->terminal->arena, "%.2f%s",
-                    (double)measure_value(rate, values) / pow(base, RATIO_DECIMALS),
+                    (double)measure_value(rate, values) / pow(DECIMAL, RATIO_DECIMALS),
                     rate->unit.data);
 }
 

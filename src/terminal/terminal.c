@@ -1,5 +1,6 @@
 #include "terminal/terminal.h"
 
+#include "base/radix.h"
 #include "base/utf8.h"
 #include "terminal/markdown.h"
 
@@ -8,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_WIDTH = 80, LEAST_WIDTH = 20, TAB_WIDTH = 4, HANGING_INDENT = 2, DECIMAL = 10 };
+enum { USUAL_WIDTH = 80, LEAST_WIDTH = 20, TAB_WIDTH = 4, HANGING_INDENT = 2 };
 
 static const Glyphs UNICODE_GLYPHS = {
     "…", "→", "↑", "↓", "│", "├", "└",

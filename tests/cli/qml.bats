@@ -76,6 +76,13 @@ agrees_with_qmlprofiler() {
   [[ ! -e $(cat folder) && ! -e profile.quern ]]
 }
 
+@test "a script without an interpreter runs in the shell, and is given our argument" {
+  echo "echo \$1 >argument" >script
+  chmod +x script
+  run -125 "$QUERN" qml -o profile.quern ./script
+  assert_matches "$(cat argument)" ^-qmljsdebugger=file:
+}
+
 # attach_to SCENARIO STATUS
 attach_to() {
   local port

@@ -1,6 +1,7 @@
 // Demangling against c++filt, and disassembly against the assembler's input.
 #include "support/binaries.h"
 
+#include "base/clone_suffix.h"
 #include "base/memory.h"
 #include "symbols/demangle.h"
 #include "symbols/disassemble.h"
@@ -132,10 +133,27 @@ static void test_targets(void) {
   g_assert_cmpstr(result.text, ==, "(bad)");
 }
 
+static void test_cold_parts(void) {
+  static const char *const CASES[][2] = {
+      {"f.cold", "f"},
+      {"f.cold.12", "f"},
+      {"f.part.0.cold", "f.part.0"},
+      {"f(int) [clone .cold]", "f(int)"},
+      {"f(int) [clone .cold.3]", "f(int)"},
+      {"main.coldStart", "main.coldStart"},
+      {"main.cold2", "main.cold2"},
+      {"cache.cold.Get", "cache.cold.Get"},
+      {".cold", ".cold"},
+  };
+  for (size_t i = 0; i < COUNT_OF(CASES); i++)
+    assert_text(clone_suffix_drop_cold(str_from(CASES[i][0])), CASES[i][1]);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   binaries_set_up();
   g_test_add_func("/demangle/symbols", test_symbols);
+  g_test_add_func("/demangle/cold-parts", test_cold_parts);
   g_test_add_func("/demangle/other-tools", test_other_tools_names_stay);
   g_test_add_func("/demangle/exponential", test_exponential_symbol_stays_mangled);
   g_test_add_func("/disassemble/text", test_disassembly_reads_as_assembled);

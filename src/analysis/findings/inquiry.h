@@ -17,9 +17,10 @@ typedef struct InquiryState {
   double total;
   size_t rule_index; // Into RULES, of the one that is running.
   VEC(Candidate) candidates;
-  const struct Regions *regions; // These three are made when they are first wanted.
+  const struct Regions *regions; // These are made when they are first wanted.
   const uint8_t *routines;
   const struct Activity *activity;
+  const struct Job *job;
 } InquiryState;
 
 // In order of precedence.

@@ -1,12 +1,13 @@
 #include "api/routes/listings.h"
 
+#include "base/radix.h"
 #include "query/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { HEXADECIMAL = 16, FULL_HEAT = 100, STRIP_PARTS = 160 };
+enum { FULL_HEAT = 100, STRIP_PARTS = 160 };
 
 // A row is hot from a hundredth of the selection's cost. The hottest few always are.
 enum { HOT_FRACTION = 100, FEWEST_HOT_ROWS = 5, MOST_HOT_ROWS = 50 };

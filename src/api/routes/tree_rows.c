@@ -3,10 +3,11 @@
 #include "api/routes/routes.h"
 #include "api/tree.h"
 #include "base/map.h"
+#include "base/radix.h"
 
 #include <string.h>
 
-enum { USUAL_COUNT = 100, MOST_NODES = 500000, DEEPEST_OPEN = 60, PERCENT = 100, ID_BASE = 16 };
+enum { USUAL_COUNT = 100, MOST_NODES = 500000, DEEPEST_OPEN = 60, PERCENT = 100 };
 
 typedef struct {
   Map chosen; // By id: whether the user opened it, or else shut it.
@@ -18,7 +19,7 @@ static bool read_ids(const Query *query, const char *name, bool is_open, Map *ch
   const char *text = arguments_text(query->arguments, name);
   for (char *at = (char *)text; at; at = *at ? at + 1 : NULL) {
     const char *start = at;
-    *map_slot(chosen, (MapKey){strtoull(start, &at, ID_BASE), 0}) = is_open;
+    *map_slot(chosen, (MapKey){strtoull(start, &at, HEXADECIMAL), 0}) = is_open;
     if (at == start || (*at && *at != '.'))
       return error_set(query->error, "%s must be ids with dots between them, not '%s'", name, text);
   }

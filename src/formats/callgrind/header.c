@@ -50,7 +50,7 @@ bool header_start_body(Reader *reader, Error *error) {
 static void compare_total(Reader *reader, StatedTotal *total, const char *key) {
   for (size_t i = 0; i < total->count && i < reader->events.columns.count; i++) {
     int64_t sum = (int64_t)reader->header.sums[i];
-    if (total->costs[i] == sum || total->has_warned)
+    if (total->costs[i] == sum || total->is_unchecked)
       continue;
     StringId event = reader->profile->events.items[reader->events.columns.items[i]].name;
     profile_warn(reader->profile,
@@ -59,7 +59,7 @@ static void compare_total(Reader *reader, StatedTotal *total, const char *key) {
                  key, decimal_plain(total->costs[i], reader->decimals).text,
                  profile_string(reader->profile, event).data,
                  decimal_plain(sum, reader->decimals).text);
-    total->has_warned = true;
+    total->is_unchecked = true;
   }
   total->count = 0;
   total->is_given = false;
@@ -71,6 +71,7 @@ void header_close_part(Reader *reader) {
     return;
   if (!header->has_body && !reader->notes.are_active)
     header->thread = find_thread(reader);
+  header->summary.is_unchecked |= input_options(reader->input)->ignores_summaries;
   compare_total(reader, &header->summary, "summary");
   compare_total(reader, &header->totals, "totals");
   memset(header->sums, 0, reader->events.columns.count * sizeof *header->sums);

@@ -1,10 +1,11 @@
 // Costs that the format does not allow, but that converters write: fractions, and negative numbers
 // printed as unsigned. While a file is read all its events have the same decimals, so that
 // formulas and stated totals need no conversion.
+#include "base/radix.h"
 #include "formats/callgrind/reader.h"
 #include "formats/scaled.h"
 
-enum { BASE = 10, MOST_DECIMALS = 6, DECIMALS_COMPARED = 3, COMPARED_FACTOR = 1000 };
+enum { MOST_DECIMALS = 6, DECIMALS_COMPARED = 3, COMPARED_FACTOR = 1000 };
 
 // No true count comes this close to 2^64.
 #define LEAST_WRAPPED (UINT64_MAX - (UINT64_MAX >> 2))
@@ -27,14 +28,14 @@ static bool scan_fraction(Reader *reader, Str word, int64_t *value, uint32_t *de
     return scaled_parse(word, 0, value);
   reader->has_rounded_costs |=
       scaled_parse(word, MOST_DECIMALS + DECIMALS_COMPARED, &finer) && finer % COMPARED_FACTOR;
-  for (*decimals = MOST_DECIMALS; *decimals && *value % BASE == 0; --*decimals)
-    *value /= BASE;
+  for (*decimals = MOST_DECIMALS; *decimals && *value % DECIMAL == 0; --*decimals)
+    *value /= DECIMAL;
   return true;
 }
 
 static bool multiply_by_ten(int64_t *values, size_t count, Error *error) {
   for (size_t i = 0; i < count; i++)
-    if (__builtin_mul_overflow(values[i], BASE, &values[i]))
+    if (__builtin_mul_overflow(values[i], DECIMAL, &values[i]))
       return error_set(error, "with its decimals, a cost overflows 64 bits");
   return true;
 }
@@ -44,7 +45,7 @@ static bool add_decimal(Reader *reader, Error *error) {
   Header *header = &reader->header;
   reader->decimals++;
   for (size_t i = 0; i < reader->events.columns.count; i++)
-    header->sums[i] *= BASE;
+    header->sums[i] *= DECIMAL;
   return multiply_by_ten(profile->cost_values.items, profile->cost_values.count, error) &&
          multiply_by_ten(profile->call_values.items, profile->call_values.count, error) &&
          multiply_by_ten(header->summary.costs, header->summary.count, error) &&
@@ -81,11 +82,11 @@ static bool drop_decimal(Profile *profile, EventId event) {
   Values *tables[] = {&profile->cost_values, &profile->call_values};
   for (Values **values = tables; values < tables + 2; values++)
     for (size_t at = event; at < (*values)->count; at += profile->events.count)
-      if ((*values)->items[at] % BASE)
+      if ((*values)->items[at] % DECIMAL)
         return false;
   for (Values **values = tables; values < tables + 2; values++)
     for (size_t at = event; at < (*values)->count; at += profile->events.count)
-      (*values)->items[at] /= BASE;
+      (*values)->items[at] /= DECIMAL;
   return true;
 }
 

@@ -26,7 +26,7 @@ static inline uint64_t position_address(const Position *position) {
 typedef struct {
   int64_t costs[PROFILE_EVENT_LIMIT];
   size_t count;
-  bool is_given, has_warned;
+  bool is_given, is_unchecked;
 } StatedTotal;
 
 // The header of the part that is being read. Most of it carries over to the next.

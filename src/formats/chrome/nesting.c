@@ -1,6 +1,7 @@
 #include "formats/chrome/nesting.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 
 #include <glib.h>
 #include <string.h>
@@ -29,8 +30,7 @@ typedef struct {
 static uint32_t parse_line(Str digits) {
   g_autofree char *text = g_strndup(digits.data, digits.size);
   guint64 line = 0;
-  const unsigned base = 10;
-  g_ascii_string_to_unsigned(text, base, 0, UINT32_MAX, &line, NULL);
+  g_ascii_string_to_unsigned(text, DECIMAL, 0, UINT32_MAX, &line, NULL);
   return (uint32_t)line;
 }
 

@@ -2,11 +2,10 @@
 
 #include "base/amount.h"
 #include "base/memory.h"
+#include "base/radix.h"
 
 #include <glib.h>
 #include <math.h>
-
-enum { BASE = 10 };
 
 typedef VEC(double) Ratios;
 
@@ -68,7 +67,7 @@ static double usual_pace(const Profile *profile) {
 Plan plan_choose(const Profile *profile) {
   const Event *event = profile->events.items;
   int64_t unit_ns = amount_unit_ns(profile_string(profile, event->unit));
-  Plan plan = {LAYOUT_FLAME, unit_ns ? unit_ns / powl(BASE, event->decimals) : 1,
+  Plan plan = {LAYOUT_FLAME, unit_ns ? unit_ns / powl(DECIMAL, event->decimals) : 1,
                .is_time = unit_ns > 0};
   const Values *values =
       profile_has_stacks(profile) ? &profile->stack_values : &profile->cost_values;
@@ -81,7 +80,7 @@ Plan plan_choose(const Profile *profile) {
       plan = (Plan){LAYOUT_SAMPLES, pace, plan.is_time, plan.has_negatives};
   }
   while (total * plan.ns_per_value >= PLAN_TIME_LIMIT_NS)
-    plan = (Plan){LAYOUT_FLAME, plan.ns_per_value / BASE, false, plan.has_negatives};
+    plan = (Plan){LAYOUT_FLAME, plan.ns_per_value / DECIMAL, false, plan.has_negatives};
   return plan;
 }
 
@@ -90,7 +89,7 @@ Str plan_describe(Arena *arena, const Profile *profile, Plan plan) {
   Str name = profile_string(profile, event->name), text = STR("");
   char pace[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(pace, sizeof pace, "%.9g",
-                  (double)(plan.ns_per_value * powl(BASE, event->decimals)));
+                  (double)(plan.ns_per_value * powl(DECIMAL, event->decimals)));
   Str scale =
       plan.is_time ? STR("") : str_format(arena, ", with %s ns for 1 in %s", pace, name.data);
   if (plan.layout == LAYOUT_FLAME)

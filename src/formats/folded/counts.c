@@ -1,9 +1,10 @@
 #include "formats/folded/counts.h"
 
+#include "base/radix.h"
 #include "formats/text_cursor.h"
 
 // Further decimals are the noise of floating point, and would leave no room for the whole part.
-enum { BASE = 10, MOST_DECIMALS = 12, LARGEST_EXPONENT = 9999 };
+enum { MOST_DECIMALS = 12, LARGEST_EXPONENT = 9999 };
 
 static bool read_sign(Cursor *at) {
   bool is_negative = **at == '-';
@@ -13,7 +14,7 @@ static bool read_sign(Cursor *at) {
 
 static bool append_digit(Count *count, char digit) {
   int64_t digits;
-  if (__builtin_mul_overflow(count->digits, BASE, &digits) ||
+  if (__builtin_mul_overflow(count->digits, DECIMAL, &digits) ||
       __builtin_add_overflow(digits, digit - '0', &digits))
     return false;
   count->digits = digits;
@@ -59,8 +60,8 @@ bool count_cut(Str *line, Count *count) {
     return false;
   if (!count->digits)
     count->exponent = 0;
-  for (; count->exponent < 0 && count->digits % BASE == 0; count->exponent++)
-    count->digits /= BASE;
+  for (; count->exponent < 0 && count->digits % DECIMAL == 0; count->exponent++)
+    count->digits /= DECIMAL;
   if (is_negative)
     count->digits = -count->digits;
   while (start > line->data && is_blank(start[-1]))
@@ -70,18 +71,18 @@ bool count_cut(Str *line, Count *count) {
 }
 
 static int64_t divide_rounding(int64_t value) {
-  return value / BASE + value % BASE / (BASE / 2);
+  return value / DECIMAL + value % DECIMAL / (DECIMAL / 2);
 }
 
 static bool add_scaled(Counts *counts, uint32_t row, Count count) {
   int64_t value = count.digits;
   int32_t shift = count.exponent + (int32_t)counts->decimals;
   for (; shift > 0; shift--)
-    if (__builtin_mul_overflow(value, BASE, &value))
+    if (__builtin_mul_overflow(value, DECIMAL, &value))
       return false;
   counts->is_rounded |= shift < 0 || count.is_rounded;
   for (; shift < 0 && value; shift++)
-    value = shift == -1 ? divide_rounding(value) : value / BASE;
+    value = shift == -1 ? divide_rounding(value) : value / DECIMAL;
   return cost_column_add(&counts->column, row, value);
 }
 
@@ -90,7 +91,7 @@ static void drop_decimal(Counts *counts) {
   counts->is_full = true;
   counts->column.magnitude = 0;
   VEC_EACH (value, &counts->column.values) {
-    counts->is_rounded |= *value % BASE != 0;
+    counts->is_rounded |= *value % DECIMAL != 0;
     *value = divide_rounding(*value);
     counts->column.magnitude += llabs(*value);
   }

@@ -21,7 +21,7 @@ static char *default_path(const Input *input) {
 }
 
 Binary *gmon_program_open(const Input *input, Error *error) {
-  const char *given = input_executable(input);
+  const char *given = input_options(input)->executable;
   g_autofree char *path = given ? g_strdup(given) : default_path(input);
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
   ElfFile *file = elf_file_open_path(absolute, error);

@@ -1,5 +1,6 @@
 #include "formats/heaptrack/read.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "base/time_units.h"
 #include "formats/heap/ledger.h"
@@ -17,7 +18,6 @@ enum {
   VERSION_WITH_SIZED_STRINGS = 3,
   NEWEST_VERSION = 3,
   RELEASE_OF_VERSION_1 = 0x10200, // Which gave no version.
-  HEXADECIMAL = 16,
   LONGEST_COMMAND = 64 * 1024,
 };
 

@@ -1,5 +1,6 @@
 #include "formats/massif/label.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 
 #include <glib.h>
@@ -7,7 +8,7 @@
 
 #define NO_NAME STR("???")
 
-enum { HEXADECIMAL = 16, DECIMAL = 10, MOST_LINE_DIGITS = 9 };
+enum { MOST_LINE_DIGITS = 9 };
 
 static bool take_address(Str *text, uint64_t *address) {
   Str rest = *text;

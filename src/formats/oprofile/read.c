@@ -1,14 +1,13 @@
 #include "formats/oprofile/read.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "formats/oprofile/report.h"
 #include "formats/xml_stream.h"
 
 #include <glib.h>
 #include <string.h>
-
-enum { DECIMAL = 10, HEXADECIMAL = 16 };
 
 // What a <count> within an element counts.
 typedef enum {

@@ -168,7 +168,7 @@ static bool read_all(Reader *reader, Input *input, Profile *profile) {
 }
 
 bool perf_data_read(Input *input, Profile *profile, Error *error) {
-  Symbolizer *symbolizer = symbolizer_new(profile, input_executable(input));
+  Symbolizer *symbolizer = symbolizer_new(profile, input_options(input)->executable);
   Reader reader = {.recording.symbolizer = symbolizer,
                    .order = {.receive = receive, .context = &reader},
                    .error = error};

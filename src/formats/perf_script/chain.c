@@ -1,5 +1,7 @@
 #include "formats/perf_script/chain.h"
 
+#include "base/clone_suffix.h"
+
 #include <string.h>
 
 ScriptChain script_chain_new(Profile *profile, StackRows *rows) {
@@ -19,17 +21,6 @@ void script_chain_free(ScriptChain *chain) {
 
 static const char *find(Str text, const char *part) {
   return memmem(text.data, text.size, part, strlen(part));
-}
-
-// "f.cold", "f.cold.3" and "f(int) [clone .cold]" belong to f.
-static Str drop_cold_suffix(Str name) {
-  const char *suffix = find(name, " [clone .cold");
-  const char *cold = suffix ? NULL : find(name, ".cold");
-  if (cold) {
-    const char *after = cold + strlen(".cold");
-    suffix = after == name.data + name.size || *after == '.' ? cold : NULL;
-  }
-  return suffix && suffix > name.data ? (Str){name.data, (size_t)(suffix - name.data)} : name;
 }
 
 // Java's agents name compiled code "outer->inner->innermost".
@@ -54,7 +45,7 @@ static SiteRange add_sites(ScriptChain *chain, Str text) {
       rest = (Str){arrow + strlen("->"), rest.size - site.name.size - strlen("->")};
     }
   }
-  site.name = str_ends_with(frame.object, STR(".map")) ? rest : drop_cold_suffix(rest);
+  site.name = str_ends_with(frame.object, STR(".map")) ? rest : clone_suffix_drop_cold(rest);
   VEC_PUSH(&chain->sites, site);
   return range;
 }

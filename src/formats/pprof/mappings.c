@@ -105,7 +105,7 @@ static uint32_t process_of(const PprofMappings *mappings, const Region *region) 
 static void map_region(PprofMappings *mappings, Region *region) {
   region->is_tried = true;
   AUTO_ARENA Arena scratch = {0};
-  const char *executable = input_executable(mappings->tables->input);
+  const char *executable = input_options(mappings->tables->input)->executable;
   bool is_program = region == mappings->regions.items;
   Mapping mapping = {.start = region->start,
                      .size = region->limit - region->start,

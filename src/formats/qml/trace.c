@@ -1,6 +1,7 @@
 #include "formats/qml/trace.h"
 
 #include "analysis/time_events.h"
+#include "base/radix.h"
 #include "formats/qml/nesting.h"
 
 #include <glib.h>
@@ -41,7 +42,6 @@ void qml_trace_free(QmlTrace *trace) {
 
 // Takes ":12" off the end of a text, or returns 0.
 static uint32_t take_last_number(Str *text) {
-  enum { DECIMAL = 10 };
   const char *colon = memrchr(text->data, ':', text->size);
   if (!colon)
     return 0;

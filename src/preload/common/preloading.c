@@ -1,6 +1,7 @@
 #include "preload/common/preloading.h"
 
 #include "base/processor.h"
+#include "base/radix.h"
 #include "preload/common/system.h"
 #include "translator/protocol/launch.h"
 
@@ -12,7 +13,7 @@
 
 #define PRELOAD_VARIABLE "LD_PRELOAD="
 
-enum { HEAD_SIZE = 256, MOST_INTERPRETERS = 5, DECIMAL = 10 };
+enum { HEAD_SIZE = 256, MOST_INTERPRETERS = 5 };
 
 typedef union {
   Elf64_Ehdr elf;

@@ -1,5 +1,6 @@
 #include "preload/heap/detour.h"
 
+#include "base/radix.h"
 #include "preload/common/exec_hook.h"
 #include "preload/common/system.h"
 #include "preload/heap/routing.h"
@@ -7,7 +8,7 @@
 
 #include <alloca.h>
 
-enum { DECIMAL = 10, MOST_HIDDEN_BYTES = 4096, LAUNCH_SIZE = PATH_MAX + 64 };
+enum { MOST_HIDDEN_BYTES = 4096, LAUNCH_SIZE = PATH_MAX + 64 };
 
 static HeapSession *session;
 

@@ -1,8 +1,9 @@
 #include "query/diff/limit.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 
-enum { DECIMAL = 10, MILLION = 1000000, MOST_PERCENT = 100000000 };
+enum { MILLION = 1000000, MOST_PERCENT = 100000000 };
 
 static bool parse_percent(Str text, int64_t *millionths) {
   int64_t scale = MILLION;

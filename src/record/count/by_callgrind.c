@@ -67,22 +67,14 @@ static Profile *take_files(const char *folder, Error *error) {
   g_ptr_array_sort(paths, compare_paths);
   if (!paths->len)
     error_set(error, "Callgrind wrote no profile");
-  Profile *profile =
-      paths->len ? formats_read_files((const char *const *)paths->pdata, paths->len, NULL, error)
-                 : NULL;
+  // Callgrind's own summaries are off after a dump or with a simulation, and nobody sees these.
+  const ReadOptions options = {.ignores_summaries = true};
+  Profile *profile = paths->len ? formats_read_files((const char *const *)paths->pdata, paths->len,
+                                                     &options, error)
+                                : NULL;
   for (size_t i = 0; i < paths->len; i++)
     unlink(paths->pdata[i]);
   return profile;
-}
-
-// Callgrind's own summaries are off after a dump or with a simulation, and the user never sees
-// them.
-static void drop_warnings_of_totals(Profile *profile) {
-  size_t kept = 0;
-  VEC_EACH (warning, &profile->warnings)
-    if (!strstr(profile_string(profile, *warning).data, "summary: line gives"))
-      profile->warnings.items[kept++] = *warning;
-  profile->warnings.count = kept;
 }
 
 static Profile *run(const CountOptions *options, const char *valgrind, const char *folder,
@@ -99,7 +91,6 @@ static Profile *run(const CountOptions *options, const char *valgrind, const cha
   if (!profile)
     return NULL;
   outcome->failure_status = 0;
-  drop_warnings_of_totals(profile);
   profile_warn(profile, "it was counted by Callgrind, so threads took turns, and what a process "
                         "ran before an exec is missing");
   if (!PROCESSOR_CALLS_PUSH)

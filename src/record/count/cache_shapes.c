@@ -1,11 +1,13 @@
 #include "record/count/cache_shapes.h"
 
+#include "base/radix.h"
+
 #include <glib.h>
 #include <inttypes.h>
 
 const char *const CACHE_NAMES[CACHE_COUNT] = {"I1", "D1", "LL"};
 
-enum { KIBIBYTE = 1024, SMALLEST_LINE = 16, LARGEST_LINE = 4096, DECIMAL_BASE = 10 };
+enum { KIBIBYTE = 1024, SMALLEST_LINE = 16, LARGEST_LINE = 4096 };
 enum { MOST_LAST_LEVEL_LINES = 1 << 28 };
 
 // For a machine that does not tell its own; and what a repeatable run tells the program.
@@ -40,9 +42,9 @@ static bool parse(const char *text, CacheShape *shape, Error *error) {
   g_auto(GStrv) fields = g_strsplit(text, ",", 0);
   guint64 size, ways, line_size;
   if (g_strv_length(fields) != 3 ||
-      !g_ascii_string_to_unsigned(fields[0], DECIMAL_BASE, 0, UINT64_MAX, &size, NULL) ||
-      !g_ascii_string_to_unsigned(fields[1], DECIMAL_BASE, 0, UINT32_MAX, &ways, NULL) ||
-      !g_ascii_string_to_unsigned(fields[2], DECIMAL_BASE, 0, UINT32_MAX, &line_size, NULL))
+      !g_ascii_string_to_unsigned(fields[0], DECIMAL, 0, UINT64_MAX, &size, NULL) ||
+      !g_ascii_string_to_unsigned(fields[1], DECIMAL, 0, UINT32_MAX, &ways, NULL) ||
+      !g_ascii_string_to_unsigned(fields[2], DECIMAL, 0, UINT32_MAX, &line_size, NULL))
     return error_set(error, "write it as SIZE,WAYS,LINE, with the sizes in bytes: 32768,8,64");
   *shape = (CacheShape){size, (uint32_t)ways, (uint32_t)line_size};
   return true;
@@ -58,7 +60,7 @@ static char *read_fact(unsigned index, const char *fact) {
 
 static uint64_t read_number(unsigned index, const char *fact) {
   g_autofree char *text = read_fact(index, fact);
-  return g_ascii_strtoull(text, NULL, DECIMAL_BASE);
+  return g_ascii_strtoull(text, NULL, DECIMAL);
 }
 
 // A real cache may have any number of sets. It gets the power of two below, and more ways to keep

@@ -1,6 +1,8 @@
 #include "record/count/control_send.h"
 
+#include "base/radix.h"
 #include "record/count/process.h"
+#include "record/futex.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -8,14 +10,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/shm.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 // A recorder that was started a moment ago may not have its session yet.
 enum { PAUSE_US = 10 * 1000, MOST_TRIES = 100 };
 
 static Session *attach_if_session(const char *mapping) {
-  enum { INODE_FIELD = 4, DECIMAL = 10 };
+  enum { INODE_FIELD = 4 };
   if (!strstr(mapping, " /SYSV"))
     return NULL;
   // The kernel gives a segment's id as its inode.
@@ -100,9 +101,9 @@ static bool ask(Session *session, pid_t process_id, ControlCommand command, cons
   g_strlcpy(control->text, name, TEXT_SIZE);
   control->state = CONTROL_ASKED;
   session->doorbell++;
-  syscall(SYS_futex, &session->doorbell, FUTEX_WAKE, INT32_MAX);
+  futex_wake_all(&session->doorbell);
   while (control->state == CONTROL_ASKED && has_recorder(session))
-    syscall(SYS_futex, &control->state, FUTEX_WAIT, CONTROL_ASKED, &PATIENCE);
+    futex_wait_while(&control->state, CONTROL_ASKED, &PATIENCE);
   bool is_done = control->state == CONTROL_DONE;
   if (control->state == CONTROL_FAILED)
     error_set(error, "%.*s", TEXT_SIZE, control->text);

@@ -1,9 +1,9 @@
 #include "record/count/control_serve.h"
 
 #include "record/count/dumps.h"
+#include "record/futex.h"
 
 #include <glib.h>
-#include <linux/futex.h>
 #include <signal.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
@@ -100,7 +100,7 @@ static bool control_one(const Controlled *controlled, uint32_t serial, ControlCo
     return true;
   carry_out(process, command, name);
   process->journal->is_closed = false;
-  syscall(SYS_futex, &process->journal->is_closed, FUTEX_WAKE, INT32_MAX);
+  futex_wake_all(&process->journal->is_closed);
   return !inside ||
          error_set(error,
                    "that was done but for thread %u of process %d, which could not be stopped: it "
@@ -125,5 +125,5 @@ void control_serve(Control *control, const Controlled *controlled) {
   if (!is_done)
     g_strlcpy(control->text, error.message, TEXT_SIZE);
   control->state = is_done ? CONTROL_DONE : CONTROL_FAILED;
-  syscall(SYS_futex, &control->state, FUTEX_WAKE, INT32_MAX);
+  futex_wake_all(&control->state);
 }

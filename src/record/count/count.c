@@ -1,6 +1,5 @@
 #include "record/count/count.h"
 
-#include "base/processor.h"
 #include "record/count/by_callgrind.h"
 #include "record/count/repeatable.h"
 #include "record/count/server.h"
@@ -39,7 +38,7 @@ static bool run_program(const CountOptions *options, Recording *recording, Count
 
 Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
   *outcome = (CountOutcome){.failure_status = FAILURE_INTERNAL};
-  if (options->wants_callgrind || !PROCESSOR_HAS_TRANSLATOR)
+  if (options->wants_callgrind)
     return by_callgrind_run(options, outcome, error);
   Watches *watches = watches_new(&options->patterns);
   Objects *objects = objects_new(watches);
@@ -50,11 +49,11 @@ Profile *count_run(const CountOptions *options, CountOutcome *outcome, Error *er
   Profile *profile = has_run ? recording_finish(&recording, true) : NULL;
   objects_free(objects);
   watches_free(watches);
-  if (profile)
-    skip_functions(profile, options->patterns.skipped);
-  if (profile)
-    sources_embed(profile);
-  else
+  if (!profile) {
     recording_abandon(&recording);
+    return NULL;
+  }
+  skip_functions(profile, options->patterns.skipped);
+  sources_embed(profile);
   return profile;
 }

@@ -10,7 +10,7 @@ typedef struct {
   char *const *arguments;
   Settings settings;
   WatchPatterns patterns;
-  bool wants_callgrind;                 // It is also what counts where there is no translator.
+  bool wants_callgrind;                 // It must be set where there is no translator.
   void (*program_ended)(void *context); // Symbols, which can take a while, come after.
   void *context;
 } CountOptions;

@@ -17,7 +17,7 @@ static void read_open_calls(Counters *counters) {
   counters->bottom = bottom;
   AUTO_MAP Map by_landing = {0};
   for (const Frame *frame = top; frame < bottom; frame++)
-    *map_slot(&by_landing, (MapKey){frame->landing, 0}) = (uint32_t)0;
+    *map_slot(&by_landing, (MapKey){frame->landing, 0}) = 0;
   for (uint32_t id = 1; id < counters->call_count; id++) {
     MapKey key = {counters->journal->calls[id].landing, 0};
     if (key.first && map_get(&by_landing, key) != MAP_ABSENT)

@@ -1,6 +1,7 @@
 #include "record/count/jit_logs.h"
 
 #include "base/processor.h"
+#include "record/clock.h"
 #include "symbols/perf_map.h"
 
 #include <fcntl.h>
@@ -36,10 +37,7 @@ static void inherit(JitLogs *logs, JitLog log) {
     log.dump.fd = fcntl(log.dump.fd, F_DUPFD_CLOEXEC, 0);
     if (log.dump.fd == NO_FD)
       return;
-    const uint64_t ns_in_a_second = 1000000000;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    uint64_t now_ns = now.tv_sec * ns_in_a_second + now.tv_nsec;
+    uint64_t now_ns = (uint64_t)clock_now_ns();
     uint64_t now_ticks = processor_time_stamp();
     log.dump.process_id = logs->process_id;
     log.dump.until_ns = MIN(log.dump.until_ns, now_ns);

@@ -1,6 +1,7 @@
 #include "record/count/objects.h"
 
 #include "base/memory.h"
+#include "base/time_units.h"
 #include "record/count/repeatable.h"
 #include "symbols/binary.h"
 #include "symbols/source_paths.h"
@@ -148,7 +149,7 @@ static uint32_t find_file(Objects *objects, const Request *request, Session *ses
     return OBJECT_GENERATED;
   }
   // A file that was written over in place is another object.
-  uint64_t modified_ns = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+  uint64_t modified_ns = status.st_mtim.tv_sec * (uint64_t)NS_PER_S + status.st_mtim.tv_nsec;
   MapKey key = {status.st_ino, status.st_dev << 32 ^ modified_ns};
   uint32_t id = map_get(&objects->by_file, key);
   if (id != MAP_ABSENT || !is_elf(fd)) {

@@ -6,6 +6,7 @@
 #include "record/count/dumps.h"
 #include "record/count/listener.h"
 #include "record/count/repeatable.h"
+#include "record/futex.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -26,14 +27,6 @@ struct Server {
   struct robust_list robust_entry;
 };
 
-static void wake(_Atomic uint32_t *word) {
-  syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
-}
-
-static void wait_while(_Atomic uint32_t *word, uint32_t value) {
-  syscall(SYS_futex, word, FUTEX_WAIT, value, NULL);
-}
-
 // However this thread ends, the kernel then clears its id from the session.
 static void announce_recorder(Server *server) {
   server->robust_entry.next = &server->robust_list.list;
@@ -43,7 +36,7 @@ static void announce_recorder(Server *server) {
                                                        (uintptr_t)&server->robust_entry)};
   syscall(SYS_set_robust_list, &server->robust_list, sizeof server->robust_list);
   server->session->recorder = (uint32_t)gettid();
-  wake(&server->session->recorder);
+  futex_wake_all(&server->session->recorder);
 }
 
 static Process *find_process(Server *server, int segment) {
@@ -105,7 +98,7 @@ static void answer(Server *server, int segment) {
   if (kind == REQUEST_OBJECT || kind == REQUEST_VDSO)
     data_symbols_answer(&server->recording->data_symbols, server->recording->objects, request);
   request->is_answered = true;
-  wake(&request->is_answered);
+  futex_wake_all(&request->is_answered);
   // Looking whenever one begins keeps the ended ones as few as the running ones.
   if (kind == REQUEST_HELLO)
     harvest_ended_processes(server);
@@ -126,7 +119,7 @@ static void *serve(void *context) {
     answer_all(server);
     if (session->control.state == CONTROL_ASKED)
       control_serve(&session->control, &(Controlled){&server->processes, answer_all, server});
-    wait_while(&session->doorbell, rings);
+    futex_wait_while(&session->doorbell, rings, NULL);
   }
   return NULL;
 }
@@ -154,7 +147,7 @@ Server *server_start(const char *translator_path, Recording *recording, Error *e
   *server = (Server){.session = session, .session_id = id, .recording = recording};
   server->thread = g_thread_new("server", serve, server);
   while (!session->recorder)
-    wait_while(&session->recorder, 0);
+    futex_wait_while(&session->recorder, 0, NULL);
   session->mark = SESSION_MARK;
   return server;
 }
@@ -202,7 +195,7 @@ int server_finish(Server *server, pid_t first_process, Error *error) {
   Session *session = server->session;
   server->is_finishing = true;
   session->doorbell++;
-  wake(&session->doorbell);
+  futex_wake_all(&session->doorbell);
   g_thread_join(server->thread);
 
   VEC_EACH (process, &server->processes) {

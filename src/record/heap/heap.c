@@ -1,9 +1,11 @@
 #include "record/heap/heap.h"
 
 #include "base/decimal.h"
+#include "base/radix.h"
 #include "record/attachment.h"
 #include "record/clock.h"
 #include "record/count/translator.h"
+#include "record/futex.h"
 #include "record/heap/attach/injection.h"
 #include "record/heap/rings.h"
 #include "record/heap/translation.h"
@@ -15,10 +17,8 @@
 #include "translator/protocol/launch.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -27,7 +27,6 @@ enum {
   SHORTEST_MOMENT_NS = 500000,
   MOMENTS_PER_RUN_SO_FAR = 64,
   LINE_SIZE = 128,
-  DECIMAL = 10,
 };
 
 #define UNSEEN_REASON                                                                              \
@@ -77,7 +76,7 @@ static void *record(void *context) {
   HeapSession *session = recorder->rings.session;
   for (uint32_t bell; bell = session->bell, !recorder->must_stop;)
     if (run_round(recorder, false) < BUSY_ROUND_WORDS)
-      syscall(SYS_futex, &session->bell, FUTEX_WAIT, bell, &(struct timespec){.tv_nsec = PAUSE_NS});
+      futex_wait_while(&session->bell, bell, &(struct timespec){.tv_nsec = PAUSE_NS});
   run_round(recorder, true);
   session->is_over = true;
   return NULL;
@@ -127,7 +126,7 @@ static void begin(Recorder *recorder, const HeapOptions *options, pid_t process)
 static Profile *finish(Recorder *recorder, const HeapOptions *options) {
   recorder->must_stop = true;
   recorder->rings.session->bell++;
-  syscall(SYS_futex, &recorder->rings.session->bell, FUTEX_WAKE, 1);
+  futex_wake_all(&recorder->rings.session->bell);
   g_thread_join(recorder->thread);
   options->ended(options->context);
   warn(recorder, options->process);

@@ -1,12 +1,12 @@
 #include "record/heap/rings.h"
 
 #include "base/memory.h"
+#include "base/time_units.h"
+#include "record/futex.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -14,7 +14,7 @@ enum {
   VISIBILITY_MARGIN = 20000,
   CLAIMS_BETWEEN_SWEEPS = 32,
   SWEEP_INTERVAL_NS = 20000000,
-  LONGEST_STAMPING_NS = 1000000000,
+  LONGEST_STAMPING_NS = NS_PER_S,
   LOOK_AHEAD_WORDS = 48,
   WORDS_BETWEEN_RELEASES = HEAP_RING_WORDS / 8,
 };
@@ -45,7 +45,7 @@ static void release_room(RingReader *reader) {
   HeapRing *ring = reader->ring;
   ring->tail = reader->released = reader->tail;
   if (ring->is_waiting && atomic_exchange(&ring->is_waiting, false))
-    syscall(SYS_futex, &ring->is_waiting, FUTEX_WAKE, 1);
+    futex_wake_all(&ring->is_waiting);
 }
 
 static void close_ring(Rings *rings, size_t index) {

@@ -1,5 +1,7 @@
 #include "record/qml/sockets.h"
 
+#include "base/radix.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <netdb.h>
@@ -13,7 +15,6 @@
 #define FOLDER_NAME "quern-XXXXXX"
 #define SOCKET_NAME "qml"
 
-enum { DECIMAL = 10 };
 enum { CONNECT_TIMEOUT_S = 10, RETRY_COUNT = 60, RETRY_PAUSE_US = 50000 };
 enum { PROBE_AFTER_S = 5, PROBE_INTERVAL_S = 2, PROBE_COUNT = 5 };
 

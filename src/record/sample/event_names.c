@@ -1,13 +1,12 @@
 #include "record/sample/event_names.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 #include "formats/perf_data/kernel/attribute.h"
 #include "query/suggest.h"
 
 #include <glib.h>
 #include <limits.h>
-
-enum { HEXADECIMAL = 16 };
 
 static const struct {
   const char *alias, *name;

@@ -1,5 +1,7 @@
 #include "record/sensors/drm_clients.h"
 
+#include "base/radix.h"
+#include "base/time_units.h"
 #include "record/sensors/drm_usage.h"
 #include "record/sensors/system_files.h"
 
@@ -8,7 +10,7 @@
 #include <unistd.h>
 
 // To look through every process's descriptors is slow, so it is done ever less often, up to this.
-static const int64_t LONGEST_SEARCH_GAP_NS = 1000000000;
+static const int64_t LONGEST_SEARCH_GAP_NS = NS_PER_S;
 
 typedef struct {
   pid_t process;
@@ -45,7 +47,6 @@ void drm_clients_free(DrmClients *clients) {
 }
 
 static void search_process(DrmClients *clients, const char *folder) {
-  const int base = 10;
   AUTO_ARENA Arena arena = {0};
   const char *descriptors = str_format(&arena, "%s/fd", folder).data;
   clients->has_unseen |= access(descriptors, R_OK) != 0 && errno == EACCES;
@@ -54,7 +55,7 @@ static void search_process(DrmClients *clients, const char *folder) {
     if (target && g_str_has_prefix(target, "/dev/dri/"))
       VEC_PUSH(
           &clients->descriptors,
-          (Descriptor){(pid_t)strtol(basename(folder), NULL, base),
+          (Descriptor){(pid_t)strtol(basename(folder), NULL, DECIMAL),
                        str_format(&clients->paths, "%s/fdinfo/%s", folder, basename(*path)).data});
   }
 }

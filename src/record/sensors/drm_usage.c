@@ -1,5 +1,6 @@
 #include "record/sensors/drm_usage.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "base/time_units.h"
 
@@ -23,11 +24,10 @@ static const struct {
 };
 
 static double parse_quantity(Str text) {
-  const int base = 10;
   double number = 0;
   size_t digits = 0;
   for (; digits < text.size && g_ascii_isdigit(text.data[digits]); digits++)
-    number = number * base + (text.data[digits] - '0');
+    number = number * DECIMAL + (text.data[digits] - '0');
   Str unit = str_trim((Str){text.data + digits, text.size - digits});
   for (size_t i = 0; digits && isfinite(number) && i < G_N_ELEMENTS(UNITS); i++)
     if (str_equal(unit, str_from(UNITS[i].name)))

@@ -1,5 +1,6 @@
 #include "record/sensors/system_files.h"
 
+#include "base/radix.h"
 #include "base/str_ends.h"
 #include "base/vec.h"
 
@@ -23,10 +24,9 @@ const char *system_link_name(Arena *arena, const char *folder, const char *name)
 }
 
 double system_number(const char *folder, const char *name) {
-  const guint base = 10;
   AUTO_ARENA Arena arena = {0};
   gint64 number;
-  return folder && g_ascii_string_to_signed(system_text(&arena, folder, name), base, G_MININT64,
+  return folder && g_ascii_string_to_signed(system_text(&arena, folder, name), DECIMAL, G_MININT64,
                                             G_MAXINT64, &number, NULL)
              ? (double)number
              : NAN;

@@ -1,5 +1,6 @@
 #include "record/valgrind/options.h"
 
+#include "base/radix.h"
 #include "query/suggest.h"
 #include "record/valgrind/option_table.h"
 
@@ -95,7 +96,6 @@ static bool is_among(const char *value, const char *choices) {
 }
 
 static bool store(const Option *option, char *value, void *field, Error *error) {
-  enum { DECIMAL = 10 };
   if (option->kind > VALUE_NONE && !value)
     return error_set(error, "it needs a value, after '='");
   const char *choices = option->kind == VALUE_YES_NO ? "no|yes" : option->choices;

@@ -1,12 +1,13 @@
 #include "symbols/process/kallsyms.h"
 
+#include "base/radix.h"
 #include "symbols/by_address.h"
 
 #include <glib.h>
 #include <string.h>
 
 // No function is longer; the bound is for the last symbol of a module.
-enum { HEXADECIMAL = 16, LONGEST_FUNCTION = 1024 * 1024 };
+enum { LONGEST_FUNCTION = 1024 * 1024 };
 
 static void read_symbol(Kallsyms *table, char *line) {
   uint64_t address = strtoull(line, &line, HEXADECIMAL);

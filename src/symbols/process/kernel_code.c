@@ -1,5 +1,6 @@
 #include "symbols/process/kernel_code.h"
 
+#include "base/clone_suffix.h"
 #include "symbols/cursor.h"
 #include "symbols/elf_file.h"
 
@@ -189,10 +190,8 @@ static FunctionId find_function(KernelCode *kernel, KernelPart *part, uint64_t a
   if (!symbol)
     return is_module ? place_rows_rest(rows, object)
                      : place_rows_named(rows, object, 0, STR("(kernel)"));
-  // "f.cold" belongs to "f". Few of the kernel's names are not unique.
-  const char *cold = strstr(symbol->name, ".cold");
-  Str name = {symbol->name, cold ? (size_t)(cold - symbol->name) : strlen(symbol->name)};
-  return place_rows_named(rows, object, 0, name);
+  // Few of the kernel's names are not unique.
+  return place_rows_named(rows, object, 0, clone_suffix_drop_cold(str_from(symbol->name)));
 }
 
 LocationId kernel_code_locate(KernelCode *kernel, KernelPart *part, uint64_t address) {

@@ -1,5 +1,6 @@
 #include "translator/guest/functions.h"
 
+#include "base/time_units.h"
 #include "translator/data/storage.h"
 #include "translator/host/system.h"
 #include "translator/host/table.h"
@@ -22,10 +23,9 @@ void functions_init(void) {
 }
 
 static void stamp(JournalFunction *function) {
-  const uint64_t ns_in_a_second = 1000000000;
   struct timespec now = {0};
   SYSTEM_CALL(SYS_clock_gettime, CLOCK_MONOTONIC, WORD(&now));
-  function->first_run_ns = now.tv_sec * ns_in_a_second + now.tv_nsec;
+  function->first_run_ns = now.tv_sec * NS_PER_S + now.tv_nsec;
   function->first_run_ticks = __builtin_ia32_rdtsc();
 }
 

@@ -1,5 +1,6 @@
 #include "translator/host/maps_reader.h"
 
+#include "base/radix.h"
 #include "translator/host/system.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static char *next_text(MapsReader *reader) {
 
 // "START-END PERMISSIONS OFFSET DEVICE INODE    NAME"
 bool maps_reader_next(MapsReader *reader, MapsLine *line) {
-  enum { DECIMAL = 10, HEXADECIMAL = 16, FIELDS_BEFORE_INODE = 3 };
+  enum { FIELDS_BEFORE_INODE = 3 };
   *line = (MapsLine){.text = next_text(reader), .name = ""};
   if (!line->text)
     return false;

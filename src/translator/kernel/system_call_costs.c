@@ -1,5 +1,6 @@
 #include "translator/kernel/system_call_costs.h"
 
+#include "base/time_units.h"
 #include "translator/host/table.h"
 
 #include <time.h>
@@ -7,12 +8,11 @@
 static Table slots;
 
 static int64_t read_clock(clockid_t clock, EventKind event) {
-  const int64_t ns_in_a_second = 1000000000;
   struct timespec now = {0};
   // These clocks cannot fail, so libc leaves errno alone.
   if (journal_events >> event & 1)
     clock_gettime(clock, &now);
-  return now.tv_sec * ns_in_a_second + now.tv_nsec;
+  return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 static void add(Thread *thread, uint64_t address, EventKind event, int64_t amount) {

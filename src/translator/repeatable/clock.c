@@ -8,7 +8,7 @@
 // The kernel's work, in instructions that take about as long under the translator.
 enum { QUICK_CALL = 1000, SLOW_CALL = 10000, NEW_THREAD = 100000, NEW_PROCESS = 5000000 };
 enum { DISK_WRITE = 2500000, BYTES_FOR_INSTRUCTION = 2 };
-enum { EXEC_NS = 10 * NS_IN_MILLISECOND };
+enum { EXEC_NS = 10 * NS_PER_MS };
 
 ProcessClock process_clock;
 static _Atomic uint64_t idle_time_ns;
@@ -16,7 +16,7 @@ static _Atomic uint32_t waits_begun, waits_ended; // While they differ, the two 
 static SharedTime *shared;
 
 void clock_init(uint64_t now_ns, uint64_t idle_ns) {
-  const uint64_t start = WORD(START_UPTIME_S) * NS_IN_SECOND;
+  const uint64_t start = WORD(START_UPTIME_S) * NS_PER_S;
   process_clock.now_ns = now_ns ? now_ns + EXEC_NS : start;
   idle_time_ns = now_ns ? idle_ns + EXEC_NS : start;
   shared = (SharedTime *)&channel_session()->time;
@@ -55,7 +55,7 @@ uint64_t clock_value(int id) {
   if (clock_is_processor_time(id))
     return processor_time();
   bool is_calendar = id >= 0 && id <= LAST_CLOCK && CALENDAR_CLOCKS >> id & 1;
-  return clock_now() + (is_calendar ? WORD(BOOT_DATE_S) * NS_IN_SECOND : 0);
+  return clock_now() + (is_calendar ? WORD(BOOT_DATE_S) * NS_PER_S : 0);
 }
 
 // Returns by how much.
@@ -162,13 +162,13 @@ uint64_t clock_real(int id) {
     clock_gettime(id, &now);
   else
     SYSTEM_CALL(SYS_clock_gettime, id, WORD(&now));
-  return now.tv_sec * NS_IN_SECOND + now.tv_nsec;
+  return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 bool ns_from_timespec(struct timespec time, uint64_t *ns) {
-  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= NS_IN_SECOND)
+  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= NS_PER_S)
     return false;
-  bool fits = WORD(time.tv_sec) < FOREVER_NS / NS_IN_SECOND;
-  *ns = fits ? WORD(time.tv_sec) * NS_IN_SECOND + time.tv_nsec : FOREVER_NS;
+  bool fits = WORD(time.tv_sec) < FOREVER_NS / NS_PER_S;
+  *ns = fits ? WORD(time.tv_sec) * NS_PER_S + time.tv_nsec : FOREVER_NS;
   return true;
 }

@@ -3,12 +3,11 @@
 // rates are close to real ones, so that a loop which watches the clock lasts about as long as it
 // means to.
 #pragma once
+#include "base/time_units.h"
 #include "translator/guest/thread.h"
 
 #include <sys/time.h>
 #include <time.h>
-
-enum { NS_IN_MICROSECOND = 1000, NS_IN_MILLISECOND = 1000000, NS_IN_SECOND = 1000000000 };
 
 // Instructions pass as time only in whole batches. So a few more or fewer seldom change a time,
 // or the random numbers that are seeded from it.
@@ -60,12 +59,11 @@ uint64_t clock_real(int id);
 bool ns_from_timespec(struct timespec time, uint64_t *ns);
 
 static inline struct timespec timespec_from_ns(uint64_t ns) {
-  return (struct timespec){(time_t)(ns / NS_IN_SECOND), (long)(ns % NS_IN_SECOND)};
+  return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
 }
 
 static inline struct timeval timeval_from_ns(uint64_t ns) {
-  return (struct timeval){(time_t)(ns / NS_IN_SECOND),
-                          (suseconds_t)(ns % NS_IN_SECOND / NS_IN_MICROSECOND)};
+  return (struct timeval){(time_t)(ns / NS_PER_S), (suseconds_t)(ns % NS_PER_S / NS_PER_US)};
 }
 
 static inline uint64_t ns_until(uint64_t deadline, uint64_t now) {

@@ -10,7 +10,7 @@
 #include <sys/times.h>
 #include <sys/wait.h>
 
-enum { NS_IN_TICK = NS_IN_SECOND / 100 }; // Of times().
+enum { NS_IN_TICK = NS_PER_S / 100 }; // Of times().
 
 // A null address asks for nothing.
 static int64_t answer(uint64_t address, const void *value, size_t size, int64_t result) {
@@ -46,7 +46,7 @@ static int64_t get_time_of_day(Thread *thread, const uint64_t *arguments) {
 }
 
 static int64_t get_seconds(Thread *thread, uint64_t address) {
-  int64_t seconds = (int64_t)(read_clock(thread, CLOCK_REALTIME) / NS_IN_SECOND);
+  int64_t seconds = (int64_t)(read_clock(thread, CLOCK_REALTIME) / NS_PER_S);
   return answer(address, &seconds, sizeof seconds, seconds);
 }
 
@@ -73,7 +73,7 @@ static int64_t get_usage(Thread *thread, int who, uint64_t address) {
 static int64_t get_system_facts(Thread *thread, uint64_t address) {
   struct sysinfo real = {0};
   SYSTEM_CALL(SYS_sysinfo, WORD(&real));
-  struct sysinfo shown = {.uptime = (long)(clock_read(thread) / NS_IN_SECOND),
+  struct sysinfo shown = {.uptime = (long)(clock_read(thread) / NS_PER_S),
                           .totalram = real.totalram,
                           .freeram = real.totalram / 2,
                           .procs = 1,

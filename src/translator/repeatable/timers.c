@@ -112,7 +112,7 @@ static bool read_setting(const Timer *timer, uint64_t address, uint64_t *value,
   struct itimerspec setting;
   if (!guest_read(&setting, address, sizeof setting))
     return false;
-  uint64_t unit = timer->kind == TIMER_ALARM ? NS_IN_MICROSECOND : 1;
+  uint64_t unit = timer->kind == TIMER_ALARM ? NS_PER_US : 1;
   setting.it_value.tv_nsec = (long)(setting.it_value.tv_nsec * unit);
   setting.it_interval.tv_nsec = (long)(setting.it_interval.tv_nsec * unit);
   return ns_from_timespec(setting.it_value, value) &&
@@ -125,7 +125,7 @@ static void tell_what_is_left(const Timer *timer, uint64_t address) {
   if (!address || !timer->due_ns || !read_setting(timer, address, &real_left, &interval) ||
       !real_left)
     return;
-  uint64_t left = ns_until(timer->due_ns, clock_now() + NS_IN_MICROSECOND) + NS_IN_MICROSECOND;
+  uint64_t left = ns_until(timer->due_ns, clock_now() + NS_PER_US) + NS_PER_US;
   struct timespec fine = timespec_from_ns(left);
   struct timeval coarse = timeval_from_ns(left);
   guest_write(address + offsetof(struct itimerspec, it_value),
@@ -135,7 +135,7 @@ static void tell_what_is_left(const Timer *timer, uint64_t address) {
 // A descriptor may have come from anywhere, but the size of a deadline tells its clock.
 static uint64_t delay_until(const Timer *timer, uint64_t deadline_ns) {
   int clock = timer->clock;
-  if (timer->kind == TIMER_DESCRIPTOR && deadline_ns / NS_IN_SECOND > BOOT_DATE_S / 2)
+  if (timer->kind == TIMER_DESCRIPTOR && deadline_ns / NS_PER_S > BOOT_DATE_S / 2)
     clock = CLOCK_REALTIME;
   return ns_until(deadline_ns, clock_value(clock) + 1) + 1;
 }
@@ -178,9 +178,9 @@ static int64_t set_alarm(Thread *thread, const SystemCall *call, CallRunner *run
   int64_t result = run(thread, call);
   if (result < 0)
     return result;
-  start(timer, real_start, WORD((uint32_t)call->arguments[0]) * NS_IN_SECOND, 0);
+  start(timer, real_start, WORD((uint32_t)call->arguments[0]) * NS_PER_S, 0);
   // As in the kernel: to the nearest second, but not to none.
-  uint64_t left_s = (ns_until(timer.due_ns, clock_now()) + NS_IN_SECOND / 2) / NS_IN_SECOND;
+  uint64_t left_s = (ns_until(timer.due_ns, clock_now()) + NS_PER_S / 2) / NS_PER_S;
   return result && timer.due_ns ? (int64_t)(left_s + !left_s) : result;
 }
 

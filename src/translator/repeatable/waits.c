@@ -10,10 +10,12 @@
 #include <sys/socket.h>
 
 // The kernel's usual timer slack, by which a time-out is late.
-enum { LATENESS_NS = 50 * NS_IN_MICROSECOND };
+enum { LATENESS_NS = 50 * NS_PER_US };
 
 // A shorter call was only slow.
-enum { SHORTEST_REAL_WAIT_NS = NS_IN_MILLISECOND };
+enum { SHORTEST_REAL_WAIT_NS = NS_PER_MS };
+
+enum { US_PER_S = NS_PER_S / NS_PER_US };
 
 // Newer than some systems' headers.
 enum { CALL_FUTEX_WAITV = 449, CALL_FUTEX_WAIT = 455, FUTEX_LOCK_PI_MONOTONIC = 13 };
@@ -97,14 +99,14 @@ static Wait wait_of(const SystemCall *call) {
 // Returns FOREVER_NS also for a time-out that the kernel will refuse.
 static uint64_t read_limit(Wait wait, uint64_t argument) {
   if (wait.limit == MILLISECONDS)
-    return (int)argument < 0 ? FOREVER_NS : WORD((int)argument) * NS_IN_MILLISECOND;
+    return (int)argument < 0 ? FOREVER_NS : WORD((int)argument) * NS_PER_MS;
   struct timespec time;
   uint64_t ns = FOREVER_NS;
   if (wait.limit == UNTIMED || !argument || !guest_read(&time, argument, sizeof time))
     return ns;
   if (wait.limit == TIMEVAL)
-    time = (struct timespec){(time_t)(WORD(time.tv_sec) + time.tv_nsec / (NS_IN_SECOND / 1000)),
-                             time.tv_nsec % (NS_IN_SECOND / 1000) * NS_IN_MICROSECOND};
+    time = (struct timespec){(time_t)(WORD(time.tv_sec) + time.tv_nsec / US_PER_S),
+                             time.tv_nsec % US_PER_S * NS_PER_US};
   ns_from_timespec(time, &ns);
   return ns;
 }
@@ -123,7 +125,7 @@ static uint64_t socket_time_out(const SystemCall *call, int64_t result, uint64_t
   if (result == -EAGAIN && real_ns >= SHORTEST_REAL_WAIT_NS)
     SYSTEM_CALL(SYS_getsockopt, call->arguments[0], SOL_SOCKET, SO_RCVTIMEO, WORD(&time),
                 WORD(&size));
-  uint64_t ns = WORD(time.tv_sec) * NS_IN_SECOND + WORD(time.tv_usec) * NS_IN_MICROSECOND;
+  uint64_t ns = WORD(time.tv_sec) * NS_PER_S + WORD(time.tv_usec) * NS_PER_US;
   return real_ns >= ns / 2 ? ns : 0;
 }
 
@@ -136,7 +138,7 @@ static void owe(Thread *thread, uint64_t start_ns, uint64_t real_ns, uint64_t li
     return;
   uint64_t *owed = &thread->repeat.owed_ns;
   *owed += real_ns;
-  if (*owed < limit_ns && (has_company || *owed < NS_IN_SECOND))
+  if (*owed < limit_ns && (has_company || *owed < NS_PER_S))
     return;
   clock_wait_until(thread, start_ns + *owed);
   *owed = 0;

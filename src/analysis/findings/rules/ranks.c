@@ -10,20 +10,22 @@ static const double LEAST_SHARE = 0.10;
 
 #define WHOLE "cost between MPI's start and end"
 
-typedef struct {
+typedef struct Job {
   Inquiry *inquiry;
   Balance balance;
-  double run; // Of a mean rank.
+  double run; // Of a mean rank. 0 if the profile is no job.
 } Job;
 
-static bool open_job(Inquiry *inquiry, Job *job) {
+static const Job *job_of(Inquiry *inquiry) {
+  if (inquiry->state->job)
+    return inquiry->state->job;
+  Job *job = arena_new(inquiry->arena, 1, sizeof *job);
   *job = (Job){inquiry, .balance = mpi_balance(inquiry->arena, inquiry->graph, inquiry->measure)};
   const int64_t *sums = job->balance.sum.costs;
-  if (job->balance.index.count < 2 || inquiry->profile->moments.count)
-    return false;
-  job->run =
-      ((double)sums[MPI_USE_NONE] + (double)sums[MPI_USE_WAIT]) / (double)job->balance.index.count;
-  return job->run > 0;
+  size_t count = job->balance.index.count;
+  if (count > 1 && !inquiry->profile->moments.count)
+    job->run = ((double)sums[MPI_USE_NONE] + (double)sums[MPI_USE_WAIT]) / (double)count;
+  return inquiry->state->job = job;
 }
 
 static const char *cost_text(const Job *job, int64_t cost) {
@@ -75,18 +77,18 @@ static const LocationId *find_hottest(Arena *arena, const Profile *profile,
 }
 
 static void find_imbalance(Inquiry *inquiry) {
-  Job job;
-  if (!open_job(inquiry, &job))
+  const Job *job = job_of(inquiry);
+  if (job->run <= 0)
     return;
-  const Balance *balance = &job.balance;
-  double whole = fmax(job.run, (double)balance->most_work);
+  const Balance *balance = &job->balance;
+  double whole = fmax(job->run, (double)balance->most_work);
   // Ranks with different parts to play may still be level.
   double loss = (double)balance->most_work -
                 (double)balance->sum.costs[MPI_USE_NONE] / (double)balance->index.count;
   if (loss / whole < LEAST_SHARE)
     return;
   AUTO_VIEW View view = view_of(inquiry->profile);
-  hide_libraries(&job, &view);
+  hide_libraries(job, &view);
   AUTO_GRAPH Graph graph = graph_new(&view);
   const LocationId *hottest = find_hottest(&graph.arena, graph.profile, &balance->measure);
   const Spread *spreads =
@@ -95,36 +97,36 @@ static void find_imbalance(Inquiry *inquiry) {
     double excess =
         (double)spreads[id].greatest - (double)spread_mean(&spreads[id], &balance->index);
     double share = fmin(excess, loss) / whole;
-    if (is_own(&job, id) && share >= LEAST_SHARE)
+    if (is_own(job, id) && share >= LEAST_SHARE)
       inquiry_report(inquiry, (Suspicion){hottest[id], share,
-                                          .evidence = describe(&job, "The function", &spreads[id]),
+                                          .evidence = describe(job, "The function", &spreads[id]),
                                           .whole = WHOLE});
   }
 }
 
 static void find_waits(Inquiry *inquiry) {
-  Job job;
-  if (!open_job(inquiry, &job))
+  const Job *job = job_of(inquiry);
+  if (job->run <= 0)
     return;
   const Profile *profile = inquiry->profile;
   uint32_t *sites = arena_new(inquiry->arena, profile->calls.count, sizeof *sites);
   FunctionId *callees = arena_new(inquiry->arena, profile->locations.count, sizeof *callees);
   for (size_t row = 0; row < profile->calls.count; row++) {
     const Call *call = &profile->calls.items[row];
-    sites[row] = job.balance.uses[row] == MPI_USE_WAIT ? call->site : NO_RANK;
+    sites[row] = job->balance.uses[row] == MPI_USE_WAIT ? call->site : NO_RANK;
     if (sites[row] != NO_RANK)
       callees[call->site] = call->callee;
   }
   const Spread *spreads =
-      ranks_spread(inquiry->arena, inquiry->graph, &job.balance.index, &job.balance.measure,
-                   (RankKeys){profile->locations.count, NULL, sites, job.balance.threads});
+      ranks_spread(inquiry->arena, inquiry->graph, &job->balance.index, &job->balance.measure,
+                   (RankKeys){profile->locations.count, NULL, sites, job->balance.threads});
   for (LocationId id = 1; id < profile->locations.count; id++) {
-    double share = (double)spread_mean(&spreads[id], &job.balance.index) / job.run;
+    double share = (double)spread_mean(&spreads[id], &job->balance.index) / job->run;
     if (share >= LEAST_SHARE)
-      inquiry_report(
-          inquiry, (Suspicion){id, share, .whole = WHOLE,
-                               .evidence = describe(&job, mpi_call_name(profile, callees[id]).data,
-                                                    &spreads[id])});
+      inquiry_report(inquiry,
+                     (Suspicion){id, share, .whole = WHOLE,
+                                 .evidence = describe(job, mpi_call_name(profile, callees[id]).data,
+                                                      &spreads[id])});
   }
 }
 

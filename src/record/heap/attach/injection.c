@@ -1,5 +1,6 @@
 #include "record/heap/attach/injection.h"
 
+#include "base/radix.h"
 #include "preload/heap/protocol.h"
 #include "record/heap/attach/exports.h"
 #include "record/heap/attach/safe_point.h"
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_COMMAND = 1024, DECIMAL = 10 };
+enum { LONGEST_COMMAND = 1024 };
 
 // Addresses in the process.
 typedef struct {

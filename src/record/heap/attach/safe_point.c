@@ -1,6 +1,7 @@
 #include "record/heap/attach/safe_point.h"
 
 #include "base/memory.h"
+#include "base/radix.h"
 #include "record/clock.h"
 #include "record/heap/attach/exports.h"
 #include "record/proc.h"
@@ -12,7 +13,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-enum { PATIENCE_NS = 2 * NS_PER_S, PAUSE_NS = 200000, LINE_SIZE = 256, DECIMAL = 10 };
+enum { PATIENCE_NS = 2 * NS_PER_S, PAUSE_NS = 200000, LINE_SIZE = 256 };
 enum { STACK_NEEDED = 48 << 10 }; // For dlopen, and for binding symbols with all registers saved.
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "record/sample/collect/looks.h"
 
 #include "base/processor.h"
+#include "base/radix.h"
 #include "record/clock.h"
 #include "record/sample/collect/causes.h"
 
@@ -8,7 +9,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-enum { LINE_SIZE = 256, USUAL_COPY_SIZE = 32 << 10, DECIMAL = 10, HEXADECIMAL = 16 };
+enum { LINE_SIZE = 256, USUAL_COPY_SIZE = 32 << 10 };
 
 // glibc's word for a mutex that is taken and has waiters.
 enum { MUTEX_CONTENDED = 2 };

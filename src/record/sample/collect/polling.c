@@ -1,5 +1,6 @@
 #include "record/sample/collect/polling.h"
 
+#include "base/radix.h"
 #include "record/clock.h"
 #include "record/sample/collect/looks.h"
 
@@ -8,7 +9,6 @@
 
 enum {
   LINE_SIZE = 128,
-  DECIMAL = 10,
   MOST_NEW_IDS = 1024,
   IDLE_THREADS_PER_ROUND = 16,
   ROUNDS_UNTIL_IDLE = 16,

@@ -1,0 +1,3 @@
+#pragma once
+
+enum { DECIMAL = 10, HEXADECIMAL = 16 };
