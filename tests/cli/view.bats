@@ -60,7 +60,7 @@ answers() {
 @test "a partial list of loops begins as the whole one does, and grows into it" {
   "$QUERN" count -q -o profile.quern -- jq -n '[range(200) | tostring] | sort' >/dev/null
   serve -- profile.quern
-  local query queries=(sort=self sort=inclusive "sort=self&offset=100")
+  local query queries=(sort=self sort=inclusive "sort=self&offset=20")
   for query in "${queries[@]}"; do
     answers 200 "${base}api/rows?by=loop&count=20&partial=1&$query"
     mv body "$query.json"
