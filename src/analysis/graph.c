@@ -106,14 +106,30 @@ static Graph measure(const View *view) {
   return graph;
 }
 
+static bool has_same_rows(const Profile *a, const Profile *b) {
+  return a->costs.items == b->costs.items && a->calls.items == b->calls.items &&
+         a->functions.items == b->functions.items;
+}
+
+static Graph borrow_figures(const Graph *lender, const View *view) {
+  Graph graph = *lender;
+  graph.view = view;
+  graph.profile = &view->profile;
+  graph.arena = (Arena){0};
+  graph.index = arena_new(&graph.arena, 1, sizeof *graph.index);
+  return graph;
+}
+
 // Hiding changes no visible function's inclusive cost, so apportioning must not blur it.
-static void restore_inclusive_costs(Graph *graph) {
+static void restore_inclusive_costs(Graph *graph, const Graph *whole) {
   View *unhidden = arena_new(&graph->arena, 1, sizeof *unhidden);
   unhidden->original = graph->view->original;
   unhidden->profile = *graph->view->unhidden;
   unhidden->profile.locations = graph->profile->locations; // Hidden inlined code stays hidden.
   Graph *original = graph->unhidden = arena_new(&graph->arena, 1, sizeof *original);
-  *original = measure(unhidden);
+  *original = whole && has_same_rows(whole->profile, &unhidden->profile)
+                  ? borrow_figures(whole, unhidden)
+                  : measure(unhidden);
   for (FunctionId id = 0; id < graph->profile->functions.count; id++) {
     if (graph->view->hidden_functions[id])
       continue;
@@ -124,11 +140,15 @@ static void restore_inclusive_costs(Graph *graph) {
   }
 }
 
-Graph graph_new(const View *view) {
+Graph graph_new_beside(const View *view, const Graph *whole) {
   Graph graph = measure(view);
   if (view->unhidden)
-    restore_inclusive_costs(&graph);
+    restore_inclusive_costs(&graph, whole);
   return graph;
+}
+
+Graph graph_new(const View *view) {
+  return graph_new_beside(view, NULL);
 }
 
 static void free_own(Graph *graph) {

@@ -63,7 +63,8 @@ static bool shape_view(View *view, const Arguments *arguments, Error *error) {
   return choice_apply(&choice, view, error);
 }
 
-Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error) {
+Lens *lens_new(const Outline *outline, const Lens *whole, const Arguments *arguments,
+               Error *error) {
   Lens *lens = memory_new(1, sizeof *lens);
   lens->key = lens_key(&lens->arena, arguments);
   lens->view = view_of(&outline->profile);
@@ -72,7 +73,7 @@ Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error)
     lens_free(lens);
     return NULL;
   }
-  lens->graph = graph_new(&lens->view);
+  lens->graph = graph_new_beside(&lens->view, whole ? &whole->graph : NULL);
   return lens;
 }
 

@@ -53,8 +53,8 @@ Str lens_key(Arena *arena, const Arguments *arguments);
 // Applies the arguments from, until and thread alone, to any view.
 bool lens_filter(View *view, const Arguments *arguments, Error *error);
 
-// Returns null on failure.
-Lens *lens_new(const Outline *outline, const Arguments *arguments, Error *error);
+// Returns null on failure. `whole` is null, or the lens without a choice, which must outlive this.
+Lens *lens_new(const Outline *outline, const Lens *whole, const Arguments *arguments, Error *error);
 void lens_free(Lens *lens);
 
 RowList lens_rows(Lens *lens, Breakdown breakdown);

@@ -50,7 +50,7 @@ Session *session_new(const Profile *profile, const Host *host) {
   Session *session = memory_new(1, sizeof *session);
   Error error;
   *session = (Session){.outline = outline_new(profile), .host = host};
-  session->whole_profile = lens_new(&session->outline, &(Arguments){0}, &error);
+  session->whole_profile = lens_new(&session->outline, NULL, &(Arguments){0}, &error);
   return session;
 }
 
@@ -62,12 +62,14 @@ void session_free(Session *session) {
   free(session);
 }
 
-static bool choose_lens(Session *session, Query *query) {
-  Str key = lens_key(query->arena, query->arguments);
+// Findings have a view of their own, and must not displace the lens that the other routes share.
+static bool choose_lens(Session *session, Route *route, Query *query) {
+  Str key = route == route_findings ? STR("") : lens_key(query->arena, query->arguments);
   if (key.size && !(session->chosen && str_equal(key, session->chosen->key))) {
     session->subject_lens = NULL;
     lens_free(session->chosen);
-    session->chosen = lens_new(&session->outline, query->arguments, query->error);
+    session->chosen =
+        lens_new(&session->outline, session->whole_profile, query->arguments, query->error);
     if (!session->chosen)
       return false;
   }
@@ -182,7 +184,7 @@ Answer session_answer(Session *session, const char *name, const Arguments *argum
   Answer answer = {.status = ANSWER_OK};
   Json json = begin_answer(&answer);
   Query query = {arguments, session->host, .json = &json, .arena = &arena, .error = &error};
-  bool is_answered = choose_lens(session, &query) && choose_measures(&query) &&
+  bool is_answered = choose_lens(session, route, &query) && choose_measures(&query) &&
                      choose_subject(session, &query) && route(&query);
   end_answer(&json);
   VEC_FREE(&query.measures);

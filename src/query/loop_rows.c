@@ -73,14 +73,13 @@ static bool only_adds_up(const Graph *graph, const Measure *measure) {
 
 RowList loop_rows_costliest(Arena *arena, LoopFinder *finder, const Graph *graph,
                             Costliest wanted) {
-  enum { STEP = 4, SMALLEST_PART = 1 << 18 };
+  enum { STEP = 4 };
   const Measure *measure = wanted.measure;
   if (!only_adds_up(graph, measure))
     return (RowList){0};
   const int64_t *costs = wanted.is_inclusive ? graph->inclusive : graph->self;
   AUTO_VEC LoopList loops = {0};
-  for (int64_t part = STEP; part <= SMALLEST_PART; part *= STEP) {
-    int64_t least = measure_value(measure, graph->total) / part;
+  for (int64_t least = measure_value(measure, graph->total) / STEP; least > 0; least /= STEP) {
     loops.count = 0;
     for (FunctionId function = 0; function < graph->profile->functions.count; function++)
       if (measure_value(measure, costs + function * graph->width) >= least)

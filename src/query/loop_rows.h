@@ -25,8 +25,8 @@ typedef struct {
   size_t more_than; // Rows.
 } Costliest;
 
-// All loops above some cost, found without looking into cheaper functions. Gives none where that
-// would spare little, or where costs may cancel out.
+// All loops above some cost, found without looking into cheaper functions. Gives none if there are
+// too few, or where costs may cancel out.
 RowList loop_rows_costliest(Arena *arena, LoopFinder *finder, const Graph *graph, Costliest wanted);
 
 #define LOOPS_UNCOUNTED SIZE_MAX

@@ -51,9 +51,20 @@ function Entry({ finding, isOpen, onOpen }: EntryProps): JSX.Element {
   );
 }
 
+// Findings follow only the time and the threads, and are slow to work out again.
+const UNAFFECTED = {
+  select: "f0",
+  relative: "",
+  event: "",
+  second: "",
+  formula: "",
+  hide: "",
+  hide_system: "",
+  cycles: "",
+};
+
 export function Findings(): JSX.Element | null {
-  const unaffected = { select: "f0", relative: "", event: "", second: "" };
-  const findings = useQuery<{ findings: Finding[] }>("findings", unaffected).answer?.findings;
+  const findings = useQuery<{ findings: Finding[] }>("findings", UNAFFECTED).answer?.findings;
   const [isFolded, setFolded] = useFlag("fold_findings");
   const [opened, setOpened] = useState(0);
   if (!findings?.length) return null;
