@@ -136,6 +136,7 @@ static void warn_of_estimate(Reading *reading) {
 static int convert(Reading *reading, const Options *options) {
   AUTO_SHARING Sharing sharing = sharing_new(reading->source_files.folders, options->allowed);
   reading->source_files.sharing = &sharing;
+  g_assert(options->output);
   Profile *profile = &reading->view.profile;
   if (options->has_no_source)
     profile->sources.count = 0;

@@ -147,7 +147,7 @@ static bool read_change(Reader *reader, bool allocates, const char *at, Error *e
 }
 
 static bool read_old_change(Reader *reader, bool allocates, const char *at, Error *error) {
-  Kind kind;
+  Kind kind = {0};
   uint64_t address;
   if (allocates && !take_kind(reader, &at, &kind, error))
     return false;

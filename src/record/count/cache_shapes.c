@@ -24,7 +24,7 @@ static bool check(CacheName name, CacheShape shape, Error *error) {
     return error_set(error, "the line size must be a power of two from %d to %d", SMALLEST_LINE,
                      LARGEST_LINE);
   uint64_t set_size = (uint64_t)shape.ways * shape.line_size;
-  if (!shape.ways || shape.size < set_size)
+  if (!set_size || shape.size < set_size)
     return error_set(error, "it must have at least one way, and room for a line in each");
   if (shape.size % set_size || !is_power_of_two(shape.size / set_size))
     return error_set(error,
