@@ -56,7 +56,8 @@ if(QUERN_SANITIZE)
       -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # At -O2 the checks take three times as long to compile.
   target_compile_options(quern-core PUBLIC ${SANITIZERS} -Og -g1)
-  target_link_options(quern-core PUBLIC ${SANITIZERS})
+  # The other two spare a third of each start, in relocations and in the search for leaks.
+  target_link_options(quern-core PUBLIC ${SANITIZERS} -no-pie $<$<C_COMPILER_ID:GNU>:-static-libubsan>)
 endif()
 if(QUERN_FUZZ)
   target_compile_options(quern-core PUBLIC -fsanitize=fuzzer-no-link)

@@ -60,6 +60,10 @@ file(GLOB VIEWER_TESTS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/tests/*.te
 foreach(source ${VIEWER_TESTS})
   get_filename_component(name ${source} NAME_WE)
   add_suite(viewer/${name} 3 ${NODE} ${source})
+  # No sanitizer sees the file's WebAssembly, and these two are what differs between the hosts.
+  if(QUERN_SANITIZE AND NOT name MATCHES "^(hosts|habits)$")
+    set_property(TEST viewer/${name} APPEND PROPERTY ENVIRONMENT QUERN_FILE_TESTS=1)
+  endif()
 endforeach()
 
 add_subdirectory(fuzz)

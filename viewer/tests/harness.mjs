@@ -1,5 +1,6 @@
 // Drives the viewer in Chromium. Run one file with: QUERN=build/bin/quern node FILE
-// QUERN_HOSTS=served or QUERN_HOSTS=file leaves out the other host.
+// QUERN_HOSTS=served or QUERN_HOSTS=file leaves out the other host, and QUERN_FILE_TESTS=N
+// runs only the first N tests of each profile from the file.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -17,6 +18,7 @@ process.on("exit", () => rmSync(FOLDER, { recursive: true }));
 
 const QUERN = resolve(process.env.QUERN ?? join(ROOT, "build/bin/quern"));
 const HOSTS = process.env.QUERN_HOSTS?.split(",") ?? ["served", "file"];
+const FILE_TESTS = Number(process.env.QUERN_FILE_TESTS ?? Infinity);
 
 function run(command, words) {
   return execFileSync(command, words, { cwd: FOLDER, stdio: "pipe", maxBuffer: 1 << 28 });
@@ -177,7 +179,10 @@ export function describeViewer(title, profile, declare, options = []) {
         if (--suitesLeft === 0) await (await opening)?.context().browser().close();
         await stop?.();
       });
-      declare((name, fragment, body) => test(name, () => check(address, fragment, body, host)));
+      let testsLeft = host === "file" ? FILE_TESTS : Infinity;
+      declare((name, fragment, body) => {
+        if (testsLeft-- > 0) test(name, () => check(address, fragment, body, host));
+      });
     });
   }
 }
