@@ -69,7 +69,7 @@ answers() {
   mv body last.json
   for query in "${queries[@]}"; do
     answers 200 "${base}api/rows?by=loop&count=20&$query"
-    jq -es '.[0].rows == .[1].rows and .[0].total > .[0].offset + 20 and .[0].total < .[1].total' "$query.json" body
+    jq -es '.[0].is_partial and .[0].rows == .[1].rows and .[0].total > .[0].offset + 20 and .[0].total < .[1].total' "$query.json" body
   done
   jq -es '.[0].total == .[1].total' last.json body
   stop

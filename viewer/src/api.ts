@@ -109,6 +109,8 @@ export interface Loop {
 
 export interface Page {
   total: number;
+  /** The list goes on beyond `total`. */
+  is_partial?: boolean;
   offset: number;
   /** The index of the selection's first row, on this page or not. */
   selected?: number;

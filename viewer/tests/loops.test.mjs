@@ -1,6 +1,17 @@
 // The list of loops, the outline, and the brackets beside source and machine code.
 import assert from "node:assert/strict";
-import { describeViewer, grouped, quernJson, record, rowsOf, settle } from "./harness.mjs";
+import {
+  describeViewer,
+  FOLDER,
+  grouped,
+  press,
+  quern,
+  quernJson,
+  record,
+  region,
+  rowsOf,
+  settle,
+} from "./harness.mjs";
 
 const flags = ["-O2", "-Wl,--no-as-needed", "-lm"];
 const profile = record("examples/shock_tube_slow.c", { flags, words: ["20"] });
@@ -33,5 +44,24 @@ describeViewer("loops", profile, (it) => {
     await settle(page);
     assert.equal(await page.locator(".listing tr.cursor .position").textContent(), top.header);
     assert.equal(await bracketsAtCursor(page), 3);
+  });
+});
+
+quern("count", "-q", "-o", "many.quern", "--", "jq", "-n", "[range(200) | tostring] | sort");
+const many = `${FOLDER}/many.quern`;
+
+describeViewer("many loops", many, (it) => {
+  it("open in part, and End leads to the very last", "detail=loops", async (page) => {
+    const { loops } = quernJson("report", many, "--by", "loop", "--top", "100000");
+    const table = region(page, "loops").locator("table");
+    assert.equal(await table.getAttribute("aria-rowcount"), "-1");
+    await press(region(page, "loops"), "End");
+    await table.locator("tr.cursor:last-child").waitFor();
+    await settle(page);
+    assert.equal(await table.getAttribute("aria-rowcount"), `${loops.length}`);
+    const rowsAfter = await table
+      .locator("tbody")
+      .evaluate(({ style }) => style.getPropertyValue("--after"));
+    assert.equal(rowsAfter, "0px");
   });
 });

@@ -1,4 +1,5 @@
 // The flat profile, and the groups that it can be narrowed to.
+#include "api/reply.h"
 #include "api/routes/routes.h"
 #include "api/table.h"
 #include "query/loop_rows.h"
@@ -20,6 +21,11 @@ static bool is_in_groups(const Query *query, const Row *row) {
           is_within(query, "class", or_else(name_class(row->name), NAME_NO_CLASS)));
 }
 
+static bool is_narrowed(const Query *query) {
+  return arguments_text(query->arguments, "search") || arguments_text(query->arguments, "object") ||
+         arguments_text(query->arguments, "file") || arguments_text(query->arguments, "class");
+}
+
 // Finding every loop of a large program takes a second, and few people scroll that far.
 static RowList find_leading_loops(const Query *query) {
   enum { ROWS_AHEAD = 50 };
@@ -28,7 +34,7 @@ static RowList find_leading_loops(const Query *query) {
   size_t offset = 0, count = 0;
   Error left_to_table;
   if (query->lens->breakdowns[BY_LOOP].items || (!wanted.is_inclusive && strcmp(sort, "self")) ||
-      arguments_flag(query->arguments, "reversed") || arguments_text(query->arguments, "search") ||
+      arguments_flag(query->arguments, "reversed") || is_narrowed(query) ||
       !arguments_count(query->arguments, "offset", &offset, &left_to_table) ||
       !arguments_count(query->arguments, "count", &count, &left_to_table) || !count)
     return (RowList){0};
@@ -43,8 +49,9 @@ bool route_rows(Query *query) {
     return false;
   bool may_be_partial = by == BY_LOOP && arguments_flag(query->arguments, "partial");
   RowList leading = may_be_partial ? find_leading_loops(query) : (RowList){0};
+  reply_flag(query, "is_partial", leading.count);
   if (leading.count)
-    return table_reply(query, (TableRequest){.rows = leading, .is_wanted = is_in_groups});
+    return table_reply(query, (TableRequest){.rows = leading});
   return table_reply(query, (TableRequest){lens_rows(query->lens, (Breakdown)by),
                                            &query->lens->orderings[by], .is_wanted = is_in_groups});
 }

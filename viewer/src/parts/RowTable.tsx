@@ -25,6 +25,8 @@ interface Props {
   columns: Column[];
   /** Absent for a table whose order is fixed. */
   usualSort?: string;
+  /** For a list that is slow to make: all of it is asked for only once the user moves on. */
+  opensPartly?: boolean;
   /** The cursor and scrolling start afresh when this changes. */
   contents: string;
   /** For a table whose rows are choices: which is chosen. It is kept in sight. */
@@ -86,6 +88,7 @@ export function RowTable(props: Props): JSX.Element {
   const wanted = useAddress().get(`${name}_sort`) ?? "";
   const canSort = props.usualSort && columns.some(({ id }) => wanted.replace("-", "") === id);
   const order = canSort ? wanted : (props.usualSort ?? "");
+  const [awaitsEnd, setAwaitsEnd] = useState(false);
   const { answer, error, isCurrent } = useQuery<Page>(
     props.route,
     {
@@ -94,6 +97,7 @@ export function RowTable(props: Props): JSX.Element {
       reversed: order.startsWith("-") ? "1" : "",
       offset: `${span.first}`,
       count: `${span.count}`,
+      partial: props.opensPartly && !span.first && !awaitsEnd ? "1" : "",
     },
     span.count > 0,
   );
@@ -127,6 +131,16 @@ export function RowTable(props: Props): JSX.Element {
     revealRow(scroller.current, selected);
   });
 
+  function moveCursor(index: number): void {
+    setCursor({ index, awaitsPick: true });
+    revealRow(scroller.current, index);
+  }
+  useLayoutEffect(() => {
+    if (!awaitsEnd || !isCurrent) return;
+    setAwaitsEnd(false);
+    moveCursor(count - 1);
+  });
+
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget) return;
     if (event.key === "Enter" && atCursor) props.onOpen(atCursor);
@@ -135,8 +149,8 @@ export function RowTable(props: Props): JSX.Element {
     const index = own ?? moveByKey(event, cursor.index, count);
     if (index === undefined) return;
     event.preventDefault();
-    setCursor({ index, awaitsPick: true });
-    revealRow(scroller.current, index);
+    if (event.key === "End" && answer?.is_partial) setAwaitsEnd(true);
+    else moveCursor(index);
   }
 
   function onClick(row: Row, index: number): void {
@@ -157,7 +171,7 @@ export function RowTable(props: Props): JSX.Element {
         isScrolled.current = currentTarget.scrollTop > 0;
       }}
     >
-      <table class="rows" aria-rowcount={total} hidden={!total}>
+      <table class="rows" aria-rowcount={answer?.is_partial ? -1 : total} hidden={!total}>
         <Head
           columns={columns}
           order={order}

@@ -109,7 +109,8 @@ export function Loops(): JSX.Element {
         key={reach}
         name={isOutline ? "outline" : "loops"}
         route={isOutline ? "loops" : "rows"}
-        parameters={{ by: "loop", partial: "1" }}
+        parameters={{ by: "loop" }}
+        opensPartly={!isOutline}
         columns={columns}
         usualSort={isOutline ? undefined : "self"}
         contents={isOutline ? subject.key : "loops"}
