@@ -10,6 +10,7 @@ exit_statuses() {
     echo "The program's own; or 125 if quern failed, 126 if the program cannot be run, 127 if it was not"
     echo "found, and 2 for wrong use."
     ;;
+  valgrind) echo "The program's own; or 1 for wrong use, and 126 or 127 if the program cannot be run." ;;
   diff | bench) echo "0; or 1 if a limit was exceeded, and 2 for wrong use or a failure." ;;
   *) echo "0; or 2 for wrong use, unreadable input or unwritable output." ;;
   esac

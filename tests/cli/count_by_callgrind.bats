@@ -42,4 +42,9 @@ END
   assert_matches "$output" "stacks needs quern's translator"
   run -125 env PATH=/nowhere "$QUERN" count --callgrind /bin/true
   assert_matches "$output" "no valgrind on PATH"
+  touch plain
+  run -126 "$QUERN" count --callgrind ./plain
+  run -126 "$QUERN" count --callgrind /tmp
+  run -127 "$QUERN" count --callgrind ./absent
+  assert_matches "$output" "cannot run ./absent: No such file"
 }

@@ -6,6 +6,7 @@
 #include "record/launch.h"
 #include "symbols/sources.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -108,6 +109,14 @@ bool by_callgrind_check(const CountOptions *options, Error *error) {
 }
 
 Profile *by_callgrind_run(const CountOptions *options, CountOutcome *outcome, Error *error) {
+  bool is_folder = g_file_test(options->path, G_FILE_TEST_IS_DIR);
+  if (is_folder || access(options->path, R_OK | X_OK) != 0) {
+    int cause = is_folder ? EISDIR : errno;
+    outcome->failure_status =
+        cause == ENOENT || cause == ENOTDIR ? FAILURE_NOT_FOUND : FAILURE_CANNOT_RUN;
+    error_set(error, "cannot run %s: %s", options->path, strerror(cause));
+    return NULL;
+  }
   g_autofree char *valgrind = installation_find_valgrind();
   g_autoptr(GError) failure = NULL;
   g_autofree char *folder = valgrind ? g_dir_make_tmp("quern-XXXXXX", &failure) : NULL;
