@@ -18,9 +18,9 @@ typedef struct {
   const Profile *profile;
   EventId event;
   OwnCode own;
-  OwnFrame *callers; // By inline: the first own frame outside it.
-  bool *wraps;       // By inline: it is an allocator's wrapper, whose caller answers for it.
-  bool *is_own;      // By location.
+  OwnFrame *callers;      // By inline: the first own frame outside it.
+  bool *wraps;            // By inline: it is an allocator's wrapper.
+  bool *is_site, *is_own; // By location.
   Fold fold;
   uint32_t *file_slots; // By string: an index into `lines`, plus one.
   VEC(Values) lines;
@@ -31,16 +31,18 @@ static bool is_wrapper(const Finder *finder, StringId name) {
   return own_code_is_wrapper_name(profile_string(finder->profile, name));
 }
 
-static OwnFrame own_frame(const Finder *finder, Frame frame) {
+// A wrapper's caller answers for what it calls, but not for its own instructions.
+static OwnFrame own_frame(const Finder *finder, Frame frame, bool calls) {
   if (finder->own.files[frame.file] && frame.line && frame.line <= GREATEST_LINE &&
-      !finder->wraps[frame.inlined])
+      !(calls && finder->wraps[frame.inlined]))
     return (OwnFrame){.frame = frame};
   return finder->callers[frame.inlined];
 }
 
 static OwnFrame own_frame_at(const Finder *finder, LocationId id) {
   const Location *location = &finder->profile->locations.items[id];
-  return own_frame(finder, (Frame){location->inlined, location->file, location->line});
+  return own_frame(finder, (Frame){location->inlined, location->file, location->line},
+                   finder->is_site[id]);
 }
 
 static void find_callers(Finder *finder) {
@@ -49,7 +51,8 @@ static void find_callers(Finder *finder) {
   finder->wraps = arena_new(&finder->arena, profile->inlines.count, sizeof(bool));
   for (InlineId id = 1; id < profile->inlines.count; id++) {
     const Inline *call = &profile->inlines.items[id];
-    OwnFrame caller = own_frame(finder, (Frame){call->parent, call->call_file, call->call_line});
+    OwnFrame caller =
+        own_frame(finder, (Frame){call->parent, call->call_file, call->call_line}, true);
     finder->wraps[id] = is_wrapper(finder, call->name);
     if (!caller.helper && (!finder->own.files[call->file] || finder->wraps[id]))
       caller.helper = id;
@@ -61,13 +64,18 @@ static bool find_own_locations(Finder *finder) {
   const Profile *profile = finder->profile;
   bool *may_be_own = arena_new(&finder->arena, profile->functions.count, sizeof(bool));
   for (FunctionId id = 0; id < profile->functions.count; id++)
-    may_be_own[id] = finder->own.objects[profile->functions.items[id].object] &&
-                     !is_wrapper(finder, profile->functions.items[id].name);
+    may_be_own[id] = finder->own.objects[profile->functions.items[id].object];
+  finder->is_site = arena_new(&finder->arena, profile->locations.count, sizeof(bool));
+  VEC_EACH (call, &profile->calls)
+    finder->is_site[call->site] = true;
   finder->is_own = arena_new(&finder->arena, profile->locations.count, sizeof(bool));
   bool any = false;
-  for (LocationId id = 0; id < profile->locations.count; id++)
-    if (may_be_own[profile->locations.items[id].function] && own_frame_at(finder, id).frame.line)
+  for (LocationId id = 0; id < profile->locations.count; id++) {
+    FunctionId function = profile->locations.items[id].function;
+    if (may_be_own[function] && own_frame_at(finder, id).frame.line &&
+        !(finder->is_site[id] && is_wrapper(finder, profile->functions.items[function].name)))
       any = finder->is_own[id] = true;
+  }
   return any;
 }
 

@@ -44,13 +44,16 @@ assert_cured() {
   assert_hot_line sorted_list_slow link_sorted 'while (*place && (*place)->key < item->key)'
 }
 
-@test "an allocator's wrapper passes the blame to its caller, inlined or not" {
+@test "an allocator's wrapper passes the blame for its calls to its caller, inlined or not" {
   local source=$PROGRAMS/wrapped_allocation.c
   for inlining in noinline always_inline; do
     gcc -O1 -g -w -DINLINING=$inlining "$source" -o wrapped
     run --separate-stderr -0 "$QUERN" count -o profile.quern -- ./wrapped
     assert_matches "$stderr" "hottest line: wrapped_allocation.c:$(grep -n blamed "$source" | cut -d: -f1) in main"
     assert_matches "$stderr" "spent in xcalloc"
+    assert_matches "$stderr" "dominates a loop at wrapped_allocation.c:[0-9]+ in main"
+    run --separate-stderr -0 "$QUERN" count -o profile.quern -- ./wrapped slowly
+    assert_matches "$stderr" "hottest line: wrapped_allocation.c:$(grep -n '// slow' "$source" | cut -d: -f1) in xcalloc"
   done
 }
 

@@ -74,9 +74,13 @@ static bool is_allocator(const OwnPlaces *own, StringId name) {
   return own->allocators && own->allocators[name];
 }
 
+static bool is_in_inlined_allocator(const OwnPlaces *own, Frame frame) {
+  StringId name = own->profile->inlines.items[frame.inlined].name;
+  return is_allocator(own, name) || own_code_is_wrapper_name(profile_string(own->profile, name));
+}
+
 bool own_place_step_out(const OwnPlaces *own, Frame *frame) {
-  while (!own->code.files[frame->file] || !frame->line ||
-         is_allocator(own, own->profile->inlines.items[frame->inlined].name))
+  while (!own->code.files[frame->file] || !frame->line || is_in_inlined_allocator(own, *frame))
     if (!frame_step_out(own->profile, frame))
       return false;
   return true;

@@ -2,6 +2,7 @@
 
 #include "analysis/findings/inquiry.h"
 #include "base/memory.h"
+#include "base/str_ends.h"
 
 #include <string.h>
 
@@ -105,9 +106,12 @@ static uint8_t kind_of_name(Str name, bool may_be_member) {
 static uint8_t kind_of_function(const Inquiry *inquiry, FunctionId id) {
   const OwnPlaces *own = &inquiry->state->own;
   const Function *function = &inquiry->profile->functions.items[id];
+  Str name = profile_string(inquiry->profile, function->name);
+  if (own_code_is_wrapper_name(name) && str_take_prefix(&name, STR("x")))
+    return kind_of_name(name, false);
   if (own->code.functions[id] && function->file)
     return 0;
-  return kind_of_name(profile_string(inquiry->profile, function->name), !own->code.functions[id]);
+  return kind_of_name(name, !own->code.functions[id]);
 }
 
 const uint8_t *routines_of_functions(Inquiry *inquiry) {
