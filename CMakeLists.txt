@@ -56,7 +56,7 @@ if(QUERN_SANITIZE)
       -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # At -O2 the checks take three times as long to compile.
   target_compile_options(quern-core PUBLIC ${SANITIZERS} -Og -g1)
-  # The other two spare a third of each start, in relocations and in the search for leaks.
+  # Fixed addresses and a static UBSan spare a third of each start: fewer relocations, less to scan for leaks.
   target_link_options(quern-core PUBLIC ${SANITIZERS} -no-pie $<$<C_COMPILER_ID:GNU>:-static-libubsan>)
 endif()
 if(QUERN_FUZZ)

@@ -56,8 +56,7 @@ typedef struct Graph {
 // The view must outlive the graph.
 Graph graph_new(const View *view);
 
-// The same, but may borrow from `whole`: null, or the graph of the same profile with nothing
-// hidden.
+// The same, but may borrow from `whole`, which is null or the graph with nothing hidden.
 Graph graph_new_beside(const View *view, const Graph *whole);
 
 void graph_free(Graph *graph);
