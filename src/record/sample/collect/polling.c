@@ -113,6 +113,9 @@ static Followed *hear_of_program(Roster *roster, Note note, const Message *messa
   g_autofree char *first = g_strndup(arguments.data, arguments.size);
   g_autofree char *name = g_path_get_basename(first);
   note.time_ns -= message->cpu_ns - (thread ? thread->clocks.running_ns : 0);
+  // When another thread than the first calls exec, both seem to end, and its clock goes on.
+  if (!thread)
+    note.time_ns = MAX(note.time_ns, roster_last_seen_ns(roster, note.process_id));
   note.time_ns = MIN(note.time_ns, message->time_ns);
   return begin_program(roster, note, thread, str_from(name));
 }

@@ -42,6 +42,16 @@ FollowedProcess *roster_process(const Roster *roster, uint32_t id) {
   return g_hash_table_lookup(roster->processes_by_id, GUINT_TO_POINTER(id));
 }
 
+int64_t roster_last_seen_ns(const Roster *roster, uint32_t process_id) {
+  Departure departure = roster->departures[process_id % DEPARTURES_KEPT];
+  int64_t seen_ns = departure.process_id == process_id ? departure.time_ns : 0;
+  const FollowedProcess *process = roster_process(roster, process_id);
+  for (size_t i = 0; process && i < roster->threads.count; i++)
+    if (roster->threads.items[i]->process == process)
+      seen_ns = MAX(seen_ns, roster->threads.items[i]->seen_ns);
+  return seen_ns;
+}
+
 static Followed *add_thread(Roster *roster, const Note *note) {
   Followed *namesake = roster_thread(roster, note->thread_id);
   if (namesake)
@@ -153,6 +163,8 @@ Followed *roster_adopt(Roster *roster, uint32_t thread_id, int64_t time_ns) {
 
 void roster_end_thread(Roster *roster, Followed *thread, int64_t time_ns) {
   notes_add(roster->queue, roster_note(thread, NOTE_EXIT, time_ns));
+  uint32_t process_id = thread->process->id;
+  roster->departures[process_id % DEPARTURES_KEPT] = (Departure){process_id, time_ns};
   remove_thread(roster, thread);
 }
 

@@ -45,6 +45,13 @@ typedef struct {
   uint32_t escaped_process; // One that perf events may not follow, if there is any.
 } Troubles;
 
+typedef struct {
+  uint32_t process_id;
+  int64_t time_ns;
+} Departure;
+
+enum { DEPARTURES_KEPT = 256 };
+
 // Set the first three, and zero the rest.
 typedef struct {
   const SampleSettings *settings;
@@ -53,6 +60,7 @@ typedef struct {
   GHashTable *threads_by_id, *processes_by_id;
   VEC(Followed *) threads;
   int64_t last_wait_ns; // When a thread was last known to begin a wait, or was born.
+  Departure departures[DEPARTURES_KEPT]; // The latest end of a thread, by its process's id.
   Troubles troubles;
 } Roster;
 
@@ -62,6 +70,9 @@ void roster_free(Roster *roster);
 // Both return null if there is none.
 Followed *roster_thread(const Roster *roster, uint32_t id);
 FollowedProcess *roster_process(const Roster *roster, uint32_t id);
+
+// Up to when any thread of the process, living or lately ended, is accounted for; or 0.
+int64_t roster_last_seen_ns(const Roster *roster, uint32_t process_id);
 
 static inline Note roster_note(const Followed *thread, NoteKind kind, int64_t time_ns) {
   return (Note){time_ns, .kind = kind, .process_id = thread->process->id, .thread_id = thread->id};
