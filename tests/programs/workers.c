@@ -6,10 +6,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 4096, STACK_SIZE = 128 << 10 };
+enum { MOST_THREADS = 4096, STACK_SIZE = 128 << 10, FLOOD_SIZE = 4 << 20 };
 
 static pthread_barrier_t start;
 static long ticks;
+static int pipe_ends[2];
 static _Thread_local long own_ticks;
 
 KEEP static void work(void) {
@@ -23,11 +24,13 @@ KEEP static void *worker(void *unused) {
   return unused;
 }
 
+// The write is more than the pipe holds. So once a byte arrives, this thread is in the kernel for
+// good, where the process's end cannot blur its count.
 KEEP static void *lingerer(void *unused) {
+  static char flood[FLOOD_SIZE];
   tick_times(ticks);
-  pthread_barrier_wait(&start);
-  for (;;)
-    pause();
+  while (write(pipe_ends[1], flood, sizeof flood) > 0)
+    continue;
   return unused;
 }
 
@@ -57,8 +60,8 @@ int main(int argc, char **argv) {
   for (long rounds = strtol(argv[1], NULL, 10); rounds > 0; rounds--)
     run_round(strtol(argv[2], NULL, 10));
   if (argc > 4) {
-    pthread_barrier_init(&start, NULL, 2);
+    CHECK(pipe(pipe_ends) == 0);
     spawn(lingerer);
-    pthread_barrier_wait(&start);
+    CHECK(read(pipe_ends[0], &(char){0}, 1) == 1);
   }
 }
