@@ -39,10 +39,9 @@ static size_t frames_kept(const Thread *thread) {
 }
 
 static void add_row(const Thread *thread, uint64_t key, bool is_write) {
-  enum { INSTRUCTION_SIZE = 2 };
   Evidence *evidence = AREA_EVIDENCE(thread->area);
   NotedTransfer row = {.key = key,
-                       .address = thread->pc - INSTRUCTION_SIZE,
+                       .address = thread->pc - SYSTEM_CALL_LENGTH,
                        .function = thread->function,
                        .is_write = is_write};
   system_lock();

@@ -13,6 +13,8 @@ typedef struct {
   uint64_t arguments[6];
 } SystemCall;
 
+enum { SYSTEM_CALL_LENGTH = 2 }; // Of `syscall`, and of `int $0x80`.
+
 // Returns a negative errno on failure.
 int64_t system_call(const SystemCall *call);
 

@@ -8,9 +8,6 @@
 #include <errno.h>
 
 static const SignalMask UNCATCHABLE = SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP);
-static const SignalMask HARMLESS_BY_DEFAULT =
-    SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
-    SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
 
 // The kernel drops the rest, so that a program can probe for them.
 enum { ACTION_EXPOSES_TAG_BITS = 0x800 };

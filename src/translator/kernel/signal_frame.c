@@ -190,10 +190,7 @@ static void enter_handler(Thread *thread, const SignalAction *action, uint64_t f
 
 // The first process of a namespace is killed only by its own faults.
 static bool kills_by_default(const PendingSignal *signal) {
-  const SignalMask harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |
-                              SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
-                              SIGNAL_BIT(SIGTTOU);
-  return !(harmless & SIGNAL_BIT(signal->number)) &&
+  return !(HARMLESS_BY_DEFAULT & SIGNAL_BIT(signal->number)) &&
          (signal->is_fault || SYSTEM_CALL(SYS_getpid, 0) != 1);
 }
 

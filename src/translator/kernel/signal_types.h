@@ -11,6 +11,9 @@ enum { LAST_SIGNAL = 64, LAST_FAULT_SIGNAL = SIGSEGV };
 #define FAULT_SIGNALS                                                                              \
   (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |            \
    SIGNAL_BIT(SIGTRAP))
+#define HARMLESS_BY_DEFAULT                                                                        \
+  (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |         \
+   SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU))
 
 enum { ACTION_HAS_RESTORER = 0x04000000 };
 

@@ -32,8 +32,7 @@ static void add(Thread *thread, uint64_t address, EventKind event, int64_t amoun
 }
 
 SystemCallStart system_call_costs_begin(Thread *thread) {
-  enum { INSTRUCTION_SIZE = 2 };
-  SystemCallStart start = {thread->pc - INSTRUCTION_SIZE, thread->area->process_id, 0, 0};
+  SystemCallStart start = {thread->pc - SYSTEM_CALL_LENGTH, thread->area->process_id, 0, 0};
   add(thread, start.address, EVENT_SYS_COUNT, 1);
   start.cpu_time_ns = read_clock(CLOCK_THREAD_CPUTIME_ID, EVENT_SYS_CPU_TIME);
   start.time_ns = read_clock(CLOCK_MONOTONIC, EVENT_SYS_TIME);

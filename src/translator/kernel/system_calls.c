@@ -230,7 +230,6 @@ static void take_back(Thread *thread) {
 }
 
 bool system_calls_run(Thread *thread, const Exit *exit) {
-  enum { INSTRUCTION_SIZE = 2 };
   uint64_t *registers = thread->registers;
   SystemCall call = {registers[RAX],
                      {registers[RDI], registers[RSI], registers[RDX], registers[R10], registers[R8],
@@ -272,7 +271,7 @@ bool system_calls_run(Thread *thread, const Exit *exit) {
     registers[R11] = thread->flags;
   }
   if (result == CALL_NOT_STARTED || result == CALL_TO_RESTART) {
-    thread->pc -= INSTRUCTION_SIZE;
+    thread->pc -= SYSTEM_CALL_LENGTH;
     if (result == CALL_NOT_STARTED)
       take_back(thread);
     return false;
